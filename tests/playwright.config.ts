@@ -12,5 +12,7 @@ export default defineConfig({
   projects: [
     { name: "wasm", testDir: "wasm" },
     { name: "browser", testDir: "browser" },
+    { name: "docs", testDir: "docs" },
+    { name: "released", testDir: "released" },
   ],
 });

@@ -34,3 +34,9 @@ export function devicesOf(core: Core): DeviceSummary[] {
   if ("error" in answer) throw new Error(answer.error.message);
   return answer.report.devices;
 }
+
+// The core lists them when it is asked for one that it lacks.
+export function commandsOf(core: Core): string[] {
+  const { message } = JSON.parse(core.answerJson('{"command":"?"}')).error;
+  return message.replace(/^.*Use |\.$/g, "").split(/, | or /);
+}

@@ -1,4 +1,4 @@
-// The request and the report of `bands`. docs/bands.md explains the fields.
+// The request and the report of `bands`. docs/json.md explains the fields.
 
 export type NetworkKey = "workers" | "batch" | "channels" | "height" | "width" | "previous_depth";
 export type PriceKey = "multiply_add_ns" | "byte_ns" | "scalar_ns" | "grain_ns" | "wake_ns";

@@ -1,4 +1,4 @@
-// The report of `bridge`. docs/bridge.md explains the fields.
+// The report of `bridge`. docs/json.md explains the fields.
 
 export type BridgeOutcome = "verified" | "wrong" | "never_ran" | "unsupported" | "not_attempted";
 export type BridgeReach = "all_kernels" | "some_kernels" | "no_kernel" | "unsupported";

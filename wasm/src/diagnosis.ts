@@ -1,4 +1,4 @@
-// The report of a "diagnose" request. docs/diagnose.md gives each key's meaning. Shares are fractions.
+// The report of a "diagnose" request. docs/json.md gives each key's meaning. Shares are fractions.
 import type { Config, Device, Family, Problem } from "./reports.ts";
 
 export type Bottleneck = "unknown" | "memory" | "compute" | "latency" | "mixed";

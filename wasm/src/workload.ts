@@ -1,4 +1,4 @@
-// The requests about a workload, and their reports. docs/workload.md explains the fields.
+// The requests about a workload, and their reports. docs/json.md explains the fields.
 import type { Config, Device, Family, Limiter, Problem, Verdict } from "./reports.ts";
 import type { Files, Settings } from "./requests.ts";
 
