@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/formats/request.hpp"
+#include "core/formats/responders.hpp"
 
 namespace {
 

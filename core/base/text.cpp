@@ -7,6 +7,8 @@
 #include <tuple>
 #include <utility>
 
+#include "core/base/strings.hpp"
+
 namespace rooftile {
 namespace {
 
@@ -26,16 +28,16 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
+std::string three_digits(double value) {
+  return fmt::format("{:.{}f}", value, static_cast<int>(value < 99.95) + static_cast<int>(value < 9.995));
+}
+
 }  // namespace
 
 std::string fold_name(std::string_view name) {
   std::string folded;
   for (const char letter : name) {
-    if (letter >= 'A' && letter <= 'Z') {
-      folded += static_cast<char>(letter - 'A' + 'a');
-    } else if ((letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9')) {
-      folded += letter;
-    }
+    if (is_letter_or_digit(letter)) folded += ascii_lower(letter);
   }
   return folded;
 }
@@ -47,14 +49,10 @@ std::string count_of(std::int64_t count, std::string_view noun) {
 }
 
 std::string format_duration(double seconds) {
-  const auto in_unit = [](double value, std::string_view unit) {
-    const int decimals = static_cast<int>(value < 99.95) + static_cast<int>(value < 9.995);
-    return fmt::format("{:.{}f} {}", value, decimals, unit);
-  };
   if (seconds < 9.995e-6) return fmt::format("{:.1f} µs", seconds * 1e6);
-  if (seconds < 999.5e-6) return in_unit(seconds * 1e6, "µs");
-  if (seconds < 999.5e-3) return in_unit(seconds * 1e3, "ms");
-  return in_unit(seconds, "s");
+  if (seconds < 999.5e-6) return three_digits(seconds * 1e6) + " µs";
+  if (seconds < 999.5e-3) return three_digits(seconds * 1e3) + " ms";
+  return three_digits(seconds) + " s";
 }
 
 std::string join_choices(std::span<const std::string> choices, std::string_view last_word) {
@@ -72,7 +70,7 @@ std::vector<std::string> near_names(std::string_view wanted, std::span<const std
   std::vector<std::tuple<std::size_t, std::size_t, std::string>> scored;
   for (const std::string& name : names) {
     const std::string folded = fold_name(name);
-    const bool contained = folded.find(key) != std::string::npos || key.find(folded) != std::string::npos;
+    const bool contained = contains(folded, key) || contains(key, folded);
     // A name's opening counts too: "h101" is near "h100-sxm".
     const std::size_t distance =
         std::min(edit_distance(key, folded), edit_distance(key, folded.substr(0, key.size())));

@@ -7,6 +7,7 @@
 #include <map>
 #include <tuple>
 
+#include "core/base/lists.hpp"
 #include "core/base/scramble.hpp"
 
 namespace rooftile {
@@ -38,8 +39,7 @@ Result<Case> make_case(const Estimator& estimator, std::span<const Timing* const
   std::vector<Timed> medians;
   medians.reserve(repeats.size());
   for (const auto& [config, times] : repeats)
-    medians.push_back(
-        {.config = config, .seconds = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2});
+    medians.push_back({.config = config, .seconds = median_of(times)});
   std::ranges::sort(medians, precedes);
   std::vector<Config> configs;
   for (const Timed& timed : medians) {

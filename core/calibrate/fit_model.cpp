@@ -7,6 +7,7 @@
 #include <limits>
 #include <map>
 
+#include "core/base/lists.hpp"
 #include "core/calibrate/least_squares.hpp"
 #include "core/calibrate/priors.hpp"
 #include "core/calibrate/train.hpp"
@@ -101,9 +102,6 @@ void add_anchor(Model& model, const TimingSet& set, const Gpu& gpu) {
                                            .clock_hz = gpu.clock_hz,
                                            .dram_bytes_per_s = gpu.dram_bytes_per_s});
   }
-  const auto add_once = [](auto& list, const auto& item) {
-    if (std::ranges::count(list, item) == 0) list.push_back(item);
-  };
   add_once(anchor->credits, set.credit);
   for (const Case& one : set.cases) add_once(anchor->dtypes, one.request.problem.dtype);
 }

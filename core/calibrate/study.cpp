@@ -197,7 +197,7 @@ SetStudy study_set(const TimingSet& set, std::span<const Model> fold_models, con
 
 }  // namespace
 
-Study run_study(std::span<const TimingSet> sets, const TaskRunner& run_tasks) {
+Study run_study(std::span<const TimingSet> sets, const ParallelFor& run_tasks) {
   // The folds' models, then the whole one, then one without each GPU.
   std::vector<Filter> held_out;
   for (int fold = 0; fold <= kStudyFolds; ++fold) held_out.push_back(in_fold(fold));

@@ -1,10 +1,10 @@
 // Fitting the shipped model, and measuring how well such a fit does on timings that it has not seen.
 #pragma once
 
-#include <functional>
 #include <span>
 #include <vector>
 
+#include "core/base/parallel.hpp"
 #include "core/calibrate/fit_model.hpp"
 
 namespace rooftile {
@@ -30,9 +30,6 @@ struct Study {
   std::vector<SetStudy> sets;  // In the order given.
 };
 
-// Calls `task` once with each number below `count`, in any order and on any threads.
-using TaskRunner = std::function<void(std::size_t count, const std::function<void(std::size_t)>& task)>;
-
-Study run_study(std::span<const TimingSet> sets, const TaskRunner& run_tasks);
+Study run_study(std::span<const TimingSet> sets, const ParallelFor& run_tasks);
 
 }  // namespace rooftile

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/lists.hpp"
+#include "core/base/strings.hpp"
 #include "core/diagnose/features.hpp"
 #include "core/diagnose/kernel_name.hpp"
 #include "core/diagnose/wording.hpp"
@@ -21,7 +23,7 @@ constexpr double kUnusedPipe = 0.01;
 
 std::string uncapitalised(std::string_view sentence) {
   std::string text(sentence);
-  text[0] = static_cast<char>(text[0] | 0x20);
+  text[0] = ascii_lower(text[0]);
   return text;
 }
 
@@ -40,9 +42,7 @@ class Adviser {
     std::string text = fmt::format(fmt::runtime(sentence), fmt::arg("sm", hardware_.sm()),
                                    fmt::arg("warp", hardware_.warp()), fmt::arg("block", hardware_.block()),
                                    fmt::arg("shared", hardware_.shared()));
-    if (std::ranges::count(advice_.prefer_first, text) + std::ranges::count(list, text) == 0) {
-      list.push_back(std::move(text));
-    }
+    if (!is_among(text, advice_.prefer_first)) add_once(list, std::move(text));
   }
   // `as_caller` is for what needs no change to the kernel. The rest is second best if it is a library's.
   void as_caller(std::string_view sentence) { add(advice_.prefer_first, sentence); }

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "core/base/lists.hpp"
+
 namespace rooftile {
 namespace {
 
@@ -83,10 +85,6 @@ Metrics shares_of(const Counts& counts, const AmdPeaks& peaks) {
   return shares;
 }
 
-void warn_once(std::vector<std::string>& warnings, std::string sentence) {
-  if (std::ranges::find(warnings, sentence) == warnings.end()) warnings.push_back(std::move(sentence));
-}
-
 }  // namespace
 
 Counters rate_activity(const AmdActivity& activity, const AmdPeaks& peaks,
@@ -118,15 +116,15 @@ Counters rate_activity(const AmdActivity& activity, const AmdPeaks& peaks,
     const bool is_possible = *share <= (metric == Metric::dram ? kMostDramShare : kMostShare);
     share = is_possible ? std::optional(std::min(*share, 1.0)) : std::nullopt;
     if (is_possible) continue;
-    warn_once(warnings,
-              fmt::format("Some figures for {} are far over the GPU's peak, and are left out. Check that "
-                          "the device is the one that ran it.",
-                          name_of(metric)));
+    add_once(warnings,
+             fmt::format("Some figures for {} are far over the GPU's peak, and are left out. Check that "
+                         "the device is the one that ran it.",
+                         name_of(metric)));
   }
   metrics.set(Metric::ops_per_s, ops);
   metrics.set(Metric::dram_bytes_per_s, rates.dram_bytes);
   if (rates.dram_bytes > 0 && std::isnan(peaks.ceilings.dram_bytes))
-    warn_once(
+    add_once(
         warnings,
         "Nothing says which GPU counted these bytes. Give the run's whole folder, or name it with --device.");
   return {.metrics = metrics};
@@ -145,8 +143,8 @@ Counters derive_amd_counters(std::span<const AmdCount> counts, double seconds, c
       return {.failed = true};
   }
   if (std::isnan(read_bytes(all, peaks.gpu.arch)) != std::isnan(written_bytes(all)))
-    warn_once(warnings,
-              "The counters hold only one of HBM's reads and writes, so its traffic is a lower bound.");
+    add_once(warnings,
+             "The counters hold only one of HBM's reads and writes, so its traffic is a lower bound.");
   return rate_activity({.rates = rates_of(all, seconds, peaks), .shares = shares_of(all, peaks)}, peaks,
                        warnings);
 }

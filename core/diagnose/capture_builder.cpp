@@ -7,6 +7,8 @@
 #include <tuple>
 #include <utility>
 
+#include "core/base/lists.hpp"
+
 namespace rooftile {
 namespace {
 
@@ -157,10 +159,7 @@ void CaptureBuilder::add_interval(std::size_t gpu, std::int64_t start_ns, double
 }
 
 void CaptureBuilder::warn(std::string sentence) {
-  auto& warnings = capture_.warnings;
-  if (warnings.size() < kMaxWarnings && std::ranges::find(warnings, sentence) == warnings.end()) {
-    warnings.push_back(std::move(sentence));
-  }
+  if (capture_.warnings.size() < kMaxWarnings) add_once(capture_.warnings, std::move(sentence));
 }
 
 void CaptureBuilder::walk_timelines() {

@@ -42,7 +42,6 @@ class CaptureBuilder {
   void add_transfer(std::size_t gpu, std::int64_t start_ns, double seconds);
   // Says each sentence once.
   void warn(std::string sentence);
-  void set_kind(CaptureKind kind) { capture_.kind = kind; }
 
   [[nodiscard]] bool empty() const { return capture_.kernels.empty(); }
   Capture finish() &&;

@@ -8,6 +8,7 @@
 #include <tuple>
 #include <utility>
 
+#include "core/base/strings.hpp"
 #include "core/diagnose/capture_builder.hpp"
 #include "core/diagnose/kernel_name.hpp"
 #include "core/diagnose/overview.hpp"
@@ -247,7 +248,7 @@ std::string gpu_label(const Diagnosis& diagnosis, std::size_t gpu) {
   const GpuDiagnosis& one = diagnosis.gpus[gpu];
   const std::string& key = one.run.captured.key;
   if (diagnosis.gpus.size() == 1 || key.empty()) return one.hardware.label;
-  return fmt::format("{}{} ({})", key[0] >= '0' && key[0] <= '9' ? "GPU " : "", key, one.hardware.label);
+  return fmt::format("{}{} ({})", is_digit(key[0]) ? "GPU " : "", key, one.hardware.label);
 }
 
 Result<Diagnosis> diagnose(ProfiledRun run, const DiagnoseOptions& options) {

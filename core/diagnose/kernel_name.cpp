@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/strings.hpp"
 #include "core/base/text.hpp"
 
 namespace rooftile {
@@ -13,13 +14,10 @@ namespace {
 
 constexpr std::size_t kLongestShortName = 80;
 
-bool is_word_letter(char letter) {
-  return letter == '_' || (letter >= '0' && letter <= '9') ||
-         ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z');
-}
+bool is_word_letter(char letter) { return letter == '_' || is_letter_or_digit(letter); }
 
 bool has_any(std::string_view text, std::initializer_list<std::string_view> parts) {
-  return std::ranges::any_of(parts, [&](std::string_view part) { return text.find(part) != text.npos; });
+  return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
 }
 
 bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
@@ -32,7 +30,7 @@ struct Word {
 };
 
 // The identifiers and numbers before the parameter list, without namespaces and casts.
-std::vector<Word> words_of(std::string_view name) {
+std::vector<Word> signature_words(std::string_view name) {
   std::vector<Word> words;
   int depth = 0;
   while (!name.empty()) {
@@ -60,7 +58,7 @@ std::vector<Word> words_of(std::string_view name) {
 
 // The function follows its return type.
 std::vector<Word> from_the_function(std::string_view name) {
-  std::vector<Word> words = words_of(name);
+  std::vector<Word> words = signature_words(name);
   const auto function = std::find_if(words.rbegin(), words.rend(), [](Word word) { return word.depth == 0; });
   if (function != words.rend()) words.erase(words.begin(), function.base() - 1);
   return words;
@@ -102,7 +100,7 @@ Title title_of(std::string_view name) {
 std::string cut_short(std::string text) {
   if (text.size() <= kLongestShortName) return text;
   std::size_t end = kLongestShortName - 1;
-  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0) == 0x80) --end;
+  while (end > 0 && is_continuation_byte(text[end])) --end;
   return text.substr(0, end) + "…";
 }
 
@@ -151,7 +149,7 @@ std::string canonical_kernel_name(std::string_view name) {
     std::string_view spelt = word.text;
     if (spelt == "true") spelt = "1";
     if (spelt == "false") spelt = "0";
-    if (spelt[0] >= '0' && spelt[0] <= '9') spelt = spelt.substr(0, spelt.find_first_of("ul"));
+    if (is_digit(spelt[0])) spelt = spelt.substr(0, spelt.find_first_of("ul"));
     text.append(text.empty() ? "" : " ").append(spelt);
   }
   return text.empty() ? std::string(name) : text;

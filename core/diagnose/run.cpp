@@ -10,6 +10,7 @@
 #include <tuple>
 #include <utility>
 
+#include "core/base/lists.hpp"
 #include "core/diagnose/capture_builder.hpp"
 #include "core/diagnose/kernel_name.hpp"
 
@@ -281,7 +282,7 @@ void Merger::add(const Capture& capture) {
       gpu.pauses_s += timeline.pauses_s;
     }
   }
-  if (std::ranges::count(run_.formats, capture.format) == 0) run_.formats.push_back(capture.format);
+  add_once(run_.formats, capture.format);
   added_.push_back(&capture);
 }
 

@@ -5,19 +5,11 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/choices.hpp"
 #include "core/formats/request.hpp"
+#include "core/formats/responders.hpp"
 
 namespace rooftile {
-
-// Each returns a report as compact JSON.
-Result<std::string> answer_bound(const Json& request);
-Result<std::string> answer_profile(const Json& request);
-Result<std::string> answer_probe(const Json& request);
-Result<std::string> answer_bands(const Json& request, std::span<const InputFile> streamed);
-Result<std::string> answer_bridge(const Json& request, std::span<const InputFile> streamed);
-Result<std::string> answer_diagnose(const Json& request, std::span<const InputFile> streamed);
-Result<std::string> answer_recognise(const Json& request, std::span<const InputFile> streamed);
-
 namespace {
 
 struct Responder {
@@ -25,7 +17,7 @@ struct Responder {
   Result<std::string> (*answer)(const Json& request);
 };
 
-// One that reads files. It finds them all with `requested_files`.
+// One that reads files.
 struct FileResponder {
   std::string_view command;
   Result<std::string> (*answer)(const Json& request, std::span<const InputFile> streamed);
@@ -39,16 +31,9 @@ constexpr std::array kFileResponders{
 };
 
 constexpr std::array kResponders{
-    Responder{"devices", answer_ranking},   //
-    Responder{"rank", answer_ranking},      //
-    Responder{"why_not", answer_ranking},   //
-    Responder{"sweep", answer_ranking},     //
-    Responder{"export", answer_ranking},    //
-    Responder{"cover", answer_ranking},     //
-    Responder{"bound", answer_bound},       //
-    Responder{"profile", answer_profile},   //
-    Responder{"probe", answer_probe},       //
-    Responder{"evaluate", answer_ranking},  //
+    Responder{"bound", answer_bound},      //
+    Responder{"profile", answer_profile},  //
+    Responder{"probe", answer_probe},      //
 };
 
 Result<std::string> respond(const Json& request, std::span<const InputFile> files, WorkloadSession& session,
@@ -57,7 +42,8 @@ Result<std::string> respond(const Json& request, std::span<const InputFile> file
   const std::string command = JsonFields(request, fault).text("command");
   if (fault) return fail(*fault);
   if (find_name<WorkloadCommand>(command)) return session.answer(request, files, run);
-  std::vector<std::string> commands;
+  if (find_name<RankingCommand>(command)) return answer_ranking(request);
+  std::vector<std::string> commands = all_names<RankingCommand>();
   for (const Responder& responder : kResponders) {
     if (fold_name(responder.command) == fold_name(command)) return responder.answer(request);
     commands.emplace_back(responder.command);

@@ -6,6 +6,7 @@
 #include "core/formats/diagnosis/diagnosis_json.hpp"
 #include "core/formats/diagnosis/digest.hpp"
 #include "core/formats/request.hpp"
+#include "core/formats/responders.hpp"
 
 namespace rooftile {
 

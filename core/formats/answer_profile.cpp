@@ -7,6 +7,7 @@
 #include "core/formats/profile_json.hpp"
 #include "core/formats/report_parts.hpp"
 #include "core/formats/request.hpp"
+#include "core/formats/responders.hpp"
 
 namespace rooftile {
 namespace {

@@ -8,19 +8,15 @@
 #include "core/formats/query_export.hpp"
 #include "core/formats/report_json.hpp"
 #include "core/formats/request.hpp"
+#include "core/formats/responders.hpp"
 
 namespace rooftile {
 namespace {
 
 constexpr JsonLayout kLayout = JsonLayout::compact;
 
-enum class Command : std::uint8_t { devices, rank, why_not, sweep, export_list, cover, evaluate };
-constexpr auto enum_names(Command /*tag*/) {
-  return name_list("devices", "rank", "why_not", "sweep", "export", "cover", "evaluate");
-}
-
 struct Request {
-  Command command = Command::rank;
+  RankingCommand command = RankingCommand::rank;
   Settings settings;
   RequestedDevice device;
   std::string text;
@@ -43,7 +39,7 @@ std::string pins_text(JsonFields config) {
 Result<Request> read_request(const Json& json) {
   std::optional<Error> fault;
   JsonFields fields(json, fault);
-  Request request{.command = fields.name<Command>("command"),
+  Request request{.command = fields.name<RankingCommand>("command"),
                   .device = read_requested_device(fields),
                   .text = fields.optional_text("text")};
   for (const Setting setting : all_of<Setting>()) {
@@ -108,20 +104,20 @@ Result<std::string> answer_sweep(const Query& query) {
   return sweep_json(query, *chosen, *points, kLayout);
 }
 
-Result<std::string> answer_query(Command command, const Query& query) {
+Result<std::string> answer_query(RankingCommand command, const Query& query) {
   const auto with = [&](auto write) {
     return [&query, write](const auto& report) { return write(query, report, kLayout); };
   };
   switch (command) {
-    case Command::why_not:
+    case RankingCommand::why_not:
       if (!query.config)
         return fail(ErrorCode::bad_input, "config", "Give a config, such as 128x128x64 stages=4.");
       return why_not(query.estimator, query.request, *query.config).map(with(why_not_json));
-    case Command::sweep:
+    case RankingCommand::sweep:
       return answer_sweep(query);
-    case Command::export_list:
+    case RankingCommand::export_list:
       return export_query(query).map(with(export_json));
-    case Command::cover:
+    case RankingCommand::cover:
       return cover_query(query).map(with(cover_json));
     default:
       return rank(query.estimator, query.request).map(with(ranking_json));
@@ -134,20 +130,20 @@ void drop_unused(Request& request) {
   const auto keep_if = [&](Setting setting, bool used) {
     if (!used) request.settings[setting].clear();
   };
-  const Command command = request.command;
-  keep_if(Setting::config, command == Command::why_not || command == Command::sweep);
-  keep_if(Setting::max_m, command == Command::sweep);
-  keep_if(Setting::target, command == Command::export_list);
-  keep_if(Setting::names, command == Command::export_list);
-  keep_if(Setting::tokens, command == Command::export_list || command == Command::cover);
-  keep_if(Setting::max_loss, command == Command::export_list || command == Command::cover);
+  const RankingCommand command = request.command;
+  keep_if(Setting::config, command == RankingCommand::why_not || command == RankingCommand::sweep);
+  keep_if(Setting::max_m, command == RankingCommand::sweep);
+  keep_if(Setting::target, command == RankingCommand::export_list);
+  keep_if(Setting::names, command == RankingCommand::export_list);
+  keep_if(Setting::tokens, command == RankingCommand::export_list || command == RankingCommand::cover);
+  keep_if(Setting::max_loss, command == RankingCommand::export_list || command == RankingCommand::cover);
 }
 
 Result<std::string> answer_read(Request request) {
-  if (request.command == Command::devices) return answer_devices(request);
+  if (request.command == RankingCommand::devices) return answer_devices(request);
   const auto profile = request.device.profile();
   if (!profile) return fail(profile.error());
-  if (request.command == Command::evaluate) return answer_evaluate(request, *profile);
+  if (request.command == RankingCommand::evaluate) return answer_evaluate(request, *profile);
   drop_unused(request);
   const auto query = read_query(*profile, request.settings);
   if (!query) return fail(query.error());

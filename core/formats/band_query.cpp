@@ -8,7 +8,8 @@
 #include "core/bands/cost.hpp"
 #include "core/bands/planner.hpp"
 #include "core/bands/presets.hpp"
-#include "core/formats/request.hpp"
+#include "core/base/choices.hpp"
+#include "core/formats/settings.hpp"
 
 namespace rooftile {
 namespace {
@@ -17,10 +18,9 @@ using bands::Price;
 
 Result<NetworkFile> choose_network(const InputFile* file, std::string_view preset) {
   if ((file == nullptr) == preset.empty()) {
-    const std::vector<std::string> names(kNames<bands::Preset>.begin(), kNames<bands::Preset>.end());
     return fail(ErrorCode::bad_input, "preset",
                 fmt::format("Give {} a network's JSON file or a preset: {}.",
-                            preset.empty() ? "either" : "only one,", join_choices(names)));
+                            preset.empty() ? "either" : "only one,", choices<bands::Preset>()));
   }
   if (file == nullptr)
     return parse_name<bands::Preset>(preset, "preset").map(bands::preset_network).map(network_file);
@@ -146,7 +146,7 @@ std::string command_line(const InputFile* file, const BandSettings& settings) {
   std::string line = "rooftile bands";
   if (file != nullptr) line += " " + shell_word(file->name.empty() ? "network.json" : file->name);
   const auto add = [&](std::string_view key, std::string_view text) {
-    if (!trim(text).empty()) line += fmt::format(" {} {}", band_option(key), shell_word(trim(text)));
+    line += option_words(option_of(key), text);
   };
   add("preset", settings.preset);
   add("model", settings.model);
@@ -158,12 +158,6 @@ std::string command_line(const InputFile* file, const BandSettings& settings) {
 }
 
 }  // namespace
-
-std::string band_option(std::string_view key) {
-  std::string option = fmt::format("--{}", key);
-  std::ranges::replace(option, '_', '-');
-  return option;
-}
 
 Result<BandReport> query_bands(const InputFile* file, const Profile* profile, const BandSettings& settings) {
   const auto model =
@@ -183,38 +177,6 @@ Result<BandReport> query_bands(const InputFile* file, const Profile* profile, co
   report.job = *std::move(job);
   warn(report);
   return make_plan(report, trim(settings.layer)).map([&] { return std::move(report); });
-}
-
-Result<std::string> answer_bands(const Json& request, std::span<const InputFile> streamed) {
-  std::optional<Error> fault;
-  JsonFields fields(request, fault);
-  fields.text("command");
-  const RequestedDevice device = read_requested_device(fields);
-  BandSettings settings{.preset = fields.as_typed("preset"),
-                        .model = fields.as_typed("model"),
-                        .layer = fields.as_typed("layer"),
-                        .device = device.settings[Setting::device]};
-  for (const NetworkKey key : all_of<NetworkKey>()) settings.sizes[key] = fields.as_typed(name_of(key));
-  for (const Price price : all_of<Price>()) settings.prices[price] = fields.as_typed(name_of(price));
-  std::vector<InputFile> files = requested_files(fields, streamed);
-  if (fields.has("network")) {
-    files.push_back(
-        memory_file("", fields.has_object("network") ? fields.as_json("network") : fields.text("network")));
-  }
-  if (files.size() > 1) fields.complain("files", "holds more than one network. Give one.");
-  for (const Setting setting : {Setting::sms, Setting::clock_mhz, Setting::dram_gbps}) {
-    if (!device.settings[setting].empty())
-      fields.complain(name_of(setting), "is not for bands. Set the workers or a price instead.");
-  }
-  fields.refuse_others();
-  if (fault) return fail(*fault);
-
-  const auto answer = [&](const Profile* profile) {
-    return query_bands(files.empty() ? nullptr : files.data(), profile, settings)
-        .map([](const BandReport& report) { return bands_json(report, JsonLayout::compact); });
-  };
-  if (!device.given()) return answer(nullptr);
-  return device.profile().and_then([&](const Profile& profile) { return answer(&profile); });
 }
 
 }  // namespace rooftile

@@ -69,9 +69,6 @@ struct BandReport {
 // The network is `file`, or without one the preset. `profile` may be null.
 Result<BandReport> query_bands(const InputFile* file, const Profile* profile, const BandSettings& settings);
 
-// "--wake-ns"
-std::string band_option(std::string_view key);
-
 // The plan in a sentence.
 std::string bands_answer(const BandReport& report);
 

@@ -1,12 +1,7 @@
 #include "core/formats/bound_query.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
 #include "core/formats/query.hpp"
 #include "core/formats/report_parts.hpp"
-#include "core/formats/request.hpp"
 
 namespace rooftile {
 namespace {
@@ -57,12 +52,7 @@ Result<BoundRequest> read_bound_request(const BoundSettings& settings, const Dev
 
 std::string command_line(const Settings& device, const BoundSettings& settings) {
   std::string line = "rooftile bound" + device_words(device);
-  for (const BoundKey key : all_of<BoundKey>()) {
-    std::string option(name_of(key));
-    std::ranges::replace(option, '_', '-');
-    if (const auto text = trim(settings[key]); !text.empty())
-      line += fmt::format(" --{} {}", option, shell_word(text));
-  }
+  for (const BoundKey key : all_of<BoundKey>()) line += option_words(option_of(key), settings[key]);
   return line;
 }
 
@@ -110,20 +100,6 @@ std::string bound_json(const BoundReport& report, JsonLayout layout) {
   json["notes"] = bound.notes;
   json["command"] = report.command_line;
   return dump_json(json, layout);
-}
-
-Result<std::string> answer_bound(const Json& request) {
-  std::optional<Error> fault;
-  JsonFields fields(request, fault);
-  fields.text("command");
-  const RequestedDevice device = read_requested_device(fields);
-  BoundSettings settings;
-  for (const BoundKey key : all_of<BoundKey>()) settings[key] = fields.as_typed(name_of(key));
-  fields.refuse_others();
-  if (fault) return fail(*fault);
-  return device.profile()
-      .and_then([&](const Profile& profile) { return query_bound(profile, device.settings, settings); })
-      .map([](const BoundReport& report) { return bound_json(report, JsonLayout::compact); });
 }
 
 }  // namespace rooftile

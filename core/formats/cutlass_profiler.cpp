@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "core/base/strings.hpp"
 #include "core/formats/case_table.hpp"
 #include "core/formats/query.hpp"
 
@@ -45,7 +46,7 @@ struct Row {
   }
   [[nodiscard]] std::string word(std::string_view column) const { return fold_name((*this)[column]); }
   [[nodiscard]] bool name_has(std::string_view part) const {
-    const auto same = [](char letter, char lower) { return (letter | ' ') == (lower | ' '); };
+    const auto same = [](char letter, char lower) { return ascii_lower(letter) == lower; };
     return !std::ranges::search((*this)["Operation"], part, same).empty();
   }
 };

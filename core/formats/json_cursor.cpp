@@ -7,6 +7,7 @@
 #include <cmath>
 #include <memory>
 
+#include "core/base/strings.hpp"
 #include "core/formats/json_fields.hpp"
 #include "core/formats/numbers.hpp"
 
@@ -16,8 +17,7 @@ namespace {
 constexpr std::size_t kMaxValueBytes = std::size_t{64} << 20;
 
 bool is_word_letter(char letter) {
-  return (letter >= '0' && letter <= '9') || (letter >= 'a' && letter <= 'z') ||
-         (letter >= 'A' && letter <= 'Z') || letter == '.' || letter == '-' || letter == '+';
+  return is_letter_or_digit(letter) || letter == '.' || letter == '-' || letter == '+';
 }
 
 }  // namespace

@@ -8,7 +8,9 @@
 #include <cmath>
 #include <string>
 
+#include "core/base/lists.hpp"
 #include "core/base/names.hpp"
+#include "core/base/strings.hpp"
 
 namespace rooftile {
 namespace {
@@ -19,7 +21,6 @@ constexpr auto kSpaces = name_list(" ", "\t", "\r", "\n", "\u00a0", "\u202f", "\
 constexpr auto kGroupMarks = name_list("_", "'", "\u2019");
 constexpr char kGroup = '_';
 
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 char other_mark(char mark) { return mark == '.' ? ',' : '.'; }
 
 bool remove_any_prefix(std::string_view& text, std::span<const std::string_view> prefixes) {
@@ -150,9 +151,8 @@ Result<std::int64_t> parse_integer(std::string_view text, std::string_view field
 
 Result<bool> parse_boolean(std::string_view text, std::string_view field) {
   const std::string folded = fold_name(text);
-  const auto is_among = [&](const auto& words) { return std::ranges::find(words, folded) != words.end(); };
-  if (is_among(name_list("true", "yes", "y", "on"))) return true;
-  if (is_among(name_list("false", "no", "n", "off"))) return false;
+  if (is_among(folded, name_list("true", "yes", "y", "on"))) return true;
+  if (is_among(folded, name_list("false", "no", "n", "off"))) return false;
   if (const auto number = parse_integer(text, field); number && (*number == 0 || *number == 1))
     return *number == 1;
   return fail(ErrorCode::bad_input, std::string(field),

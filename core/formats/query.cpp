@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/choices.hpp"
+#include "core/base/strings.hpp"
 #include "core/formats/builtin.hpp"
 
 namespace rooftile {
@@ -56,10 +58,7 @@ std::optional<Pins> read_pins(SettingsReader& read, Setting setting) {
 // "1,2,4", "1 2 4", or "1..4096", which doubles from one end to the other.
 Result<std::vector<std::int64_t>> parse_tokens(std::string_view text) {
   std::vector<std::int64_t> tokens;
-  while (!text.empty()) {
-    const std::string_view word = text.substr(0, text.find_first_of(", ;\n"));
-    text.remove_prefix(std::min(word.size() + 1, text.size()));
-    if (word.empty()) continue;
+  for (const std::string_view word : words_of(text, ", ;\n")) {
     const std::size_t dots = word.find("..");
     const auto first = parse_integer(word.substr(0, dots), "tokens");
     const auto last = dots == std::string_view::npos ? first : parse_integer(word.substr(dots + 2), "tokens");
@@ -91,10 +90,9 @@ Result<void> read_target(std::string_view text, Query& query) {
   query.target = find_name<ExportTarget>(text);
   query.table_format = find_name<TableFormat>(text);
   if (trim(text).empty() || query.target || query.table_format) return {};
-  std::vector<std::string> choices(kNames<ExportTarget>.begin(), kNames<ExportTarget>.end());
-  choices.insert(choices.end(), kNames<TableFormat>.begin(), kNames<TableFormat>.end());
-  return fail(ErrorCode::bad_input, "target",
-              fmt::format("Unknown export target {}. Use {}.", quote(text), join_choices(choices)));
+  return fail(
+      ErrorCode::bad_input, "target",
+      fmt::format("Unknown export target {}. Use {}.", quote(text), choices<ExportTarget, TableFormat>()));
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ std::string reply_json(const Result<std::string>& report) {
 
 RequestedDevice read_requested_device(JsonFields& fields) {
   RequestedDevice requested;
-  for (const Setting setting : {Setting::sms, Setting::clock_mhz, Setting::dram_gbps}) {
+  for (const Setting setting : kOverrideSettings) {
     requested.settings[setting] = fields.as_typed(name_of(setting));
   }
   std::string& device = requested.settings[Setting::device];

@@ -24,9 +24,6 @@ struct RequestedDevice {
 
 RequestedDevice read_requested_device(JsonFields& fields);
 
-// The requests that take the settings of a GEMM, as a compact report.
-Result<std::string> answer_ranking(const Json& request);
-
 // {"report": ...} or {"error": ...}
 std::string reply_json(const Result<std::string>& report);
 

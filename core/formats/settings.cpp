@@ -35,13 +35,17 @@ std::string shell_word(std::string_view text) {
   return word + "'";
 }
 
+std::string option_of(std::string_view key) {
+  std::string option = fmt::format("--{}", key);
+  std::ranges::replace(option, '_', '-');
+  return option;
+}
+
 std::string option_of(Setting setting) {
   if (setting == Setting::pins) return "--pin";
   if (setting == Setting::config) return "--why-not";
   if (setting == Setting::target) return "--export";
-  std::string option = fmt::format("--{}", name_of(setting));
-  std::ranges::replace(option, '_', '-');
-  return option;
+  return option_of(name_of(setting));
 }
 
 Result<void> set_shape(Settings& settings, std::string_view shape) {
@@ -66,12 +70,14 @@ Result<void> set_shape(Settings& settings, std::string_view shape) {
   return {};
 }
 
+std::string option_words(std::string_view option, std::string_view value) {
+  value = trim(value);
+  return value.empty() ? "" : fmt::format(" {} {}", option, shell_word(value));
+}
+
 std::string device_words(const Settings& settings) {
   std::string words;
-  for (const Setting setting : {Setting::device, Setting::sms, Setting::clock_mhz, Setting::dram_gbps}) {
-    const std::string_view text = trim(settings[setting]);
-    if (!text.empty()) words += fmt::format(" {} {}", option_of(setting), shell_word(text));
-  }
+  for (const Setting setting : kDeviceSettings) words += option_words(option_of(setting), settings[setting]);
   return words;
 }
 
@@ -88,7 +94,7 @@ std::string rank_command_line(const Settings& settings) {
         setting > Setting::k && setting != Setting::max_m && setting != Setting::column_major;
     if (text.empty() || is_default || !is_option) continue;
     if (!is_switch(setting)) {
-      line += fmt::format(" {} {}", option_of(setting), shell_word(text));
+      line += option_words(option_of(setting), text);
     } else if (read.boolean(setting).value_or(false)) {
       line += " " + option_of(setting);
     } else if (setting == Setting::portfolio && !trim(settings[Setting::target]).empty()) {

@@ -2,6 +2,7 @@
 // these and share one reader, so they have the same defaults and the same errors.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -57,8 +58,18 @@ constexpr auto enum_names(Setting /*tag*/) {
 // An empty one was not given.
 using Settings = EnumArray<Setting, std::string>;
 
-// "--b-dtype"
+// Those that change a device's figures, and the same after the device itself.
+inline constexpr std::array kOverrideSettings{Setting::sms, Setting::clock_mhz, Setting::dram_gbps};
+inline constexpr std::array kDeviceSettings{Setting::device, Setting::sms, Setting::clock_mhz,
+                                            Setting::dram_gbps};
+
+// "--b-dtype" for "b_dtype". The keys of any request are spelt so, but for three settings.
+std::string option_of(std::string_view key);
 std::string option_of(Setting setting);
+template <NamedEnum Key>
+std::string option_of(Key key) {
+  return option_of(name_of(key));
+}
 
 // Whether its option takes no value.
 constexpr bool is_switch(Setting setting) {
@@ -70,6 +81,9 @@ Result<void> set_shape(Settings& settings, std::string_view shape);
 
 // As one argument of a shell command: quoted if it must be.
 std::string shell_word(std::string_view text);
+
+// An option and its value, each after a space: " --tp 8". Empty if the value is.
+std::string option_words(std::string_view option, std::string_view value);
 
 // The device and its overrides as options, each after a space: " --device h100-sxm --sms 114".
 std::string device_words(const Settings& settings);

@@ -118,15 +118,16 @@ std::string workload_command_line(std::span<const InputFile> files, const Worklo
       line += " " + (name.empty() || name == "standard input" ? "-" : shell_word(name));
   }
   const auto add = [&](const std::string& option, std::string_view text, bool is_a_switch) {
-    if (trim(text).empty() || (is_a_switch && !read_switch(text, "").value_or(false))) return;
-    line += is_a_switch ? " " + option : fmt::format(" {} {}", option, shell_word(trim(text)));
+    if (!is_a_switch) {
+      line += option_words(option, text);
+    } else if (read_switch(text, "").value_or(false)) {
+      line += " " + option;
+    }
   };
   for (const Setting setting : kCommonSettings)
     add(option_of(setting), settings.common[setting], is_switch(setting));
   for (const WorkloadSetting setting : all_of<WorkloadSetting>()) {
-    std::string option = fmt::format("--{}", name_of(setting));
-    std::ranges::replace(option, '_', '-');
-    add(option, settings.own[setting],
+    add(option_of(setting), settings.own[setting],
         setting == WorkloadSetting::unfused || setting == WorkloadSetting::same_device);
   }
   return line;

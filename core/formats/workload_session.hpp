@@ -6,9 +6,9 @@
 #include <span>
 #include <string>
 
+#include "core/base/parallel.hpp"
 #include "core/formats/input_file.hpp"
 #include "core/formats/json.hpp"
-#include "core/workload/workload.hpp"
 
 namespace rooftile {
 

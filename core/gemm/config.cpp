@@ -6,6 +6,9 @@
 #include <charconv>
 #include <vector>
 
+#include "core/base/lists.hpp"
+#include "core/base/strings.hpp"
+
 namespace rooftile {
 namespace {
 
@@ -13,16 +16,6 @@ namespace {
 constexpr int kMaxTileSide = 8192;
 constexpr int kMaxCount = 1024;
 constexpr int kMaxInstructionSide = 255;
-
-std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
-  std::vector<std::string_view> words;
-  while (!text.empty()) {
-    const std::size_t end = std::min(text.find_first_of(separators), text.size());
-    if (end > 0) words.push_back(text.substr(0, end));
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
-  return words;
-}
 
 std::optional<int> parse_count(std::string_view text, int least, int most) {
   int value = 0;
@@ -41,7 +34,7 @@ tl::unexpected<Error> refuse(Parameter parameter, std::string_view value, std::s
 Result<Instruction> parse_instruction(std::string_view text) {
   if (text.empty() || text == "auto") return Instruction{};
   std::vector<std::uint8_t> sides;
-  for (const std::string_view word : split(text, "xX")) {
+  for (const std::string_view word : words_of(text, "xX")) {
     sides.push_back(static_cast<std::uint8_t>(parse_count(word, 1, kMaxInstructionSide).value_or(0)));
   }
   if (sides.empty() || sides.size() > 3 || std::ranges::count(sides, 0) > 0) {
@@ -62,7 +55,7 @@ constexpr auto kSilentWords = name_list("k", "ab", "epi", "nosmem", "default", "
 Result<Schedule> parse_schedule(std::string_view text) {
   Schedule schedule;
   std::string previous;
-  for (const std::string_view typed : split(text, "_-")) {
+  for (const std::string_view typed : words_of(text, "_-")) {
     const std::string word = fold_name(typed);
     if (const auto* loop = std::ranges::find(kMainloopWords, word); loop != kMainloopWords.end()) {
       schedule.mainloop = std::max(schedule.mainloop, static_cast<Mainloop>(loop - kMainloopWords.begin()));
@@ -78,7 +71,7 @@ Result<Schedule> parse_schedule(std::string_view text) {
       schedule.persistent = true;
     } else if (word == "swap") {
       schedule.swap_ab = true;
-    } else if (std::ranges::count(kSilentWords, word) == 0) {
+    } else if (!is_among(word, kSilentWords)) {
       return refuse(Parameter::schedule, text,
                     "one such as plain, warpspecialized_pingpong_epi_tma, "
                     "stream_k_warpspecialized_cooperative, 2sm or compv3_cshuffle");
@@ -91,7 +84,7 @@ Result<Schedule> parse_schedule(std::string_view text) {
 // Sets `parameters` from a value such as "128x256x64". Sides after the second may be absent.
 Result<void> set_sides(Pins& pins, std::string_view value, std::span<const Parameter> parameters,
                        std::string_view example) {
-  const auto sides = split(value, "xX");
+  const auto sides = words_of(value, "xX");
   if (sides.size() < 2 || sides.size() > parameters.size()) {
     return fail(ErrorCode::bad_input, "pins",
                 fmt::format("Cannot read \"{}\". Write NAME=VALUE, or sizes such as {}.", value, example));
@@ -108,8 +101,7 @@ Result<void> set_named(Pins& pins, std::string_view name, std::string_view value
   if (folded == "tile") return set_sides(pins, value, std::array{block_m, block_n, block_k}, "128x256x64");
   if (folded == "cluster") return set_sides(pins, value, std::array{cluster_m, cluster_n}, "2x1");
   // Options of a pasted triton.Config that the model does not weigh.
-  if (std::ranges::count(name_list("wavespereu", "kpack", "numctas", "maxnreg", "prehook"), folded) > 0)
-    return {};
+  if (is_among(folded, name_list("wavespereu", "kpack", "numctas", "maxnreg", "prehook"))) return {};
   if (folded == "matrixinstrnonkdim" && value == "0") return {};
   const auto parameter = parse_parameter(name);
   if (!parameter) return fail(parameter.error());
@@ -118,7 +110,7 @@ Result<void> set_named(Pins& pins, std::string_view name, std::string_view value
 
 // Rewrites what `config_text` says in words, so that a config can be pasted as it was printed.
 std::string without_prose(std::string_view text) {
-  const auto words = split(text, " \t,");
+  const auto words = words_of(text, " \t,");
   std::string rewritten;
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::string_view next = i + 1 < words.size() ? words[i + 1] : "";
@@ -193,7 +185,7 @@ Result<Pins> parse_pins(std::string_view text, Pins pins) {
   std::string spaced;
   for (const char letter : without_prose(text))
     spaced += letter == '=' || letter == ':' ? std::string(" = ") : std::string(1, letter);
-  const auto words = split(spaced, " \t\r\n,;(){}[]'\"");
+  const auto words = words_of(spaced, " \t\r\n,;(){}[]'\"");
   for (std::size_t i = 0; i < words.size(); ++i) {
     Result<void> set;
     if (i + 1 < words.size() && words[i + 1] == "=") {

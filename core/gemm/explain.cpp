@@ -108,6 +108,10 @@ std::string answer_sentence(Family family, const ScoredConfig& best) {
                      format_duration(best.prediction.seconds), kLimiterPhrases[best.prediction.limiter]);
 }
 
+std::string needs_of(Family family, const Config& config) {
+  return family == Family::triton && config.split_k > 1 ? "a kernel that supports split-K" : "";
+}
+
 std::string why_it_leads(const ScoredConfig& faster, const ScoredConfig& runner_up) {
   const double ratio = runner_up.prediction.seconds / faster.prediction.seconds;
   const std::string other = contrast(faster.config, runner_up.config);

@@ -10,6 +10,9 @@ namespace rooftile {
 // "128x256x64 at 3 stages: about 190 µs, limited by the matrix units"
 std::string answer_sentence(Family family, const ScoredConfig& best);
 
+// What the config asks of the user's own kernel; empty if nothing.
+std::string needs_of(Family family, const Config& config);
+
 // Why `faster` beats the runner-up.
 std::string why_it_leads(const ScoredConfig& faster, const ScoredConfig& runner_up);
 

@@ -28,10 +28,6 @@ ScoredConfig score_complete(const Estimator& estimator, const RankRequest& reque
   return scored;
 }
 
-std::string needs_of(Family family, const Config& config) {
-  return family == Family::triton && config.split_k > 1 ? "a kernel that supports split-K" : "";
-}
-
 // The fastest configs, at least two where there are two, and the positions of those that the request asks
 // for.
 struct Choice {

@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/strings.hpp"
+
 namespace rooftile {
 namespace {
 
@@ -15,9 +17,6 @@ using Numbers = std::vector<int>;
 
 constexpr int kLongestSide = 2048;
 constexpr std::size_t kMostArguments = 24;
-
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-bool has(std::string_view name, std::string_view part) { return name.find(part) != std::string_view::npos; }
 
 // What follows the first `marker`; empty if there is none.
 std::string_view after(std::string_view name, std::string_view marker) {
@@ -62,7 +61,7 @@ std::vector<Numbers> sized_parts(std::string_view name) {
 Numbers arguments_of(std::string_view text) {
   Numbers numbers;
   for (std::size_t i = 1; i < text.size() && numbers.size() < kMostArguments; ++i) {
-    const bool opens = has("<, )", text.substr(i - 1, 1)) || (i > 1 && text.substr(i - 2, 2) == "Li");
+    const bool opens = contains("<, )", text.substr(i - 1, 1)) || (i > 1 && text.substr(i - 2, 2) == "Li");
     if (!opens || !is_digit(text[i])) continue;
     std::string_view rest = text.substr(i);
     numbers.push_back(take_number(rest));
@@ -80,19 +79,19 @@ std::optional<DType> first_type(std::string_view name,
                                 std::initializer_list<std::pair<std::string_view, DType>> spellings) {
   const auto* first =
       std::ranges::min_element(spellings, {}, [&](const auto& entry) { return name.find(entry.first); });
-  return has(name, first->first) ? std::optional(first->second) : std::nullopt;
+  return contains(name, first->first) ? std::optional(first->second) : std::nullopt;
 }
 
 std::optional<DType> spelt_type(std::string_view name) {
   using enum DType;
-  if (has(name, "tf32") || has(name, "tfloat32")) return tf32;
+  if (contains(name, "tf32") || contains(name, "tfloat32")) return tf32;
   const auto type = first_type(
       name, {{"bf16", bf16},     {"bfloat16", bf16}, {"bhalf", bf16},  {"f16", fp16},   {"fp16", fp16},
              {"_Float16", fp16}, {"half", fp16},     {"_hgemm", fp16}, {"_h884", fp16}, {"_h1688", fp16},
              {"_h16816", fp16},  {"e4m3", fp8},      {"e5m2", fp8},    {"_f8", fp8},    {"fp8", fp8},
              {"e2m1", fp4},      {"_s8", int8},      {"_i8", int8},    {"int8", int8},  {"_sgemm", fp32},
              {"_f32f32", fp32},  {"_dgemm", fp64},   {"_d884", fp64},  {"f64", fp64}});
-  return !type && has(name, "s1688gemm") ? tf32 : type;
+  return !type && contains(name, "s1688gemm") ? tf32 : type;
 }
 
 std::optional<NamedTile> tile_of(TileLibrary library, const Numbers& sides, std::size_t first = 0) {
@@ -169,7 +168,7 @@ std::optional<NamedTile> read_cutlass3_name(std::string_view name) {
   const auto parts = sized_parts(after(name, "cutlass3x"));
   auto tile = parts.empty() ? std::nullopt : tile_of(TileLibrary::cutlass3, parts[0]);
   if (tile && parts.size() > 1) set_cluster(*tile, parts[1]);
-  if (tile && has(name, "_2sm")) tile->block_m /= 2;  // The name gives the pair's tile.
+  if (tile && contains(name, "_2sm")) tile->block_m /= 2;  // The name gives the pair's tile.
   return tile;
 }
 
@@ -190,8 +189,8 @@ std::optional<NamedTile> read_cutlass3_template(std::string_view name) {
     if (!tile) break;
     tile->stages = numbers[0];
     // A cluster that is chosen at launch is written as tuple<int, int, C<1>>.
-    if (i >= 4 && !has(after(name, "MainloopSm"), "int, int, ")) set_cluster(*tile, numbers, i - 3);
-    if (has(name, "2x1SM")) tile->block_m /= 2;
+    if (i >= 4 && !contains(after(name, "MainloopSm"), "int, int, ")) set_cluster(*tile, numbers, i - 3);
+    if (contains(name, "2x1SM")) tile->block_m /= 2;
     return tile;
   }
   return std::nullopt;
@@ -216,7 +215,7 @@ std::optional<NamedTile> read_ck_template(std::string_view name) {
   const auto threads =
       std::ranges::find_if(numbers, [](int number) { return number >= 64 && number % 64 == 0; });
   if (threads == numbers.end()) return std::nullopt;
-  const bool scaled = has(name, "ab_scale") || has(name, "blockscale") || has(name, "ABScale");
+  const bool scaled = contains(name, "ab_scale") || contains(name, "blockscale") || contains(name, "ABScale");
   auto tile = tile_of(TileLibrary::ck, numbers,
                       static_cast<std::size_t>(threads - numbers.begin()) + (scaled ? 4 : 1));
   if (tile && tile->block_k < 16) tile->block_k.reset();  // Older kernels give k in groups.
@@ -269,7 +268,7 @@ bool is_plausible(const NamedTile& tile) {
 
 std::optional<NamedTile> read_tile(std::string_view kernel_name) {
   // Convolutions and attention are built from the same parts, but their tiles are not a GEMM's.
-  const auto mentions = [&](std::string_view part) { return has(kernel_name, part); };
+  const auto mentions = [&](std::string_view part) { return contains(kernel_name, part); };
   if (std::ranges::any_of(name_list("cudnn", "fprop", "dgrad", "wgrad", "fmha", "Fmha", "Attention", "flash"),
                           mentions)) {
     return std::nullopt;

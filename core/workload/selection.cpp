@@ -11,14 +11,10 @@
 #include <tuple>
 #include <utility>
 
+#include "core/base/strings.hpp"
+
 namespace rooftile {
 namespace {
-
-std::string lower_case(std::string text) {
-  for (char& letter : text)
-    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter | ' ') : letter;
-  return text;
-}
 
 // "m<=64"
 struct SizeTest {
@@ -53,14 +49,12 @@ std::optional<SizeTest> read_test(std::string_view word) {
 class Sieve {
  public:
   explicit Sieve(const ShapeFilter& filter) : filter_(&filter) {
-    const std::string search = lower_case(filter.search);
-    for (std::size_t start = 0; (start = search.find_first_not_of(" ,", start)) != std::string::npos;) {
-      const std::string word = search.substr(start, search.find_first_of(" ,", start) - start);
-      start += word.size();
+    const std::string search = ascii_lower(filter.search);
+    for (const std::string_view word : words_of(search, " ,")) {
       if (const auto test = read_test(word)) {
         tests_.push_back(*test);
       } else {
-        words_.push_back(word);
+        words_.emplace_back(word);
       }
     }
   }
@@ -77,9 +71,8 @@ class Sieve {
     if (words_.empty()) return true;
     const std::string text =
         fmt::format("{} {} {} {} {}", shape_text(problem), name_of(problem.dtype), name_of(problem.b_dtype),
-                    name_of(problem.layout), lower_case(shape.label));
-    return std::ranges::all_of(words_,
-                               [&](const std::string& word) { return text.find(word) != std::string::npos; });
+                    name_of(problem.layout), ascii_lower(shape.label));
+    return std::ranges::all_of(words_, [&](const std::string& word) { return contains(text, word); });
   }
 
  private:

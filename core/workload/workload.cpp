@@ -63,8 +63,4 @@ std::vector<WorkShape> ShapeMerger::finish() && {
   return std::move(shapes_);
 }
 
-void run_in_order(std::size_t count, const std::function<void(std::size_t)>& work) {
-  for (std::size_t index = 0; index < count; ++index) work(index);
-}
-
 }  // namespace rooftile

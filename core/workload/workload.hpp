@@ -3,12 +3,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
+#include "core/base/parallel.hpp"
 #include "core/gemm/problem.hpp"
 
 namespace rooftile {
@@ -44,12 +44,5 @@ class ShapeMerger {
   std::unordered_map<Problem, std::size_t, Hash> places_;
   std::vector<WorkShape> shapes_;
 };
-
-// Calls `work` once for each index below `count`, in any order and on any threads, and returns when all are
-// done. The host owns the threads, and may show progress.
-using ParallelFor = std::function<void(std::size_t count, const std::function<void(std::size_t)>& work)>;
-
-// One that stays on the calling thread.
-void run_in_order(std::size_t count, const std::function<void(std::size_t)>& work);
 
 }  // namespace rooftile

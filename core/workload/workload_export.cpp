@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/base/arithmetic.hpp"
+#include "core/base/lists.hpp"
 #include "core/gemm/exports/writers.hpp"
 
 namespace rooftile {
@@ -86,9 +87,7 @@ class WorkloadExporter {
     return request;
   }
 
-  void note(const std::string& sentence) {
-    if (std::ranges::count(result_.notes, sentence) == 0) result_.notes.push_back(sentence);
-  }
+  void note(const std::string& sentence) { add_once(result_.notes, sentence); }
 
   void keep(Result<Export> part, const std::string& prefix, std::int64_t shapes) {
     if (!part) {

@@ -16,11 +16,6 @@ using bands::Price;
 constexpr Flag kPreset{"--preset"};
 constexpr Flag kLayer{"--layer"};
 
-template <NamedEnum Key>
-Option key_option(Key key, std::string_view value_name, std::string help) {
-  return {Flag{name_of(key)}, value_name, std::move(help), band_option(name_of(key))};
-}
-
 std::string time_text(double ns) { return ns > 0 ? format_duration(ns / 1e9) : "-"; }
 
 TextTable& add_cost(TextTable& table, std::int64_t count, bool parallel, const bands::Cost& cost) {
@@ -68,7 +63,7 @@ std::string prices_text(const BandReport& report) {
     if (price == Price::grain_ns && report.model != BandModel::reference) continue;
     const double ns = report.job.prices[price];
     table.row()
-        .left("price", band_option(name_of(price)))
+        .left("price", option_of(price))
         .right("ns", ns < 1000 ? fmt::format("{:.3g}", ns) : fmt::format("{:.0f}", ns))
         .left("source", report.sources[price].source);
   }
@@ -94,9 +89,9 @@ Result<void> run(const Arguments& arguments) {
   BandSettings settings{.preset = arguments[kPreset],
                         .model = arguments.settings[Setting::model],
                         .layer = arguments[kLayer],
-                        .device = arguments.settings[Setting::device]};
-  for (const NetworkKey key : all_of<NetworkKey>()) settings.sizes[key] = arguments[Flag{name_of(key)}];
-  for (const Price price : all_of<Price>()) settings.prices[price] = arguments[Flag{name_of(price)}];
+                        .device = arguments.settings[Setting::device],
+                        .sizes = arguments.all<NetworkKey>(),
+                        .prices = arguments.all<Price>()};
 
   const auto files = input_files(arguments.subjects);
   if (!files) return fail(files.error());
@@ -122,35 +117,34 @@ Command bands_command() {
       .name = "bands",
       .summary = "Plan the row bands of a convolution network across workers",
       .subject = {.name = "FILE", .help = "The network, as JSON; - reads standard input", .required = false},
-      .groups = {{.title = "Network (these override the file)",
-                  .options =
-                      {
-                          {kPreset, "NAME", "In place of a file: " + choices<bands::Preset>()},
-                          key_option(NetworkKey::workers, "N",
-                                     "Threads (default: the file's, or the device's cores)"),
-                          key_option(NetworkKey::batch, "N", "Images"),
-                          key_option(NetworkKey::channels, "N", "The input's channels"),
-                          key_option(NetworkKey::height, "N", "Its rows"),
-                          key_option(NetworkKey::width, "N", "Its columns"),
-                          key_option(NetworkKey::previous_depth, "D",
-                                     "Each image arrives in bands, halved D times"),
-                      }},
-                 {.title = "Prices",
-                  .options =
-                      {
-                          {Setting::device, "PROFILE", "A CPU's profile, from `rooftile probe --backend cpu`",
-                           "-d,--device"},
-                          key_option(Price::multiply_add_ns, "NS", "One multiply-add on one worker"),
-                          key_option(Price::byte_ns, "NS", "One byte copied"),
-                          key_option(Price::scalar_ns, "NS", "One operation of an activation"),
-                          key_option(Price::wake_ns, "NS", "One wake round"),
-                          key_option(Price::grain_ns, "NS",
-                                     "The least work that the reference planner shares out"),
-                      }},
-                 {.title = "Plan",
-                  .options = {{Setting::model, "MODEL", "default, or reference for Stelliferous's planner"},
-                              {kLayer, "N", "Also show this layer's cost at each count of bands"},
-                              json_option()}}},
+      .groups =
+          {{.title = "Network (these override the file)",
+            .options =
+                {
+                    {kPreset, "NAME", "In place of a file: " + choices<bands::Preset>()},
+                    {flag_of(NetworkKey::workers), "N",
+                     "Threads (default: the file's, or the device's cores)"},
+                    {flag_of(NetworkKey::batch), "N", "Images"},
+                    {flag_of(NetworkKey::channels), "N", "The input's channels"},
+                    {flag_of(NetworkKey::height), "N", "Its rows"},
+                    {flag_of(NetworkKey::width), "N", "Its columns"},
+                    {flag_of(NetworkKey::previous_depth), "D", "Each image arrives in bands, halved D times"},
+                }},
+           {.title = "Prices",
+            .options =
+                {
+                    {Setting::device, "PROFILE", "A CPU's profile, from `rooftile probe --backend cpu`",
+                     "-d,--device"},
+                    {flag_of(Price::multiply_add_ns), "NS", "One multiply-add on one worker"},
+                    {flag_of(Price::byte_ns), "NS", "One byte copied"},
+                    {flag_of(Price::scalar_ns), "NS", "One operation of an activation"},
+                    {flag_of(Price::wake_ns), "NS", "One wake round"},
+                    {flag_of(Price::grain_ns), "NS", "The least work that the reference planner shares out"},
+                }},
+           {.title = "Plan",
+            .options = {{Setting::model, "MODEL", "default, or reference for Stelliferous's planner"},
+                        {kLayer, "N", "Also show this layer's cost at each count of bands"},
+                        json_option()}}},
       .examples = R"(  rooftile bands --preset resnet-18 --workers 6
   rooftile bands network.json --device cpu.json --layer 3
   echo '{"workers": 4, "channels": 32, "height": 64, "width": 64,

@@ -10,12 +10,6 @@
 namespace rooftile::cli {
 namespace {
 
-Option key_option(BoundKey key, std::string_view value_name, std::string help) {
-  std::string names = fmt::format("--{}", name_of(key));
-  std::ranges::replace(names, '_', '-');
-  return {Flag{name_of(key)}, value_name, std::move(help), std::move(names)};
-}
-
 std::string bound_text(const BoundReport& report) {
   const BoundRequest& request = report.request;
   const Bound& bound = report.bound;
@@ -53,8 +47,7 @@ std::string bound_text(const BoundReport& report) {
 }
 
 Result<void> run(const Arguments& arguments) {
-  BoundSettings settings;
-  for (const BoundKey key : all_of<BoundKey>()) settings[key] = arguments[Flag{name_of(key)}];
+  const BoundSettings settings = arguments.all<BoundKey>();
   return load_profile(arguments.settings[Setting::device])
       .and_then([&](const Profile& profile) { return query_bound(profile, arguments.settings, settings); })
       .map([&](const BoundReport& report) {
@@ -73,21 +66,21 @@ Command bound_command() {
            {.title = "Work",
             .options =
                 {
-                    key_option(BoundKey::flops, "X", "Operations; a multiply-add is two"),
-                    key_option(BoundKey::dtype, "TYPE", "What they multiply (default bf16; fp32 on a CPU)"),
-                    key_option(BoundKey::acc_dtype, "TYPE", "The accumulator, if it is narrower than fp32"),
-                    key_option(BoundKey::bytes, "Y", "Bytes moved; a copy counts both directions"),
-                    key_option(BoundKey::access, "KIND", "read (default), write or copy"),
-                    key_option(BoundKey::footprint, "BYTES", "Distinct bytes touched (default: --bytes)"),
-                    key_option(BoundKey::cache, "STATE",
-                               "cold (default), or hot if the data stays cached between runs"),
+                    {flag_of(BoundKey::flops), "X", "Operations; a multiply-add is two"},
+                    {flag_of(BoundKey::dtype), "TYPE", "What they multiply (default bf16; fp32 on a CPU)"},
+                    {flag_of(BoundKey::acc_dtype), "TYPE", "The accumulator, if it is narrower than fp32"},
+                    {flag_of(BoundKey::bytes), "Y", "Bytes moved; a copy counts both directions"},
+                    {flag_of(BoundKey::access), "KIND", "read (default), write or copy"},
+                    {flag_of(BoundKey::footprint), "BYTES", "Distinct bytes touched (default: --bytes)"},
+                    {flag_of(BoundKey::cache), "STATE",
+                     "cold (default), or hot if the data stays cached between runs"},
                 }},
            {.title = "Good enough",
             .options =
                 {
-                    key_option(BoundKey::compute_threshold, "F",
-                               "Share of the compute peak (default 1); 0 leaves it out"),
-                    key_option(BoundKey::memory_threshold, "F", "The same for memory"),
+                    {flag_of(BoundKey::compute_threshold), "F",
+                     "Share of the compute peak (default 1); 0 leaves it out"},
+                    {flag_of(BoundKey::memory_threshold), "F", "The same for memory"},
                 }},
            {.title = "Output", .options = {json_option()}}},
       .examples = R"(  rooftile bound --device h100-sxm --dtype bf16 --flops 1.37e11 --bytes 1e8

@@ -17,6 +17,17 @@ struct Flag {
   std::string_view name;
 };
 
+// The option of one of a request's keys.
+template <NamedEnum Key>
+Flag flag_of(Key key) {
+  static const auto kOptions = [] {
+    EnumArray<Key, std::string> options;
+    for (const Key each : all_of<Key>()) options[each] = option_of(each);
+    return options;
+  }();
+  return {kOptions[key]};
+}
+
 // As typed. A switch is "true" or empty; its --no- form gives "false".
 struct Arguments {
   Settings settings;
@@ -28,6 +39,13 @@ struct Arguments {
   // Each is empty if it was not given.
   [[nodiscard]] std::string subject() const { return subjects.empty() ? "" : subjects.front(); }
   std::string operator[](Flag flag) const { return flags.contains(flag.name) ? flags.at(flag.name) : ""; }
+
+  template <NamedEnum Key>
+  [[nodiscard]] EnumArray<Key, std::string> all() const {
+    EnumArray<Key, std::string> values;
+    for (const Key key : all_of<Key>()) values[key] = (*this)[flag_of(key)];
+    return values;
+  }
 };
 
 struct Option {

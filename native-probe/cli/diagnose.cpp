@@ -19,22 +19,13 @@ constexpr Flag kMarkdown{"--markdown"};
 constexpr std::size_t kUsualRows = 10;
 constexpr std::size_t kUsualDetails = 3;
 
-Flag flag_of(DiagnoseSetting setting) {
-  static const auto kOptions = [] {
-    EnumArray<DiagnoseSetting, std::string> options;
-    for (const DiagnoseSetting each : all_of<DiagnoseSetting>()) options[each] = option_of(each);
-    return options;
-  }();
-  return {kOptions[setting]};
-}
-
 Result<std::optional<Profile>> read_device(const Settings& settings) {
   if (!settings[Setting::device].empty()) {
     return load_profile(settings[Setting::device]).and_then([&](const Profile& profile) {
       return read_overrides(profile, settings);
     });
   }
-  for (const Setting setting : {Setting::sms, Setting::clock_mhz, Setting::dram_gbps}) {
+  for (const Setting setting : kOverrideSettings) {
     if (settings[setting].empty()) continue;
     return fail(ErrorCode::bad_input, "device",
                 option_of(setting) + " changes a device. Name one with --device.");
@@ -58,10 +49,10 @@ Result<DiagnoseQuery> read_arguments(const Arguments& arguments) {
   auto baseline_files = input_files({&baseline, baseline.empty() ? 0U : 1U});
   if (!baseline_files) return fail(baseline_files.error());
 
-  DiagnoseQuery query{
-      .device = *std::move(device), .files = *std::move(files), .baseline_files = *std::move(baseline_files)};
-  for (const DiagnoseSetting setting : all_of<DiagnoseSetting>())
-    query.settings[setting] = arguments[flag_of(setting)];
+  DiagnoseQuery query{.settings = arguments.all<DiagnoseSetting>(),
+                      .device = *std::move(device),
+                      .files = *std::move(files),
+                      .baseline_files = *std::move(baseline_files)};
   if (arguments.json.empty()) query.default_top = kUsualRows;
   return query;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "core/base/strings.hpp"
 #include "core/diagnose/kernel_name.hpp"
 #include "core/diagnose/overview.hpp"
 #include "core/formats/diagnosis/diagnosis_tables.hpp"
@@ -22,8 +23,7 @@ std::string wrapped(std::string_view text, std::string_view lead = "") {
   std::string lines(lead);
   std::size_t used = 0;
   while (!text.empty()) {
-    std::string word(text.substr(0, text.find(' ')));
-    text.remove_prefix(std::min(word.size() + 1, text.size()));
+    std::string word(take_until(text, " "));
     std::ranges::replace(word, '\n', ' ');
     if (used > 0 && lead.size() + used + 1 + word.size() > kWidth) {
       lines += "\n" + std::string(lead.size(), ' ');
@@ -54,8 +54,7 @@ std::string table(const ShownRows& rows) {
 std::string bullet(std::string_view item) {
   std::string text;
   for (bool is_command = false; !item.empty(); is_command = !is_command) {
-    const std::string_view part = item.substr(0, item.find('`'));
-    item.remove_prefix(std::min(part.size() + 1, item.size()));
+    const std::string_view part = take_until(item, "`");
     text +=
         is_command ? fmt::format("         {}\n", part) : wrapped(part, text.empty() ? "     - " : "       ");
   }

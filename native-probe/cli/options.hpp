@@ -3,15 +3,10 @@
 
 #include <span>
 
+#include "core/base/choices.hpp"
 #include "native-probe/cli/command.hpp"
 
 namespace rooftile::cli {
-
-// "triton, cutlass2 or ck"
-template <NamedEnum Enum>
-std::string choices() {
-  return join_choices(std::vector<std::string>(kNames<Enum>.begin(), kNames<Enum>.end()));
-}
 
 Option json_option();
 Option model_option();

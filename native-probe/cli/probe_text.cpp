@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "core/base/lists.hpp"
 #include "core/device/peaks.hpp"
 #include "core/formats/report_parts.hpp"
 #include "native-probe/cli/text_table.hpp"
@@ -141,8 +142,7 @@ std::string contents_text(std::span<const Measurement> members) {
   for (const Measurement& each : members) {
     if (each.status != MeasurementStatus::ok) continue;
     offered = true;
-    if (!each.instruction.empty() && std::ranges::count(instructions, each.instruction) == 0)
-      instructions.push_back(each.instruction);
+    if (!each.instruction.empty()) add_once(instructions, each.instruction);
   }
   if (!offered) return "Unsupported. " + members.front().reason;
   return instructions.empty() ? "" : join_choices(instructions, "and");

@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <thread>
 
+#include "core/base/strings.hpp"
 #include "native-probe/cli/output.hpp"
 #include "native-probe/cli/serve_options.hpp"
 #include "web/server/routes.hpp"

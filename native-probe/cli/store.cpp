@@ -8,6 +8,7 @@
 #include <chrono>
 #include <nlohmann/json.hpp>
 
+#include "core/base/lists.hpp"
 #include "core/formats/json.hpp"
 #include "native-probe/cli/options.hpp"
 #include "native-probe/cli/output.hpp"
@@ -60,8 +61,7 @@ Result<void> remove_profiles(const Arguments& arguments) {
   std::vector<std::string> ids;
   for (const std::string& word : arguments.subjects) {
     const auto link = read_link(word.substr(0, word.find('#')));
-    const std::string& id = link && !link->id.empty() ? link->id : word;
-    if (std::ranges::find(ids, id) == ids.end()) ids.push_back(id);
+    add_once(ids, link && !link->id.empty() ? link->id : word);
   }
   ProfileStore store(store_file(arguments), StoreAccess::write);
   if (const auto absent = store.remove(ids)) {

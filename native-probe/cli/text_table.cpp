@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/strings.hpp"
 #include "native-probe/cli/output.hpp"
 
 namespace rooftile::cli {
@@ -12,7 +13,7 @@ namespace {
 // In characters: "µ" takes two bytes.
 std::size_t width_of(const std::string& text) {
   return static_cast<std::size_t>(
-      std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80; }));
+      std::ranges::count_if(text, [](char byte) { return !is_continuation_byte(byte); }));
 }
 
 }  // namespace

@@ -19,8 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr EnumArray<WorkloadSetting, Flag> kFlags{
-    {Flag{"--tp"}, Flag{"--unfused"}, Flag{"--same-device"}, Flag{"--compare"}, Flag{"--compare-family"}}};
 constexpr Flag kRows{"--rows"};
 constexpr Flag kThreads{"--threads"};
 
@@ -49,12 +47,12 @@ Result<std::int64_t> read_count(const Arguments& arguments, Flag flag, std::int6
 // An option that would do nothing is an error, or the user would believe that it did something.
 Result<void> check_combination(const Arguments& arguments, const Query& query) {
   const auto refuse = [](const char* message) { return fail(ErrorCode::bad_input, "", message); };
-  const bool compares = !arguments[kFlags[WorkloadSetting::compare]].empty();
+  const bool compares = !arguments[flag_of(WorkloadSetting::compare)].empty();
   if (!query.target && !query.table_format && !arguments.output.empty())
     return refuse("--output is for an export. Add one, such as --export csv.");
   if (!query.target && !arguments.settings[Setting::names].empty())
     return refuse("--names is for an export. Add --export triton.");
-  if (!compares && !arguments[kFlags[WorkloadSetting::compare_family]].empty())
+  if (!compares && !arguments[flag_of(WorkloadSetting::compare_family)].empty())
     return refuse("--compare-family is for a second GPU. Name it with --compare.");
   if (compares && query.target)
     return refuse("Configs are exported for one GPU at a time. Leave --compare out.");
@@ -77,11 +75,9 @@ Result<WorkloadQuery> load_query(const Arguments& arguments, const WorkloadSetti
 
 // Checks all that it can before the work, so that a slip costs no wait.
 Result<Run> prepare(const Arguments& arguments) {
-  Run run{.settings = {.common = arguments.settings},
+  Run run{.settings = {.common = arguments.settings, .own = arguments.all<WorkloadSetting>()},
           .output = arguments.output == "-" ? "" : arguments.output,
           .json = !arguments.json.empty()};
-  for (const WorkloadSetting setting : all_of<WorkloadSetting>())
-    run.settings.own[setting] = arguments[kFlags[setting]];
   auto query = load_query(arguments, run.settings);
   if (!query) return fail(query.error());
   if (const auto valid = check_combination(arguments, query->common); !valid) return fail(valid.error());
@@ -175,9 +171,9 @@ std::vector<OptionGroup> workload_options() {
   OptionGroup device = device_options();
   device.options.insert(
       device.options.end(),
-      {{kFlags[same_device], "", "The files' measured times are from this GPU, though they do not name it"},
-       {kFlags[compare], "DEVICE", "Plan for a second GPU too, and compare"},
-       {kFlags[compare_family], "FAMILY", "The second GPU's family, if it differs"}});
+      {{flag_of(same_device), "", "The files' measured times are from this GPU, though they do not name it"},
+       {flag_of(compare), "DEVICE", "Plan for a second GPU too, and compare"},
+       {flag_of(compare_family), "FAMILY", "The second GPU's family, if it differs"}});
   OptionGroup kernel = kernel_options();
   kernel.options.push_back(
       {Setting::pins, "NAME=VALUE", "Fix a parameter for every shape; may be repeated", "", true});
@@ -193,8 +189,8 @@ std::vector<OptionGroup> workload_options() {
       {.title = "A model's config.json",
        .options = {{Setting::tokens, "LIST",
                     "Tokens of each forward pass: 1,64,2048 (default), or 1..4096, which doubles"},
-                   {kFlags[tp], "N", "GPUs that share each layer (default 1)"},
-                   {kFlags[unfused], "", "Keep Q, K and V, and gate and up, apart"}}},
+                   {flag_of(tp), "N", "GPUs that share each layer (default 1)"},
+                   {flag_of(unfused), "", "Keep Q, K and V, and gate and up, apart"}}},
       std::move(kernel),
       {.title = "The configs that cover the workload",
        .options = {{Setting::top, "N",

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <span>
 
+#include "core/base/strings.hpp"
 #include "core/formats/summaries.hpp"
+#include "core/gemm/explain.hpp"
 #include "native-probe/cli/output.hpp"
 #include "native-probe/cli/text_table.hpp"
 
@@ -17,7 +19,7 @@ std::string one_line(std::string_view text) { return harmless(text, true) + "\n"
 std::string cut_short(const std::string& text) {
   constexpr std::size_t kLongest = 32;
   std::size_t end = kLongest;
-  while (end < text.size() && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80) ++end;
+  while (end < text.size() && is_continuation_byte(text[end])) ++end;
   return text.size() > end + 3 ? text.substr(0, end) + "..." : text;
 }
 
@@ -123,9 +125,7 @@ std::string cover_section(const WorkloadReport& report) {
         .right("shapes", with_commas(member.shapes))
         .right("share", percent_text(member.seconds / cover.seconds))
         .left("costliest", work_text(report.input.shapes[member.costliest].problem))
-        .left("needs", report.family() == Family::triton && member.config.split_k > 1
-                           ? "a kernel that supports split-K"
-                           : "");
+        .left("needs", needs_of(report.family(), member.config));
   }
   return fmt::format("\n{}\n{}", cover_text(cover), cover.members.empty() ? "" : table.text());
 }

@@ -1,7 +1,7 @@
 // The threads that plan a workload.
 #pragma once
 
-#include "core/workload/workload.hpp"
+#include "core/base/parallel.hpp"
 
 namespace rooftile::cli {
 

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/base/choices.hpp"
+#include "core/base/lists.hpp"
 #include "core/formats/numbers.hpp"
 
 namespace rooftile::probe {
@@ -14,7 +16,7 @@ namespace {
 constexpr std::int64_t kMebibyte = std::int64_t{1} << 20;
 constexpr std::int64_t kLeastSetBytes = 8192;
 
-std::vector<std::string> words_of(const Measurement& subject) {
+std::vector<std::string> name_parts(const Measurement& subject) {
   std::vector<std::string> words{std::string(name_of(subject.kind))};
   if (const auto& memory = subject.memory) {
     words.emplace_back(name_of(memory->access));
@@ -27,9 +29,7 @@ std::vector<std::string> words_of(const Measurement& subject) {
 
 Result<std::string> parse_word(std::string_view text) {
   if (const auto dtype = parse_dtype(text)) return std::string(name_of(*dtype));
-  std::vector<std::string> known(kNames<MeasurementKind>.begin(), kNames<MeasurementKind>.end());
-  known.insert(known.end(), kNames<Access>.begin(), kNames<Access>.end());
-  known.insert(known.end(), kNames<CacheState>.begin(), kNames<CacheState>.end());
+  std::vector<std::string> known = all_names<MeasurementKind, Access, CacheState>();
   known.emplace_back(name_of(MemorySpace::shared));
   if (const auto found = std::ranges::find(known, fold_name(text)); found != known.end()) return *found;
   return fail(ErrorCode::bad_input, "probes",
@@ -74,7 +74,7 @@ std::vector<std::int64_t> falling_sizes(std::int64_t pool_bytes, bool quick) {
 }  // namespace
 
 std::string probe_name(const Measurement& subject) {
-  return fmt::format("{}", fmt::join(words_of(subject), "."));
+  return fmt::format("{}", fmt::join(name_parts(subject), "."));
 }
 
 std::string experiment_name(const Measurement& subject) {
@@ -111,8 +111,8 @@ Result<ProbeSelection> ProbeSelection::parse(std::string_view text) {
 }
 
 bool ProbeSelection::takes(const Measurement& subject) const {
-  const std::vector<std::string> words = words_of(subject);
-  const auto has = [&](const std::string& word) { return std::ranges::find(words, word) != words.end(); };
+  const std::vector<std::string> words = name_parts(subject);
+  const auto has = [&](const std::string& word) { return is_among(word, words); };
   return terms_.empty() ||
          std::ranges::any_of(terms_, [&](const auto& term) { return std::ranges::all_of(term, has); });
 }

@@ -7,6 +7,8 @@
 #include <limits>
 #include <vector>
 
+#include "core/base/lists.hpp"
+
 namespace rooftile::probe {
 namespace {
 
@@ -134,10 +136,9 @@ Measurement measured(Measurement result, const LaunchShape& shape, std::span<con
 }  // namespace
 
 SampleSummary summarise_samples(std::span<const double> seconds) {
-  std::vector<double> sorted(seconds.begin(), seconds.end());
-  std::ranges::sort(sorted);
-  const double median = (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
-  return {.count = std::ssize(sorted), .relative_spread = (median - sorted.front()) / sorted.front()};
+  const double best = std::ranges::min(seconds);
+  const double median = median_of({seconds.begin(), seconds.end()});
+  return {.count = std::ssize(seconds), .relative_spread = (median - best) / best};
 }
 
 Measurement failed_as(Measurement subject, MeasurementStatus status, std::string reason) {

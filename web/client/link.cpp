@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
-#include <sstream>
 #include <utility>
 
+#include "core/base/strings.hpp"
 #include "core/formats/json_fields.hpp"
 #include "web/http/protocol.hpp"
 
@@ -81,7 +81,7 @@ Result<DeviceLink> read_state(const std::string& json) {
   std::optional<Error> fault;
   JsonFields fields(**document, fault);
   DeviceLink link{.profile_json = fields.optional_text("profile")};
-  for (const Setting setting : {Setting::device, Setting::sms, Setting::clock_mhz, Setting::dram_gbps})
+  for (const Setting setting : kDeviceSettings)
     link.settings[setting] = fields.optional_text(name_of(setting));
   if (fault || (!link.profile_json.empty() && !link.settings[Setting::device].empty()))
     return fail(altered_link());
@@ -102,9 +102,8 @@ std::optional<std::string> take_id(Url& url, std::string_view folder) {
 }
 
 std::optional<std::string> id_in_query(const Url& url) {
-  std::istringstream pairs(url.query);
-  for (std::string pair; std::getline(pairs, pair, '&');) {
-    if (pair == "p" || pair.starts_with("p=")) return pair.erase(0, 2);
+  for (const std::string_view pair : words_of(url.query, "&")) {
+    if (pair == "p" || pair.starts_with("p=")) return std::string(pair).erase(0, 2);
   }
   return std::nullopt;
 }

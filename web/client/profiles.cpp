@@ -152,7 +152,7 @@ Result<Profile> open_link(std::string_view link, const Courier& courier) {
   if (!named) return fail(named.error());
   const auto profile = named_profile(*named, courier);
   if (!profile) return fail(profile.error());
-  for (const Setting setting : {Setting::sms, Setting::clock_mhz, Setting::dram_gbps}) {
+  for (const Setting setting : kOverrideSettings) {
     if (const std::string& value = named->settings[setting]; !value.empty())
       courier.note(fmt::format("The link sets {} {}.", option_of(setting), shell_word(value)));
   }

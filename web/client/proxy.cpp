@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <sstream>
 
+#include "core/base/strings.hpp"
 #include "core/formats/numbers.hpp"
 
 namespace rooftile {
@@ -38,13 +38,9 @@ bool exempts(std::string entry, const Url& url) {
   return entry == url.host || url.host.ends_with("." + entry);
 }
 
-bool is_exempt(std::string list, const Url& url) {
-  std::ranges::replace(list, ',', ' ');
-  std::istringstream entries(ascii_lower(list));
-  for (std::string entry; entries >> entry;) {
-    if (exempts(entry, url)) return true;
-  }
-  return false;
+bool is_exempt(std::string_view list, const Url& url) {
+  return std::ranges::any_of(words_of(list, ", \t\r\n"),
+                             [&](std::string_view entry) { return exempts(ascii_lower(entry), url); });
 }
 
 }  // namespace

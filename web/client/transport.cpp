@@ -9,6 +9,7 @@
 #include <memory>
 #include <utility>
 
+#include "core/base/strings.hpp"
 #include "core/base/version.hpp"
 #include "core/formats/profile_json.hpp"
 #include "web/client/proxy.hpp"

@@ -8,6 +8,8 @@
 #include <filesystem>
 #include <utility>
 
+#include "core/base/strings.hpp"
+
 namespace rooftile {
 namespace {
 
@@ -103,14 +105,6 @@ std::string percent_decoded(std::string_view text) {
     text.remove_prefix(escaped ? 3 : 1);
   }
   return decoded;
-}
-
-std::string ascii_lower(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return lower;
 }
 
 std::optional<IpAddress> parse_ip_address(const std::string& text) {

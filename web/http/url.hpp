@@ -37,7 +37,6 @@ Result<Url> resolve_url(const Url& base, std::string_view reference);
 Url as_folder(Url url);
 
 std::string percent_decoded(std::string_view text);
-std::string ascii_lower(std::string_view text);
 
 // An IPv4 address is held as IPv6 maps it, ::ffff:a.b.c.d.
 using IpAddress = std::array<std::uint8_t, 16>;

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "core/base/lists.hpp"
+#include "core/base/strings.hpp"
 #include "core/formats/json.hpp"
 #include "core/formats/numbers.hpp"
 
@@ -18,9 +20,9 @@ bool has_public_name(const AccessRules& rules) {
 }
 
 bool knows_name(const AccessRules& rules, const std::string& host) {
-  const auto among = [&](const auto& names) { return std::ranges::find(names, host) != names.end(); };
-  return is_loopback_host(host) || (!rules.loopback && parse_ip_address(host)) || among(rules.own_names) ||
-         among(rules.listed_names) || (rules.public_url && rules.public_url->host == host);
+  return is_loopback_host(host) || (!rules.loopback && parse_ip_address(host)) ||
+         is_among(host, rules.own_names) || is_among(host, rules.listed_names) ||
+         (rules.public_url && rules.public_url->host == host);
 }
 
 bool is_own_origin(const AccessRules& rules, const HttpRequest& request, const std::string& text) {

@@ -6,6 +6,7 @@
 #include <ctime>
 #include <utility>
 
+#include "core/base/strings.hpp"
 #include "core/formats/numbers.hpp"
 #include "core/formats/profile_json.hpp"
 
@@ -57,8 +58,8 @@ HttpResponse redirect_to_page(std::string_view rest) {
   if (rest.ends_with('/')) rest.remove_suffix(1);
   location += "?p=";
   for (const char letter : rest) {
-    const bool plain = !fold_name({&letter, 1}).empty();
-    location += plain ? std::string(1, letter) : fmt::format("%{:02X}", static_cast<unsigned char>(letter));
+    location += is_letter_or_digit(letter) ? std::string(1, letter)
+                                           : fmt::format("%{:02X}", static_cast<unsigned char>(letter));
   }
   return {.status = 302, .headers = {{"Location", location}}};
 }

@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "core/base/strings.hpp"
 #include "core/formats/profile_json.hpp"
 #include "web/http/url.hpp"
 

@@ -5,6 +5,7 @@
 
 #include "core/formats/bridge/report.hpp"
 #include "core/formats/json_fields.hpp"
+#include "core/formats/responders.hpp"
 #include "core/formats/settings.hpp"
 
 namespace rooftile {
@@ -30,7 +31,7 @@ std::string export_command(const InputFile& sheet, const bridge::SheetSettings& 
                                       {"--dtype", settings.dtype},
                                       {"--tokens", settings.tokens},
                                       {"--tp", settings.tp}}) {
-    if (!value.empty()) line += fmt::format(" {} {}", option, shell_word(value));
+    line += option_words(option, value);
   }
   return parse_boolean(settings.column_major, "column_major").value_or(false) ? line + " --column-major"
                                                                               : line;

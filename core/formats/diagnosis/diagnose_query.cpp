@@ -172,12 +172,6 @@ Result<Diagnosis> diagnose_run(Result<ProfiledRun> run, DiagnoseOptions options)
 
 }  // namespace
 
-std::string option_of(DiagnoseSetting setting) {
-  std::string option = fmt::format("--{}", name_of(setting));
-  std::ranges::replace(option, '_', '-');
-  return option;
-}
-
 Result<DiagnosisReport> run_diagnosis(const DiagnoseQuery& query) {
   TypedValues typed(query.settings);
   DiagnoseOptions options = read_options(typed);

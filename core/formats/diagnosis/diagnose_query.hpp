@@ -48,9 +48,6 @@ constexpr auto enum_names(DiagnoseSetting /*tag*/) {
 // An empty one was not given.
 using DiagnoseSettings = EnumArray<DiagnoseSetting, std::string>;
 
-// "--compute-pct"
-std::string option_of(DiagnoseSetting setting);
-
 struct DiagnoseQuery {
   DiagnoseSettings settings;
   std::optional<Profile> device;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/lists.hpp"
 #include "core/diagnose/kernel_name.hpp"
 #include "core/diagnose/wording.hpp"
 
@@ -125,7 +126,7 @@ std::vector<std::string> gpu_notes(const Diagnosis& diagnosis) {
   std::vector<std::string> notes;
   for (const GpuDiagnosis& gpu : diagnosis.gpus) {
     const std::string& note = gpu.hardware.note;
-    if (!note.empty() && std::ranges::count(notes, note) == 0) notes.push_back(note);
+    if (!note.empty()) add_once(notes, note);
   }
   return notes;
 }

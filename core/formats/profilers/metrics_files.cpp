@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/strings.hpp"
 #include "core/formats/json.hpp"
 #include "core/formats/json_cursor.hpp"
 #include "core/formats/profilers/format.hpp"
@@ -154,7 +155,7 @@ std::vector<std::pair<std::string_view, std::string_view>> pairs_of(std::string_
     const std::string_view name = trim(line.substr(0, mark));
     line = trim(line.substr(mark + 1));
     std::size_t end = line.size();
-    const bool is_number = !line.empty() && line[0] >= '0' && line[0] <= '9';
+    const bool is_number = !line.empty() && is_digit(line[0]);
     if (is_number && line.find_first_of(":=") != std::string_view::npos) end = std::min(line.find(' '), end);
     std::string_view value = line.substr(0, end);
     if (value.ends_with(',') || value.ends_with(';')) value.remove_suffix(1);

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "core/base/strings.hpp"
 #include "core/formats/profilers/rows.hpp"
 
 namespace rooftile {
@@ -117,7 +118,7 @@ std::optional<Target> look_up(const std::array<Names<Target>, Size>& table, std:
   for (const auto& [target, names] : table) {
     if (is_listed(key, names)) return target;
     if (!names.ends_with('*')) continue;
-    for (const std::string_view name : split_words(names)) {
+    for (const std::string_view name : words_of(names)) {
       if (name.ends_with('*') && key.starts_with(name.substr(0, name.size() - 1))) return target;
     }
   }

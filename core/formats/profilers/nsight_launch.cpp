@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/base/strings.hpp"
 #include "core/formats/profilers/rows.hpp"
 
 namespace rooftile {
@@ -128,7 +129,7 @@ void NsightLaunch::add_pipe_rule(std::string_view text) {
   const std::size_t place = find_folded(text, kPhrase);
   constexpr std::size_t kReach = 80;
   Metrics& metrics = has_folded(text.substr(place, kReach), "elapsed") ? metrics_ : while_active_;
-  for (const std::string_view word : split_words(text.substr(0, place))) {
+  for (const std::string_view word : words_of(text.substr(0, place))) {
     const auto pipe = std::ranges::find(kPipes, fold_name(word), &std::pair<std::string_view, Metric>::first);
     if (pipe != kPipes.end()) keep_larger(metrics[pipe->second], *percent / 100);
   }

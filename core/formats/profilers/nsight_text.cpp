@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/strings.hpp"
 #include "core/formats/profilers/format.hpp"
 #include "core/formats/profilers/nsight_launch.hpp"
 #include "core/formats/profilers/rows.hpp"
@@ -65,10 +66,10 @@ std::string_view last_value(std::string_view line, std::string_view last_word) {
 
 // A name, perhaps a unit, and then one value or three. The last of three is the average.
 std::optional<MetricLine> read_metric(std::string_view line) {
-  std::vector<std::string_view> words = split_words(line);
+  std::vector<std::string_view> words = words_of(line);
   std::erase(words, "(!)");
   const auto is_value = [](std::string_view word) {
-    return (word[0] >= '0' && word[0] <= '9') || is_listed(fold_name(word), "nan na inf");
+    return is_digit(word[0]) || is_listed(fold_name(word), "nan na inf");
   };
   const auto values = std::ranges::find_if(words, is_value);
   if (values == words.begin() || !std::all_of(values, words.end(), is_value) || values == words.end())

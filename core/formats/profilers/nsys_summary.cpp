@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/strings.hpp"
 #include "core/formats/case_table.hpp"
 #include "core/formats/profilers/format.hpp"
 #include "core/formats/profilers/rows.hpp"
@@ -27,7 +28,7 @@ struct SummaryColumns {
 // Some names of columns have spaces in them.
 Cells header_words(std::string_view line) {
   Cells names;
-  for (const std::string_view word : split_words(line)) {
+  for (const std::string_view word : words_of(line)) {
     if (word == "|") continue;
     if (!names.empty() &&
         (word.starts_with('(') || is_listed(fold_name(names.back()), "num kernel nvtx kern") ||
@@ -86,7 +87,7 @@ bool split_row(std::string_view line, const SummaryColumns& columns, Cells& row)
     return true;
   }
   if (line.ends_with('|')) line = trim(line.substr(0, line.size() - 1));
-  std::vector<std::string_view> words = split_words(line);
+  std::vector<std::string_view> words = words_of(line);
   std::erase(words, "|");
   row.assign(count, "");
   std::size_t next = 0;
@@ -123,7 +124,7 @@ bool is_broken_off(std::string_view name) {
 }
 
 std::array<std::int64_t, 3> read_sides(std::string_view cell) {
-  const std::vector<std::string_view> words = split_words(cell);
+  const std::vector<std::string_view> words = words_of(cell);
   std::array<std::int64_t, 3> sides{};
   for (std::size_t i = 0; i < sides.size() && words.size() == sides.size(); ++i)
     sides[i] = count_of_cell(words[i]).value_or(0);

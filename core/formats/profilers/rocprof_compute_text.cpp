@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/base/arithmetic.hpp"
+#include "core/base/strings.hpp"
 #include "core/formats/builtin.hpp"
 #include "core/formats/profilers/format.hpp"
 #include "core/formats/profilers/rocprof_compute_report.hpp"
@@ -22,7 +23,7 @@ constexpr std::string_view kL2 = "2:l2cachebw";
 
 // The first of some keys, which spaces separate, that the report has.
 PrintedMetric printed(const ComputeReport& report, std::string_view keys) {
-  for (const std::string_view key : split_words(keys)) {
+  for (const std::string_view key : words_of(keys)) {
     if (const auto found = report.metrics.find(key); found != report.metrics.end()) return found->second;
   }
   return {};

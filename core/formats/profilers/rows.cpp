@@ -8,6 +8,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/base/strings.hpp"
 #include "core/formats/case_table.hpp"
 
 namespace rooftile {
@@ -108,9 +109,7 @@ class RowWalk {
 
 void make_plain(std::string& text) {
   strip_terminal_codes(text);
-  const auto is_digit = [&](std::size_t at) {
-    return at < text.size() && text[at] >= '0' && text[at] <= '9';
-  };
+  const auto has_digit = [&](std::size_t at) { return at < text.size() && is_digit(text[at]); };
   constexpr std::string_view kNoBreakSpace = "\u00a0";
   constexpr std::string_view kFullWidth = "\xEF\xBC";  // The next byte is 0x60 above the ASCII character's.
   if (text.find(kNoBreakSpace) == std::string::npos && text.find(kFullWidth) == std::string::npos) return;
@@ -119,7 +118,7 @@ void make_plain(std::string& text) {
     const std::string_view rest = std::string_view(text).substr(at);
     const int narrow =
         rest.starts_with(kFullWidth) && rest.size() > 2 ? static_cast<unsigned char>(rest[2]) - 0x60 : 0;
-    const bool groups_digits = at > 0 && is_digit(at - 1) && is_digit(at + kNoBreakSpace.size());
+    const bool groups_digits = at > 0 && has_digit(at - 1) && has_digit(at + kNoBreakSpace.size());
     if (rest.starts_with(kNoBreakSpace) && !groups_digits) {
       plain += ' ';
       at += 1;
@@ -236,23 +235,10 @@ Result<double> read_seconds(std::string_view cell, std::string_view column, doub
   });
 }
 
-std::vector<std::string_view> split_words(std::string_view line) {
-  std::vector<std::string_view> words;
-  for (std::size_t end = 0;;) {
-    const std::size_t start = line.find_first_not_of(" \t", end);
-    if (start == std::string_view::npos) return words;
-    end = line.find_first_of(" \t", start);
-    words.push_back(line.substr(start, end - start));
-  }
-}
-
 std::size_t find_folded(std::string_view text, std::string_view part) {
-  const auto lower = [](char letter) {
-    return letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter;
-  };
   for (std::size_t place = 0; place + part.size() <= text.size(); ++place) {
     std::size_t same = 0;
-    while (same < part.size() && lower(text[place + same]) == part[same]) ++same;
+    while (same < part.size() && ascii_lower(text[place + same]) == part[same]) ++same;
     if (same == part.size()) return place;
   }
   return std::string_view::npos;

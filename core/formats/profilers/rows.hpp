@@ -68,8 +68,6 @@ std::optional<double> seconds_in(std::string_view unit);
 // The cell's own unit, if it has one, counts in place of `unit_s`.
 Result<double> read_seconds(std::string_view cell, std::string_view column, double unit_s, NumberStyle style);
 
-std::vector<std::string_view> split_words(std::string_view line);
-
 // Without regard to letter case. `part` is in lower case.
 std::size_t find_folded(std::string_view text, std::string_view part);
 inline bool has_folded(std::string_view text, std::string_view part) {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <unordered_map>
 
+#include "core/base/strings.hpp"
 #include "core/formats/settings.hpp"
 #include "core/formats/workloads/words.hpp"
 
@@ -154,8 +154,7 @@ std::optional<Field> field_named(std::string_view name) {
   const auto found = names.find(column_key(name));
   if (found == names.end()) return std::nullopt;
   // Only its punctuation tells d_type, the output's, from dtype.
-  const bool is_output = found->first == "dtype" &&
-                         std::isalpha(static_cast<unsigned char>(name[name.find_first_of("dD") + 1])) == 0;
+  const bool is_output = found->first == "dtype" && !is_letter(name[name.find_first_of("dD") + 1]);
   return is_output ? Field::d_type : found->second;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/lists.hpp"
 #include "core/formats/numbers.hpp"
 
 namespace rooftile {
@@ -25,10 +26,10 @@ Result<DType> read_type(std::string_view spelled, DType absent) {
 Result<bool> read_transpose(std::string_view spelled, bool absent) {
   const std::string word = fold_name(spelled);
   if (spelled.empty()) return absent;
-  const auto is_among = [&](const auto& words) { return std::ranges::find(words, word) != words.end(); };
-  if (is_among(name_list("n", "opn", "cublasopn", "hipblasopn", "none", "false", "no", "0"))) return false;
-  if (is_among(name_list("t", "opt", "cublasopt", "hipblasopt", "c", "opc", "cublasopc", "hipblasopc",
-                         "transpose", "true", "yes", "1")))
+  if (is_among(word, name_list("n", "opn", "cublasopn", "hipblasopn", "none", "false", "no", "0")))
+    return false;
+  if (is_among(word, name_list("t", "opt", "cublasopt", "hipblasopt", "c", "opc", "cublasopc", "hipblasopc",
+                               "transpose", "true", "yes", "1")))
     return true;
   return fail(ErrorCode::bad_input, "layout",
               fmt::format("The transpose {} is neither N nor T.", quote(spelled)));

@@ -6,16 +6,6 @@
 
 namespace rooftile::shapes {
 
-std::vector<std::string_view> words_of(std::string_view text, std::string_view separators) {
-  std::vector<std::string_view> words;
-  for (std::size_t start = 0;
-       (start = text.find_first_not_of(separators, start)) != std::string_view::npos;) {
-    words.push_back(text.substr(start, text.find_first_of(separators, start) - start));
-    start += words.back().size();
-  }
-  return words;
-}
-
 std::string_view text_after(std::string_view text, std::string_view opening, std::string_view closers) {
   const std::size_t place = text.find(opening);
   if (place == std::string_view::npos) return {};

@@ -4,23 +4,16 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "core/base/result.hpp"
+#include "core/base/strings.hpp"
 
 namespace rooftile::shapes {
-
-inline bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
 
 // Why a record is skipped, as a sentence.
 inline tl::unexpected<Error> skip(std::string reason) {
   return fail(ErrorCode::bad_input, "", std::move(reason));
 }
-
-// The runs of text between any of `separators`. None is empty.
-std::vector<std::string_view> words_of(std::string_view text, std::string_view separators = " \t");
 
 // What follows the first `opening`, up to any of `closers` or the end. Empty if there is no `opening`.
 std::string_view text_after(std::string_view text, std::string_view opening, std::string_view closers);

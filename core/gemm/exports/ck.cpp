@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/lists.hpp"
 #include "core/gemm/exports/writers.hpp"
 
 namespace rooftile {
@@ -74,7 +75,7 @@ std::string kernel_name(const Problem& problem, const Kernel& kernel) {
 void absorb(Product& product, const Product& other) {
   for (std::size_t i = 0; i < product.size(); ++i) {
     for (const std::string& value : other[i]) {
-      if (std::ranges::find(product[i], value) == product[i].end()) product[i].push_back(value);
+      add_once(product[i], value);
     }
   }
 }

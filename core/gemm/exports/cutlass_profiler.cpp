@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/base/lists.hpp"
 #include "core/gemm/exports/cutlass.hpp"
 #include "core/gemm/families/cutlass2.hpp"
 #include "core/gemm/families/cutlass3.hpp"
@@ -151,10 +152,6 @@ std::string command(const Problem& problem, const Config& config, const Run& run
   }
   if (config.split_k > 1) text += fmt::format(" --split_k_slices={}", config.split_k);
   return text + '\n';
-}
-
-void add_once(std::vector<std::string>& lines, std::string line) {
-  if (std::ranges::find(lines, line) == lines.end()) lines.push_back(std::move(line));
 }
 
 std::string_view caveat(const ExportInput& input) {

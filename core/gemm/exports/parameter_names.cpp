@@ -6,6 +6,7 @@
 #include <array>
 #include <set>
 
+#include "core/base/strings.hpp"
 #include "core/gemm/config.hpp"
 
 namespace rooftile {
@@ -29,8 +30,7 @@ constexpr std::string_view kTakenNames =
     " num_warps num_stages num_ctas maxnreg matrix_instr_nonkdim waves_per_eu kpack ";
 
 bool is_identifier(std::string_view name) {
-  const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
-  const auto is_part = [](char letter) { return letter == '_' || !fold_name({&letter, 1}).empty(); };
+  const auto is_part = [](char letter) { return letter == '_' || is_letter_or_digit(letter); };
   return !name.empty() && !is_digit(name.front()) && std::ranges::all_of(name, is_part);
 }
 
@@ -63,8 +63,7 @@ Result<const Slot*> slot_at(std::size_t position) {
 
 Result<ParameterNames> parse_parameter_names(std::string_view text, ParameterNames names) {
   for (std::size_t position = 0; !trimmed(text).empty(); ++position) {
-    std::string_view item = text.substr(0, text.find(','));
-    text.remove_prefix(std::min(item.size() + 1, text.size()));
+    std::string_view item = take_until(text, ",");
     const std::size_t equals = item.find('=');
     const bool keyed = equals != std::string_view::npos;
     const auto slot = keyed ? slot_named(trimmed(item.substr(0, equals))) : slot_at(position);

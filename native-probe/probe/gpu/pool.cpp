@@ -6,6 +6,7 @@
 #include <cstring>
 #include <map>
 
+#include "core/base/lists.hpp"
 #include "native-probe/probe/kernels/memory.hpp"
 
 namespace rooftile::probe::gpu {
@@ -43,9 +44,7 @@ std::vector<unsigned> grids_for(const Workbench& bench, const MemoryPattern& pat
   const unsigned resident = bench.resident_blocks(kernel_for(pattern.access));
   const auto covering = std::max<std::uint64_t>(window_vectors(pattern) / kernels::kBlockThreads, 1);
   std::vector<unsigned> grids;
-  const auto add = [&](std::uint64_t blocks) {
-    if (std::ranges::find(grids, blocks) == grids.end()) grids.push_back(static_cast<unsigned>(blocks));
-  };
+  const auto add = [&](std::uint64_t blocks) { add_once(grids, static_cast<unsigned>(blocks)); };
   for (const unsigned per_sm : {resident, 4U, 2U}) {
     const unsigned full = bench.sms * std::min(per_sm, resident);
     // With an odd number, each block of a hot grid visits the whole window. Otherwise it might keep to a
