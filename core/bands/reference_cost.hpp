@@ -1,5 +1,5 @@
 // The cost model of Stelliferous's row-band planner (Kaz9487/Stelliferous), from its formulas, which
-// docs/bands.md gives.
+// docs/band-model.md gives.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// A workload's report as JSON. docs/workload.md lists the fields.
+// A workload's report as JSON. docs/json.md lists the fields.
 #pragma once
 
 #include <cstddef>

@@ -119,7 +119,8 @@ tl::unexpected<Error> refuse_all(const Job& job, const RankRequest& request,
                           config_text(nearest), explain_fit(job, request.family, nearest).reason));
 }
 
-// Keeps, in place, the configs that are `wanted` and do not fail, and shows each to `on_kept`.
+// Keeps, in place, the configs that are `wanted` and do not fail, and shows each to `on_kept`. At least one
+// must be wanted.
 template <class Wanted, class OnKept>
 Result<Candidates> keep_fitting(const Job& job, const RankRequest& request, std::vector<Config> configs,
                                 Wanted wanted, OnKept on_kept) {
@@ -137,15 +138,7 @@ Result<Candidates> keep_fitting(const Job& job, const RankRequest& request, std:
     if (next != &config) *next = config;
     ++next;
   }
-  if (next == configs.data()) {
-    if (dropped > 0) return refuse_all(job, request, configs);
-    return fail(
-        ErrorCode::no_candidate, "model",
-        fmt::format(
-            "The closed form offers no config under three stages on NVIDIA, and these kernels on the {} have "
-            "no others. Use the physical model, or pin stages=2.",
-            job.gpu.name));
-  }
+  if (next == configs.data()) return refuse_all(job, request, configs);
   configs.resize(static_cast<std::size_t>(next - configs.data()));
   return Candidates{.configs = std::move(configs), .dropped = dropped};
 }
@@ -157,6 +150,21 @@ Result<Candidates> keep_and_pack(const Job& job, const RankRequest& request, std
       [&](const Config& config, const Resources& resources) { packer.add(config, resources); });
   if (candidates) candidates->kernels = std::move(packer).finish();
   return candidates;
+}
+
+Result<Candidates> keep_for_closed_form(const Job& job, const RankRequest& request,
+                                        std::vector<Config> configs) {
+  const ClosedFormFilter filter(job, request.pins);
+  const auto offered = [&](const Config& config) { return filter.offers(config); };
+  if (std::ranges::none_of(configs, offered)) {
+    return fail(
+        ErrorCode::no_candidate, "model",
+        fmt::format("The closed form offers no config under three stages on NVIDIA, and these kernels on "
+                    "the {} have no others. Use the physical model, or pin stages=2.",
+                    job.gpu.name));
+  }
+  return keep_fitting(job, request, std::move(configs), offered,
+                      [](const Config& /*config*/, const Resources& /*resources*/) {});
 }
 
 Result<Candidates> choose_library(const Estimator& estimator, const RankRequest& request,
@@ -217,10 +225,7 @@ Result<Candidates> list_candidates(const Estimator& estimator, const RankRequest
   if (!listed) return fail(listed.error());
   if (request.family == Family::library) return choose_library(estimator, request, std::move(*listed));
   if (request.model == ModelKind::physical) return keep_and_pack(job, request, std::move(*listed));
-  const ClosedFormFilter filter(job, request.pins);
-  return keep_fitting(
-      job, request, std::move(*listed), [&](const Config& config) { return filter.offers(config); },
-      [](const Config& /*config*/, const Resources& /*resources*/) {});
+  return keep_for_closed_form(job, request, std::move(*listed));
 }
 
 Result<Candidates> list_pinned(const Estimator& estimator, const RankRequest& request) {

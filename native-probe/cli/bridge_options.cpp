@@ -26,11 +26,9 @@ Result<Arguments> with_bridge_settings(Arguments arguments) {
   const std::string path = arguments[kBridgeSettings].empty() ? kDefaultSettings : arguments[kBridgeSettings];
   std::error_code ignored;
   if (arguments[kBridgeSettings].empty() && !std::filesystem::exists(path, ignored)) return arguments;
-  auto source = open_text(path);
-  if (!source) return fail(source.error());
-  const auto json = read_all(*source, kMaxSettingsBytes, {.message = "It is too long for a settings file."})
-                        .and_then(parse_json);
-  if (!json) return fail(in_file(path, json.error()));
+  const auto json = parse_small_file(path, kMaxSettingsBytes,
+                                     {.message = "It is too long for a settings file."}, parse_json);
+  if (!json) return fail(json.error());
 
   std::optional<Error> fault;
   JsonFields fields(**json, fault);

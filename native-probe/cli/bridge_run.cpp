@@ -13,6 +13,7 @@
 #include "native-probe/cli/bridge_driver.hpp"
 #include "native-probe/cli/bridge_options.hpp"
 #include "native-probe/cli/input.hpp"
+#include "native-probe/cli/options.hpp"
 #include "native-probe/cli/output.hpp"
 
 namespace rooftile::cli {
@@ -47,16 +48,6 @@ Result<Shard> read_shard(const std::string& text) {
               fmt::format("The shard is {}. Write I/N, with I from 0 to N - 1 or from 1 to N.", quote(text)));
 }
 
-Result<std::int64_t> read_count(const Arguments& arguments, Flag flag, std::int64_t absent) {
-  constexpr std::int64_t kMost = 100'000'000;
-  const std::int64_t value =
-      arguments[flag].empty() ? absent : parse_integer(arguments[flag], flag.name).value_or(0);
-  if (value >= 1 && value <= kMost) return value;
-  return fail(ErrorCode::bad_input, "",
-              fmt::format("{} is {}. Give a whole number from 1 to {}.", flag.name, quote(arguments[flag]),
-                          with_commas(kMost)));
-}
-
 Result<DriverSettings> read_driver_settings(const Arguments& arguments) {
   if (arguments[kCkRoot].empty()) {
     return fail(ErrorCode::bad_input, "ck_root",
@@ -69,9 +60,12 @@ Result<DriverSettings> read_driver_settings(const Arguments& arguments) {
         fmt::format("--devices is {}. Give a count, such as 4, or ids with a comma, such as 0,2 or 5,",
                     quote(devices)));
   }
-  const auto workers = read_count(arguments, kBuildWorkers, 8);
-  const auto kernel_timeout = read_count(arguments, kKernelTimeout, 30);
-  const auto timeout = read_count(arguments, kDriverTimeout, 1);
+  const auto read = [&](Flag flag, std::int64_t usual) {
+    return read_count(arguments, flag, {.usual = usual, .least = 1, .most = 100'000'000});
+  };
+  const auto workers = read(kBuildWorkers, 8);
+  const auto kernel_timeout = read(kKernelTimeout, 30);
+  const auto timeout = read(kDriverTimeout, 1);
   for (const auto& count : {workers, kernel_timeout, timeout}) {
     if (!count) return fail(count.error());
   }

@@ -80,9 +80,8 @@ std::string profile_text(const Profile& profile) {
 
 Result<void> run(const Arguments& arguments) {
   const bool json = !arguments.json.empty();
-  const auto overridden = [&](const Profile& profile) { return read_overrides(profile, arguments.settings); };
   if (!arguments.subject().empty()) {
-    return load_profile(arguments.subject()).and_then(overridden).map([&](const Profile& profile) {
+    return load_overridden(arguments.subject(), arguments.settings).map([&](const Profile& profile) {
       print(json ? write_profile(profile) : profile_text(profile));
     });
   }

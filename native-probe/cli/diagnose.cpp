@@ -4,7 +4,6 @@
 
 #include "core/formats/diagnosis/diagnosis_json.hpp"
 #include "core/formats/diagnosis/diagnosis_markdown.hpp"
-#include "core/formats/query.hpp"
 #include "native-probe/cli/diagnose_text.hpp"
 #include "native-probe/cli/input.hpp"
 #include "native-probe/cli/options.hpp"
@@ -20,11 +19,7 @@ constexpr std::size_t kUsualRows = 10;
 constexpr std::size_t kUsualDetails = 3;
 
 Result<std::optional<Profile>> read_device(const Settings& settings) {
-  if (!settings[Setting::device].empty()) {
-    return load_profile(settings[Setting::device]).and_then([&](const Profile& profile) {
-      return read_overrides(profile, settings);
-    });
-  }
+  if (!settings[Setting::device].empty()) return load_overridden(settings[Setting::device], settings);
   for (const Setting setting : kOverrideSettings) {
     if (settings[setting].empty()) continue;
     return fail(ErrorCode::bad_input, "device",

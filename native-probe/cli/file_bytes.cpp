@@ -8,21 +8,15 @@
 
 #include <array>
 #include <cerrno>
-#include <chrono>
-#include <cstdio>
 #include <cstring>
 #include <memory>
 #include <utility>
 
 #include "native-probe/cli/output.hpp"
+#include "native-probe/cli/progress.hpp"
 
 namespace rooftile::cli {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-// A read that is over by then shows nothing.
-constexpr std::chrono::milliseconds kProgressInterval{200};
 
 tl::unexpected<Error> unreadable() {
   return fail(ErrorCode::bad_input, "",
@@ -34,9 +28,6 @@ class FileBytes {
  public:
   FileBytes(gzFile file, std::string path, std::int64_t size)
       : file_(file, gzclose), path_(std::move(path)), size_(size) {}
-  FileBytes(const FileBytes&) = delete;
-  FileBytes& operator=(const FileBytes&) = delete;
-  ~FileBytes() { erase_progress(); }
 
   Result<std::size_t> read(std::span<char> buffer) {
     const int count = gzread(file_.get(), buffer.data(), static_cast<unsigned>(buffer.size()));
@@ -44,11 +35,11 @@ class FileBytes {
     gzerror(file_.get(), &status);
     cut_off_ = cut_off_ || status == Z_BUF_ERROR;  // The next read may clear the status.
     if (count > 0) {
-      show_progress();
+      progress_.show([this] { return progress_text(); });
       return static_cast<std::size_t>(count);
     }
     if (status == Z_ERRNO) return unreadable();
-    erase_progress();
+    progress_.erase();
     if (count < 0) return fail(ErrorCode::bad_input, "", "Its gzip data is damaged. Copy or write it again.");
     if (cut_off_)
       print_warnings(std::array{fmt::format("{}: Its gzip data is cut off, so its end is missing.", path_)});
@@ -56,29 +47,21 @@ class FileBytes {
   }
 
  private:
-  void show_progress() {
-    if (!on_terminal_ || Clock::now() < next_progress_) return;
-    next_progress_ = Clock::now() + kProgressInterval;
+  [[nodiscard]] std::string progress_text() const {
     const std::string share = size_ > 0 ? fmt::format(", {}%", 100 * gzoffset(file_.get()) / size_) : "";
-    std::fputs(fmt::format("\rReading: {} MB{}\x1b[K", gztell(file_.get()) / 1'000'000, share).c_str(),
-               stderr);
-    progress_shown_ = true;
-  }
-
-  void erase_progress() {
-    if (std::exchange(progress_shown_, false)) std::fputs("\r\x1b[K", stderr);
+    return fmt::format("Reading: {} MB{}", gztell(file_.get()) / 1'000'000, share);
   }
 
   std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
   std::string path_;
   std::int64_t size_;  // 0 for a pipe.
-  bool on_terminal_ = isatty(STDERR_FILENO) == 1;
-  bool progress_shown_ = false;
   bool cut_off_ = false;
-  Clock::time_point next_progress_ = Clock::now() + kProgressInterval;
+  LateProgress progress_;
 };
 
 }  // namespace
+
+std::string shown_name(const std::string& path) { return path == "-" ? "standard input" : path; }
 
 Result<ByteSource> open_bytes(const std::string& path) {
   const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
@@ -91,8 +74,8 @@ Result<ByteSource> open_bytes(const std::string& path) {
     return unreadable();
   }
   gzbuffer(file, kOpeningBytes / 2);  // Reads of twice this bypass its buffer.
-  const auto bytes = std::make_shared<FileBytes>(file, path == "-" ? "standard input" : path,
-                                                 S_ISREG(status.st_mode) ? status.st_size : 0);
+  const auto bytes =
+      std::make_shared<FileBytes>(file, shown_name(path), S_ISREG(status.st_mode) ? status.st_size : 0);
   return [bytes](std::span<char> buffer) { return bytes->read(buffer); };
 }
 

@@ -7,7 +7,10 @@
 
 namespace rooftile::cli {
 
-// "-" is standard input. An error does not name the file.
+// For messages: "-" is standard input.
+std::string shown_name(const std::string& path);
+
+// An error does not name the file.
 Result<ByteSource> open_bytes(const std::string& path);
 
 }  // namespace rooftile::cli

@@ -1,17 +1,15 @@
 // rooftile fit
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <atomic>
 #include <filesystem>
-#include <future>
-#include <thread>
 
 #include "core/formats/model_json.hpp"
 #include "core/formats/study_json.hpp"
 #include "native-probe/cli/accuracy_text.hpp"
 #include "native-probe/cli/input.hpp"
 #include "native-probe/cli/output.hpp"
+#include "native-probe/cli/threads.hpp"
 
 namespace rooftile::cli {
 namespace {
@@ -21,13 +19,9 @@ namespace fs = std::filesystem;
 constexpr std::size_t kMaxListBytes = 1 << 20;
 
 Result<std::vector<SetEntry>> load_set_list(const fs::path& path) {
-  auto source = open_text(path);
-  if (!source) return fail(source.error());
   const Error too_long{.code = ErrorCode::limit_exceeded,
                        .message = "It is over 1 MiB, so it is not a list of sets."};
-  return read_all(*source, kMaxListBytes, too_long)
-      .and_then(read_set_list)
-      .map_error([&](const Error& error) { return in_file(path, error); });
+  return parse_small_file(path, kMaxListBytes, too_long, read_set_list);
 }
 
 Result<TimingSet> load_set(const fs::path& folder, const SetEntry& entry) {
@@ -40,19 +34,11 @@ Result<TimingSet> load_set(const fs::path& folder, const SetEntry& entry) {
 }
 
 void run_on_all_cores(std::size_t count, const std::function<void(std::size_t)>& task) {
-  std::atomic<std::size_t> next = 0;
   std::atomic<std::size_t> done = 0;
-  std::vector<std::future<void>> workers(
-      std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, count));
-  for (auto& worker : workers) {
-    worker = std::async(std::launch::async, [&] {
-      for (std::size_t index = next++; index < count; index = next++) {
-        task(index);
-        print_note(fmt::format("{} of {} done", ++done, count));
-      }
-    });
-  }
-  for (auto& worker : workers) worker.get();
+  on_threads(usable_cores())(count, [&](std::size_t index) {
+    task(index);
+    print_note(fmt::format("{} of {} done", ++done, count));
+  });
 }
 
 std::string study_text(std::span<const TimingSet> sets, const Study& study) {

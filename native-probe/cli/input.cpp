@@ -17,9 +17,7 @@ namespace {
 Result<TextSource> open_file(const std::string& path) { return open_bytes(path).and_then(TextSource::open); }
 
 InputFile input_file(const std::string& path, bool in_folder) {
-  return {.name = path == "-" ? "standard input" : path,
-          .open = [path] { return open_bytes(path); },
-          .in_folder = in_folder};
+  return {.name = shown_name(path), .open = [path] { return open_bytes(path); }, .in_folder = in_folder};
 }
 
 // Hidden files and folders are left out.
@@ -74,7 +72,7 @@ Result<std::vector<InputFile>> input_files(std::span<const std::string> paths) {
 }
 
 Error in_file(const std::string& path, Error error) {
-  error.message = fmt::format("{}: {}", path == "-" ? "standard input" : path, error.message);
+  error.message = fmt::format("{}: {}", shown_name(path), error.message);
   return error;
 }
 
@@ -84,9 +82,7 @@ Result<TableInput> open_table(const Arguments& arguments) {
     return fail(ErrorCode::bad_input, "device",
                 "The table and the profile cannot both be standard input. Put one in a file.");
   }
-  auto profile = load_profile(settings[Setting::device]).and_then([&](const Profile& loaded) {
-    return read_overrides(loaded, settings);
-  });
+  auto profile = load_overridden(settings[Setting::device], settings);
   if (!profile) return fail(profile.error());
   auto estimator = make_estimator(*profile, builtin_model());
   if (!estimator) return fail(estimator.error());

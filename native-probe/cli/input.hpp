@@ -22,9 +22,22 @@ Result<std::vector<InputFile>> input_files(std::span<const std::string> paths);
 // The same error, opening with the file's name.
 Error in_file(const std::string& path, Error error);
 
+// `parse` takes the whole text and returns a Result. Every error names the file.
+template <class Parse>
+auto parse_small_file(const std::string& path, std::size_t max_bytes, const Error& too_long, Parse parse) {
+  return open_text(path).and_then([&](TextSource source) {
+    return read_all(source, max_bytes, too_long).and_then(parse).map_error([&](const Error& error) {
+      return in_file(path, error);
+    });
+  });
+}
+
 // By a catalogue id, or from a profile file or link.
 Result<Profile> load_profile(const std::string& device);
 Result<Profile> load_profile_file(const std::string& path);
+
+// The same, with the settings' overrides.
+Result<Profile> load_overridden(const std::string& device, const Settings& settings);
 
 // What a command that reads a table starts from.
 struct TableInput {

@@ -4,6 +4,7 @@
 #include "core/device/catalogue.hpp"
 #include "core/formats/builtin.hpp"
 #include "core/formats/profile_json.hpp"
+#include "core/formats/query.hpp"
 #include "native-probe/cli/input.hpp"
 #include "native-probe/cli/output.hpp"
 #include "web/client/link.hpp"
@@ -21,11 +22,7 @@ bool lacks_only_scheme(const std::string& device) {
 }  // namespace
 
 Result<Profile> load_profile_file(const std::string& path) {
-  auto source = open_text(path);
-  if (!source) return fail(source.error());
-  return read_all(*source, kMaxProfileBytes, profile_too_long())
-      .and_then(read_profile)
-      .map_error([&](const Error& error) { return in_file(path, error); });
+  return parse_small_file(path, kMaxProfileBytes, profile_too_long(), read_profile);
 }
 
 Result<Profile> load_profile(const std::string& device) {
@@ -43,6 +40,11 @@ Result<Profile> load_profile(const std::string& device) {
   if (looks_like_path) return load_profile_file(device);
   auto profile = find_profile(builtin_catalogue(), device);
   return !profile && std::filesystem::is_regular_file(device, ignored) ? load_profile_file(device) : profile;
+}
+
+Result<Profile> load_overridden(const std::string& device, const Settings& settings) {
+  return load_profile(device).and_then(
+      [&](const Profile& profile) { return read_overrides(profile, settings); });
 }
 
 }  // namespace rooftile::cli

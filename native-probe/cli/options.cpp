@@ -1,10 +1,21 @@
 #include "native-probe/cli/options.hpp"
 
+#include <fmt/format.h>
+
 #include <utility>
 
 #include "core/gemm/family.hpp"
 
 namespace rooftile::cli {
+
+Result<std::int64_t> read_count(const Arguments& arguments, Flag flag, CountRange range) {
+  const std::string text = arguments[flag];
+  const auto count = text.empty() ? range.usual : parse_integer(text, flag.name);
+  if (count && *count >= range.least && *count <= range.most) return *count;
+  return fail(ErrorCode::bad_input, std::string(flag.name.substr(2)),
+              fmt::format("{} is {}. Give a whole number from {} to {}.", flag.name, quote(text), range.least,
+                          with_commas(range.most)));
+}
 
 Option json_option() { return {&Arguments::json, "", "Print one JSON object", "--json"}; }
 

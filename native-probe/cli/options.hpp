@@ -8,6 +8,13 @@
 
 namespace rooftile::cli {
 
+struct CountRange {
+  std::int64_t usual = 0;  // Where the option is not given.
+  std::int64_t least = 0;
+  std::int64_t most = 0;
+};
+Result<std::int64_t> read_count(const Arguments& arguments, Flag flag, CountRange range);
+
 Option json_option();
 Option model_option();
 std::vector<Option> override_options();

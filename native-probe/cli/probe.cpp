@@ -15,7 +15,8 @@
 #include "native-probe/cli/options.hpp"
 #include "native-probe/cli/output.hpp"
 #include "native-probe/cli/probe_targets.hpp"
-#include "native-probe/cli/probe_terminal.hpp"
+#include "native-probe/cli/progress.hpp"
+#include "native-probe/cli/stop_requests.hpp"
 #include "native-probe/cli/upload.hpp"
 #include "native-probe/probe/cache.hpp"
 

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <sstream>
 
+#include "core/base/strings.hpp"
 #include "core/formats/numbers.hpp"
 #include "native-probe/cli/output.hpp"
 #include "native-probe/probe/cpu/cpu_backend.hpp"
@@ -50,8 +50,8 @@ Result<std::vector<probe::ProbeTarget>> choose_targets(const Survey& survey, con
         fmt::format("This is the first of {} devices. --devices takes others, or all.", offered.size()));
 
   std::vector<probe::ProbeTarget> chosen;
-  std::istringstream words(wanted.empty() ? "0" : wanted);
-  for (std::string word; std::getline(words, word, ',');) {
+  for (std::string_view rest = wanted.empty() ? "0" : std::string_view(wanted); !rest.empty();) {
+    const std::string_view word = take_until(rest, ",");
     const auto index = parse_integer(word, "devices");
     if (!index || *index < 0 || *index >= std::ssize(offered)) {
       return fail(ErrorCode::bad_input, "devices",

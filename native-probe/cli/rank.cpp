@@ -1,10 +1,9 @@
 // rooftile rank
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "core/formats/query_export.hpp"
 #include "core/formats/report_json.hpp"
+#include "native-probe/cli/export_place.hpp"
 #include "native-probe/cli/input.hpp"
 #include "native-probe/cli/options.hpp"
 #include "native-probe/cli/output.hpp"
@@ -14,8 +13,6 @@ namespace rooftile::cli {
 namespace {
 
 constexpr Flag kExplain{"--explain"};
-
-namespace fs = std::filesystem;
 
 constexpr JsonLayout kLayout = JsonLayout::indented;
 
@@ -36,22 +33,16 @@ Result<void> check_combination(const Arguments& arguments, const Query& query) {
 }
 
 Result<void> run_export(const Arguments& arguments, Query query) {
-  const std::string output = arguments.output == "-" ? "" : arguments.output;
-  std::error_code ignored;
-  query.several_files = output.ends_with('/') || fs::is_directory(output, ignored);
-  if (!output.empty()) {
-    if (auto writable = query.several_files ? prepare_folder(output) : check_writable(output); !writable)
-      return writable;
-  }
+  const auto place = prepare_export_place(arguments.output);
+  if (!place) return fail(place.error());
+  query.several_files = place->is_folder;
   const auto exported = export_query(query);
   if (!exported) return fail(exported.error());
 
   if (!arguments.json.empty()) print(export_json(query, *exported, kLayout));
   for (const ExportFile& file : exported->files) {
-    if (!output.empty()) {
-      const fs::path path = query.several_files ? fs::path(output) / file.name : fs::path(output);
-      write_file(path, file.text);
-      print_note(fmt::format("Wrote {}", path.string()));
+    if (!place->is_printed()) {
+      place->save(file);
     } else if (arguments.json.empty()) {
       print(file.text);
     }

@@ -5,11 +5,11 @@
 #include <array>
 #include <csignal>
 #include <memory>
-#include <sstream>
 #include <stdexcept>
 #include <thread>
 
 #include "core/base/strings.hpp"
+#include "native-probe/cli/options.hpp"
 #include "native-probe/cli/output.hpp"
 #include "native-probe/cli/serve_options.hpp"
 #include "web/server/routes.hpp"
@@ -27,7 +27,6 @@ constexpr Flag kUploadsPerMinute{"--uploads-per-minute"};
 constexpr Flag kMaxStoreMb{"--max-store-mb"};
 
 constexpr int kDefaultPort = 8080;
-constexpr int kMaxPort = 65535;
 constexpr int kDefaultUploadsPerMinute = 1000;
 constexpr int kMaxLimit = 4'000'000;  // In MB, as much as any SQLite can be asked for.
 
@@ -47,8 +46,9 @@ Result<AccessRules> read_rules(const Arguments& arguments) {
     if (!url) return fail(ErrorCode::bad_input, "public_url", "--public-url: " + url.error().message);
     rules.public_url = as_folder(*url);
   }
-  std::istringstream names(arguments[kAllowHost]);
-  for (std::string name; std::getline(names, name, ',');) {
+  const std::string names = arguments[kAllowHost];
+  for (std::string_view rest = names; !rest.empty();) {
+    const std::string_view name = take_until(rest, ",");
     const auto site = requested_site({.headers = {{"host", std::string(trim(name))}}});
     if (!site) {
       return fail(
@@ -106,9 +106,10 @@ void serve_until_stopped(SiteServer& server, ProfileRoutes& routes, const sigset
 }
 
 Result<void> run(const Arguments& arguments) {
-  const auto port = read_count(arguments, kPort, kDefaultPort, kMaxPort);
-  const auto rate = read_count(arguments, kUploadsPerMinute, kDefaultUploadsPerMinute, kMaxLimit);
-  const auto store_mb = read_count(arguments, kMaxStoreMb, 0, kMaxLimit);
+  const auto port = read_count(arguments, kPort, {.usual = kDefaultPort, .most = kMaxPort});
+  const auto rate =
+      read_count(arguments, kUploadsPerMinute, {.usual = kDefaultUploadsPerMinute, .most = kMaxLimit});
+  const auto store_mb = read_count(arguments, kMaxStoreMb, {.most = kMaxLimit});
   for (const auto* count : {&port, &rate, &store_mb}) {
     if (!*count) return fail(count->error());
   }

@@ -49,13 +49,4 @@ fs::path site_folder(const Arguments& arguments) {
   return {};
 }
 
-Result<std::int64_t> read_count(const Arguments& arguments, Flag flag, std::int64_t fallback,
-                                std::int64_t most) {
-  const std::string text = arguments[flag];
-  const auto count = text.empty() ? fallback : parse_integer(text, flag.name);
-  if (count && *count >= 0 && *count <= most) return *count;
-  return fail(ErrorCode::bad_input, std::string(flag.name.substr(2)),
-              fmt::format("{} is {}. Give a whole number from 0 to {}.", flag.name, quote(text), most));
-}
-
 }  // namespace rooftile::cli

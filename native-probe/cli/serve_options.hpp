@@ -1,4 +1,4 @@
-// The options that `serve`, `store` and `upload` share.
+// The options that `serve` and `store` share.
 #pragma once
 
 #include <cstdint>
@@ -17,9 +17,5 @@ std::filesystem::path store_file(const Arguments& arguments);
 
 // Empty, with a warning, if none was named and none is built. Throws if the one named holds no page.
 std::filesystem::path site_folder(const Arguments& arguments);
-
-// From 0 to `most`.
-Result<std::int64_t> read_count(const Arguments& arguments, Flag flag, std::int64_t fallback,
-                                std::int64_t most);
 
 }  // namespace rooftile::cli

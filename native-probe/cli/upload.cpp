@@ -10,7 +10,6 @@
 #include "native-probe/cli/input.hpp"
 #include "native-probe/cli/options.hpp"
 #include "native-probe/cli/output.hpp"
-#include "native-probe/cli/serve_options.hpp"
 #include "web/client/profiles.hpp"
 
 namespace rooftile::cli {
@@ -76,7 +75,7 @@ Result<void> run(const Arguments& arguments) {
         ErrorCode::bad_input, "to",
         "Name the server with --to, such as https://rooftile.example.com/. `rooftile serve` starts one.");
   }
-  const auto retries = read_count(arguments, kRetries, Courier{}.retries, kMaxRetries);
+  const auto retries = read_count(arguments, kRetries, {.usual = Courier{}.retries, .most = kMaxRetries});
   if (!retries) return fail(retries.error());
   return upload(arguments.subject(), arguments[kTo], static_cast<int>(*retries))
       .map([&](const UploadReceipt& receipt) {

@@ -2,22 +2,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <numeric>
 #include <optional>
 #include <utility>
 
 #include "core/formats/workload_json.hpp"
+#include "native-probe/cli/export_place.hpp"
 #include "native-probe/cli/input.hpp"
 #include "native-probe/cli/options.hpp"
 #include "native-probe/cli/output.hpp"
+#include "native-probe/cli/threads.hpp"
 #include "native-probe/cli/workload_text.hpp"
-#include "native-probe/cli/workload_threads.hpp"
 
 namespace rooftile::cli {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr Flag kRows{"--rows"};
 constexpr Flag kThreads{"--threads"};
@@ -30,19 +28,9 @@ struct Run {
   WorkloadQuery query;
   ParallelFor threads;
   std::size_t rows = 0;
-  std::string output;  // Empty for standard output.
-  bool to_folder = false;
+  ExportPlace output;
   bool json = false;
 };
-
-Result<std::int64_t> read_count(const Arguments& arguments, Flag flag, std::int64_t usual,
-                                std::int64_t most) {
-  auto count = arguments[flag].empty() ? usual : parse_integer(arguments[flag], flag.name);
-  if (!count || (*count >= 1 && *count <= most)) return count;
-  return fail(
-      ErrorCode::bad_input, "",
-      fmt::format("{} is {}. Give a whole number from 1 to {}.", flag.name, *count, with_commas(most)));
-}
 
 // An option that would do nothing is an error, or the user would believe that it did something.
 Result<void> check_combination(const Arguments& arguments, const Query& query) {
@@ -73,35 +61,32 @@ Result<WorkloadQuery> load_query(const Arguments& arguments, const WorkloadSetti
       [&](const Profile& other) { return read_workload_query(*profile, other, settings); });
 }
 
+std::string planning_text(std::size_t done, std::size_t count) {
+  return fmt::format("Planning: {} of {} shapes", fmt::group_digits(done), fmt::group_digits(count));
+}
+
 // Checks all that it can before the work, so that a slip costs no wait.
 Result<Run> prepare(const Arguments& arguments) {
   Run run{.settings = {.common = arguments.settings, .own = arguments.all<WorkloadSetting>()},
-          .output = arguments.output == "-" ? "" : arguments.output,
           .json = !arguments.json.empty()};
   auto query = load_query(arguments, run.settings);
   if (!query) return fail(query.error());
   if (const auto valid = check_combination(arguments, query->common); !valid) return fail(valid.error());
-  const auto rows = read_count(arguments, kRows, kUsualRows, kMaxDimension);
-  const auto threads =
-      read_count(arguments, kThreads, std::min<std::int64_t>(usable_cores(), kMaxThreads), kMaxThreads);
+  const auto rows = read_count(arguments, kRows, {.usual = kUsualRows, .least = 1, .most = kMaxDimension});
+  const auto threads = read_count(
+      arguments, kThreads,
+      {.usual = std::min<std::int64_t>(usable_cores(), kMaxThreads), .least = 1, .most = kMaxThreads});
   if (!rows || !threads) return fail((rows ? threads : rows).error());
   run.rows = static_cast<std::size_t>(*rows);
-  run.threads = on_threads(static_cast<unsigned>(*threads));
+  run.threads = on_threads(static_cast<unsigned>(*threads), planning_text);
   run.query = *std::move(query);
-  if (run.output.empty()) return run;
-
   // vLLM finds its files by name, so they always take their own.
-  std::error_code ignored;
-  run.to_folder = run.output.ends_with('/') || fs::is_directory(run.output, ignored) ||
-                  run.query.common.target == ExportTarget::vllm;
-  run.query.common.several_files = run.to_folder;
-  return (run.to_folder ? prepare_folder(run.output) : check_writable(run.output)).map([&] { return run; });
-}
-
-void save(const Run& run, const ExportFile& file) {
-  const fs::path path = run.to_folder ? fs::path(run.output) / file.name : fs::path(run.output);
-  write_file(path, file.text);
-  print_note(fmt::format("Wrote {}", path.string()));
+  return prepare_export_place(arguments.output, run.query.common.target == ExportTarget::vllm)
+      .map([&](ExportPlace place) {
+        run.query.common.several_files = place.is_folder;
+        run.output = std::move(place);
+        return run;
+      });
 }
 
 void print_input_notes(const Run& run, const WorkloadReport& report) {
@@ -113,15 +98,15 @@ void print_input_notes(const Run& run, const WorkloadReport& report) {
 Result<void> export_configs(const Run& run, const WorkloadReport& report) {
   const auto exported = export_report(report, report.query, run.threads);
   if (!exported) return fail(exported.error());
-  if (exported->files.size() > 1 && !run.to_folder && (!run.json || !run.output.empty())) {
+  if (exported->files.size() > 1 && !run.output.is_folder && (!run.json || !run.output.is_printed())) {
     return fail(ErrorCode::bad_input, "output",
                 fmt::format("This export has {} files. Give them a folder, as in --output configs/.",
                             exported->files.size()));
   }
   if (run.json) print(workload_export_json(report, *exported, report.command_line, JsonLayout::indented));
   for (const ExportFile& file : exported->files) {
-    if (!run.output.empty()) save(run, file);
-    if (run.output.empty() && !run.json) print(file.text);
+    if (!run.output.is_printed()) run.output.save(file);
+    if (run.output.is_printed() && !run.json) print(file.text);
   }
   print_input_notes(run, report);
   for (const std::string& note : exported->notes) print_note(note);
@@ -131,7 +116,7 @@ Result<void> export_configs(const Run& run, const WorkloadReport& report) {
 void export_table(const Run& run, const WorkloadReport& report, TableFormat format) {
   ExportFile file{.name = fmt::format("rooftile-workload.{}", name_of(format))};
   const TextSink sink =
-      run.output.empty() ? TextSink(print) : [&](std::string_view text) { file.text += text; };
+      run.output.is_printed() ? TextSink(print) : [&](std::string_view text) { file.text += text; };
   if (format == TableFormat::json) {
     write_workload_json(report, kAllRows, JsonLayout::indented, run.threads, sink);
   } else {
@@ -140,7 +125,7 @@ void export_table(const Run& run, const WorkloadReport& report, TableFormat form
     write_workload_csv(report, positions, run.threads, sink);
     print_input_notes(run, report);
   }
-  if (!run.output.empty()) save(run, file);
+  if (!run.output.is_printed()) run.output.save(file);
 }
 
 Result<void> plan(const Arguments& arguments) {
@@ -160,7 +145,7 @@ Result<void> plan(const Arguments& arguments) {
   } else if (!run->json) {
     print(workload_text(*report, run->rows));
   }
-  if (run->json && !common.target && (!common.table_format || !run->output.empty()))
+  if (run->json && !common.target && (!common.table_format || !run->output.is_printed()))
     write_workload_json(*report, kAllRows, JsonLayout::indented, run->threads, print);
   print_warnings(workload_warnings(*report));
   return {};

@@ -169,6 +169,16 @@ TEST_CASE("each client has a rate, and is told how long to wait") {
   CHECK(std::stoi(refused.headers.at("Retry-After")) > 0);
 }
 
+TEST_CASE("wrong tokens count against the rate, and a guess over it learns nothing") {
+  Routed server({.token = "secret"}, 2);
+  const HttpHeaders wrong{{"authorization", "Bearer guess"}};
+  CHECK(server.post({{"origin", "http://other.example"}, {"authorization", "Bearer guess"}}).status == 403);
+  CHECK(server.post(wrong).status == 401);
+  CHECK(server.post(wrong).status == 401);
+  CHECK(server.post(wrong).status == 429);
+  CHECK(server.post({{"authorization", "Bearer secret"}}).status == 429);
+}
+
 TEST_CASE("a failed commit is not acknowledged, and only the log names the file") {
   Routed server;
   server.store.limit_size(1);

@@ -1,4 +1,4 @@
-// Which GPU a link names. docs/server.md lists the forms; web/page/src/state/link.ts writes the fragment.
+// Which GPU a link names. docs/sharing.md lists the forms; web/page/src/state/link.ts writes the fragment.
 #pragma once
 
 #include <optional>

@@ -13,8 +13,6 @@
 namespace rooftile {
 namespace {
 
-constexpr int kMaxPort = 65535;
-
 int default_port(bool tls) { return tls ? 443 : 80; }
 
 tl::unexpected<Error> malformed(std::string_view why) {

@@ -11,6 +11,8 @@
 
 namespace rooftile {
 
+inline constexpr int kMaxPort = 65535;
+
 struct Url {
   bool tls = false;
   std::string credentials;  // "user:password", still percent-encoded.

@@ -122,7 +122,12 @@ std::optional<HttpResponse> ProfileRoutes::route(const HttpRequest& request) {
 
 // All that can be refused before the body is read.
 std::optional<HttpResponse> ProfileRoutes::check_headers(const HttpRequest& request) {
-  if (auto refused = rules_.check_upload(request)) return refused;
+  auto refused = rules_.check_upload(request);
+  // A wrong token counts as an upload does, and over the rate a right one gets the same answer. Otherwise
+  // guesses could be tried at any speed.
+  const bool is_guess = refused && refused->status == 401 && rules_.uploads() == UploadPolicy::token &&
+                        request.headers.contains("authorization");
+  if (refused && !is_guess) return refused;
   if (const auto wait = rate_.take(request.client, RateLimit::Clock::now()); wait.count() > 0) {
     HttpResponse response = error_response(
         429, {.code = ErrorCode::limit_exceeded,
@@ -131,6 +136,7 @@ std::optional<HttpResponse> ProfileRoutes::check_headers(const HttpRequest& requ
     response.headers["Retry-After"] = std::to_string(wait.count());
     return response;
   }
+  if (refused) return refused;
   // No form can send this type, so a browser asks before another site's script may.
   const std::string type = ascii_lower(header_of(request.headers, "content-type"));
   if (trim(std::string_view(type).substr(0, type.find(';'))) != "application/json")

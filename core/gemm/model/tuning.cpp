@@ -63,6 +63,49 @@ const Factors* architecture_factors(const Model& model, const Architecture& arch
   return found != model.architectures.end() ? &found->second : nullptr;
 }
 
+// All but those of one timed card.
+Factors general_factors(const Model& model, const Architecture& arch, Family family) {
+  Factors factors = model.shared;
+  if (model.families.contains(family)) factors = factors * model.families.at(family);
+  if (model.vendors.contains(arch.vendor)) factors = factors * model.vendors.at(arch.vendor);
+  if (const Factors* own = architecture_factors(model, arch)) factors = factors * *own;
+  return factors;
+}
+
+bool has_matrix_rate(const Gpu& gpu, const Anchor& anchor) {
+  return is_near(gpu.ops_per_cycle(DType::fp16, DType::fp32), anchor.half_ops_per_cycle, kSameRate);
+}
+
+Kinship kinship_of(const Gpu& gpu, const Anchor& anchor) {
+  if (anchor.arch.name != gpu.arch.name) return Kinship::foreign;
+  const bool as_timed = anchor.device_id == gpu.id && is_near(gpu.sms, anchor.sms, kSameSms) &&
+                        has_pace(gpu, anchor, kSamePace);
+  return as_timed ? Kinship::same : Kinship::sibling;
+}
+
+float strength_of(const Gpu& gpu, const Anchor& anchor) {
+  if (anchor.arch.name == gpu.arch.name)
+    return has_matrix_rate(gpu, anchor) ? kSiblingStrength : kCutDownStrength;
+  return anchor.arch.best_unit == gpu.arch.best_unit ? kForeignStrength : 0;
+}
+
+// Whether a card of the anchor's architecture is near enough for the anchor's errors to be a guide to its
+// own.
+bool is_comparable(const Gpu& gpu, const Anchor& anchor) {
+  return has_matrix_rate(gpu, anchor) && is_near(gpu.sms, anchor.sms, kSiblingPace) &&
+         has_pace(gpu, anchor, kSiblingPace);
+}
+
+// What the timings of the same architecture add.
+void take_from_kin(Tuning& tuning, const Model& model, const Gpu& gpu, Family family, DType dtype) {
+  const Anchor& anchor = *tuning.anchor;
+  tuning.factors = tuning.factors * anchor.factors;
+  if (!has_width(anchor, dtype)) return;
+  tuning.repertoire = anchor.repertoire;
+  if (anchor.family == family && is_comparable(gpu, anchor))
+    tuning.transfer_spread = tuning.kinship == Kinship::same ? 0 : model.spreads.sibling;
+}
+
 }  // namespace
 
 Family fitted_family(Family family) {
@@ -72,35 +115,15 @@ Family fitted_family(Family family) {
 
 Tuning tune(const Model& model, const Gpu& gpu, Family family, DType dtype) {
   const Family fitted = fitted_family(family);
-  Tuning tuning;
-  tuning.factors = model.shared;
-  if (model.families.contains(fitted)) tuning.factors = tuning.factors * model.families.at(fitted);
-  if (model.vendors.contains(gpu.arch.vendor))
-    tuning.factors = tuning.factors * model.vendors.at(gpu.arch.vendor);
-  if (const Factors* factors = architecture_factors(model, gpu.arch))
-    tuning.factors = tuning.factors * *factors;
-  tuning.transfer_spread = model.spreads.foreign;
-  tuning.foreign_spread = model.spreads.foreign;
-
-  tuning.anchor = nearest_anchor(model, gpu, fitted, dtype);
-  if (const Anchor* anchor = tuning.anchor; anchor != nullptr && anchor->arch.name == gpu.arch.name) {
-    const bool alike =
-        is_near(gpu.ops_per_cycle(DType::fp16, DType::fp32), anchor->half_ops_per_cycle, kSameRate);
-    tuning.factors = tuning.factors * anchor->factors;
-
-    if (has_width(*anchor, dtype)) tuning.repertoire = anchor->repertoire;
-    const bool as_timed = anchor->device_id == gpu.id && is_near(gpu.sms, anchor->sms, kSameSms) &&
-                          has_pace(gpu, *anchor, kSamePace);
-    tuning.kinship = as_timed ? Kinship::same : Kinship::sibling;
-    tuning.correction_strength = alike ? kSiblingStrength : kCutDownStrength;
-    if (alike && fitted == family && has_width(*anchor, dtype) &&
-        is_near(gpu.sms, anchor->sms, kSiblingPace) && has_pace(gpu, *anchor, kSiblingPace)) {
-      tuning.transfer_spread = as_timed ? 0 : model.spreads.sibling;
-    }
-  } else if (anchor != nullptr && anchor->arch.best_unit == gpu.arch.best_unit) {
-    tuning.correction_strength = kForeignStrength;
+  Tuning tuning{.factors = general_factors(model, gpu.arch, fitted),
+                .anchor = nearest_anchor(model, gpu, fitted, dtype),
+                .transfer_spread = model.spreads.foreign,
+                .foreign_spread = model.spreads.foreign};
+  if (const Anchor* anchor = tuning.anchor) {
+    tuning.kinship = kinship_of(gpu, *anchor);
+    tuning.correction_strength = strength_of(gpu, *anchor) * (fitted == family ? 1 : kBorrowedStrength);
+    if (tuning.kinship != Kinship::foreign) take_from_kin(tuning, model, gpu, family, dtype);
   }
-  if (fitted != family) tuning.correction_strength *= kBorrowedStrength;
   tuning.constants = to_constants(tuning.factors);
   return tuning;
 }

@@ -1,10 +1,6 @@
-#include "native-probe/cli/probe_terminal.hpp"
+#include "native-probe/cli/stop_requests.hpp"
 
-#include <fmt/format.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
-
-#include <cstdio>
+#include <cstddef>
 
 namespace rooftile::cli {
 namespace {
@@ -32,14 +28,5 @@ StopRequests::~StopRequests() {
 }
 
 bool StopRequests::any() { return stop_requested != 0; }
-
-void show_progress(std::string_view line) {
-  if (isatty(STDERR_FILENO) == 0) return;
-  // A line that wrapped could not be replaced.
-  winsize size{};
-  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
-    line = line.substr(0, size.ws_col - 1U);
-  std::fputs(fmt::format("\r{}\x1b[K", line).c_str(), stderr);
-}
 
 }  // namespace rooftile::cli

@@ -1,9 +1,8 @@
-// What a running probe shares with the terminal: Ctrl-C, and a line of progress.
+// Ctrl-C, for a command that has something to save before it stops.
 #pragma once
 
 #include <array>
 #include <csignal>
-#include <string_view>
 
 namespace rooftile::cli {
 
@@ -20,8 +19,5 @@ class StopRequests {
  private:
   std::array<struct sigaction, 3> before_{};
 };
-
-// Replaces the last such line on standard error, if that is a terminal. An empty one clears it.
-void show_progress(std::string_view line);
 
 }  // namespace rooftile::cli
