@@ -5,27 +5,9 @@
 #include <cstdint>
 
 #include "core/bands/plan.hpp"
-#include "core/base/scramble.hpp"
+#include "tests/support/dice.hpp"
 
 namespace rooftile::test {
-
-class Dice {
- public:
-  explicit Dice(std::uint64_t seed) : index_(seed << 32U) {}
-
-  std::int64_t between(std::int64_t least, std::int64_t most) {
-    return least +
-           static_cast<std::int64_t>(scramble(index_++) % static_cast<std::uint64_t>(most - least + 1));
-  }
-  // Every octave is as likely as any other.
-  std::int64_t up_to_power(std::int64_t least, std::int64_t octaves) {
-    const std::int64_t floor = least << between(0, octaves - 1);
-    return between(floor, 2 * floor);
-  }
-
- private:
-  std::uint64_t index_;
-};
 
 struct NetworkBounds {
   std::int64_t layers = 1;

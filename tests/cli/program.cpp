@@ -21,17 +21,7 @@ fs::path program_path() {
   return ROOFTILE_PROGRAM;
 }
 
-Shell::Shell() {
-  std::string name = fs::temp_directory_path() / "rooftile-test-XXXXXX";
-  REQUIRE(mkdtemp(name.data()) != nullptr);
-  folder_ = fs::path(name) / "work";
-  fs::create_directory(folder_);
-}
-
-Shell::~Shell() {
-  std::error_code ignored;
-  fs::remove_all(folder_.parent_path(), ignored);
-}
+Shell::Shell() { fs::create_directory(folder_); }
 
 Outcome Shell::run(const std::string& command) const {
   const std::string script = fmt::format("cd '{}' && PATH='{}':$PATH && ({}) </dev/null >../out 2>../err",

@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <string>
 
+#include "tests/support/scratch.hpp"
+
 namespace rooftile::test {
 
 // This build's, unless ROOFTILE_CLI names another.
@@ -19,9 +21,6 @@ struct Outcome {
 class Shell {
  public:
   Shell();
-  Shell(const Shell&) = delete;
-  Shell& operator=(const Shell&) = delete;
-  ~Shell();
 
   [[nodiscard]] Outcome run(const std::string& command) const;
 
@@ -35,7 +34,8 @@ class Shell {
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
 
  private:
-  std::filesystem::path folder_;
+  ScratchFolder scratch_;  // It holds what a command prints, too.
+  std::filesystem::path folder_ = scratch_ / "work";
 };
 
 }  // namespace rooftile::test

@@ -4,7 +4,7 @@
 
 #include "native-probe/probe/cpu/topology.hpp"
 #include "native-probe/probe/cpu/workloads.hpp"
-#include "tests/probe/scratch.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace rooftile::test {
 namespace {

@@ -10,8 +10,8 @@
 #include "native-probe/probe/cache.hpp"
 #include "native-probe/probe/child.hpp"
 #include "tests/probe/invented.hpp"
-#include "tests/probe/scratch.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace rooftile::test {
 namespace {

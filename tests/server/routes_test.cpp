@@ -9,6 +9,7 @@
 
 #include "tests/server/fixtures.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace rooftile::test {
 namespace {
@@ -37,7 +38,7 @@ class Routed {
         .value_or(HttpResponse{.status = 0});
   }
 
-  DataFolder folder;
+  ScratchFolder folder;
   ProfileStore store{folder / "store", StoreAccess::create};
   std::string log;
 
@@ -186,8 +187,8 @@ TEST_CASE("a failed commit is not acknowledged, and only the log names the file"
   large.measurements.front().reason = std::string(20'000, 'x');
   const HttpResponse response = server.post({}, write_profile(large));
   CHECK(response.status == 507);
-  CHECK(response.body.find("rooftile-store-") == std::string::npos);
-  CHECK(mentions(server.log, "rooftile-store-"));
+  CHECK(response.body.find("rooftile-test-") == std::string::npos);
+  CHECK(mentions(server.log, "rooftile-test-"));
 }
 
 }  // namespace

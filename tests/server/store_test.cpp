@@ -7,6 +7,7 @@
 
 #include "tests/server/fixtures.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/scratch.hpp"
 #include "web/server/static_export.hpp"
 
 namespace rooftile::test {
@@ -52,7 +53,7 @@ TEST_CASE("an id depends on the content alone, and stays the same in later relea
 }
 
 TEST_CASE("a store keeps each profile once, and removes all that are named or none") {
-  const DataFolder folder;
+  const ScratchFolder folder;
   const fs::path file = folder / "new/folder/profiles.sqlite";
   CHECK(fault_of([&] { ProfileStore(file, StoreAccess::read); }) == StoreFault::absent);
   CHECK(ProfileStore(file, StoreAccess::create).add(numbered(0, 2)) == 2);
@@ -68,7 +69,7 @@ TEST_CASE("a store keeps each profile once, and removes all that are named or no
 }
 
 TEST_CASE("a store that is full refuses a write, and loses nothing") {
-  const DataFolder folder;
+  const ScratchFolder folder;
   ProfileStore store(folder / "store", StoreAccess::create);
   store.add(numbered(0, 3));
   store.limit_size(20'000);
@@ -81,7 +82,7 @@ TEST_CASE("a store that is full refuses a write, and loses nothing") {
 }
 
 TEST_CASE("a damaged, foreign or newer store is refused and left as it is") {
-  const DataFolder folder;
+  const ScratchFolder folder;
   const fs::path file = folder / "store";
   ProfileStore(file, StoreAccess::create).add(numbered(0, 100));
   const std::string sound = read_file(file);
@@ -101,7 +102,7 @@ TEST_CASE("a damaged, foreign or newer store is refused and left as it is") {
 }
 
 TEST_CASE("a profile with a flipped byte is never given out, and uploading it again mends it") {
-  const DataFolder folder;
+  const ScratchFolder folder;
   const fs::path file = folder / "store";
   ProfileStore(file, StoreAccess::create).add(numbered(7, 1));
   std::string bytes = read_file(file);
@@ -116,7 +117,7 @@ TEST_CASE("a profile with a flipped byte is never given out, and uploading it ag
 }
 
 TEST_CASE("a backup holds every profile, and a scan lets another process write") {
-  const DataFolder folder;
+  const ScratchFolder folder;
   ProfileStore store(folder / "store", StoreAccess::create);
   store.add(numbered(0, 300));
   ProfileStore(folder / "store", StoreAccess::read).for_each_batch([&](auto /*batch*/) {
@@ -127,7 +128,7 @@ TEST_CASE("a backup holds every profile, and a scan lets another process write")
 }
 
 TEST_CASE("an export follows the store, and touches no other folder") {
-  const DataFolder folder;
+  const ScratchFolder folder;
   fs::create_directories(folder / "site/assets");
   overwrite(folder / "site/index.html", "page");
   overwrite(folder / "site/assets/a.js", "script");

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include "core/base/scramble.hpp"
 #include "core/gemm/rank.hpp"
+#include "tests/support/dice.hpp"
 
 namespace rooftile::test {
 
@@ -19,24 +19,6 @@ RankRequest request_for(std::int64_t m, std::int64_t n, std::int64_t k, Family f
 
 // "128x256x64 stages=3". What it leaves out stays zero.
 Config config_of(std::string_view text);
-
-// The same numbers on every platform.
-class Dice {
- public:
-  explicit Dice(std::uint64_t seed) : next_(seed << 32U) {}
-
-  std::int64_t below(std::int64_t count) {
-    return static_cast<std::int64_t>(scramble(next_++) % static_cast<std::uint64_t>(count));
-  }
-
-  template <class Items>
-  auto pick(const Items& items) {
-    return items[static_cast<std::size_t>(below(std::ssize(items)))];
-  }
-
- private:
-  std::uint64_t next_;
-};
 
 struct Scenario {
   Profile profile;

@@ -1,3 +1,4 @@
+// A folder for one test's files.
 #pragma once
 
 #include <catch2/catch_test_macros.hpp>
@@ -5,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 #include <string>
+#include <string_view>
 
 namespace rooftile::test {
 
@@ -12,7 +14,7 @@ namespace rooftile::test {
 class ScratchFolder {
  public:
   ScratchFolder() {
-    std::string name = std::filesystem::temp_directory_path() / "rooftile-probe-XXXXXX";
+    std::string name = std::filesystem::temp_directory_path() / "rooftile-test-XXXXXX";
     REQUIRE(mkdtemp(name.data()) != nullptr);
     path_ = name;
   }
@@ -24,7 +26,9 @@ class ScratchFolder {
   }
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path operator/(std::string_view name) const { return path_ / name; }
 
+  // The text, and a line ending.
   void write(const std::string& name, const std::string& text) const {
     std::filesystem::create_directories((path_ / name).parent_path());
     std::ofstream(path_ / name) << text << '\n';
