@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "core/base/names.hpp"
 #include "core/base/parallel.hpp"
 #include "core/formats/input_file.hpp"
 #include "core/formats/json.hpp"

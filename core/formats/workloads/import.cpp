@@ -35,9 +35,7 @@ const ShapeFormat* find_format(std::string_view opening) {
   return nullptr;
 }
 
-bool is_triton_log(std::string_view opening) {
-  return shapes::contains(opening, "Triton autotuning for function");
-}
+bool is_triton_log(std::string_view opening) { return contains(opening, "Triton autotuning for function"); }
 
 Error no_shapes(std::string_view opening) {
   const std::string_view text = trim(opening);
