@@ -1,4 +1,4 @@
-# Embeds files of data/ in the program, for core/base/embedded.hpp. Included, this file defines embed_data;
+# Embeds files of data/ in the program, for core/base/embedded.hpp. Included, this file defines rooftile_embed_data;
 # the build then runs it as a script to write the source.
 if(CMAKE_SCRIPT_MODE_FILE)
   file(STRINGS "${LIST}" paths)
@@ -20,7 +20,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
   return()
 endif()
 
-function(embed_data target)
+function(rooftile_embed_data target)
   set(data "${PROJECT_SOURCE_DIR}/data")
   file(GLOB paths CONFIGURE_DEPENDS RELATIVE "${data}" "${data}/devices/*.json" "${data}/model/*.json"
        "${data}/templates/*.*")

@@ -1,6 +1,6 @@
-# add_layer(NAME FOLDERS folder... [USES layer...]) makes the static library rooftile_NAME from every source
+# rooftile_add_layer(NAME FOLDERS folder... [USES layer...]) makes the static library rooftile_NAME from every source
 # file under the folders. Configuring fails if one of them includes a header of a layer that it may not use.
-function(add_layer name)
+function(rooftile_add_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "FOLDERS;USES")
   set(files "")
   foreach(folder IN LISTS layer_FOLDERS)
@@ -16,12 +16,16 @@ function(add_layer name)
   target_link_libraries(${target} PUBLIC rooftile_libraries)
 
   set(visible ${layer_FOLDERS})
+  set(layers ${name})
   foreach(used IN LISTS layer_USES)
     target_link_libraries(${target} PUBLIC rooftile_${used})
     get_target_property(folders rooftile_${used} VISIBLE_FOLDERS)
     list(APPEND visible ${folders})
+    get_target_property(below rooftile_${used} LAYERS)
+    list(APPEND layers ${below})
   endforeach()
-  set_target_properties(${target} PROPERTIES VISIBLE_FOLDERS "${visible}")
+  list(REMOVE_DUPLICATES layers)
+  set_target_properties(${target} PROPERTIES VISIBLE_FOLDERS "${visible}" LAYERS "${layers}")
 
   list(JOIN visible "|" allowed)
   foreach(file IN LISTS files)

@@ -1,16 +1,20 @@
 # The layers of web/: http (what both ends share), server and client.
 find_package(Threads REQUIRED)
 
-# OpenSSL and zlib are linked statically, so that the program still runs wherever it is copied. conda-forge has
-# no static SQLite, so the store loads it on first use (web/server/sqlite.cpp).
+# OpenSSL is linked statically, so that the program still runs wherever it is copied.
 use_headers(libopenssl-static openssl/ssl.h)
 use_headers(libsqlite sqlite3.h)
-use_headers(zlib zlib.h)
-use_headers(zlib zconf.h)
 find_library(NETWORK_SSL libssl.a HINTS ENV CONDA_PREFIX PATH_SUFFIXES lib REQUIRED)
 find_library(NETWORK_CRYPTO libcrypto.a HINTS ENV CONDA_PREFIX PATH_SUFFIXES lib REQUIRED)
-find_library(NETWORK_ZLIB libz.a HINTS ENV CONDA_PREFIX PATH_SUFFIXES lib REQUIRED)
-find_library(NETWORK_SQLITE sqlite3 HINTS ENV CONDA_PREFIX PATH_SUFFIXES lib REQUIRED)
+
+# conda-forge has no static SQLite, so the store loads it on first use (web/server/sqlite.cpp): from lib/rooftile,
+# in the build as in an installed copy, or else the system's.
+set(ROOFTILE_SQLITE_LIBRARY "" CACHE FILEPATH "A libsqlite3.so to carry, which needs only the C library")
+set(carried_sqlite "${PROJECT_BINARY_DIR}/lib/rooftile/libsqlite3.so.0")
+if(ROOFTILE_SQLITE_LIBRARY)
+  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib/rooftile")
+  file(COPY_FILE "${ROOFTILE_SQLITE_LIBRARY}" "${carried_sqlite}" ONLY_IF_DIFFERENT)
+endif()
 
 # cpp-httplib takes long to compile. Its header marks where the definitions lie, so that they can be cut out
 # and compiled once. The settings go into the header, as every file must see the same ones.
@@ -42,21 +46,19 @@ endfunction()
 
 set(httplib_folder "${PROJECT_BINARY_DIR}/generated/httplib")
 split_httplib("${httplib_folder}")
-file(REMOVE "${library_headers}/httplib.h")  # An older build's link to the whole header.
 add_library(rooftile_network STATIC "${httplib_folder}/httplib.cpp")
 target_include_directories(rooftile_network SYSTEM PUBLIC "${httplib_folder}")
 target_link_libraries(rooftile_network PUBLIC rooftile_libraries "${NETWORK_SSL}" "${NETWORK_CRYPTO}"
-                                              "${NETWORK_ZLIB}" ${CMAKE_DL_LIBS} $<LINK_ONLY:Threads::Threads>)
-target_compile_options(rooftile_network PRIVATE -w)
+                                              "${ZLIB_ARCHIVE}" ${CMAKE_DL_LIBS} $<LINK_ONLY:Threads::Threads>)
+# Its calls of OpenSSL name their file, whose folder would end up in the installed program.
+target_compile_options(rooftile_network PRIVATE -w "$<$<NOT:$<CONFIG:Debug>>:-ffile-prefix-map=${httplib_folder}/=>")
 
-add_layer(http FOLDERS web/http USES formats)
-add_layer(server FOLDERS web/server USES http)
-add_layer(client FOLDERS web/client USES http)
+rooftile_add_layer(http FOLDERS web/http USES formats)
+rooftile_add_layer(server FOLDERS web/server USES http)
+rooftile_add_layer(client FOLDERS web/client USES http)
 foreach(layer http server client)
   target_link_libraries(rooftile_${layer} PRIVATE rooftile_network)
 endforeach()
-set_source_files_properties(web/server/sqlite.cpp PROPERTIES
-                            COMPILE_DEFINITIONS "ROOFTILE_BUILT_SQLITE=\"${NETWORK_SQLITE}\"")
 
 # Their time goes to waiting for the network or the disk, and optimising further is slow.
 foreach(layer network http server client)

@@ -1,9 +1,9 @@
 # Each file instantiates the same templates of the same libraries, and a group of files does so once. Files with
 # flags of their own stay alone.
-function(compile_in_groups)
-  find_package(Python3 REQUIRED COMPONENTS Interpreter)
+function(rooftile_compile_in_groups)
+  find_program(ROOFTILE_PYTHON python3 REQUIRED)
   get_directory_property(targets BUILDSYSTEM_TARGETS)
-  if(TARGET test_support)
+  if(PROJECT_IS_TOP_LEVEL AND TARGET test_support)
     get_directory_property(tests DIRECTORY tests BUILDSYSTEM_TARGETS)
     list(APPEND targets ${tests})
   endif()
@@ -20,7 +20,7 @@ function(compile_in_groups)
         list(APPEND plain "${source}")
       endif()
     endforeach()
-    execute_process(COMMAND "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/unity_groups.py" ${plain}
+    execute_process(COMMAND "${ROOFTILE_PYTHON}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/unity_groups.py" ${plain}
                     OUTPUT_VARIABLE groups COMMAND_ERROR_IS_FATAL ANY)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
     foreach(group IN LISTS groups)
@@ -34,5 +34,5 @@ function(compile_in_groups)
 endfunction()
 
 if(ROOFTILE_UNITY)
-  cmake_language(DEFER CALL compile_in_groups)
+  cmake_language(DEFER CALL rooftile_compile_in_groups)
 endif()

@@ -40,7 +40,7 @@ if(TARGET test_probe)
   target_link_libraries(test_probe PRIVATE rooftile_probe)
 endif()
 
-include("${PROJECT_SOURCE_DIR}/cmake/bands.cmake")
+include(bands/convolution.cmake)
 target_link_libraries(test_server PRIVATE rooftile_server rooftile_client)
 target_link_libraries(bench_serve PRIVATE rooftile_server rooftile_network)
 add_subdirectory(gpu/stand_ins)

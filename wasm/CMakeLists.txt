@@ -1,4 +1,4 @@
-# Leaves rooftile.js, rooftile.wasm, ranking.js and ranking.wasm in this folder of the build, where src/ looks for them.
+# Leaves rooftile.js, rooftile.wasm, ranking.js and ranking.wasm in this folder of the build, for build-package.
 add_link_options(
   -sMODULARIZE -sEXPORT_ES6 -sWASM_BIGINT -sFILESYSTEM=0
   # The caller compiles the module, so one small loader serves workers and Node alike.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "native-probe/cli/output.hpp"
+#include "web/server/installation.hpp"
 #include "web/server/site_server.hpp"
 #include "web/server/store.hpp"
 
@@ -26,7 +27,7 @@ fs::path default_data_folder() {
 Option data_option() { return {kDataFlag, "DIR", "The store's folder (default ~/.local/share/rooftile)"}; }
 
 Option site_option() {
-  return {kSite, "DIR", "The built page (default: site/ beside this program's folder)"};
+  return {kSite, "DIR", "The built page (default: the one that came with this program)"};
 }
 
 fs::path store_file(const Arguments& arguments) {
@@ -39,13 +40,12 @@ fs::path site_folder(const Arguments& arguments) {
     require_page(arguments[kSite]);
     return arguments[kSite];
   }
-  // build/site, beside build/native/rooftile.
-  fs::path site = fs::canonical("/proc/self/exe").parent_path().parent_path() / "site";
-  if (std::error_code ignored; fs::exists(site / "index.html", ignored)) return site;
+  // An installed copy's; or build/site, beside build/native/rooftile.
+  const fs::path page = find_with_program({"../share/rooftile/site/index.html", "../site/index.html"});
+  if (!page.empty()) return page.parent_path();
   print_note(
-      fmt::format("warning: There is no page in {}, so links will work only with --device. Run "
-                  "scripts/build, or name the page's folder with --site.",
-                  site.string()));
+      "warning: There is no page with this program, so links will work only with --device. Run "
+      "scripts/build before installing, or name the page's folder with --site.");
   return {};
 }
 

@@ -11,9 +11,13 @@ export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 # A build folder remembers its compiler and libraries, so it starts afresh when the environment has changed.
 configure() {
-  local preset=$1 stamp=build/$1/.environment fresh=()
-  [[ -f $stamp && $(<"$stamp") == "$ROOFTILE_ENV $CXX" ]] || fresh=(--fresh)
-  cmake --preset "$preset" --log-level=WARNING "${fresh[@]}" >/dev/null && echo "$ROOFTILE_ENV $CXX" >"$stamp"
+  local preset=$1 stamp=build/$1/.environment options=() sqlite
+  [[ -f $stamp && $(<"$stamp") == "$ROOFTILE_ENV $CXX" ]] || options=(--fresh)
+  # If this cannot be installed, the store uses the system's SQLite.
+  if [[ $preset != wasm ]] && sqlite=$(ensure_env scripts/sqlite.yml); then
+    options+=("-DROOFTILE_SQLITE_LIBRARY=$sqlite/lib/libsqlite3.so.0")
+  fi
+  cmake --preset "$preset" --log-level=WARNING "${options[@]}" >/dev/null && echo "$ROOFTILE_ENV $CXX" >"$stamp"
 }
 
 configure_sanitize() {

@@ -11,6 +11,7 @@ import tempfile
 import threading
 import unittest
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
@@ -60,6 +61,11 @@ class Server:
             return response.status, json.loads(response.read())
         finally:
             connection.close()
+
+    def download(self, path: str) -> bytes:
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=TIMEOUT_S)) as connection:
+            connection.request("GET", path)
+            return connection.getresponse().read()
 
     def stop(self) -> int:
         self.process.terminate()

@@ -1,4 +1,4 @@
-// What Emscripten builds from binding.cpp and ranking_binding.cpp.
+// What Emscripten builds from binding.cpp and ranking_binding.cpp. ../build-package puts it in dist/built.
 declare module "*/rooftile.js" {
   const createModule: import("./instantiate.ts").Factory<{
     answerJsonWithFiles(

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "web/http/protocol.hpp"
+#include "web/server/installation.hpp"
 
 namespace rooftile {
 namespace {
@@ -33,11 +34,15 @@ StoreError no_library(std::string_view detail) {
                       detail)};
 }
 
+std::vector<fs::path> library_paths() {
+  if (const std::string named = environment_variable("ROOFTILE_SQLITE"); !named.empty()) return {named};
+  const fs::path system = "libsqlite3.so.0";
+  const fs::path carried = find_with_program({"lib/rooftile" / system, "../lib/rooftile" / system});
+  return carried.empty() ? std::vector{system} : std::vector{carried, system};
+}
+
 void* load_library() {
-  const std::string named = environment_variable("ROOFTILE_SQLITE");
-  const auto paths = named.empty() ? std::vector<std::string>{ROOFTILE_BUILT_SQLITE, "libsqlite3.so.0"}
-                                   : std::vector<std::string>{named};
-  for (const std::string& path : paths) {
+  for (const fs::path& path : library_paths()) {
     if (void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
   }
   throw no_library(dlerror());

@@ -4,6 +4,7 @@ add_library(stand_in_cuda OBJECT cuda.cpp)
 add_library(stand_in_hip OBJECT hip.cpp)
 foreach(part stand_in_machine stand_in_cuda stand_in_hip)
   set_target_properties(${part} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${part} PRIVATE -fvisibility=default)
   target_include_directories(${part} PRIVATE "${PROJECT_SOURCE_DIR}")
   # As with a real driver, the probe's declarations match these in how they are called, and not in their C++ types.
   target_compile_options(${part} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function,vptr>)

@@ -1,0 +1,33 @@
+# The command line, with the server and the probe.
+
+# The libraries that only the program and its tests need are never fetched.
+function(use_headers package header)
+  find_path(${package}_HEADERS "${header}" HINTS ENV CONDA_PREFIX PATH_SUFFIXES include NO_CMAKE_FIND_ROOT_PATH)
+  if(NOT ${package}_HEADERS)
+    message(FATAL_ERROR "${header} was not found. Install ${package} and put its prefix in CMAKE_PREFIX_PATH, "
+                        "or run scripts/build, which installs everything. -DROOFTILE_PROGRAM=OFF builds only "
+                        "the C++ library.")
+  endif()
+  rooftile_link_headers("${${package}_HEADERS}" "${header}")
+endfunction()
+
+use_headers(cli11 CLI/CLI.hpp)
+
+# For gzipped files and for links. Like the other archives, it lets the program run wherever it is copied.
+use_headers(zlib zlib.h)
+use_headers(zlib zconf.h)
+find_library(ZLIB_ARCHIVE libz.a HINTS ENV CONDA_PREFIX PATH_SUFFIXES lib REQUIRED)
+
+include("${CMAKE_CURRENT_LIST_DIR}/network.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/probe.cmake")
+rooftile_add_layer(cli FOLDERS native-probe/cli USES server client probe)
+target_link_libraries(rooftile_cli PRIVATE "${ZLIB_ARCHIVE}")
+
+add_executable(rooftile native-probe/cli/main.cpp)
+target_link_libraries(rooftile PRIVATE rooftile_cli)
+if(NOT ROOFTILE_SANITIZE)
+  # The program then needs only the C library.
+  target_link_options(rooftile PRIVATE -static-libstdc++ -static-libgcc LINKER:--strip-debug)
+  # Optimising the option parser's header is slow, and gains nothing.
+  set_source_files_properties(native-probe/cli/main.cpp PROPERTIES COMPILE_OPTIONS -O1)
+endif()
