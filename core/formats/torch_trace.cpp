@@ -248,6 +248,13 @@ class TraceReader {
 
 }  // namespace
 
+const TraceDevice* device_of(const TorchTrace& trace, std::int64_t id) {
+  if (trace.devices.empty()) return nullptr;
+  // ROCm numbers the CPUs too, so a kernel's device may be past the end of the list.
+  const auto device = std::ranges::find(trace.devices, id, &TraceDevice::id);
+  return device == trace.devices.end() ? &trace.devices.front() : &*device;
+}
+
 bool is_torch_trace(std::string_view opening) {
   const auto has = [&](std::string_view key) { return opening.find(key) != std::string_view::npos; };
   opening = trim(opening);

@@ -64,6 +64,9 @@ struct TorchTrace {
   std::vector<std::string> warnings;
 };
 
+// What a kernel with this device id ran on; null if the trace lists no device.
+const TraceDevice* device_of(const TorchTrace& trace, std::int64_t id);
+
 bool is_torch_trace(std::string_view opening);
 
 // A trace that is cut off gives the events that were whole, and a warning.

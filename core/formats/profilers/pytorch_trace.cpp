@@ -70,10 +70,7 @@ Result<Capture> capture_of(const TorchTrace& trace) {
     if (const auto known = gpus.find(id); known != gpus.end()) return known->second;
     const std::size_t index =
         builder.gpu(trace.rank ? fmt::format("rank {} device {}", *trace.rank, id) : std::to_string(id));
-    // ROCm numbers the CPUs too, so a kernel's device may be past the end of the list.
-    auto device = std::ranges::find(trace.devices, id, &TraceDevice::id);
-    if (device == trace.devices.end()) device = trace.devices.begin();
-    if (device != trace.devices.end()) describe(builder.describe(index), *device);
+    if (const TraceDevice* device = device_of(trace, id)) describe(builder.describe(index), *device);
     return gpus[id] = index;
   };
   const std::vector<const TraceKernel*> multiplying = multiplying_kernels(trace);

@@ -35,9 +35,10 @@ GemmRecord record_from(const TorchTrace& trace, const TraceGemm& gemm, const Lau
   // PyTorch calls the operands float either way; only the kernel shows that they were rounded.
   if (record.kernel.find("tf32") != std::string::npos || record.kernel.find("s1688gemm") != std::string::npos)
     record.compute_type = "tf32";
-  const auto device = std::ranges::find(trace.devices, launched.longest->device, &TraceDevice::id);
-  if (device != trace.devices.end()) record.timed_on.name = device->name;
-  if (device != trace.devices.end() && device->sms > 0) record.timed_on.sms = device->sms;
+  if (const TraceDevice* device = device_of(trace, launched.longest->device)) {
+    record.timed_on.name = device->name;
+    if (device->sms > 0) record.timed_on.sms = device->sms;
+  }
   return record;
 }
 
