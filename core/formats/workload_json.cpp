@@ -17,14 +17,6 @@ constexpr std::size_t kChartBars = 12;
 constexpr std::size_t kChartDots = 1200;
 
 // In our row-major terms.
-Json tile_json(std::string_view kernel) {
-  const auto tile = read_tile(kernel);
-  if (!tile) return {};
-  const auto [m, n] =
-      tile->column_major ? std::pair(tile->block_n, tile->block_m) : std::pair(tile->block_m, tile->block_n);
-  return fmt::format("{}x{}{}", m, n, tile->block_k ? fmt::format("x{}", *tile->block_k) : "");
-}
-
 Json nearby_json(const Problem& problem, const NearbySize& nearby) {
   return {{"m", nearby.m},
           {"n", nearby.n},
@@ -81,7 +73,7 @@ Json row_json(const WorkloadReport& report, std::size_t position) {
   json["saving_us"] = us(saving_seconds(shape, row.plan));
   if (shape.measured) {
     json["measured_kernel"] = shape.measured->kernel;
-    json["measured_tile"] = tile_json(shape.measured->kernel);
+    json["measured_tile"] = or_null(row_major_tile(shape.measured->kernel));
   }
   json["cover"] = row.cover != nullptr
                       ? Json{{"config", row.cover->member}, {"predicted_us", us(row.cover->seconds)}}
@@ -100,7 +92,7 @@ Json task_json(const WorkloadReport& report, std::size_t place) {
                {"label", row.shape.label},
                {"measured_us", us(measured.seconds)},
                {"measured_total_us", us(measured.seconds * static_cast<double>(row.shape.calls))},
-               {"measured_tile", tile_json(measured.kernel)},
+               {"measured_tile", or_null(row_major_tile(measured.kernel))},
                {"predicted_us", saving ? Json(us(row.plan.seconds)) : Json()},
                {"saving_us", us(saving)},
                {"beyond_range", saving && measured.seconds > row.plan.high_s}});

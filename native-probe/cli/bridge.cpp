@@ -45,10 +45,14 @@ std::string groups_text(const Report& report) {
   return table.text();
 }
 
+bool is_unrun(const Report& report) { return report.sweep.from_folder && report.sweep.runs.empty(); }
+
 std::string shapes_text(const Report& report) {
   std::string text;
   std::size_t count = 0;
   for (const Judgement& judgement : report.judgements) {
+    // Before a run every shape has the same reason, and the table has said so.
+    if (is_unrun(report) && judgement.outcome == Outcome::not_attempted) continue;
     if (!needs_attention(report, judgement) || ++count > kShapesShown) continue;
     const Shape& shape = report.sweep.shapes[judgement.shape];
     const bool predicted = !report.sweep.from_folder && shape.runnable();
@@ -162,6 +166,10 @@ Result<void> report_sweep(const Arguments& arguments) {
   print_report(arguments, *report, {&file, 1});
   write_file(master, file.text);
   print_note(fmt::format("Wrote {} in the sweep's folder.", kMasterFile));
+  if (report->total.outcomes[Outcome::not_attempted] > 0) {
+    print_note(fmt::format("For the shapes that are left, on the GPU: rooftile bridge run {} --ck-root DIR",
+                           shell_word(arguments.subject())));
+  }
   return {};
 }
 

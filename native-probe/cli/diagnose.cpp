@@ -61,7 +61,7 @@ Result<void> run(const Arguments& arguments) {
       print(diagnosis_markdown(report));
     } else {
       const bool asked = !arguments[flag_of(DiagnoseSetting::top)].empty();
-      print(diagnosis_text(report, asked ? report.top : kUsualDetails, arguments.settings[Setting::device]));
+      print(diagnosis_text(report, asked ? report.top : kUsualDetails, arguments.settings));
     }
   });
 }

@@ -9,7 +9,7 @@
 #include "core/diagnose/kernel_name.hpp"
 #include "core/diagnose/overview.hpp"
 #include "core/formats/diagnosis/diagnosis_tables.hpp"
-#include "core/formats/settings.hpp"
+#include "native-probe/cli/next_steps.hpp"
 #include "native-probe/cli/text_table.hpp"
 
 namespace rooftile::cli {
@@ -67,15 +67,13 @@ std::string list(std::string_view title, std::span<const std::string> items) {
   return text;
 }
 
-std::string rank_command(const Retiling& retiling, const Gpu& gpu, std::string_view device) {
-  const Problem& problem = retiling.problem;
-  return fmt::format(
-      "     rooftile rank {} --device {} --dtype {} --layout {}{} --family {}\n", shape_text(problem),
-      shell_word(device.empty() ? gpu.id : device), name_of(problem.dtype), name_of(problem.layout),
-      problem.batch > 1 ? fmt::format(" --batch {}", problem.batch) : "", name_of(retiling.family));
+std::string ranking_line(const Retiling& retiling, const Gpu& gpu, Settings settings) {
+  if (settings[Setting::device].empty()) settings[Setting::device] = gpu.id;
+  settings[Setting::family] = name_of(retiling.family);
+  return fmt::format("     {}\n", rank_command(retiling.problem, settings));
 }
 
-std::string section(const DiagnosisReport& report, std::size_t index, std::string_view device) {
+std::string section(const DiagnosisReport& report, std::size_t index, const Settings& settings) {
   const KernelDiagnosis& kernel = report.diagnosis.kernels[index];
   const Hardware& hardware = report.diagnosis.gpus[kernel.all.gpu].hardware;
   const KernelReport& said = report.kernels[index];
@@ -87,7 +85,7 @@ std::string section(const DiagnosisReport& report, std::size_t index, std::strin
                 fmt::format("{}. ", index + 1));
   }
   text += wrapped(said.evidence, "   ") + wrapped(write_gain(kernel), "   ") + wrapped(said.tile_note, "   ");
-  if (said.retiling && hardware.gpu) text += rank_command(*said.retiling, *hardware.gpu, device);
+  if (said.retiling && hardware.gpu) text += ranking_line(*said.retiling, *hardware.gpu, settings);
   text += "\n" + list("Prefer First", advice.prefer_first) + list("Consider", advice.consider) +
           list("Deprioritize", advice.deprioritize);
   std::vector<std::string> pages;
@@ -115,7 +113,7 @@ std::string kernels_text(const DiagnosisReport& report) {
 
 }  // namespace
 
-std::string diagnosis_text(const DiagnosisReport& report, std::size_t detailed, std::string_view device) {
+std::string diagnosis_text(const DiagnosisReport& report, std::size_t detailed, const Settings& settings) {
   const Diagnosis& diagnosis = report.diagnosis;
   std::string text = wrapped(diagnosis.answer + ".") + paragraph(diagnosis.summary);
   for (const std::string& note : gpu_notes(diagnosis)) text += wrapped(note);
@@ -124,7 +122,7 @@ std::string diagnosis_text(const DiagnosisReport& report, std::size_t detailed, 
   if (report.comparison)
     text += paragraph(report.comparison->answer) + table(change_rows(report, report.top));
   for (std::size_t i = 0; i < std::min(detailed, report.kernels.size()); ++i)
-    text += section(report, i, device);
+    text += section(report, i, settings);
   return text;
 }
 

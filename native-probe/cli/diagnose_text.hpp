@@ -3,13 +3,13 @@
 
 #include <cstddef>
 #include <string>
-#include <string_view>
 
 #include "core/formats/diagnosis/diagnose_query.hpp"
+#include "core/formats/settings.hpp"
 
 namespace rooftile::cli {
 
-// The first `detailed` kernels get their evidence and advice. `device` is as typed, or empty.
-std::string diagnosis_text(const DiagnosisReport& report, std::size_t detailed, std::string_view device);
+// The first `detailed` kernels get their evidence and advice. `settings` has the device as typed, if any.
+std::string diagnosis_text(const DiagnosisReport& report, std::size_t detailed, const Settings& settings);
 
 }  // namespace rooftile::cli

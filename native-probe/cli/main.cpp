@@ -19,6 +19,8 @@ constexpr int kExitUnsupported = 3;
 
 constexpr std::string_view kFooter = R"(Start with:
   rooftile rank 4096x4096x4096 --device h100-sxm
+  rooftile workload config.json --device h100-sxm
+  rooftile diagnose trace.json
   rooftile rank --help
 
 Exit status: 0 done, 1 failed, 2 bad input or usage, 3 unsupported here.)";

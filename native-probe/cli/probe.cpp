@@ -136,6 +136,7 @@ void deliver(const probe::ProbeOutcome& outcome, const probe::ProbeTarget& targe
     write_file(file, text);
     if (measured && !outcome.interrupted) harvest.files.push_back(file);
     report += fmt::format("The profile is in {}, for --device and the page.\n", shell_word(file.string()));
+    if (measured && to.url.empty()) report += "To share it as a link, see `rooftile upload --help`.\n";
   }
   if (to.several) report += "\n";
   if (to.prints_report) {

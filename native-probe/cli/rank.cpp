@@ -1,6 +1,9 @@
 // rooftile rank
 #include <fmt/format.h>
 
+#include <filesystem>
+#include <system_error>
+
 #include "core/formats/query_export.hpp"
 #include "core/formats/report_json.hpp"
 #include "native-probe/cli/export_place.hpp"
@@ -53,6 +56,12 @@ Result<void> run_export(const Arguments& arguments, Query query) {
 
 Result<void> run(const Arguments& arguments) {
   Settings settings = arguments.settings;
+  if (std::error_code ignored;
+      !set_shape(settings, arguments.subject()) && std::filesystem::exists(arguments.subject(), ignored)) {
+    return fail(ErrorCode::bad_input, "shape",
+                "`rank` takes one shape, as MxNxK. Give a model's config or a list of shapes to `rooftile "
+                "workload`, and a profile to `rooftile diagnose`.");
+  }
   const auto query = set_shape(settings, arguments.subject())
                          .and_then([&] { return load_profile(settings[Setting::device]); })
                          .and_then([&](const Profile& profile) { return read_query(profile, settings); });

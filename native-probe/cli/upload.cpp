@@ -30,6 +30,9 @@ Result<UploadReceipt> send(const PackedProfile& profile, const std::string& path
   if (receipt) {
     print_note(fmt::format("{} Anyone who has the link and can reach the server can read the profile.",
                            receipt->is_new ? "Uploaded." : "The server already had it."));
+    if (const auto link = parse_url(receipt->link); link && is_loopback_host(link->host))
+      print_note(
+          "This link opens only on this machine. For colleagues, upload to an address that they can reach.");
   } else if (!path.empty()) {
     receipt.error().message +=
         fmt::format("\nThe profile is safe in {}. To try again:\n  rooftile upload {} --to {}", path,

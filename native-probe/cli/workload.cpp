@@ -9,6 +9,7 @@
 #include "core/formats/workload_json.hpp"
 #include "native-probe/cli/export_place.hpp"
 #include "native-probe/cli/input.hpp"
+#include "native-probe/cli/next_steps.hpp"
 #include "native-probe/cli/options.hpp"
 #include "native-probe/cli/output.hpp"
 #include "native-probe/cli/threads.hpp"
@@ -144,6 +145,8 @@ Result<void> plan(const Arguments& arguments) {
     export_table(*run, *report, *common.table_format);
   } else if (!run->json) {
     print(workload_text(*report, run->rows));
+    if (const std::string next = workload_next_steps(*report, run->settings.common); !next.empty())
+      print_note("\n" + next.substr(0, next.size() - 1));
   }
   if (run->json && !common.target && (!common.table_format || !run->output.is_printed()))
     write_workload_json(*report, kAllRows, JsonLayout::indented, run->threads, print);

@@ -224,10 +224,11 @@ void note_assumptions(const ModelConfig& config, const Transformer& model, const
   counts.reserve(tokens.size());
   for (const std::int64_t count : tokens) counts.push_back(std::to_string(count));
   notes.push_back(fmt::format(
-      "One forward pass at {}{} token{}{}, on one GPU of {}. Calls count layers, and the output head sees "
+      "One forward pass at {}{} token{}{}, on one GPU{}. Calls count layers, and the output head sees "
       "every token.",
       counts.size() > 1 ? "each of " : "", join_choices(counts, "and"), counts.back() == "1" ? "" : "s",
-      options.tokens.empty() ? " (none were given)" : "", options.tensor_parallel));
+      options.tokens.empty() ? " (none were given)" : "",
+      options.tensor_parallel > 1 ? fmt::format(" of {}", options.tensor_parallel) : ""));
   const bool low_rank = model.attention.latent.has_value();
   if (options.unfused) {
     notes.emplace_back("No projections are fused.");

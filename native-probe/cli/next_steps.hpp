@@ -1,0 +1,19 @@
+// The commands that carry a report's findings on to the next answer.
+#pragma once
+
+#include <string>
+
+#include "core/formats/settings.hpp"
+#include "core/formats/workload_report.hpp"
+#include "core/gemm/problem.hpp"
+
+namespace rooftile::cli {
+
+// The `rooftile rank` command for a problem that another command found. Of `settings`, it keeps what
+// describes the device and the kernel.
+std::string rank_command(const Problem& problem, const Settings& settings);
+
+// How to get configs to paste, the first shape's ranking and, from a trace, its kernels' tiles.
+std::string workload_next_steps(const WorkloadReport& report, const Settings& settings);
+
+}  // namespace rooftile::cli
