@@ -5,6 +5,7 @@ import {
   expectAccessible,
   expectRanking,
   field,
+  headline,
   region,
   TIMINGS,
   test,
@@ -47,7 +48,7 @@ for (const [colorScheme, width] of [
 test("on a phone, the answer is on the first screen", async ({ page, open }) => {
   await page.setViewportSize({ width: 375, height: 667 });
   await open();
-  await expect(region(page, "Answer").getByRole("heading")).toBeInViewport({ ratio: 1 });
+  await expect(headline(page)).toBeInViewport({ ratio: 1 });
 });
 
 test("the keyboard alone types a shape, reads a term, chooses a row and copies", async ({ page, open }) => {

@@ -8,6 +8,7 @@ import {
   expect,
   expectAccessible,
   field,
+  headline,
   paste,
   region,
   save,
@@ -37,7 +38,7 @@ const CPU = JSON.stringify({
 async function expectPlan(page: Page, args: string, cwd?: string): Promise<BandsReport> {
   const report: BandsReport = JSON.parse(shell(`rooftile bands ${args} --json`, cwd));
   await expect(page.locator("pre")).toHaveText(report.command);
-  await expect(region(page, "Answer").getByRole("heading")).toHaveText(report.answer);
+  await expect(headline(page)).toHaveText(report.answer);
   await expect(page.locator(".band-strip strong")).toHaveText(report.layers.map(({ bands }) => `${bands}`));
   return report;
 }

@@ -1,9 +1,20 @@
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Locator, Page } from "@playwright/test";
 import type { BridgeReport } from "@rooftile/wasm";
 import { strFromU8, unzipSync } from "fflate";
-import { button, drop, expect, expectAccessible, field, region, save, shell, test } from "./fixtures.ts";
+import {
+  button,
+  downloaded,
+  drop,
+  expect,
+  expectAccessible,
+  field,
+  headline,
+  region,
+  save,
+  shell,
+  test,
+} from "./fixtures.ts";
 
 const SHEET = `m,n,k,transA,transB,a_type
 64,64,64,T,N,bf16_r
@@ -18,14 +29,6 @@ good,0,64,64,64,1,2,1,True,0.001
 bad,1,64,9,64,1,2,1,False,0.9
 `;
 
-const headline = (page: Page): Locator => region(page, "Answer").getByRole("heading");
-
-async function downloaded(page: Page, name: string): Promise<Buffer> {
-  const saved = page.waitForEvent("download");
-  await button(page, `Download ${name}`).click();
-  return readFileSync(await (await saved).path());
-}
-
 test("a dropped sheet gives the command's prediction and files", async ({ page, open }) => {
   const folder = dirname(save("sheet.csv", SHEET));
   const native: BridgeReport = JSON.parse(
@@ -39,7 +42,7 @@ test("a dropped sheet gives the command's prediction and files", async ({ page, 
   await expect(page.getByText("Pad K to 64 in memory.")).toBeVisible();
   await expectAccessible(page);
 
-  const files = Object.entries(unzipSync(await downloaded(page, "sweep.zip")));
+  const files = Object.entries(unzipSync(await downloaded(page, "Download sweep.zip")));
   expect(files.map(([name]) => name)).toEqual(native.files.map(({ name }) => `sweep/${name}`));
   for (const [name, bytes] of files) expect(strFromU8(bytes)).toBe(readFileSync(join(folder, name), "utf8"));
   await expect(region(page, "Predicted coverage").locator(".shares span").first()).toBeInViewport();
@@ -56,7 +59,7 @@ test("a sweep's folder, opened in any view, gives the command's report", async (
   await expect(headline(page)).toHaveText(native.answer);
   await expect(headline(page)).toContainText("Wrong results on 1 shape");
   await expectAccessible(page);
-  expect((await downloaded(page, "master_results.csv")).toString()).toBe(
+  expect((await downloaded(page, "Download master_results.csv")).toString()).toBe(
     readFileSync(join(folder, "sweep/master_results.csv"), "utf8"),
   );
 });

@@ -7,6 +7,7 @@ import {
   expectAccessible,
   expectRanking,
   field,
+  headline,
   measuredProfileText,
   microseconds,
   nativeRanking,
@@ -25,9 +26,7 @@ test("the page says that it cannot probe, and gives each figure of a catalogue G
   open,
 }) => {
   await open({ view: "devices" });
-  await expect(region(page, "Answer").getByRole("heading")).toHaveText(
-    "H100 SXM is rated at 989 TFLOP/s in bf16 and 3.35 TB/s from DRAM",
-  );
+  await expect(headline(page)).toHaveText("H100 SXM is rated at 989 TFLOP/s in bf16 and 3.35 TB/s from DRAM");
   await expect(region(page, "Measure your own device")).toContainText(
     /unsupported in the browser.*rooftile probe -o/,
   );
@@ -154,8 +153,9 @@ test("a profile opens even when storage is full", async ({ page, open }) => {
 
 test("the bound is that of the command shown, and a missing peak is no error", async ({ page, open }) => {
   await open({ ...MEASURED, bound_flops: "2e9", bound_bytes: "3e6", bound_access: "copy" });
-  save("profile.json", MEASURED.profile);
   const card = region(page, "When to stop tuning");
+  const [download] = await Promise.all([page.waitForEvent("download"), button(card, "profile.json").click()]);
+  await download.saveAs(test.info().outputPath(download.suggestedFilename()));
   const expectCommandsAnswer = async (option: string): Promise<number | null> => {
     await expect(card.locator("pre")).toContainText(option);
     const { answer, limit_us } = JSON.parse(

@@ -1,6 +1,5 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
+import { dirname } from "node:path";
 import type { Locator, Page } from "@playwright/test";
 import type { DiagnosisReport } from "@rooftile/wasm";
 import { countersExample, traceExample } from "../../web/page/src/views/diagnose/examples.ts";
@@ -11,27 +10,22 @@ import {
   expect,
   expectAccessible,
   field,
+  headline,
   region,
+  save,
   shell,
   test,
   unfold,
 } from "./fixtures.ts";
 
-const headline = (page: Page): Locator => region(page, "Answer").getByRole("heading");
 const exit = (page: Page): Locator => page.locator(".flowchart [aria-current]");
 
 const statistics = (name: string, ns: number): string =>
   `Name,Calls,TotalDurationNs,AverageNs,Percentage\n"${name}",1,${ns},${ns},100\n`;
 
-let folder: string;
-test.beforeEach(() => {
-  folder = mkdtempSync(join(tmpdir(), "diagnose-"));
-});
-test.afterEach(() => rmSync(folder, { recursive: true }));
-
 // By the command that the page shows.
 async function nativeDiagnosis(page: Page, file: File): Promise<DiagnosisReport> {
-  writeFileSync(join(folder, file.name), await file.text());
+  const folder = dirname(save(file.name, await file.text()));
   const command = await region(page, "Options").locator("pre").innerText();
   return JSON.parse(shell(`${command} --json`, folder));
 }

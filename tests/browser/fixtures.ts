@@ -16,6 +16,8 @@ export { expect };
 export const test = base.extend<{ host: Host; open(changes?: Partial<State>): Promise<void> }>({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
   launchOptions: [({}, use) => use(chromiumOptions()), { scope: "worker" }],
+  // A new context costs more than most tests do. Storage, routes and other pages are still cleared after each.
+  reuseContext: [true, { scope: "worker" }],
   viewport: { width: 1440, height: 900 },
   permissions: ["clipboard-read", "clipboard-write"],
   host: async ({ context }, use) => {
@@ -30,6 +32,7 @@ export const test = base.extend<{ host: Host; open(changes?: Partial<State>): Pr
       (response) => response.ok() || faults.push(`${response.status()} ${response.url()}`),
     );
     await use(host);
+    for (const event of ["weberror", "request", "response"]) context.removeAllListeners(event);
     host.close();
     expect(faults).toEqual([]);
   },
@@ -48,6 +51,16 @@ export const column = (page: Page, id: string): Locator => page.locator(`.rankin
 export const unfold = (within: Page | Locator, title: string): Promise<void> =>
   within.locator("summary", { hasText: title }).click();
 export const clipboard = (page: Page): Promise<string> => page.evaluate(() => navigator.clipboard.readText());
+export const headline = (page: Page): Locator => region(page, "Answer").getByRole("heading");
+
+// The text under a caption, such as a command.
+export const shown = (within: Page | Locator, caption: string): Promise<string> =>
+  within.getByRole("figure", { name: caption }).locator("pre").innerText();
+
+export async function downloaded(page: Page, label: string): Promise<Buffer> {
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, label).click()]);
+  return readFileSync(await download.path());
+}
 
 // A command line, as a user would paste it into a shell.
 export function shell(command: string, cwd?: string): string {
@@ -68,7 +81,7 @@ export function microseconds(text: string): number {
 // The page shows what the native build says: the sentence, the order, and the times to three digits.
 export async function expectRanking(page: Page, args: string): Promise<TiledRanking> {
   const ranking = nativeRanking(args);
-  await expect(region(page, "Answer").getByRole("heading")).toHaveText(ranking.answer);
+  await expect(headline(page)).toHaveText(ranking.answer);
   await expect(async () => {
     const names = await page
       .locator("input[name=chosen]")

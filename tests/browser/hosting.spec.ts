@@ -1,7 +1,7 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, globSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { EXAMPLE_ARGS, expect, expectRanking, region } from "./fixtures.ts";
+import { EXAMPLE_ARGS, expect, expectRanking, region, shell } from "./fixtures.ts";
 import { test } from "./server.ts";
 import { SITE } from "./site.ts";
 
@@ -21,6 +21,33 @@ test("the first ranking, charts and all, is under 1 MB gzipped and leaves other 
 
   await page.getByRole("link", { name: "Accuracy" }).click();
   await expect.poll(() => host.served.join()).toContain("Accuracy");
+});
+
+test("the footer has the program's version, and its links and the manual's lead somewhere", async ({
+  page,
+  open,
+}) => {
+  await open({ view: "bridge" });
+  const [version = "none"] = /\d+\.\d+\.\d+/.exec(shell("rooftile --version")) ?? [];
+  await expect(page.locator("footer")).toContainText(`Rooftile ${version}`);
+  const links = await page
+    .locator("footer a")
+    .evaluateAll((all) => all.map((link) => link.getAttribute("href") ?? ""));
+  expect(links).toContain("docs/credits.html");
+  for (const name of globSync(["manual.html", "docs/**/*.html"], { cwd: SITE })) {
+    for (const [, link = ""] of readFileSync(join(SITE, name), "utf8").matchAll(
+      /<\w+ [^>]*?(?:href|src)="([^":]+)"/g,
+    ))
+      links.push(link.startsWith("#") ? name + link : join(dirname(name), link));
+  }
+  const leadsNowhere = (link: string): boolean => {
+    const [path = "", anchor] = link.split("#");
+    return (
+      !existsSync(join(SITE, path)) ||
+      (!!anchor && !readFileSync(join(SITE, path), "utf8").includes(`id="${anchor}"`))
+    );
+  };
+  expect([...new Set(links)].filter(leadsNowhere)).toEqual([]);
 });
 
 test("rooftile serve gives the page", async ({ page, serve }) => {

@@ -40,7 +40,8 @@ test("a shared link and a reload restore everything", async ({ page, open, conte
 
 test("Back undoes one field at a time, not one keystroke", async ({ page, open }) => {
   await open();
-  const steps = (): Promise<number> => page.evaluate(() => history.length);
+  // Earlier tests may have filled the tab's history, whose length then stays as it is.
+  const steps = (): Promise<number> => page.evaluate("navigation.currentEntry.index");
   const start = await steps();
   for (const label of ["m", "n"]) {
     await field(page, label).selectText();

@@ -36,6 +36,7 @@ export const test = base.extend<{ serve(token?: string): Promise<Server> }>({
       await expect.poll(() => said).toMatch(/http:\S+\s/);
       return { url: `${/http:\/\/[\w.]+:\d+/.exec(said)?.[0]}/`, data };
     });
+    for (const event of ["weberror", "console"]) context.removeAllListeners(event);
     await Promise.all(running.map((server) => server.kill() && once(server, "exit")));
     expect([...new Set(faults)]).toEqual([]);
   },

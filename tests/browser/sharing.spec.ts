@@ -11,6 +11,7 @@ import {
   expectAccessible,
   expectRanking,
   field,
+  headline,
   measuredProfileText,
   nativeRanking,
   paste,
@@ -47,7 +48,7 @@ test("a real CPU probe is uploaded, and its link opens in a clean browser", asyn
   const { device, measurements }: Profile = JSON.parse(readFileSync(file, "utf8"));
 
   await page.goto(link);
-  await expect(region(page, "Answer").getByRole("heading")).toContainText(`${device.name} reached`);
+  await expect(headline(page)).toContainText(`${device.name} reached`);
   await expect(region(page, "Memory").locator("svg circle")).toHaveCount(
     measurements.filter(({ kind, status }) => kind === "memory" && status === "ok").length,
   );

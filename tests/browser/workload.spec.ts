@@ -1,18 +1,20 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname } from "node:path";
 import type { Locator, Page } from "@playwright/test";
 import type { WorkloadReport } from "@rooftile/wasm";
 import {
   button,
+  downloaded,
   drop,
   expect,
   expectAccessible,
   expectRanking,
   field,
+  headline,
   paste,
   region,
+  save,
   shell,
+  shown,
   test,
   unfold,
 } from "./fixtures.ts";
@@ -22,19 +24,7 @@ const LOG = `- { function: matmul, M: 4096, N: 130, K: 4096, transA: T, transB: 
 - { function: matmul, M: 64, N: 64, K: 64, transA: N, transB: N, a_type: f6_r, call_count: 1 }
 `;
 
-const headline = (page: Page): Locator => region(page, "Answer").getByRole("heading");
 const shapes = (page: Page): Locator => page.locator(".shapes tbody th button");
-
-// Runs a command beside a file.
-function withFile(name: string, text: string, command: string): string {
-  const folder = mkdtempSync(join(tmpdir(), "rooftile-"));
-  try {
-    writeFileSync(join(folder, name), text);
-    return shell(command, folder);
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
-}
 
 function manyShapes(rows: number, distinct: number): string {
   return Array.from({ length: rows }, (_, row) => `${1 + (row % distinct)}x1024x512\n`).join("");
@@ -52,16 +42,14 @@ test("a dropped log gives the command's answer, and each shape leads to its rank
   await unfold(page, "1 record skipped");
   await expect(page.getByRole("row", { name: /^3 The type "f6_r"/ })).toBeVisible();
 
-  const command = await page
-    .getByRole("figure", { name: "The same on the command line" })
-    .locator("pre")
-    .innerText();
-  const native: WorkloadReport = JSON.parse(withFile("gemms.yaml", LOG, `${command} --json`));
+  const command = await shown(page, "The same on the command line");
+  const folder = dirname(save("gemms.yaml", LOG));
+  const native: WorkloadReport = JSON.parse(shell(`${command} --json`, folder));
   await expect(headline(page)).toHaveText(native.answer);
   await expect(page.locator('.shapes [data-column="best_config"]')).toHaveText(
     native.shapes.map(({ config }) => config?.text ?? ""),
   );
-  const exported = withFile("gemms.yaml", LOG, `${command} --export triton`);
+  const exported = shell(`${command} --export triton`, folder);
   await expect(page.getByRole("figure", { name: "triton_configs.py" }).locator("pre")).toHaveText(exported);
 
   await shapes(page).nth(1).click();
@@ -80,9 +68,7 @@ test("filters narrow the table, the bars and the CSV, in which text stays text",
   await expect(shapes(page)).toHaveCount(2);
   await expect(page.locator(".time-bars tr")).toHaveCount(2);
 
-  const saved = page.waitForEvent("download");
-  await button(page, "Download CSV").click();
-  const csv = readFileSync(await (await saved).path(), "utf8");
+  const csv = String(await downloaded(page, "Download CSV"));
   expect(csv.trim().split("\n")).toHaveLength(3);
   expect(csv).toContain(",'=1+1,");
 

@@ -1,10 +1,10 @@
 import { defineConfig } from "vite";
-import { tierPages } from "./tier-pages.ts";
+import { manualPages } from "./manual-pages.ts";
 
 export default defineConfig({
   // Relative paths let the site live in any folder of any static host.
   base: "./",
-  plugins: [tierPages()],
+  plugins: [manualPages()],
   worker: { format: "es" },
   build: {
     outDir: "../../build/site",

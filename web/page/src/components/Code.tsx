@@ -1,33 +1,12 @@
 // Text to take away: by the clipboard, or as a file.
-import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import { Scroller } from "./Card.tsx";
-import { Icon } from "./Icon.tsx";
+import type { ComponentChildren, VNode } from "preact";
+import { useOpened } from "../state/store.ts";
+import { CopyButton } from "./Copy.tsx";
+import { PROFILE_FILE } from "./command.ts";
+import { DownloadButton } from "./Download.tsx";
+import { Scroller } from "./Scroller.tsx";
 
-const CONFIRMATION_MS = 2000;
-
-export async function copyText(text: string): Promise<boolean> {
-  try {
-    await navigator.clipboard.writeText(text);
-    return true;
-  } catch {
-    // The Clipboard API is absent over plain HTTP, which is how a lab's machine is often reached.
-    const supply = (event: ClipboardEvent): void => {
-      event.clipboardData?.setData("text/plain", text);
-      event.preventDefault();
-    };
-    document.addEventListener("copy", supply);
-    const copied = document.execCommand("copy");
-    document.removeEventListener("copy", supply);
-    return copied;
-  }
-}
-
-export function download(name: string, content: string | Uint8Array<ArrayBuffer>): void {
-  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
+const NAMES_PROFILE = /(--device|rooftile devices) profile\.json\b/;
 
 interface Props {
   name: string;
@@ -36,36 +15,30 @@ interface Props {
   stale?: boolean; // It no longer answers what is asked, so it must not be taken.
 }
 
+// A line may break between a command's words, but not after an option's hyphens.
+const wordsOf = (text: string): ComponentChildren =>
+  text.split(/(\S*-\S*)/).map((part, index) => (index % 2 ? <span key={index}>{part}</span> : part));
+
+// A command calls the user's profile by this name, and whoever got it by a link has no such file.
+function ProfileButton(): VNode | null {
+  const opened = useOpened();
+  const profile = opened && !opened.fault && opened.state.profile;
+  return profile ? (
+    <DownloadButton label={PROFILE_FILE} look="compact" file={() => [PROFILE_FILE, profile]} />
+  ) : null;
+}
+
 export function Code({ name, text, file, stale }: Props): VNode {
-  const [copied, setCopied] = useState<boolean>();
-  useEffect(() => {
-    if (!copied) return;
-    const timer = setTimeout(() => setCopied(undefined), CONFIRMATION_MS);
-    return () => clearTimeout(timer);
-  }, [copied]);
   return (
     <figure class={file ? "code file" : "code"} aria-label={name}>
       <figcaption class="row">
         <span>{name}</span>
-        {file && (
-          <button type="button" class="button compact" disabled={stale} onClick={() => download(name, text)}>
-            <Icon name="download" />
-            Download
-          </button>
-        )}
-        <button
-          type="button"
-          class="button compact"
-          aria-live="polite"
-          disabled={stale}
-          onClick={async () => setCopied(await copyText(text))}
-        >
-          <Icon name={copied ? "check" : "copy"} />
-          {copied === undefined ? "Copy" : copied ? "Copied" : "Copy was blocked: select the text"}
-        </button>
+        {file && <DownloadButton look="compact" disabled={stale} file={() => [name, text]} />}
+        {!file && NAMES_PROFILE.test(text) && <ProfileButton />}
+        <CopyButton text={() => text} disabled={stale} />
       </figcaption>
       <Scroller label={`Text of ${name}`}>
-        <pre>{text}</pre>
+        <pre>{file ? text : wordsOf(text)}</pre>
       </Scroller>
     </figure>
   );

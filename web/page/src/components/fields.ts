@@ -32,6 +32,14 @@ export function familyField(device?: DeviceSummary): FieldSpec {
   return { key: "family", label: "Kernel family", input: orDefault(triton, families) };
 }
 
+export const LAYOUTS = orDefault("rc, a linear layer", choices("rr", "cr", "cc"));
+
+export const EXPORT_NAMES = {
+  label: "Your parameter names",
+  placeholder: "BM, BN, BK, GROUP_M, SPLIT_K",
+  hint: "In this order, or as block_m=BM. Name SPLIT_K to get split-K configs too.",
+} as const;
+
 export const OVERRIDES: readonly FieldSpec[] = [
   { key: "sms", label: "SMs", input: "numeric", hint: "Fewer, if some are kept for communication." },
   { key: "clock_mhz", label: "Clock, MHz", input: "decimal", hint: "For a locked or throttled clock." },

@@ -48,6 +48,10 @@ export function timeScale(typicalUs: number): TimeScale {
   return { unit, perUnitUs, number, text: (us) => `${number(us)}\u00a0${unit}` };
 }
 
+export function timeRange(lowUs: number, highUs: number, scale: TimeScale): string {
+  return `${scale.number(lowUs)} to ${scale.text(highUs)}`;
+}
+
 export const time = (us: number): string => timeScale(us).text(us);
 
 export const kibibytes = (bytes: number): string => `${count(bytes / 1024)}\u00a0KiB`;
@@ -76,6 +80,12 @@ export function binarySize(bytes: number): string {
 // With the figures that an override can change.
 export function deviceText({ name, sms, clock_mhz, dram_gbps }: Device): string {
   return `${name} (${sms} SMs, ${count(clock_mhz)} MHz, ${count(dram_gbps)} GB/s)`;
+}
+
+// A folder stands for its files.
+export function filesText(files: readonly File[] = []): string {
+  const names = [...new Set(files.map(({ name }) => name.split("/")[0]))];
+  return names.length > 2 ? `${files.length} files` : names.join(" and ");
 }
 
 export function sentence(clause: string): string {

@@ -1,14 +1,12 @@
 import type { FunctionComponent, VNode } from "preact";
 import { useEffect, useErrorBoundary, useState } from "preact/hooks";
-import { Fold } from "../components/Fold.tsx";
 import { sentence } from "../components/format.ts";
-import { Explanation } from "../components/Term.tsx";
-import { TERMS } from "../components/terms.ts";
 import { useDevices } from "../engine/useDevices.ts";
 import type { Fault } from "../state/link.ts";
-import { EXAMPLE, type State, type ViewId } from "../state/state.ts";
+import { EXAMPLE, type State, type ViewId, viewIn } from "../state/state.ts";
 import { readAddress, update, useOpened } from "../state/store.ts";
 import { DeadEnd } from "./DeadEnd.tsx";
+import { Footer } from "./Footer.tsx";
 import { Header } from "./Header.tsx";
 import { Intake } from "./Intake.tsx";
 import { explain } from "./linkFaults.ts";
@@ -41,7 +39,7 @@ function LazyView({ id, ...props }: ViewProps & { id: ViewId }): VNode | null {
 function Workbench({ state }: { state: State }): VNode {
   const devices = useDevices(state);
   const { current, catalogue, name, unrankable } = devices;
-  const id = state.view as ViewId;
+  const id = viewIn(state);
   useEffect(() => {
     document.title = `${viewOf(id).title} · Rooftile`;
   }, [id]);
@@ -61,25 +59,7 @@ function Workbench({ state }: { state: State }): VNode {
           <LazyView key={id} id={id} state={state} device={current} catalogue={catalogue} />
         )}
       </main>
-      <footer class="frame">
-        <Fold title="Glossary">
-          <dl class="glossary">
-            {Object.values(TERMS)
-              .toSorted(([a], [b]) => a.localeCompare(b))
-              .map(([name, explanation]) => (
-                <div key={name}>
-                  <dt>{name}</dt>
-                  <dd>{explanation}</dd>
-                </div>
-              ))}
-          </dl>
-        </Fold>
-        <p class="small">
-          Everything is computed in this tab, and nothing is uploaded unless you ask for a short link.{" "}
-          <a href="licenses.txt">Library licences</a>
-        </p>
-        <Explanation />
-      </footer>
+      <Footer />
     </>
   );
 }

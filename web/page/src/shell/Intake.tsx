@@ -2,13 +2,13 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { linkIn } from "../state/address.ts";
-import { type State, splitShape, type ViewId } from "../state/state.ts";
-import { update } from "../state/store.ts";
+import { keysShown, type State, splitShape } from "../state/state.ts";
+import { goTo, update } from "../state/store.ts";
 import { chosenFiles, droppedFiles } from "./arrivals.ts";
 import { Outcome } from "./Outcome.tsx";
 import { takeLink } from "./profiles.ts";
 import { isKnown, takeAll } from "./recognise.ts";
-import { type Taken, viewOf } from "./views.ts";
+import type { Taken } from "./views.ts";
 
 const CHOOSER_ID = "file-chooser";
 const FOLDER_CHOOSER_ID = "folder-chooser";
@@ -46,9 +46,8 @@ export function Intake({ state }: { state: State }): VNode {
   }
 
   function apply(taken: Taken[]): void {
-    update(Object.assign({}, ...taken.map((outcome) => ("changes" in outcome ? outcome.changes : {}))));
+    goTo(Object.assign({}, ...taken.map((outcome) => ("changes" in outcome ? outcome.changes : {}))));
     setOutcomes(taken);
-    scrollTo(0, 0);
   }
 
   // execCommand is the one way to type that fires the field's events and can be undone.
@@ -77,7 +76,7 @@ export function Intake({ state }: { state: State }): VNode {
       if (shape)
         update({
           ...shape,
-          ...(!viewOf(latest.current.view as ViewId).keys.includes("m") && { view: "rank" }),
+          ...(!keysShown(latest.current).includes("m") && { view: "rank" }),
         });
       else if (link) takeLink(link, latest.current, true).then((taken) => apply([taken]));
       else accept(hasFiles ? droppedFiles(data) : [new File([text], name)]);

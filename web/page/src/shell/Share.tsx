@@ -1,10 +1,11 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { copyText } from "../components/Code.tsx";
+import { copyText } from "../components/Copy.tsx";
 import { count } from "../components/format.ts";
 import { Icon } from "../components/Icon.tsx";
 import { fullLink, shortLink } from "../state/address.ts";
-import { BLANK, COMMON_KEYS, EXAMPLE, type State, type ViewId } from "../state/state.ts";
+import { COMMON_KEYS } from "../state/keys.ts";
+import { BLANK, EXAMPLE, keysShown, type State, viewIn } from "../state/state.ts";
 import { rewriteAddress } from "../state/store.ts";
 import { ShortLink } from "./ShortLink.tsx";
 import { viewOf } from "./views.ts";
@@ -22,14 +23,14 @@ interface Shared {
 
 // What other views hold stays behind. The example's shape stands in for the user's, so that Rank has one.
 function shareable(state: State): State {
-  const keys = [...COMMON_KEYS, ...viewOf(state.view as ViewId).keys];
+  const keys = [...COMMON_KEYS, ...keysShown(state)];
   const { m, n, k } = EXAMPLE;
   return { ...BLANK, m, n, k, ...Object.fromEntries(keys.map((key) => [key, state[key]])) };
 }
 
 function Readers({ state, shared }: { state: State; shared: Shared }): VNode {
   const contents = new Intl.ListFormat("en").format([
-    ...viewOf(state.view as ViewId).reveals(state),
+    ...viewOf(viewIn(state)).reveals(state),
     state.profile ? "your whole device profile" : "which GPU you chose",
   ]);
   return (

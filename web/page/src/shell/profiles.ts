@@ -4,8 +4,15 @@ import { openLink } from "../state/address.ts";
 import { remember } from "../state/remembered.ts";
 import { placeOf } from "../state/server.ts";
 import type { State, ViewId } from "../state/state.ts";
+import { NO_OVERRIDES, viewIn } from "../state/state.ts";
 import { explain } from "./linkFaults.ts";
 import { type Taken, viewOf } from "./views.ts";
+
+// A GPU is there to be ranked for, and a CPU to be looked at.
+export async function firstView(profile: string): Promise<ViewId> {
+  const answer = await quickLane.ask({ command: "profile", device: profile });
+  return answer && "report" in answer && answer.report.cannot_rank ? "devices" : "rank";
+}
 
 export async function takeProfile(text: string, source: string, state: State): Promise<Taken> {
   // Checked first, so that a bad file does not replace a good GPU.
@@ -24,13 +31,13 @@ export async function takeProfile(text: string, source: string, state: State): P
   const kept = remember(device.name, profile)
     ? "This browser remembers it."
     : "This browser's storage is full or blocked, so only the address holds it.";
-  const leaves = cannot_rank && !viewOf(state.view as ViewId).acceptsCpu;
+  const leaves = cannot_rank && !viewOf(viewIn(state)).acceptsCpu;
   return {
     changes: {
       device: "",
       profile,
       ...(leaves && { view: "devices" }),
-      ...(cannot_rank && { sms: "", clock_mhz: "", dram_gbps: "" }),
+      ...(cannot_rank && NO_OVERRIDES),
     },
     notice: `The ${kind === "cpu" ? "device" : "GPU"} is now ${device.name}, from ${source}. ${kept}`,
   };
@@ -38,7 +45,7 @@ export async function takeProfile(text: string, source: string, state: State): P
 
 // `whole` takes the link's view and settings too, if it has any.
 export async function takeLink(link: URL, state: State, whole: boolean): Promise<Taken> {
-  const opened = await openLink(link);
+  const opened = await openLink(link, firstView);
   if (opened.fault === "unreachable" && placeOf(link)?.site.origin !== location.origin) {
     return {
       refusal: `This page could not fetch the profile from ${link.host}: that server is down, or this one lets its page reach no other.`,

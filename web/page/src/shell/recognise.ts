@@ -2,7 +2,7 @@
 import type { FileKind } from "@rooftile/wasm";
 import { quickLane } from "../engine/lane.ts";
 import { isInFolder, readText } from "../state/files.ts";
-import { type State, VIEW_IDS, type ViewId } from "../state/state.ts";
+import { type State, VIEW_IDS, type ViewId, viewIn } from "../state/state.ts";
 import { MAX_FILES } from "./arrivals.ts";
 import { takeProfile } from "./profiles.ts";
 import { type Taken, viewOf } from "./views.ts";
@@ -91,7 +91,7 @@ export async function takeAll(arrivals: readonly File[], state: State): Promise<
   );
   const rest = takeForView(
     files.filter((file) => !isProfile(file)),
-    state.view as ViewId,
+    viewIn(state),
   ).catch(refused);
   return (await Promise.all([...profiles, rest])).flat();
 }

@@ -1,14 +1,13 @@
 // What the shell needs of a view. Its view.ts exports these members, and is part of the first download, so it
-// imports anything large only inside `load` and `take`. Node imports it too, so it touches no browser API on loading.
+// imports anything large only inside `load` and `take`.
 import type { DeviceSummary, FileKind } from "@rooftile/wasm";
 import type { FunctionComponent } from "preact";
-import type { Key, State, ViewId } from "../state/state.ts";
-import { VIEWS } from "../views/index.ts";
+import type { State, ViewId } from "../state/state.ts";
 
 export interface ViewProps {
   state: State;
   device: DeviceSummary | undefined; // Absent until it is read, and if it cannot be.
-  catalogue?: readonly DeviceSummary[];
+  catalogue: readonly DeviceSummary[];
 }
 
 export type ViewComponent = FunctionComponent<ViewProps>;
@@ -26,8 +25,6 @@ export interface FileIntake {
 
 export interface View {
   title: string;
-  // Its part of the state, and so all that its link holds besides the GPU. Views that list one key share it.
-  keys: readonly Key[];
   load(): Promise<ViewComponent>;
   // What a link to it lets others read, besides the GPU: ["the problem", "your options"].
   reveals(state: State): string[];
@@ -35,4 +32,11 @@ export interface View {
   acceptsCpu?: boolean; // Otherwise the shell says that it needs a GPU.
 }
 
-export const viewOf = (id: ViewId): View => VIEWS[id];
+let views: Readonly<Record<ViewId, View>>;
+
+// main.tsx hands them over, so that the shell imports none of them.
+export function provideViews(all: typeof views): void {
+  views = all;
+}
+
+export const viewOf = (id: ViewId): View => views[id];

@@ -1,7 +1,7 @@
 // A whole link, of either kind: its fragment alone, or a stored profile with the fragment beside it.
-import { quickLane } from "../engine/lane.ts";
 import { type Opened, readLink, writeLink } from "./link.ts";
 import { fetchProfile, type Place, placeOf, siteOf, storedLink } from "./server.ts";
+import type { ViewId } from "./state.ts";
 import { EXAMPLE, type State } from "./state.ts";
 
 // The profiles that this site is known to store, by id.
@@ -31,22 +31,20 @@ export function shortLink(state: State): string | undefined {
   return id && storedLink({ site: siteOf(location), id }) + withoutProfile(state);
 }
 
-// What `rooftile upload` prints names no view. A GPU is there to be ranked for, and a CPU to be looked at.
-async function firstView(profile: string): Promise<Opened> {
-  const answer = await quickLane.ask({ command: "profile", device: profile });
-  const unrankable = answer && "report" in answer && answer.report.cannot_rank;
-  return { state: { ...EXAMPLE, device: "", profile, view: unrankable ? "devices" : "rank" } };
-}
+// What `rooftile upload` prints names no view, so one is chosen for its profile.
+export type FirstView = (profile: string) => Promise<ViewId>;
 
 // A promise only if something has to be fetched or worked out.
-export function openLink(link: URL): Opened | Promise<Opened> {
+export function openLink(link: URL, firstView: FirstView): Opened | Promise<Opened> {
   const place = placeOf(link);
   if (!place) return readLink(link.hash);
   const given = link.hash === "" ? undefined : readLink(link.hash, true);
   if (given && (given.fault || given.state.device || given.state.profile)) return given;
 
   const join = (profile: string): Opened | Promise<Opened> =>
-    given ? { state: { ...given.state, profile } } : firstView(profile);
+    given
+      ? { state: { ...given.state, profile } }
+      : firstView(profile).then((view) => ({ state: { ...EXAMPLE, device: "", profile, view } }));
   const known = isHere(place) && stored.get(place.id);
   if (known) return join(known);
   return fetchProfile(place).then((fetched) => {

@@ -1,7 +1,6 @@
 // The address's fragment: "#1." and then the state's JSON, as zlib in base64url. A link that was cut short
 // or altered fails zlib's checksum, so it can never open as some other problem or GPU.
 import { FlateErrorCode, strFromU8, strToU8, unzlibSync, zlibSync } from "fflate";
-import { linkHoldsTimings } from "../views/accuracy/view.ts";
 import { BLANK, EXAMPLE, KEYS, type State, VIEW_IDS } from "./state.ts";
 
 // A change of meaning takes a new version, and `readLink` then migrates the older ones for ever.
@@ -9,6 +8,9 @@ const VERSION = 1;
 
 // Room for the largest profile, with its quotes escaped.
 const MAX_STATE_BYTES = 4 * 1024 * 1024;
+
+// The address is rewritten on each keystroke, and has to survive a chat message.
+const MAX_LINKED_TIMINGS_CHARS = 64 * 1024;
 
 const ZLIB_FRAME_BYTES = 6;
 
@@ -25,6 +27,10 @@ export function isNewerProfile(profile: string): boolean {
   } catch {
     return false; // The core says what is wrong with it.
   }
+}
+
+export function linkHoldsTimings(state: State): boolean {
+  return state.timings !== "" && state.timings.length <= MAX_LINKED_TIMINGS_CHARS;
 }
 
 export function writeLink(state: State): string {

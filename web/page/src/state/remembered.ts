@@ -1,5 +1,4 @@
-// The profiles that this browser keeps. Each has a storage key of its own, so two tabs never undo each other.
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useWatched, Watched } from "./watched.ts";
 
 const PREFIX = "rooftile.profile.";
 
@@ -35,19 +34,17 @@ function readAll(): Remembered[] {
   });
 }
 
-let all = readAll();
-const listeners = new Set<(all: Remembered[]) => void>();
+const all = new Watched(readAll());
 
 function refresh(): void {
-  all = readAll();
-  for (const listener of listeners) listener(all);
+  all.value = readAll();
 }
 
 addEventListener("storage", refresh);
 
 // False if storage is full or blocked. No older profile is dropped to make room: it may be the only copy.
 export function remember(name: string, profile: string): boolean {
-  if (all.some((entry) => entry.profile === profile)) return true;
+  if (all.value.some((entry) => entry.profile === profile)) return true;
   const savedAt = Date.now();
   try {
     const key = `${PREFIX}${savedAt}-${Math.random().toString(36).slice(2, 8)}`;
@@ -64,12 +61,4 @@ export function forget({ key }: Remembered): void {
   refresh();
 }
 
-export function useRemembered(): Remembered[] {
-  const [current, setCurrent] = useState(all);
-  useLayoutEffect(() => {
-    setCurrent(all);
-    listeners.add(setCurrent);
-    return () => listeners.delete(setCurrent);
-  }, []);
-  return current;
-}
+export const useRemembered = (): Remembered[] => useWatched(all);

@@ -1,27 +1,26 @@
 // Everything that a link restores. Each value is text, as the user typed it, so that the core judges it and
 // a half-typed value survives a reload. Empty text means "not given".
-import { VIEWS } from "../views/index.ts";
+import { COMMON_KEYS, VIEW_KEYS } from "./keys.ts";
 
-export type ViewId = keyof typeof VIEWS;
-export const VIEW_IDS = Object.keys(VIEWS) as ViewId[];
+export type ViewId = keyof typeof VIEW_KEYS;
+export const VIEW_IDS = Object.keys(VIEW_KEYS) as ViewId[];
 
-// What every view's link holds. The rest are declared by the views, each in its view.ts.
-export const COMMON_KEYS = [
-  "view",
-  // The GPU: a catalogue id or a profile's JSON, never both.
-  "device",
-  "profile",
-  "sms",
-  "clock_mhz",
-  "dram_gbps",
-] as const;
-
-export type Key = (typeof COMMON_KEYS)[number] | (typeof VIEWS)[ViewId]["keys"][number];
+export type Key = (typeof COMMON_KEYS)[number] | (typeof VIEW_KEYS)[ViewId][number];
 export type State = Readonly<Record<Key, string>>;
 
-export const KEYS: readonly Key[] = [...COMMON_KEYS, ...VIEW_IDS.flatMap((id) => [...VIEWS[id].keys])];
+export const KEYS: readonly Key[] = [...COMMON_KEYS, ...Object.values(VIEW_KEYS).flat()];
 
-export const BLANK = Object.fromEntries(KEYS.map((key) => [key, ""])) as State;
+export const cleared = (keys: readonly Key[]): Partial<State> =>
+  Object.fromEntries(keys.map((key) => [key, ""]));
+
+export const BLANK = cleared(KEYS) as State;
+
+export const NO_OVERRIDES = { sms: "", clock_mhz: "", dram_gbps: "" } as const;
+
+// A link with any other view does not open.
+export const viewIn = (state: State): ViewId => state.view as ViewId;
+
+export const keysShown = (state: State): readonly Key[] => VIEW_KEYS[viewIn(state)];
 
 // The up-projection of an 8B-parameter language model, on a batch of 2,048 tokens.
 export const EXAMPLE: State = {

@@ -1,25 +1,24 @@
-// The one copy of the state, kept in step with the address and the browser's history.
-import { useLayoutEffect, useState } from "preact/hooks";
-import { linkHoldsTimings } from "../views/accuracy/view.ts";
+import type { FirstView } from "./address.ts";
 import { addressOf, openLink } from "./address.ts";
 import type { Opened } from "./link.ts";
+import { linkHoldsTimings } from "./link.ts";
 import { EXAMPLE, type Key, type State } from "./state.ts";
+import { useWatched, Watched } from "./watched.ts";
 
 const RETRY_ADDRESS_MS = 1000;
 
-let opened: Opened | undefined; // Absent while a stored profile is fetched.
+const opened = new Watched<Opened | undefined>(undefined); // Absent while a stored profile is fetched.
+let firstView: FirstView;
 let visits = 0;
 let typingIn: Key | undefined;
 let retry: number | undefined;
-const listeners = new Set<(opened: Opened | undefined) => void>();
 
 // Files too large for the address, by name, so that Back and Forward still find them in this tab.
 const unlinkedTimings = new Map<string, string>();
 
 function publish(next: Opened | undefined): void {
   visits++;
-  opened = next;
-  for (const listener of listeners) listener(next);
+  opened.value = next;
 }
 
 function writeAddress(state: State, how: "pushState" | "replaceState"): void {
@@ -40,7 +39,7 @@ function arrive(next: Opened): void {
 export async function readAddress(): Promise<void> {
   clearTimeout(retry);
   typingIn = undefined;
-  const next = openLink(new URL(location.href));
+  const next = openLink(new URL(location.href), firstView);
   if (!(next instanceof Promise)) return arrive(next);
   publish(undefined);
   const visit = visits;
@@ -48,15 +47,18 @@ export async function readAddress(): Promise<void> {
   if (visit === visits) arrive(fetched);
 }
 
-addEventListener("popstate", readAddress);
-readAddress();
+// Called once, before anything is drawn.
+export function followAddress(chooseView: FirstView): void {
+  firstView = chooseView;
+  addEventListener("popstate", readAddress);
+  // All the keystrokes of one visit to a field make one step of history.
+  addEventListener("focusout", () => {
+    typingIn = undefined;
+  });
+  readAddress();
+}
 
-// All the keystrokes of one visit to a field make one step of history.
-addEventListener("focusout", () => {
-  typingIn = undefined;
-});
-
-const currentState = (): State | undefined => (opened?.fault ? undefined : opened?.state);
+const currentState = (): State | undefined => (opened.value?.fault ? undefined : opened.value?.state);
 
 function changesNothing(state: State, changes: Partial<State>): boolean {
   return Object.entries(changes).every(([key, value]) => state[key as Key] === value);
@@ -70,6 +72,12 @@ export function update(changes: Partial<State>, typedIn?: Key): void {
   writeAddress(state, typedIn && typedIn === typingIn ? "replaceState" : "pushState");
   typingIn = typedIn;
   publish({ state });
+}
+
+// For a change that replaces what is on the screen, whose answer is at the top.
+export function goTo(changes: Partial<State>): void {
+  update(changes);
+  scrollTo(0, 0);
 }
 
 // For what follows from the state, such as the summary of its files: Back must not stop between the two.
@@ -87,12 +95,4 @@ export function rewriteAddress(): void {
   if (state) writeAddress(state, "replaceState");
 }
 
-export function useOpened(): Opened | undefined {
-  const [current, setCurrent] = useState(opened);
-  useLayoutEffect(() => {
-    setCurrent(opened);
-    listeners.add(setCurrent);
-    return () => listeners.delete(setCurrent);
-  }, []);
-  return current;
-}
+export const useOpened = (): Opened | undefined => useWatched(opened);

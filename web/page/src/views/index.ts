@@ -1,5 +1,4 @@
-// The views, in the header's order: Rank, Diagnose, Workload, Bridge, Devices, Bands, Accuracy.
-// Each has a folder with a view.ts, which shell/views.ts describes.
+// Each view has a folder with a view.ts, which shell/views.ts describes, and its keys in state/keys.ts.
 import * as accuracy from "./accuracy/view.ts";
 import * as bands from "./bands/view.ts";
 import * as bridge from "./bridge/view.ts";

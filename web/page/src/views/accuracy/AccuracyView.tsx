@@ -1,5 +1,6 @@
 import "./accuracy.css";
 import type { VNode } from "preact";
+import { AnswerCard } from "../../components/AnswerCard.tsx";
 import { count, percent } from "../../components/format.ts";
 import { Note } from "../../components/Note.tsx";
 import { Term } from "../../components/Term.tsx";
@@ -24,15 +25,16 @@ function Summary({ sets, folds, model_version }: Study): VNode {
   const worst = Math.min(...SWEEPS.flatMap((set) => set.cross_validated.worst ?? []));
   const timings = sets.reduce((sum, set) => sum + set.timings, 0);
   return (
-    <section class="card stack answer" aria-label="Answer">
-      <p class="eyebrow">
-        Model {model_version} · {count(timings)} public timings · <Term id="cross_validated" /> in {folds}{" "}
-        folds
-      </p>
-      <h2 class="headline">
-        On problems that it has not seen, the first pick averages {spread(SWEEPS, "top1")} of the best
-        measured speed
-      </h2>
+    <AnswerCard
+      question={[
+        `Model ${model_version}`,
+        `${count(timings)} public timings`,
+        <Term key="folds" id="cross_validated">
+          Cross-validated in {folds} folds
+        </Term>,
+      ]}
+      answer={`On problems that it has not seen, the first pick averages ${spread(SWEEPS, "top1")} of the best measured speed`}
+    >
       <p>
         On its worst single problem it runs at {percent(worst)}. A tuned library's time is off by{" "}
         {spread(TIMES, "median")} at the median, depending on the GPU.{" "}
@@ -43,7 +45,7 @@ function Summary({ sets, folds, model_version }: Study): VNode {
       <p class="small">
         In the plots, a perfect prediction lies on the diagonal, and a stronger colour means more timings.
       </p>
-    </section>
+    </AnswerCard>
   );
 }
 

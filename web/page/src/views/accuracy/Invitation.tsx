@@ -2,6 +2,7 @@
 import type { VNode } from "preact";
 import { Card } from "../../components/Card.tsx";
 import { Code } from "../../components/Code.tsx";
+import { deviceWord } from "../../components/command.ts";
 import { Note } from "../../components/Note.tsx";
 import { Term } from "../../components/Term.tsx";
 import { chooseFile } from "../../shell/Intake.tsx";
@@ -12,8 +13,7 @@ import example from "./invented-timings.csv?raw";
 export const EXAMPLE_NAME = "invented-timings.csv";
 
 export function Invitation({ state }: { state: State }): VNode {
-  const device = /^[\w.-]+$/.test(state.device) ? state.device : "profile.json";
-  const commands = `rooftile rank 2048x14336x4096 --device ${device} --export triton-bench > bench.py\npython bench.py -o timings.csv`;
+  const commands = `rooftile rank 2048x14336x4096 --device ${deviceWord(state)} --export triton-bench > bench.py\npython bench.py -o timings.csv`;
   return (
     <Card title="Check it on your own GPU">
       {state.timings_name && (

@@ -1,25 +1,27 @@
 // The model, judged on the user's own measurements.
 import type { Accuracy, EvaluationReport } from "@rooftile/wasm";
 import type { VNode } from "preact";
-import { Card, Scroller } from "../../components/Card.tsx";
+import { Card } from "../../components/Card.tsx";
 import { Code, CommandLine } from "../../components/Code.tsx";
-import { Field, type FieldSpec, faultOf } from "../../components/Field.tsx";
-import { Fold } from "../../components/Fold.tsx";
+import { deviceWord, optionOf, pathWord, shellWord } from "../../components/command.ts";
+import { type FieldSpec, faultOf } from "../../components/Field.tsx";
+import { FoldedFields, givenOf } from "../../components/FieldGroup.tsx";
 import { dtypeField, familyField, OVERRIDES } from "../../components/fields.ts";
 import { deviceText, percent, plural } from "../../components/format.ts";
-import { Note } from "../../components/Note.tsx";
+import { Note, Notes } from "../../components/Note.tsx";
+import { Table } from "../../components/Table.tsx";
 import { Term } from "../../components/Term.tsx";
 import { slowLane } from "../../engine/lane.ts";
 import { isAboutDevice, settingsOf } from "../../engine/settings.ts";
 import { useAnswer } from "../../engine/useAnswer.ts";
 import type { ViewProps } from "../../shell/views.ts";
+import { linkHoldsTimings } from "../../state/link.ts";
 import type { State } from "../../state/state.ts";
 import { update } from "../../state/store.ts";
 import { DensityChart } from "./DensityChart.tsx";
 import type { Measure } from "./figures.ts";
 import { EXAMPLE_NAME } from "./Invitation.tsx";
 import { scoreText } from "./scores.ts";
-import { linkHoldsTimings } from "./view.ts";
 
 const MEASURES: readonly (readonly [Measure, keyof Accuracy])[] = [
   ["top1", "top1"],
@@ -37,19 +39,13 @@ const COLUMN_MAJOR: FieldSpec = {
   hint: "The table is in BLAS order, so m and n are swapped.",
 };
 
-const shellWord = (word: string): string =>
-  /^[\w.+/-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-
 // What follows `rooftile evaluate` or `rooftile calibrate`.
 function argumentsOf(state: State, fields: readonly FieldSpec[]): string {
   const file = state.timings_name.includes(".") ? state.timings_name : "timings.csv";
-  const options = fields
-    .filter(({ key }) => state[key] !== "")
-    .flatMap(({ key, input }) => [
-      `--${key.replaceAll("_", "-")}`,
-      ...(input === "switch" ? [] : [state[key]]),
-    ]);
-  return [file, "--device", state.device || "profile.json", ...options].map(shellWord).join(" ");
+  const options = givenOf(fields, state).map(({ key, input }) =>
+    input === "switch" ? optionOf(key) : `${optionOf(key)} ${shellWord(state[key])}`,
+  );
+  return [pathWord(file), "--device", deviceWord(state), ...options].join(" ");
 }
 
 function headline({ physical }: EvaluationReport): string {
@@ -61,43 +57,32 @@ function headline({ physical }: EvaluationReport): string {
 function Scores({ report }: { report: EvaluationReport }): VNode {
   const { physical, closed_form, best_fixed } = report;
   return (
-    <Scroller label="Scores">
-      <table class="grid" aria-label="Scores on your timings">
-        <thead>
-          <tr>
-            <td />
-            <th scope="col" class="number wraps">
-              Physical model
-            </th>
-            <th scope="col" class="number wraps">
-              <Term id="closed_form" />
-            </th>
-            {best_fixed && (
-              <th scope="col" class="number wraps">
-                <Term id="best_fixed" />
-              </th>
-            )}
-          </tr>
-        </thead>
-        <tbody>
-          {MEASURES.filter(([, field]) => physical[field] !== null).map(([measure, field]) => (
-            <tr key={measure}>
-              <th scope="row">
-                <Term id={measure} />
-              </th>
-              <td class="number">
-                <strong>{scoreText(measure, physical[field])}</strong>
-              </td>
-              <td class="number">{scoreText(measure, closed_form[field])}</td>
-              {best_fixed && (
-                <td class="number">{scoreText(measure, measure === "top1" ? best_fixed.top1 : null)}</td>
-              )}
-            </tr>
-          ))}
-        </tbody>
-      </table>
+    <div class="stack">
+      <Table
+        label="Scores on your timings"
+        class="scores"
+        rows={MEASURES.filter(([, field]) => physical[field] !== null)}
+        columns={[
+          { namesRow: true, cell: ([measure]) => <Term id={measure} /> },
+          {
+            heading: "Physical model",
+            numeric: true,
+            cell: ([measure, field]) => <strong>{scoreText(measure, physical[field])}</strong>,
+          },
+          {
+            term: "closed_form",
+            numeric: true,
+            cell: ([measure, field]) => scoreText(measure, closed_form[field]),
+          },
+          !!best_fixed && {
+            term: "best_fixed",
+            numeric: true,
+            cell: ([measure]) => scoreText(measure, measure === "top1" ? best_fixed.top1 : null),
+          },
+        ]}
+      />
       {best_fixed && <p class="small">The best fixed config is {best_fixed.config.text}.</p>}
-    </Scroller>
+    </div>
   );
 }
 
@@ -139,11 +124,7 @@ export function OwnTimings({ state, device }: ViewProps): VNode {
             </p>
             <h3 class="headline">{headline(report)}</h3>
           </div>
-          {report.warnings.map((warning) => (
-            <Note key={warning} tone="warn">
-              {warning}
-            </Note>
-          ))}
+          <Notes tone="warn" texts={report.warnings} />
           <div class="own">
             <DensityChart
               density={report.density}
@@ -160,17 +141,7 @@ export function OwnTimings({ state, device }: ViewProps): VNode {
           </div>
         </div>
       )}
-      <Fold
-        title="What the file leaves out"
-        inUse={fields.filter(({ key }) => state[key] !== "").length}
-        fault={faultOf(error, fields)}
-      >
-        <div class="defaults">
-          {fields.map((spec) => (
-            <Field key={spec.key} spec={spec} state={state} error={error} />
-          ))}
-        </div>
-      </Fold>
+      <FoldedFields title="What the file leaves out" specs={fields} state={state} error={error} />
     </Card>
   );
 }

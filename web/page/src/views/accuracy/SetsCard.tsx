@@ -1,8 +1,9 @@
 // Sets of public measurements of one kind: a plot for each, and then the figures.
 import type { VNode } from "preact";
-import { Card, Scroller } from "../../components/Card.tsx";
+import { Card } from "../../components/Card.tsx";
 import { count, plural } from "../../components/format.ts";
 import { Badge } from "../../components/Note.tsx";
+import { Scroller } from "../../components/Scroller.tsx";
 import { Term } from "../../components/Term.tsx";
 import type { TermId } from "../../components/terms.ts";
 import { DensityChart } from "./DensityChart.tsx";

@@ -1,24 +1,16 @@
 import type { FileIntake, ViewComponent } from "../../shell/views.ts";
 import { readText } from "../../state/files.ts";
+import { linkHoldsTimings } from "../../state/link.ts";
 import type { State } from "../../state/state.ts";
 
 // A larger file would not fit in a tab's memory beside its copies. The command line streams it.
 const MAX_FILE_MIB = 128;
 
-// The address is rewritten on each keystroke, and has to survive a chat message.
-const MAX_LINKED_TIMINGS_CHARS = 64 * 1024;
-
 export const title = "Accuracy";
-
-export const keys = ["timings_name", "timings", "column_major", "family", "dtype"] as const;
 
 export const acceptsCpu = true;
 
 export const load = async (): Promise<ViewComponent> => (await import("./AccuracyView.tsx")).AccuracyView;
-
-export function linkHoldsTimings(state: State): boolean {
-  return state.timings !== "" && state.timings.length <= MAX_LINKED_TIMINGS_CHARS;
-}
 
 export function reveals(state: State): string[] {
   if (linkHoldsTimings(state)) return [`every row of ${state.timings_name}`];

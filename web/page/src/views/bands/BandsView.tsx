@@ -2,19 +2,21 @@ import "./bands.css";
 import type { BandsReport } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
+import { AnswerCard, AnswerStatus } from "../../components/AnswerCard.tsx";
 import { CommandLine } from "../../components/Code.tsx";
 import { Fact } from "../../components/Facts.tsx";
 import { faultOf } from "../../components/Field.tsx";
 import { plural } from "../../components/format.ts";
-import { Note } from "../../components/Note.tsx";
+import { Notes } from "../../components/Note.tsx";
 import { quickLane, slowLane } from "../../engine/lane.ts";
+import { blamedAfter } from "../../engine/settings.ts";
 import { useAnswer } from "../../engine/useAnswer.ts";
 import type { ViewProps } from "../../shell/views.ts";
 import { LayerDetail } from "./LayerDetail.tsx";
 import { LayerTable } from "./LayerTable.tsx";
 import { FIELDS, NetworkForm } from "./NetworkForm.tsx";
 import { NetworkPicture } from "./NetworkPicture.tsx";
-import { parseNetwork, requestOf } from "./network.ts";
+import { PREFIX, parseNetwork, requestOf } from "./network.ts";
 import { duration, PARTS } from "./parts.tsx";
 
 function Answer({ report }: { report: BandsReport }): VNode {
@@ -27,11 +29,7 @@ function Answer({ report }: { report: BandsReport }): VNode {
     device ? `prices of ${device.name}` : isDefault ? "default prices" : "your prices",
   ];
   return (
-    <section class="card stack answer" aria-label="Answer">
-      <p class="eyebrow">{question.join("  ·  ")}</p>
-      <h2 class="headline" aria-live="polite">
-        {report.answer.replace(/ (µs|ms|s)\b/, "\u00a0$1")}
-      </h2>
+    <AnswerCard question={question} answer={report.answer}>
       <dl class="facts">
         {PARTS.map(({ key, term }) => (
           <Fact key={key} term={term}>
@@ -48,12 +46,8 @@ function Answer({ report }: { report: BandsReport }): VNode {
           <code>rooftile probe --backend cpu -o cpu.json</code> and drop the file here.
         </p>
       )}
-      {report.warnings.map((warning) => (
-        <Note key={warning} tone="warn">
-          {warning}
-        </Note>
-      ))}
-    </section>
+      <Notes tone="warn" texts={report.warnings} />
+    </AnswerCard>
   );
 }
 
@@ -66,22 +60,15 @@ export function BandsView({ state }: ViewProps): VNode {
   const isCpu = !profile.error && profile.good?.report.kind === "cpu";
   const answer = useAnswer(slowLane, profile.busy ? undefined : requestOf(state, isCpu));
   const report = answer.good?.report;
-  const error = answer.error && { ...answer.error, field: `bands_${answer.error.field}` };
+  const error = blamedAfter(PREFIX, answer.error);
 
   const own = useMemo(() => parseNetwork(state.bands_network), [state.bands_network]);
   const network = state.bands_network ? own : answer.good?.request.preset ? report?.network : undefined;
   return (
-    <div class="bands">
+    <div class="beside-form bands">
       <NetworkForm state={state} error={error} network={network} report={report} />
       <div class="stack" aria-busy={answer.busy}>
-        {error && !faultOf(error, FIELDS) && <Note tone="bad">{error.message}</Note>}
-        {error && (
-          <Note tone="warn">
-            {report ? "Out of date: this is the last good answer." : "There is no answer yet."}
-            {faultOf(error, FIELDS) && " Correct the marked field."}
-          </Note>
-        )}
-        {!report && !error && <p class="card muted">Starting the model…</p>}
+        <AnswerStatus fault={error?.message} marked={!!faultOf(error, FIELDS)} answered={!!report} />
         {report && (
           <div class={error ? "stack stale" : "stack"}>
             <Answer report={report} />

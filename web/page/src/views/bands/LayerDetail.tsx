@@ -2,9 +2,10 @@
 import type { BandsReport, PlannedLayer } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import { Card, Scroller } from "../../components/Card.tsx";
+import { Card } from "../../components/Card.tsx";
 import { Fold } from "../../components/Fold.tsx";
 import { count, plural } from "../../components/format.ts";
+import { Table } from "../../components/Table.tsx";
 import { BandColumn, bandsOf } from "./BandColumn.tsx";
 import { CostChart, rivalNote, TimelineChart } from "./Charts.tsx";
 import { duration, PARTS, PartsLegend } from "./parts.tsx";
@@ -16,32 +17,12 @@ const rowsText = ([begin, end]: [number, number]): string =>
   end <= begin ? "–" : end === begin + 1 ? `${begin}` : `${begin}–${end - 1}`;
 
 function Figures(props: { label: string; headings: string[]; rows: string[][] }): VNode {
-  return (
-    <Scroller label={props.label}>
-      <table class="grid">
-        <thead>
-          <tr>
-            {props.headings.map((heading) => (
-              <th key={heading} scope="col" class="number">
-                {heading}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {props.rows.map((cells) => (
-            <tr key={cells.join()}>
-              {props.headings.map((heading, index) => (
-                <td key={heading} class="number">
-                  {cells[index]}
-                </td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </Scroller>
-  );
+  const columns = props.headings.map((heading, index) => ({
+    heading,
+    numeric: true,
+    cell: (cells: string[]) => cells[index],
+  }));
+  return <Table label={props.label} columns={columns} rows={props.rows} />;
 }
 
 function RowsPicture({ layer, batch }: { layer: PlannedLayer; batch: number }): VNode {

@@ -1,12 +1,13 @@
 // The layers, to edit, each with its plan. An edit makes a preset the user's own network.
 import type { BandsReport, CoreError, Network, NetworkLayer, PlannedLayer } from "@rooftile/wasm";
 import { Fragment, type VNode } from "preact";
-import { Card, Scroller } from "../../components/Card.tsx";
-import { download } from "../../components/Code.tsx";
+import { Card } from "../../components/Card.tsx";
+import { DownloadButton } from "../../components/Download.tsx";
 import { AS_TYPED } from "../../components/Field.tsx";
 import { Fold } from "../../components/Fold.tsx";
 import { count } from "../../components/format.ts";
 import { Icon } from "../../components/Icon.tsx";
+import { Scroller } from "../../components/Scroller.tsx";
 import { Term } from "../../components/Term.tsx";
 import type { State } from "../../state/state.ts";
 import { update } from "../../state/store.ts";
@@ -92,15 +93,12 @@ export function LayerTable({ state, network, report, error }: Props): VNode {
       >
         Add a layer
       </button>
-      <button
-        type="button"
-        class="button compact"
+      <DownloadButton
+        label="network.json"
+        look="compact"
         disabled={!text}
-        onClick={() => download("network.json", text)}
-      >
-        <Icon name="download" />
-        network.json
-      </button>
+        file={() => ["network.json", text]}
+      />
     </>
   );
 

@@ -1,7 +1,7 @@
 import type { BandsReport, CoreError, Network, NetworkKey, PriceKey } from "@rooftile/wasm";
 import type { VNode } from "preact";
-import { Field, type FieldSpec, faultOf } from "../../components/Field.tsx";
-import { Fold } from "../../components/Fold.tsx";
+import { Field, type FieldSpec } from "../../components/Field.tsx";
+import { FoldedFields } from "../../components/FieldGroup.tsx";
 import { orDefault } from "../../components/fields.ts";
 import { brief } from "../../components/format.ts";
 import type { State } from "../../state/state.ts";
@@ -76,29 +76,25 @@ function PresetMenu({ state }: { state: State }): VNode {
 export function NetworkForm({ state, error, network, report }: Props): VNode {
   const field = (spec: FieldSpec): VNode => <Field key={spec.key} spec={spec} state={state} error={error} />;
   // An empty field shows what holds in its place.
-  const size = (spec: FieldSpec): VNode => {
+  const size = (spec: FieldSpec): FieldSpec => {
     const key = requestKey(spec.key) as NetworkKey;
     const settled = key === "workers" || key === "batch" ? report?.[key] : undefined;
-    return field({ ...spec, placeholder: `${settled ?? network?.[key] ?? ""}` });
+    return { ...spec, placeholder: `${settled ?? network?.[key] ?? ""}` };
   };
-  const price = (spec: FieldSpec): VNode => {
+  const price = (spec: FieldSpec): FieldSpec => {
     const found = report?.prices[requestKey(spec.key) as PriceKey];
-    return field({ ...spec, placeholder: found && brief(found.value), hint: found?.source });
+    return { ...spec, placeholder: found && brief(found.value), hint: found?.source };
   };
-  const folded = (title: string, specs: FieldSpec[], draw: (spec: FieldSpec) => VNode): VNode => (
-    <Fold title={title} inUse={specs.filter(({ key }) => state[key]).length} fault={faultOf(error, specs)}>
-      {specs.map(draw)}
-    </Fold>
-  );
+  const folded = { state, error, width: "whole" } as const;
   return (
-    <section class="card stack band-form" aria-label="Network and workers">
+    <section class="card stack side-form" aria-label="Network and workers">
       <PresetMenu state={state} />
-      <div class="sizes two">{SHARING.map(size)}</div>
-      <div class="sizes">{INPUT.map(size)}</div>
+      <div class="sizes two">{SHARING.map(size).map(field)}</div>
+      <div class="sizes">{INPUT.map(size).map(field)}</div>
       {field(PLANNER)}
       <div>
-        {folded("Prices", PRICES, price)}
-        {folded("An input that is already split", [DEPTH], size)}
+        <FoldedFields title="Prices" specs={PRICES.map(price)} {...folded} />
+        <FoldedFields title="An input that is already split" specs={[size(DEPTH)]} {...folded} />
       </div>
     </section>
   );

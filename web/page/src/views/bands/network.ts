@@ -1,8 +1,8 @@
 // The network as the page edits it, and the request that the state makes.
 import type { Network, Request } from "@rooftile/wasm";
 import type { Choice } from "../../components/Field.tsx";
+import { VIEW_KEYS } from "../../state/keys.ts";
 import type { State } from "../../state/state.ts";
-import { keys } from "./view.ts";
 
 export const PRESETS = [
   ["resnet-18", "ResNet-18"],
@@ -15,10 +15,14 @@ export const PRESETS = [
 export const presetOf = (state: State): string =>
   state.bands_network ? "" : state.bands_preset || PRESETS[0][0];
 
-export const requestKey = (key: string): string => key.slice("bands_".length);
+export const PREFIX = "bands_";
+
+export const requestKey = (key: string): string => key.slice(PREFIX.length);
 
 export function requestOf(state: State, withProfile: boolean): Request<"bands"> {
-  const given = keys.filter((key) => state[key] !== "").map((key) => [requestKey(key), state[key]]);
+  const given = VIEW_KEYS.bands
+    .filter((key) => state[key] !== "")
+    .map((key) => [requestKey(key), state[key]]);
   const device = withProfile ? state.profile : "";
   return { ...Object.fromEntries(given), preset: presetOf(state), device, command: "bands" };
 }

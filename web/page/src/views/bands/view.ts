@@ -6,26 +6,6 @@ const MAX_FILE_MIB = 1;
 
 export const title = "Bands";
 
-// Each is "bands_" and then the request's key.
-export const keys = [
-  // The layers: a preset's name or a network's JSON, or neither for the first preset.
-  "bands_preset",
-  "bands_network",
-  "bands_workers",
-  "bands_batch",
-  "bands_channels",
-  "bands_height",
-  "bands_width",
-  "bands_previous_depth",
-  "bands_model",
-  "bands_layer",
-  "bands_multiply_add_ns",
-  "bands_byte_ns",
-  "bands_scalar_ns",
-  "bands_grain_ns",
-  "bands_wake_ns",
-] as const;
-
 export const acceptsCpu = true;
 
 export const load = async (): Promise<ViewComponent> => (await import("./BandsView.tsx")).BandsView;

@@ -1,15 +1,19 @@
 import "./bridge.css";
 import type { BridgeReport, CoreError, Request } from "@rooftile/wasm";
 import type { VNode } from "preact";
+import { AnswerCard, AnswerStatus } from "../../components/AnswerCard.tsx";
+import { Card } from "../../components/Card.tsx";
 import { Code, CommandLine } from "../../components/Code.tsx";
-import { choices, Field, type FieldSpec } from "../../components/Field.tsx";
-import { FileDrop } from "../../components/FileDrop.tsx";
-import { Fold } from "../../components/Fold.tsx";
-import { plural } from "../../components/format.ts";
-import { Note } from "../../components/Note.tsx";
+import { classes } from "../../components/classes.ts";
+import { choices, type FieldSpec, faultOf } from "../../components/Field.tsx";
+import { FieldGroup, FoldedFields } from "../../components/FieldGroup.tsx";
+import { filesText, plural } from "../../components/format.ts";
+import { Note, Notes, SmallPrint } from "../../components/Note.tsx";
 import { Progress } from "../../components/Progress.tsx";
 import { slowLane } from "../../engine/lane.ts";
+import { blamedAfter, settingsAfter } from "../../engine/settings.ts";
 import { useJob } from "../../engine/useJob.ts";
+import { FileDrop } from "../../shell/FileDrop.tsx";
 import { chooseFolder } from "../../shell/Intake.tsx";
 import type { ViewProps } from "../../shell/views.ts";
 import { heldFiles, holdFiles } from "../../state/files.ts";
@@ -19,6 +23,8 @@ import { Coverage } from "./Coverage.tsx";
 import { Download } from "./Download.tsx";
 import EXAMPLE_SHEET from "./example-sheet.csv?raw";
 import { Shapes } from "./Shapes.tsx";
+
+const PREFIX = "bridge_";
 
 const RUN = "rooftile bridge run sweep --ck-root ~/composable_kernel";
 
@@ -34,6 +40,8 @@ const DEFAULTS: FieldSpec[] = [
   { key: "bridge_tp", label: "Its tensor parallelism", placeholder: "1", input: "numeric" },
   { key: "bridge_column_major", label: "A plain table holds BLAS calls", input: "switch" },
 ];
+
+const FIELDS = [ARCH, ...DEFAULTS];
 
 function Invitation({ lost }: { lost: boolean }): VNode {
   const open = (): void =>
@@ -56,20 +64,11 @@ function Invitation({ lost }: { lost: boolean }): VNode {
 }
 
 function Options({ state, error }: { state: State; error: CoreError | undefined }): VNode {
-  const inUse = DEFAULTS.filter(({ key }) => state[key] !== "").length;
   return (
-    <section class="card stack" aria-label="Options">
-      <div class="options">
-        <Field spec={ARCH} state={state} />
-      </div>
-      <Fold title="Where the file does not say" inUse={inUse} fault={inUse > 0 ? error?.message : undefined}>
-        <div class="options">
-          {DEFAULTS.map((spec) => (
-            <Field key={spec.key} spec={spec} state={state} />
-          ))}
-        </div>
-      </Fold>
-    </section>
+    <Card title="Options">
+      <FieldGroup specs={[ARCH]} state={state} error={error} />
+      <FoldedFields title="Where the file does not say" specs={DEFAULTS} state={state} error={error} />
+    </Card>
   );
 }
 
@@ -88,66 +87,71 @@ function Findings({ report }: { report: BridgeReport }): VNode {
           A recent CK would also refuse {plural(oversize, "shape")} with a tensor of 2 GiB or more.
         </Note>
       )}
-      {report.warnings.map((text) => (
-        <Note key={text} tone="warn">
-          {text}
-        </Note>
-      ))}
-      {report.notes.map((text) => (
-        <p key={text} class="small">
-          {text}
-        </p>
-      ))}
+      <Notes tone="warn" texts={report.warnings} />
+      <SmallPrint texts={report.notes} />
     </>
   );
 }
 
-function requestOf(state: State): Request<"bridge"> {
-  return {
-    command: "bridge",
-    arch: state.bridge_arch,
-    dtype: state.bridge_dtype,
-    column_major: state.bridge_column_major,
-    tokens: state.bridge_tokens,
-    tp: state.bridge_tp,
-  };
+function NextRun({ report }: { report: BridgeReport }): VNode | null {
+  if (report.stage === "export")
+    return (
+      <Code
+        name="Then run it on the GPU, and open its folder here"
+        text={`python3 -m zipfile -e sweep.zip .\n${RUN}`}
+      />
+    );
+  return report.outcomes.not_attempted > 0 ? (
+    <Code name="To run the shapes that are left, on the GPU" text={RUN} />
+  ) : null;
 }
 
 export function BridgeView({ state }: ViewProps): VNode {
   const files = heldFiles(state.bridge_files);
-  const job = useJob(slowLane, files && requestOf(state), files);
+  const request = { ...settingsAfter(PREFIX, state, FIELDS), command: "bridge" } as Request<"bridge">;
+  const job = useJob(slowLane, files && request, files);
   if (!files) return <Invitation lost={state.bridge_files !== ""} />;
 
   const report = job.good?.report;
+  const error = blamedAfter(PREFIX, job.error);
   const stale = job.busy || job.error !== undefined;
-  const source = files.length === 1 ? files[0]?.name : plural(files.length, "file");
+  const source = filesText(files);
   return (
     <div class="stack bridge">
       <Progress job={job} doing={`Reading ${source}`} />
-      {job.error && <Note tone="bad">{job.error.message}</Note>}
+      {error && !job.busy && (
+        <AnswerStatus fault={error.message} marked={!!faultOf(error, FIELDS)} answered={!!report} />
+      )}
       {job.good && report && (
-        <section class={`card stack answer ${stale ? "stale" : ""}`} aria-label="Answer">
-          <p class="eyebrow">
-            {source} · {plural(report.rows, "row")} · 16 gemm_universal kernels on {report.arch} ·{" "}
-            {report.stage === "export" ? "predicted from CK's rules" : "as CK's driver reported"}
-          </p>
-          <h2 class="headline">{report.answer}</h2>
+        <AnswerCard
+          stale={stale}
+          answer={report.answer}
+          question={[
+            source,
+            plural(report.rows, "row"),
+            `16 gemm_universal kernels on ${report.arch}`,
+            report.stage === "export" ? "predicted from CK's rules" : "as CK's driver reported",
+          ]}
+        >
           <Findings report={report} />
           <div class="row">
             <Download request={job.good.request} files={files} stage={report.stage} disabled={stale} />
             <button type="button" class="button" onClick={chooseFolder}>
               Open a sweep's folder
             </button>
+            <button type="button" class="button" onClick={() => update({ bridge_files: "" })}>
+              Start over
+            </button>
           </div>
-        </section>
+          <NextRun report={report} />
+        </AnswerCard>
       )}
-      {report?.stage !== "report" && <Options state={state} error={job.error} />}
+      {report?.stage !== "report" && <Options state={state} error={error} />}
       {report && (
-        <div class={`stack ${stale ? "stale" : ""}`}>
+        <div class={classes("stack", stale && "stale")}>
           <Coverage report={report} />
           <Shapes report={report} />
           <CommandLine text={report.command} stale={stale} />
-          {report.stage === "export" && <Code name="Then, on the GPU" text={RUN} />}
         </div>
       )}
       {!report && job.error && <Invitation lost={false} />}

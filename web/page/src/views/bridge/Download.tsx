@@ -1,11 +1,9 @@
-// The files' text is asked for only on a click, since it can be far larger than the report.
-import type { BridgeReport, Request } from "@rooftile/wasm";
+// The sweep's files as a zip, or its merged results.
+import type { BridgeReport, CoreError, Request } from "@rooftile/wasm";
 import { strToU8, zipSync } from "fflate";
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import { download } from "../../components/Code.tsx";
-import { Fault } from "../../components/Field.tsx";
-import { Icon } from "../../components/Icon.tsx";
+import type { SavedFile } from "../../components/Download.tsx";
+import { DownloadButton } from "../../components/Download.tsx";
 import { slowLane } from "../../engine/lane.ts";
 
 interface Props {
@@ -16,32 +14,18 @@ interface Props {
 }
 
 export function Download({ request, files, stage, disabled }: Props): VNode {
-  const [busy, setBusy] = useState(false);
-  const [fault, setFault] = useState<string>();
   const name = stage === "export" ? "sweep.zip" : "master_results.csv";
 
-  async function save(): Promise<void> {
-    setBusy(true);
+  async function write(): Promise<SavedFile | CoreError | undefined> {
     const answer = await slowLane.ask({ ...request, top: 0, with_text: true }, undefined, { files });
-    setBusy(false);
-    if (!answer) return;
-    setFault("error" in answer ? answer.error.message : undefined);
-    if ("error" in answer) return;
+    if (!answer || "error" in answer) return answer?.error;
     const written = answer.report.files;
-    if (stage === "report") return download(name, written[0]?.text ?? "");
-    download(
+    if (stage === "report") return [name, written[0]?.text ?? ""];
+    return [
       name,
       zipSync(Object.fromEntries(written.map((file) => [`sweep/${file.name}`, strToU8(file.text ?? "")]))),
-    );
+    ];
   }
 
-  return (
-    <>
-      <button type="button" class="button primary" disabled={disabled || busy} onClick={save}>
-        <Icon name="download" />
-        Download {name}
-      </button>
-      <Fault id="download-fault" message={fault} />
-    </>
-  );
+  return <DownloadButton label={`Download ${name}`} look="primary" disabled={disabled} file={write} />;
 }

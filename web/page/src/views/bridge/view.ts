@@ -3,15 +3,6 @@ import { holdFiles } from "../../state/files.ts";
 
 export const title = "Bridge";
 
-export const keys = [
-  "bridge_files",
-  "bridge_arch",
-  "bridge_dtype",
-  "bridge_column_major",
-  "bridge_tokens",
-  "bridge_tp",
-] as const;
-
 export const acceptsCpu = true;
 
 export const load = async (): Promise<ViewComponent> => (await import("./BridgeView.tsx")).BridgeView;

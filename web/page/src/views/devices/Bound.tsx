@@ -3,12 +3,13 @@ import type { BoundReport } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import { Card } from "../../components/Card.tsx";
 import { CommandLine } from "../../components/Code.tsx";
-import { Field, type FieldSpec, faultOf } from "../../components/Field.tsx";
-import { Fold } from "../../components/Fold.tsx";
+import { type FieldSpec, faultOf } from "../../components/Field.tsx";
+import { FieldGroup, FoldedFields } from "../../components/FieldGroup.tsx";
 import { OVERRIDES, orDefault, TYPES } from "../../components/fields.ts";
 import { percent, time } from "../../components/format.ts";
-import { Note } from "../../components/Note.tsx";
-import { type Colour, colourOf } from "../../components/Swatch.tsx";
+import { Gauge } from "../../components/Gauge.tsx";
+import { Note, Notes } from "../../components/Note.tsx";
+import type { Colour } from "../../components/Swatch.tsx";
 import { Term } from "../../components/Term.tsx";
 import { quickLane } from "../../engine/lane.ts";
 import { blamedAfter, settingsAfter, settingsOf } from "../../engine/settings.ts";
@@ -110,7 +111,7 @@ function Result({ report, stale }: { report: BoundReport; stale: boolean }): VNo
   const { answer, limit_us, notes, command } = report;
   return (
     <div class={stale ? "stack stale" : "stack"}>
-      <h3 class="verdict" aria-live="polite">
+      <h3 class="finding" aria-live="polite">
         {answer}
       </h3>
       {!!limit_us && (
@@ -118,22 +119,16 @@ function Result({ report, stale }: { report: BoundReport; stale: boolean }): VNo
           {partsOf(report).map(({ name, colour, us, basis }) => (
             <div key={name}>
               <dt>{name}</dt>
-              <dd class="share-bar">
+              <dd class="gauged">
                 <strong>{time(us)}</strong>
-                <div class="gauge" style={{ "--colour": colourOf(colour) }}>
-                  <div class="level" style={{ width: percent(us / limit_us, 1) }} />
-                </div>
+                <Gauge level={us / limit_us} colour={colour} />
               </dd>
               <dd class="small">{basis}</dd>
             </div>
           ))}
         </dl>
       )}
-      {notes.map((note) => (
-        <Note key={note} tone="info">
-          {note}
-        </Note>
-      ))}
+      <Notes tone="info" texts={notes} />
       <CommandLine text={command} stale={stale} />
     </div>
   );
@@ -150,13 +145,6 @@ export function Bound({ state }: { state: State }): VNode {
     command: "bound",
   });
   const error = blamedAfter(PREFIX, asked.error);
-  const inputs = (specs: readonly FieldSpec[]): VNode => (
-    <div class="inputs">
-      {specs.map((spec) => (
-        <Field key={spec.key} spec={spec} state={state} error={error} />
-      ))}
-    </div>
-  );
   return (
     <Card
       title="When to stop tuning"
@@ -168,14 +156,8 @@ export function Bound({ state }: { state: State }): VNode {
     >
       <div class="sidebar">
         <div>
-          {inputs(work)}
-          <Fold
-            title="Thresholds and footprint"
-            inUse={RARE.filter(({ key }) => state[key] !== "").length}
-            fault={faultOf(error, RARE)}
-          >
-            {inputs(RARE)}
-          </Fold>
+          <FieldGroup specs={work} state={state} error={error} />
+          <FoldedFields title="Thresholds and footprint" specs={RARE} state={state} error={error} />
         </div>
         <div class="stack" aria-busy={asked.busy}>
           {error && !faultOf(error, fields) && <Note tone="bad">{error.message}</Note>}

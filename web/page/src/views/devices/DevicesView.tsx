@@ -1,5 +1,7 @@
 import "./devices.css";
 import type { VNode } from "preact";
+import { AnswerStatus } from "../../components/AnswerCard.tsx";
+import { givenOf } from "../../components/FieldGroup.tsx";
 import { OVERRIDES } from "../../components/fields.ts";
 import { Note } from "../../components/Note.tsx";
 import { quickLane } from "../../engine/lane.ts";
@@ -7,6 +9,7 @@ import { isAboutDevice, settingsOf } from "../../engine/settings.ts";
 import { useAnswer } from "../../engine/useAnswer.ts";
 import type { ViewProps } from "../../shell/views.ts";
 import type { State } from "../../state/state.ts";
+import { NO_OVERRIDES } from "../../state/state.ts";
 import { update } from "../../state/store.ts";
 import { Bound } from "./Bound.tsx";
 import { Curves } from "./Curves.tsx";
@@ -19,23 +22,19 @@ import { Versus } from "./Versus.tsx";
 
 // They are set in other views, and must not act here unseen.
 function Overrides({ state }: { state: State }): VNode | null {
-  const set = OVERRIDES.filter(({ key }) => state[key] !== "");
+  const set = givenOf(OVERRIDES, state);
   if (set.length === 0) return null;
   return (
     <Note tone="warn">
       Overrides change this device: {set.map(({ key, label }) => `${label} = ${state[key]}`).join("; ")}.{" "}
-      <button
-        type="button"
-        class="plain link"
-        onClick={() => update({ sms: "", clock_mhz: "", dram_gbps: "" })}
-      >
+      <button type="button" class="plain link" onClick={() => update(NO_OVERRIDES)}>
         Clear them
       </button>
     </Note>
   );
 }
 
-export function DevicesView({ state, device, catalogue = [] }: ViewProps): VNode {
+export function DevicesView({ state, device, catalogue }: ViewProps): VNode {
   const { good, error, busy } = useAnswer(
     quickLane,
     { ...settingsOf(state, OVERRIDES), command: "profile" },
@@ -48,7 +47,7 @@ export function DevicesView({ state, device, catalogue = [] }: ViewProps): VNode
     <div class="stack devices" aria-busy={busy}>
       <Overrides state={state} />
       {error && !isAboutDevice(error) && <Note tone="bad">{error.message}</Note>}
-      {!good && !error && <p class="card muted">Starting the model…</p>}
+      {!error && <AnswerStatus answered={!!good} />}
       {report && <Summary report={report} />}
       {report && measured && (
         <>

@@ -15,16 +15,14 @@ import type { Taken } from "../../shell/views.ts";
 import { linkIn } from "../../state/address.ts";
 import { forget, useRemembered } from "../../state/remembered.ts";
 import type { State } from "../../state/state.ts";
-import { update } from "../../state/store.ts";
+import { NO_OVERRIDES } from "../../state/state.ts";
+import { goTo } from "../../state/store.ts";
 import { EXAMPLE_BASE, inventedProfile } from "./example.ts";
 
 const NOT_A_LINK =
   "That is not a Rooftile link. Give one that Share or rooftile upload made, from its http on.";
 
-function show(changes: Partial<State>): void {
-  update({ sms: "", clock_mhz: "", dram_gbps: "", ...changes });
-  scrollTo(0, 0);
-}
+const show = (changes: Partial<State>): void => goTo({ ...NO_OVERRIDES, ...changes });
 
 async function openExample(): Promise<void> {
   const answer = await quickLane.ask({ command: "profile", device: EXAMPLE_BASE });

@@ -1,10 +1,12 @@
 // Measured peaks, as shares of the datasheet.
 import type { Measurement, Peak, ProfileReport } from "@rooftile/wasm";
 import type { VNode } from "preact";
-import { Card, Scroller } from "../../components/Card.tsx";
+import { Card } from "../../components/Card.tsx";
 import { percent } from "../../components/format.ts";
+import { Gauge } from "../../components/Gauge.tsx";
 import { Badge, type Tone } from "../../components/Note.tsx";
-import { type Colour, colourOf } from "../../components/Swatch.tsx";
+import { Scroller } from "../../components/Scroller.tsx";
+import type { Colour } from "../../components/Swatch.tsx";
 import { Term } from "../../components/Term.tsx";
 import { capitalised, experiment, figureText, peakText, resultText } from "./figures.ts";
 
@@ -34,12 +36,13 @@ function Rating({ peak, full }: { peak: Peak; full: number }): VNode {
     <>
       <td class="number roomy">{figureText(figure, datasheet)}</td>
       <td>
-        <div class="share-bar">
+        <div class="gauged">
           <strong>{percent(share)}</strong>
-          <div class="gauge roomy" style={{ "--colour": colourOf(colourOfPeak(peak)) }}>
-            <div class="level" style={{ width: percent(share / full, 1) }} />
-            {usual_share !== null && <div class="usual" style={{ left: percent(usual_share / full, 1) }} />}
-          </div>
+          <Gauge
+            level={share / full}
+            mark={usual_share === null ? undefined : usual_share / full}
+            colour={colourOfPeak(peak)}
+          />
           {usual_share !== null && <span class="small roomy">usually {percent(usual_share)}</span>}
         </div>
       </td>

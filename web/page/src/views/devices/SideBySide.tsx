@@ -1,12 +1,13 @@
 // Two devices' figures, and the top config on each.
 import type { ProfileReport, RankReport } from "@rooftile/wasm";
 import type { VNode } from "preact";
-import { Scroller } from "../../components/Card.tsx";
 import { Code } from "../../components/Code.tsx";
 import { Fold } from "../../components/Fold.tsx";
 import { percent, time } from "../../components/format.ts";
 import { Badge } from "../../components/Note.tsx";
 import { Swatch } from "../../components/Swatch.tsx";
+import type { Column } from "../../components/Table.tsx";
+import { Table } from "../../components/Table.tsx";
 import { Term } from "../../components/Term.tsx";
 import type { Asked } from "../../engine/useAnswer.ts";
 import { capitalised, figureLabel, figureText, modelValue } from "./figures.ts";
@@ -71,8 +72,7 @@ function change([from, to]: (number | undefined)[]): string {
 const rankingOf = ({ ranking }: Side): RankReport | undefined =>
   ranking.error ? undefined : ranking.good?.report;
 
-function verdict(sides: Sides, same: boolean): string {
-  if (same) return "Edit the copy, or choose another device";
+function verdict(sides: Sides): string {
   const [first, second] = sides.map((side) => rankingOf(side)?.configs[0]);
   if (!first || !second) return `${sides[0].name} and ${sides[1].name}`;
   const ratio = second.predicted_us / first.predicted_us;
@@ -122,52 +122,41 @@ interface Props {
 }
 
 export function SideBySide({ sides, same, edited, stale }: Props): VNode {
-  const commands = sides.flatMap((side) => rankingOf(side)?.command ?? []);
+  // An unedited copy would only say everything twice.
+  const shown = same ? sides.slice(0, 1) : sides;
+  const commands = shown.flatMap((side) => rankingOf(side)?.command ?? []);
   return (
     <div class={stale ? "stack stale" : "stack"}>
-      <h3 class="verdict" aria-live="polite">
-        {verdict(sides, same)}
+      <h3 class="finding" aria-live="polite">
+        {same ? "Edit the copy, or choose another device" : verdict(sides)}
       </h3>
       {sides.some(({ report }) => report.kind === "gpu") && (
         <div class="halves tight">
           <TopConfig side={sides[0]} />
-          <TopConfig side={sides[1]} />
+          {!same && <TopConfig side={sides[1]} />}
         </div>
       )}
-      <Scroller label="Figures of both devices">
-        <table class="grid both" aria-label="Both devices">
-          <thead>
-            <tr>
-              <td />
-              {sides.map(({ name }, index) => (
-                <th key={index} scope="col" class="number wraps">
-                  {name}
-                </th>
-              ))}
-              <th scope="col" class="number">
-                Change
-              </th>
-            </tr>
-          </thead>
-          <tbody>
-            {rowsOf(sides, edited).map(({ label, figure, values }) => (
-              <tr key={label}>
-                <th scope="row" class="wraps">
-                  {label}
-                </th>
-                {values.map((value, index) => (
-                  <td key={index} class="number">
-                    {value === undefined ? "–" : figureText(figure, value)}
-                  </td>
-                ))}
-                <td class="number">
-                  <strong>{change(values)}</strong>
-                </td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </Scroller>
+      <Table<Row>
+        label="Both devices"
+        class="both"
+        rows={rowsOf(sides, edited)}
+        columns={[
+          { namesRow: true, class: "wraps", cell: ({ label }) => label },
+          ...shown.map(
+            ({ name }, side): Column<Row> => ({
+              heading: name,
+              numeric: true,
+              cell: ({ figure, values }) =>
+                values[side] === undefined ? "–" : figureText(figure, values[side]),
+            }),
+          ),
+          !same && {
+            heading: "Change",
+            numeric: true,
+            cell: ({ values }) => <strong>{change(values)}</strong>,
+          },
+        ]}
+      />
       {sides.some(({ report }) => Object.keys(report.model_figures).length > 0) && (
         <p class="small">
           Unless marked as measured, a figure is the one <Term id="model_figure">in the model</Term>.
@@ -175,7 +164,7 @@ export function SideBySide({ sides, same, edited, stale }: Props): VNode {
       )}
       {commands.length > 0 && (
         <Fold title="The same on the command line">
-          <Code name="Both rankings" text={commands.join("\n")} stale={stale} />
+          <Code name={same ? "The ranking" : "Both rankings"} text={commands.join("\n")} stale={stale} />
         </Fold>
       )}
     </div>

@@ -1,10 +1,10 @@
 // The device in a sentence, and whether it is normal.
 import type { ProfileReport } from "@rooftile/wasm";
-import type { VNode } from "preact";
-import { download } from "../../components/Code.tsx";
+import type { ComponentChildren, VNode } from "preact";
+import { AnswerCard } from "../../components/AnswerCard.tsx";
+import { DownloadButton } from "../../components/Download.tsx";
 import { count, plural } from "../../components/format.ts";
-import { Icon } from "../../components/Icon.tsx";
-import { Note, type Tone } from "../../components/Note.tsx";
+import { Note, Notes, type Tone } from "../../components/Note.tsx";
 import { update } from "../../state/store.ts";
 import { figureText, figureValue, peakText, profileFile } from "./figures.ts";
 
@@ -38,7 +38,7 @@ function headline({ profile, peaks }: ProfileReport): string {
   return profile.device.name;
 }
 
-function context({ profile, kind }: ProfileReport): string {
+function context({ profile, kind }: ProfileReport): ComponentChildren[] {
   const { device, probe, measurements, calibrations } = profile;
   const units = figureValue(profile, "sms");
   return [
@@ -48,9 +48,7 @@ function context({ profile, kind }: ProfileReport): string {
     measurements.length > 0 &&
       `${plural(measurements.length, "measurement")}${probe?.quick ? " of a quick probe" : ""}`,
     ...calibrations.map(({ family, timings }) => `${family} calibrated on ${count(timings)} timings`),
-  ]
-    .filter(Boolean)
-    .join("  ·  ");
+  ];
 }
 
 function toneOf({ peaks }: ProfileReport): Tone {
@@ -60,30 +58,21 @@ function toneOf({ peaks }: ProfileReport): Tone {
 
 export function Summary({ report }: { report: ProfileReport }): VNode {
   const { profile, summary, cannot_rank, kind } = report;
+  const actions = (
+    <>
+      {!cannot_rank && (
+        <button type="button" class="button" onClick={() => update({ view: "rank" })}>
+          Rank configs for it
+        </button>
+      )}
+      <DownloadButton label="Download profile" file={() => profileFile(profile)} />
+    </>
+  );
   return (
-    <section class="card stack answer" aria-label="Answer">
-      <p class="eyebrow">{context(report)}</p>
-      <div class="row device-title">
-        <h2 class="headline">{headline(report)}</h2>
-        <div class="row">
-          {!cannot_rank && (
-            <button type="button" class="button" onClick={() => update({ view: "rank" })}>
-              Rank configs for it
-            </button>
-          )}
-          <button type="button" class="button" onClick={() => download(...profileFile(profile))}>
-            <Icon name="download" />
-            Download profile
-          </button>
-        </div>
-      </div>
+    <AnswerCard question={context(report)} answer={headline(report)} actions={actions}>
       <Note tone={toneOf(report)}>{summary}</Note>
       {cannot_rank && kind === "gpu" && <Note tone="warn">{cannot_rank}</Note>}
-      {profile.probe?.notes.map((note) => (
-        <Note key={note} tone="info">
-          {note}
-        </Note>
-      ))}
-    </section>
+      <Notes tone="info" texts={profile.probe?.notes} />
+    </AnswerCard>
   );
 }

@@ -3,11 +3,11 @@ import type { DeviceSummary, ProfileReport, Settings } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { Card } from "../../components/Card.tsx";
-import { download } from "../../components/Code.tsx";
 import { DeviceMenu } from "../../components/DeviceMenu.tsx";
+import { DownloadButton } from "../../components/Download.tsx";
 import { Fault, Field, type FieldSpec, faultOf } from "../../components/Field.tsx";
+import { FieldGroup } from "../../components/FieldGroup.tsx";
 import { dtypeField, familyField, OVERRIDES, SIZES } from "../../components/fields.ts";
-import { Icon } from "../../components/Icon.tsx";
 import { Note } from "../../components/Note.tsx";
 import { Shape } from "../../components/Shape.tsx";
 import { quickLane } from "../../engine/lane.ts";
@@ -15,7 +15,8 @@ import { blamedAfter, settingsAfter, settingsOf } from "../../engine/settings.ts
 import { useAnswer } from "../../engine/useAnswer.ts";
 import { takeProfile } from "../../shell/profiles.ts";
 import type { State } from "../../state/state.ts";
-import { update } from "../../state/store.ts";
+import { NO_OVERRIDES } from "../../state/state.ts";
+import { goTo, update } from "../../state/store.ts";
 import { figureValue, modelValue, profileFile } from "./figures.ts";
 import { SideBySide } from "./SideBySide.tsx";
 
@@ -45,16 +46,7 @@ function Keep({ state, report, name }: { state: State; report: ProfileReport; na
   async function use(): Promise<void> {
     const taken = await takeProfile(JSON.stringify(profile), "the copy", state);
     if ("refusal" in taken) return setRefusal(taken.refusal);
-    update({
-      ...taken.changes,
-      ...UNEDITED,
-      versus: "",
-      versus_profile: "",
-      sms: "",
-      clock_mhz: "",
-      dram_gbps: "",
-    });
-    scrollTo(0, 0);
+    goTo({ ...taken.changes, ...UNEDITED, ...NO_OVERRIDES, versus: "", versus_profile: "" });
   }
 
   return (
@@ -65,10 +57,7 @@ function Keep({ state, report, name }: { state: State; report: ProfileReport; na
         <button type="button" class="button" onClick={use}>
           Save and use the copy
         </button>
-        <button type="button" class="button" onClick={() => download(...profileFile(profile))}>
-          <Icon name="download" />
-          Download
-        </button>
+        <DownloadButton file={() => profileFile(profile)} />
       </div>
     </>
   );
@@ -121,10 +110,8 @@ export function Versus({ state, report, device, catalogue }: Props): VNode {
             />
           </div>
           {compared?.kind !== "cpu" && (
-            <div class={faultOf(error, EDITS) ? "inputs three faulty" : "inputs three"}>
-              {editFields(compared).map((spec) => (
-                <Field key={spec.key} spec={spec} state={state} error={error} />
-              ))}
+            <div class="edits">
+              <FieldGroup specs={editFields(compared)} state={state} error={error} />
             </div>
           )}
           {!other && !edited && report.kind === "gpu" && sms > FEWER_SMS && (
@@ -140,11 +127,7 @@ export function Versus({ state, report, device, catalogue }: Props): VNode {
           {(!report.cannot_rank || compared?.cannot_rank === null) && (
             <div class="stack ruled">
               <Shape state={state} error={firstRank.error ?? secondRank.error} />
-              <div class="inputs">
-                {kind.map((spec) => (
-                  <Field key={spec.key} spec={spec} state={state} />
-                ))}
-              </div>
+              <FieldGroup specs={kind} state={state} />
             </div>
           )}
         </div>

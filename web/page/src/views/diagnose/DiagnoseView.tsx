@@ -4,14 +4,16 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { Card } from "../../components/Card.tsx";
 import { CommandLine } from "../../components/Code.tsx";
+import { TRACE_PYTORCH } from "../../components/command.ts";
 import { Field, type FieldSpec, faultOf } from "../../components/Field.tsx";
-import { FileDrop } from "../../components/FileDrop.tsx";
-import { Fold } from "../../components/Fold.tsx";
+import { FieldGroup, FoldedFields } from "../../components/FieldGroup.tsx";
+import { filesText } from "../../components/format.ts";
 import { Note } from "../../components/Note.tsx";
 import { Progress } from "../../components/Progress.tsx";
 import { slowLane } from "../../engine/lane.ts";
 import { blamedAfter } from "../../engine/settings.ts";
 import { useJob } from "../../engine/useJob.ts";
+import { FileDrop } from "../../shell/FileDrop.tsx";
 import type { ViewProps } from "../../shell/views.ts";
 import { heldFiles } from "../../state/files.ts";
 import type { State } from "../../state/state.ts";
@@ -22,7 +24,7 @@ import { Flowchart } from "./Flowchart.tsx";
 import { ALL_FIELDS, FIGURES, GEMM, PREFIX, THRESHOLDS } from "./fields.ts";
 import { KernelCard } from "./KernelCard.tsx";
 import { KernelRoofline } from "./KernelRoofline.tsx";
-import { filesText, RunAnswer, StartOver } from "./RunAnswer.tsx";
+import { RunAnswer, StartOver } from "./RunAnswer.tsx";
 import { commandOf, requestOf, sourceOf } from "./request.ts";
 import { TimeShare } from "./TimeShare.tsx";
 import { openRun } from "./view.ts";
@@ -30,36 +32,10 @@ import { openRun } from "./view.ts";
 const COMMANDS = {
   "On NVIDIA": "ncu --set full --csv --page raw --log-file counters.csv ./your_app",
   "On AMD (then choose the folder that it writes)": "rocprof-compute profile --name counters -- ./your_app",
-  "In PyTorch, on either":
-    'with torch.profiler.profile(record_shapes=True) as p: step()\np.export_chrome_trace("trace.json")',
+  "In PyTorch, on either": TRACE_PYTORCH,
 };
 
-interface FormProps {
-  fields: readonly FieldSpec[];
-  state: State;
-  error: CoreError | undefined;
-}
-
-function Form({ fields, state, error }: FormProps): VNode {
-  return (
-    <div class="diagnose-form">
-      {fields.map((spec) => (
-        <Field key={spec.key} spec={spec} state={state} error={error} />
-      ))}
-    </div>
-  );
-}
-
-function FoldedForm({ title, ...form }: FormProps & { title: string }): VNode {
-  const inUse = form.fields.filter(({ key }) => form.state[key] !== "").length;
-  return (
-    <Fold title={title} inUse={inUse} fault={faultOf(form.error, form.fields)}>
-      <Form {...form} />
-    </Fold>
-  );
-}
-
-function Options({ state, device, error }: ViewProps & Pick<FormProps, "error">): VNode {
+function Options({ state, device, error }: ViewProps & { error: CoreError | undefined }): VNode {
   const gpu: FieldSpec = {
     key: "diagnose_gpu",
     label: "Peaks and features of",
@@ -74,13 +50,14 @@ function Options({ state, device, error }: ViewProps & Pick<FormProps, "error">)
         <Field spec={gpu} state={state} />
       </div>
       <div>
-        <FoldedForm
+        <FoldedFields
           title="A GEMM's shape, where the file has none"
-          fields={GEMM}
+          specs={GEMM}
+          width="narrow"
           state={state}
           error={error}
         />
-        <FoldedForm title="Thresholds" fields={THRESHOLDS} state={state} error={error} />
+        <FoldedFields title="Thresholds" specs={THRESHOLDS} width="narrow" state={state} error={error} />
       </div>
       <CommandLine text={commandOf(state)} />
     </Card>
@@ -154,12 +131,15 @@ export function DiagnoseView(props: ViewProps): VNode {
 
   return (
     <div class="stack diagnose">
+      {!source && <Invitation state={state} />}
       {(!source || source === "figures") && (
-        <Card title="Type one kernel's figures" aside="Any that you have">
-          <Form fields={FIGURES} state={state} error={error} />
+        <Card
+          title={source ? "One kernel's figures" : "Or type one kernel's figures"}
+          aside="Any that you have"
+        >
+          <FieldGroup specs={FIGURES} width="narrow" state={state} error={error} />
         </Card>
       )}
-      {!source && <Invitation state={state} />}
       {source === "files" && <Progress job={job} doing={`Reading ${filesText(files)}`} />}
       {source && error && !faultOf(error, ALL_FIELDS) && (
         <Note tone="bad">

@@ -3,6 +3,7 @@ import type { Bottleneck, DiagnosedKernel, Question, Thresholds } from "@rooftil
 import type { VNode } from "preact";
 import { Card } from "../../components/Card.tsx";
 import { brief, percent } from "../../components/format.ts";
+import { Gauge } from "../../components/Gauge.tsx";
 import { colourOf } from "../../components/Swatch.tsx";
 import { VERDICT_COLOURS } from "./verdicts.tsx";
 
@@ -22,16 +23,12 @@ function stepsOf(thresholds: Thresholds, fromRoofline: boolean): Step[] {
   ];
 }
 
-function Gauge(props: { label: string; value: number | null; side: Bottleneck }): VNode {
+function Load(props: { label: string; value: number | null; side: Bottleneck }): VNode {
   const { label, value, side } = props;
   return (
-    <div class="gauge">
+    <div class="load">
       <span>{label}</span>
-      <span class="track">
-        <span
-          style={{ width: percent(Math.min(value ?? 0, 1), 1), background: colourOf(VERDICT_COLOURS[side]) }}
-        />
-      </span>
+      <Gauge level={value ?? 0} colour={VERDICT_COLOURS[side]} />
       <strong class="number">{value === null ? "none" : percent(value, 1)}</strong>
     </div>
   );
@@ -51,9 +48,9 @@ export function Flowchart({
       title="The path to its verdict"
       aside={kernel.from_roofline && "From its work and time, without counters"}
     >
-      <div class="gauges">
-        <Gauge label="Compute, C" value={kernel.compute} side="compute" />
-        <Gauge label="Memory, M" value={kernel.memory} side="memory" />
+      <div>
+        <Load label="Compute, C" value={kernel.compute} side="compute" />
+        <Load label="Memory, M" value={kernel.memory} side="memory" />
       </div>
       <ol class="flowchart" style={{ "--colour": colourOf(VERDICT_COLOURS[kernel.verdict]) }}>
         {steps.map(([id, question, outcome], index) => (

@@ -5,9 +5,9 @@ import { Card } from "../../components/Card.tsx";
 import { Code } from "../../components/Code.tsx";
 import { Fold } from "../../components/Fold.tsx";
 import { Note } from "../../components/Note.tsx";
+import { openRanking } from "../../state/ranking.ts";
 import type { State } from "../../state/state.ts";
-import { update } from "../../state/store.ts";
-import { keys as RANK_KEYS } from "../rank/view.ts";
+import { deviceChanges } from "./request.ts";
 import { VerdictName } from "./verdicts.tsx";
 
 const RECIPES_TIER = 6;
@@ -47,24 +47,6 @@ function Steps({
   );
 }
 
-function rankState(problem: Problem, ranking: TileRanking, device: Partial<State>): Partial<State> {
-  const { m, n, k, batch, dtype, out_dtype, layout } = problem;
-  return {
-    ...Object.fromEntries(RANK_KEYS.map((key) => [key, ""])),
-    ...device,
-    view: "rank",
-    m: `${m}`,
-    n: `${n}`,
-    k: `${k}`,
-    batch: batch > 1 ? `${batch}` : "",
-    dtype,
-    out_dtype,
-    layout,
-    family: ranking.family === "triton" ? "" : ranking.family,
-    config: ranking.current.text,
-  };
-}
-
 interface Props {
   state: State;
   report: DiagnosisReport;
@@ -74,25 +56,24 @@ interface Props {
 function Tile({ state, report, kernel }: Props): VNode | null {
   if (!kernel.tile) return null;
   const { note, ranking } = kernel.tile;
-  const id = report.gpus[kernel.gpu]?.device?.id;
-  // The ranking must be for the GPU that the diagnosis used, whichever the header shows.
-  const isChosen = state.diagnose_gpu && (state.profile || state.device === id);
-  const device = isChosen ? {} : { device: id, profile: "", sms: "", clock_mhz: "", dram_gbps: "" };
+  // The steps below have its advice.
+  const finding = [...kernel.prefer_first, ...kernel.consider].reduce(
+    (text, step) => text.replace(step, ""),
+    note,
+  );
+  const device = deviceChanges(state, report.gpus[kernel.gpu]);
   const opener = (label: string, problem: Problem, tiles: TileRanking): VNode => (
     <button
       type="button"
       class="button compact"
-      onClick={() => {
-        update(rankState(problem, tiles, device));
-        scrollTo(0, 0);
-      }}
+      onClick={() => openRanking(problem, { ...device, family: tiles.family, config: tiles.current.text })}
     >
       {label}
     </button>
   );
   return (
     <Note tone="info">
-      <p>{note}</p>
+      <p>{finding}</p>
       {ranking && (
         <p class="row openers">
           {opener("Open in the ranking", ranking.problem, ranking)}

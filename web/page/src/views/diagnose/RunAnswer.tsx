@@ -1,47 +1,26 @@
 // The answer for the whole run, and what can be done with it.
 import type { DeviceSummary, DiagnosisReport } from "@rooftile/wasm";
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import { copyText } from "../../components/Code.tsx";
-import { count, time } from "../../components/format.ts";
+import { AnswerCard } from "../../components/AnswerCard.tsx";
+import { CopyButton } from "../../components/Copy.tsx";
+import { count, filesText, time } from "../../components/format.ts";
 import { Icon } from "../../components/Icon.tsx";
-import { Note } from "../../components/Note.tsx";
+import { Note, Notes } from "../../components/Note.tsx";
+import { HandOver } from "../../shell/HandOver.tsx";
 import { heldFiles, holdFiles } from "../../state/files.ts";
 import type { State } from "../../state/state.ts";
 import { update } from "../../state/store.ts";
 import { INVENTED } from "./examples.ts";
 import { tierAddress } from "./KernelCard.tsx";
-import { sourceOf } from "./request.ts";
+import { deviceChanges, sourceOf } from "./request.ts";
 import { VerdictName } from "./verdicts.tsx";
 import { NO_RUN } from "./view.ts";
-
-export function filesText(files: readonly File[] = []): string {
-  const names = [...new Set(files.map(({ name }) => name.split("/")[0]))];
-  return names.length > 2 ? `${files.length} files` : names.join(" and ");
-}
 
 // Pasted elsewhere, its links must still lead to this site's pages.
 function portableMarkdown({ markdown, tier_pages }: DiagnosisReport): string {
   return tier_pages.reduce(
     (text, { path }) => text.replaceAll(`](${path})`, `](${new URL(tierAddress(path), location.href)})`),
     markdown,
-  );
-}
-
-function CopyMarkdown({ report, stale }: { report: DiagnosisReport; stale: boolean }): VNode {
-  const [copy, setCopy] = useState<{ of: DiagnosisReport; done: boolean }>();
-  const done = copy?.of === report ? copy.done : undefined;
-  return (
-    <button
-      type="button"
-      class="button compact"
-      aria-live="polite"
-      disabled={stale}
-      onClick={async () => setCopy({ of: report, done: await copyText(portableMarkdown(report)) })}
-    >
-      <Icon name={done ? "check" : "copy"} />
-      {done === undefined ? "Copy as Markdown" : done ? "Markdown copied" : "Copy was blocked"}
-    </button>
   );
 }
 
@@ -121,28 +100,32 @@ export function RunAnswer(props: Props): VNode {
   const files = heldFiles(state.diagnose_files);
   const origin = sourceOf(state) === "digest" ? "A summary, without its files" : filesText(files);
   const gpu = report.gpus.length === 1 && report.gpus[0]?.label;
+  // A shape that was typed is not in the files.
+  const hasShapes = !state.diagnose_shape && report.kernels.some(({ shapes }) => shapes.length > 0);
+  const toWorkload = files && hasShapes && (
+    <HandOver compact to="workload" files={files} changes={deviceChanges(state, report.gpus[0])}>
+      See its GEMMs by shape
+    </HandOver>
+  );
   return (
-    <section class="card stack answer" aria-label="Answer">
-      <p class="eyebrow">{[origin, ...report.formats, gpu].filter(Boolean).join("  ·  ")}</p>
-      <h2 class="headline" aria-live="polite">
-        {report.answer}
-      </h2>
+    <AnswerCard question={[origin, ...report.formats, gpu]} answer={report.answer}>
       <p>{report.summary}</p>
       {report.gpus.length > 1 && <Gpus gpus={report.gpus} />}
       {files?.[0]?.name.startsWith(INVENTED) && (
         <Note tone="info">These figures are invented, to show the view. They describe no real run.</Note>
       )}
       <GpuNotes {...props} />
-      {report.warnings.map((warning) => (
-        <Note key={warning} tone="warn">
-          {warning}
-        </Note>
-      ))}
-      <div class="row actions">
-        <CopyMarkdown report={report} stale={stale} />
+      <Notes tone="warn" texts={report.warnings} />
+      <div class="row openers">
+        {toWorkload}
+        <CopyButton
+          text={() => portableMarkdown(report)}
+          labels={["Copy as Markdown", "Markdown copied"]}
+          disabled={stale}
+        />
         {files && <ChooseBaseline />}
         <StartOver />
       </div>
-    </section>
+    </AnswerCard>
   );
 }

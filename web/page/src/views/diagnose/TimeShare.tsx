@@ -2,9 +2,12 @@
 import type { DiagnosedKernel, DiagnosisReport } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { Card, Scroller } from "../../components/Card.tsx";
+import { Card } from "../../components/Card.tsx";
+import { classes } from "../../components/classes.ts";
 import { count, percent, plural, time } from "../../components/format.ts";
 import { colourOf } from "../../components/Swatch.tsx";
+import type { Column } from "../../components/Table.tsx";
+import { Table } from "../../components/Table.tsx";
 import { Term } from "../../components/Term.tsx";
 import { update } from "../../state/store.ts";
 import { times, VERDICT_COLOURS, VERDICTS, VerdictName } from "./verdicts.tsx";
@@ -50,40 +53,44 @@ function ShareBar({ report, chosen }: Props): VNode | null {
   );
 }
 
-function KernelRow({ report, chosen, index }: Props & { index: number }): VNode | null {
-  const kernel = report.kernels[index];
-  if (!kernel) return null;
-  return (
-    <tr class={kernel === chosen ? "chosen" : undefined}>
-      <th scope="row">
-        <label title={kernel.name}>
-          <input
-            type="radio"
-            name="diagnose_chosen"
-            checked={kernel === chosen}
-            onChange={() => update({ diagnose_chosen: `${index}` }, "diagnose_chosen")}
-          />
-          <span class="place">{index + 1}</span>
-          <span class="kernel-name">{kernel.short_name}</span>
-        </label>
-      </th>
-      {report.gpus.length > 1 && <td>{report.gpus[kernel.gpu]?.label}</td>}
-      <td>
-        <VerdictName verdict={kernel.verdict} />
-      </td>
-      <td class={kernel.limiter === "unknown" ? "muted" : undefined}>{kernel.limiter_text}</td>
-      <td class="number">{count(kernel.calls)}</td>
-      {report.total_us !== null && (
-        <>
-          <td class="number">{kernel.total_us !== null && time(kernel.total_us)}</td>
-          <td class="number">{kernel.share !== null && percent(kernel.share, 1)}</td>
-          <td class="number">
-            {kernel.saving_us !== null && `${kernel.headroom_assumed ? "~" : ""}${time(kernel.saving_us)}`}
-          </td>
-        </>
-      )}
-    </tr>
+function columnsOf({ report, chosen }: Props): (Column<DiagnosedKernel> | false)[] {
+  const timed = report.total_us !== null;
+  const choice = (kernel: DiagnosedKernel, index: number): VNode => (
+    <label title={kernel.name}>
+      <input
+        type="radio"
+        name="diagnose_chosen"
+        checked={kernel === chosen}
+        onChange={() => update({ diagnose_chosen: `${index}` }, "diagnose_chosen")}
+      />
+      <span class="place">{index + 1}</span>
+      <span class="kernel-name">{kernel.short_name}</span>
+    </label>
   );
+  return [
+    { heading: "Kernel", namesRow: true, cell: choice },
+    report.gpus.length > 1 && { heading: "GPU", cell: ({ gpu }) => report.gpus[gpu]?.label },
+    { term: "verdict", cell: ({ verdict }) => <VerdictName verdict={verdict} /> },
+    {
+      term: "limiter",
+      cell: ({ limiter, limiter_text }) => (
+        <span class={classes(limiter === "unknown" && "muted")}>{limiter_text}</span>
+      ),
+    },
+    { heading: "Calls", numeric: true, cell: ({ calls }) => count(calls) },
+    timed && { heading: "Time", numeric: true, cell: ({ total_us }) => total_us !== null && time(total_us) },
+    timed && {
+      term: "kernel_share",
+      numeric: true,
+      cell: ({ share }) => share !== null && percent(share, 1),
+    },
+    timed && {
+      term: "saving",
+      numeric: true,
+      cell: ({ saving_us, headroom_assumed }) =>
+        saving_us !== null && `${headroom_assumed ? "~" : ""}${time(saving_us)}`,
+    },
+  ];
 }
 
 function Plan({ plan }: Pick<DiagnosisReport, "plan">): VNode | null {
@@ -118,36 +125,13 @@ export function TimeShare({ report, chosen }: Props): VNode {
       aside={`${part}${plural(kernel_count, "kernel")}, by the time that each could save`}
     >
       <ShareBar report={report} chosen={chosen} />
-      <Scroller label="Kernels">
-        <table class="grid kernels">
-          <thead>
-            <tr>
-              <th scope="col">Kernel</th>
-              {report.gpus.length > 1 && <th scope="col">GPU</th>}
-              <th scope="col">
-                <Term id="verdict" />
-              </th>
-              <th scope="col">Limiter</th>
-              <th scope="col" class="number">
-                Calls
-              </th>
-              {report.total_us !== null &&
-                ["Time", <Term key="share" id="kernel_share" />, <Term key="saving" id="saving" />].map(
-                  (heading, index) => (
-                    <th key={index} scope="col" class="number">
-                      {heading}
-                    </th>
-                  ),
-                )}
-            </tr>
-          </thead>
-          <tbody>
-            {kernels.slice(0, shown).map((_, index) => (
-              <KernelRow key={index} report={report} chosen={chosen} index={index} />
-            ))}
-          </tbody>
-        </table>
-      </Scroller>
+      <Table
+        label="Kernels"
+        class="kernels"
+        columns={columnsOf({ report, chosen })}
+        rows={kernels.slice(0, shown)}
+        isChosen={(kernel) => kernel === chosen}
+      />
       {kernels.length > USUAL_ROWS && (
         <p>
           <button type="button" class="button compact" onClick={() => setAll(!all)}>

@@ -1,14 +1,14 @@
 // The answer, as a sentence, with how far to trust it.
 import type { Estimate, RankReport } from "@rooftile/wasm";
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
+import { AnswerCard, JumpButton } from "../../components/AnswerCard.tsx";
 import { FAMILY_NAMES } from "../../components/fields.ts";
-import { count, deviceText, sentence, timeScale } from "../../components/format.ts";
-import { Icon } from "../../components/Icon.tsx";
-import { Badge, Note } from "../../components/Note.tsx";
+import { count, deviceText, sentence, timeRange, timeScale } from "../../components/format.ts";
+import { Badge, Note, Notes } from "../../components/Note.tsx";
 import { Term } from "../../components/Term.tsx";
 
 // It comes from the report and not from the form, so a stale answer still says what it answers.
-function question({ problem, device, family, model }: RankReport): string {
+function question({ problem, device, family, model }: RankReport): (string | false)[] {
   const types = problem.b_dtype === problem.dtype ? problem.dtype : `${problem.dtype} by ${problem.b_dtype}`;
   return [
     `${problem.m}x${problem.n}x${problem.k}`,
@@ -18,21 +18,15 @@ function question({ problem, device, family, model }: RankReport): string {
     FAMILY_NAMES[family],
     deviceText(device),
     model === "closed-form" && "closed form",
-  ]
-    .filter(Boolean)
-    .join("  ·  ");
+  ];
 }
 
 export function Trust({ row }: { row: Estimate }): VNode {
-  const scale = timeScale(row.predicted_us);
   const status = row.validated ? "validated" : "extrapolating";
   return (
     <p class="row trust">
       <span>
-        <Term id="range" />{" "}
-        <strong>
-          {scale.number(row.low_us)} to {scale.text(row.high_us)}
-        </strong>
+        <Term id="range" /> <strong>{timeRange(row.low_us, row.high_us, timeScale(row.predicted_us))}</strong>
       </span>
       <Badge tone={row.validated ? "good" : "warn"}>
         <Term id={status} />
@@ -42,33 +36,18 @@ export function Trust({ row }: { row: Estimate }): VNode {
   );
 }
 
-function showExport(): void {
-  const target = document.getElementById("target");
-  target?.focus({ preventScroll: true });
-  target?.closest("section")?.scrollIntoView();
-}
-
-export function Answer({ report }: { report: RankReport }): VNode {
+export function Answer({ report, children }: { report: RankReport; children?: ComponentChildren }): VNode {
   const [best] = report.configs;
   return (
-    <section class="card stack answer" aria-label="Answer">
-      <p class="eyebrow">{question(report)}</p>
-      <h2 class="headline" aria-live="polite">
-        {report.answer.replace(/ (µs|ms|s)\b/, "\u00a0$1")}
-      </h2>
+    <AnswerCard
+      question={question(report)}
+      answer={report.answer}
+      actions={report.family !== "library" && <JumpButton to="target">Export</JumpButton>}
+    >
       <Trust row={best} />
-      {report.family !== "library" && (
-        <button type="button" class="button to-export" onClick={showExport}>
-          <Icon name="down" />
-          Export
-        </button>
-      )}
+      {children}
       {best.needs && <Note tone="info">{sentence(best.needs)}</Note>}
-      {report.warnings.map((warning) => (
-        <Note key={warning} tone="warn">
-          {warning}
-        </Note>
-      ))}
-    </section>
+      <Notes tone="warn" texts={report.warnings} />
+    </AnswerCard>
   );
 }

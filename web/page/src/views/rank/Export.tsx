@@ -1,11 +1,13 @@
 // The short list, as the user's own tool takes it.
 import type { Cover, Family, Settings } from "@rooftile/wasm";
 import type { VNode } from "preact";
-import { Card, Scroller } from "../../components/Card.tsx";
+import { Card } from "../../components/Card.tsx";
 import { Code, CommandLine } from "../../components/Code.tsx";
-import { type Choice, Field, type FieldSpec, faultOf } from "../../components/Field.tsx";
-import { FAMILY_NAMES } from "../../components/fields.ts";
-import { Note } from "../../components/Note.tsx";
+import { type Choice, type FieldSpec, faultOf } from "../../components/Field.tsx";
+import { FieldGroup } from "../../components/FieldGroup.tsx";
+import { EXPORT_NAMES, FAMILY_NAMES } from "../../components/fields.ts";
+import { Note, SmallPrint } from "../../components/Note.tsx";
+import { Table } from "../../components/Table.tsx";
 import { Term } from "../../components/Term.tsx";
 import { slowLane } from "../../engine/lane.ts";
 import { useAnswer } from "../../engine/useAnswer.ts";
@@ -30,12 +32,7 @@ const USUAL_TARGETS: Partial<Record<Family, string>> = {
 };
 
 const TARGET: FieldSpec = { key: "target", label: "Target", input: TARGETS };
-const NAMES: FieldSpec = {
-  key: "names",
-  label: "Your parameter names",
-  placeholder: "BM, BN, BK, GROUP_M, SPLIT_K",
-  hint: "In this order, or as block_m=BM. Split-K configs are exported only if you name that parameter.",
-};
+const NAMES: FieldSpec = { key: "names", ...EXPORT_NAMES };
 const FASTEST: FieldSpec = {
   key: "export_fastest",
   label: "The fastest, however alike",
@@ -60,24 +57,14 @@ function CoverTable({ cover }: { cover: Cover }): VNode {
       <p>
         <Term id="cover" />: <strong>{cover.answer}</strong>
       </p>
-      <Scroller label="Cover">
-        <table class="grid" aria-label="Which config serves where">
-          <thead>
-            <tr>
-              <th scope="col">Config</th>
-              <th scope="col">Serves</th>
-            </tr>
-          </thead>
-          <tbody>
-            {cover.configs.map((config) => (
-              <tr key={config.serves}>
-                <td class="wraps">{config.text}</td>
-                <td class="wraps">{config.serves}</td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </Scroller>
+      <Table
+        label="Which config serves where"
+        rows={cover.configs}
+        columns={[
+          { heading: "Config", class: "wraps", cell: (config) => config.text },
+          { heading: "Serves", class: "wraps", cell: (config) => config.serves },
+        ]}
+      />
     </>
   );
 }
@@ -102,10 +89,10 @@ export function Export({ state, settings, family, dtype, stale }: Props): VNode 
   const fields = [
     TARGET,
     ...(covering ? [] : [top]),
-    ...(!covering && target.startsWith("triton") ? [FASTEST] : []),
     ...(target === "triton" ? [NAMES] : []),
     TOKENS,
     ...(covering ? [LOSS] : []),
+    ...(!covering && target.startsWith("triton") ? [FASTEST] : []),
   ];
   const shown = (spec: FieldSpec): string => (fields.includes(spec) ? state[spec.key] : "");
 
@@ -126,11 +113,7 @@ export function Export({ state, settings, family, dtype, stale }: Props): VNode 
 
   return (
     <Card title="Export" aside="Only configs that launch, and the same bytes every time.">
-      <div class="export-fields">
-        {fields.map((spec) => (
-          <Field key={spec.key} spec={spec} state={{ ...state, target }} error={error} />
-        ))}
-      </div>
+      <FieldGroup specs={fields} state={{ ...state, target }} error={error} width="wide" />
       {report && (
         <div class={error ? "stack stale" : "stack"} aria-busy={answer.busy}>
           {/* A target implies a family and a type, where the form leaves them at their defaults. */}
@@ -156,11 +139,7 @@ export function Export({ state, settings, family, dtype, stale }: Props): VNode 
           {report.files.map(({ name, text }) => (
             <Code key={name} name={name} text={text} file stale={stale || !!error || answer.busy} />
           ))}
-          {report.notes.map((note) => (
-            <p key={note} class="small">
-              {note}
-            </p>
-          ))}
+          <SmallPrint texts={report.notes} />
           <CommandLine text={report.command} stale={stale || !!error} />
         </div>
       )}

@@ -1,11 +1,10 @@
 import type { RankedConfig } from "@rooftile/wasm";
 import type { VNode } from "preact";
-import { Scroller } from "../../components/Card.tsx";
 import { count, timeScale } from "../../components/format.ts";
-import { Icon } from "../../components/Icon.tsx";
+import { Scroller } from "../../components/Scroller.tsx";
 import { colourOf } from "../../components/Swatch.tsx";
-import { Term } from "../../components/Term.tsx";
-import { TERMS } from "../../components/terms.ts";
+import { SortingHeading } from "../../components/Table.tsx";
+import { Asterisk, Term } from "../../components/Term.tsx";
 import { update } from "../../state/store.ts";
 import { type Column, cellOf, keyOf, OUTCOMES, PARAMETERS, telling } from "./columns.tsx";
 
@@ -42,7 +41,7 @@ function timeColumns(rows: readonly RankedConfig[]): Column[] {
             }}
           />
           {scale.number(row.low_us)}–{scale.number(row.high_us)}
-          {!row.validated && <span data-term="extrapolating">*</span>}
+          <Asterisk validated={row.validated} />
         </span>
       ),
     },
@@ -82,24 +81,14 @@ export function RankTable({ rows, chosen, compared, sort }: Props): VNode {
               <Term id="compare">Vs</Term>
             </th>
             {columns.map((column) => (
-              <th
+              <SortingHeading
                 key={column.id}
-                scope="col"
-                class={column.numeric ? "number" : undefined}
-                aria-sort={column === sortedBy ? (falling ? "descending" : "ascending") : undefined}
-              >
-                <button
-                  type="button"
-                  class="plain sorter"
-                  data-term={column.id}
-                  onClick={() =>
-                    update({ sort: column === sortedBy && !falling ? `-${column.id}` : column.id })
-                  }
-                >
-                  {column.label ?? TERMS[column.id][0]}
-                  {column === sortedBy && <Icon name={falling ? "down" : "up"} />}
-                </button>
-              </th>
+                term={column.id}
+                label={column.label}
+                numeric={column.numeric}
+                order={column === sortedBy ? (falling ? "descending" : "ascending") : undefined}
+                onSort={() => update({ sort: column === sortedBy && !falling ? `-${column.id}` : column.id })}
+              />
             ))}
           </tr>
         </thead>

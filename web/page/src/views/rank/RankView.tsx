@@ -1,11 +1,11 @@
 import "./rank.css";
 import type { RankReport, Settings } from "@rooftile/wasm";
 import type { VNode } from "preact";
+import { AnswerStatus } from "../../components/AnswerCard.tsx";
 import { Card } from "../../components/Card.tsx";
 import { CommandLine } from "../../components/Code.tsx";
 import { faultOf } from "../../components/Field.tsx";
 import { count, plural } from "../../components/format.ts";
-import { Note } from "../../components/Note.tsx";
 import { quickLane } from "../../engine/lane.ts";
 import { isAboutDevice, settingsOf } from "../../engine/settings.ts";
 import { useAnswer } from "../../engine/useAnswer.ts";
@@ -20,7 +20,7 @@ import { FIELDS } from "./fields.ts";
 import { ProblemForm } from "./ProblemForm.tsx";
 import { RankTable } from "./RankTable.tsx";
 import { Sweep } from "./Sweep.tsx";
-import { WhyNot } from "./WhyNot.tsx";
+import { useWhyNot, WhyNot, YourConfig } from "./WhyNot.tsx";
 
 interface Props {
   state: State;
@@ -30,6 +30,7 @@ interface Props {
 }
 
 function Results({ state, settings, report, stale }: Props): VNode {
+  const asked = useWhyNot(state, report.family === "library" ? undefined : settings);
   const command = <CommandLine text={report.command} stale={stale} />;
   if (report.family === "library") {
     return (
@@ -52,7 +53,9 @@ function Results({ state, settings, report, stale }: Props): VNode {
   const dropped = candidates_dropped > 0 ? ` ${count(candidates_dropped)} more would not launch.` : "";
   return (
     <>
-      <Answer report={report} />
+      <Answer report={report}>
+        <YourConfig asked={asked} />
+      </Answer>
       <Chosen report={report} row={chosen} />
       <Card
         title="Ranking"
@@ -67,7 +70,7 @@ function Results({ state, settings, report, stale }: Props): VNode {
         </Card>
       )}
       <Sweep state={state} settings={settings} m={problem.m} row={chosen} />
-      <WhyNot state={state} settings={settings} best={best} />
+      <WhyNot state={state} asked={asked} best={best} />
       <Export state={state} settings={settings} family={family} dtype={problem.dtype} stale={stale} />
     </>
   );
@@ -75,24 +78,17 @@ function Results({ state, settings, report, stale }: Props): VNode {
 
 export function RankView({ state, device }: ViewProps): VNode {
   const { good, error, busy } = useAnswer(quickLane, { ...settingsOf(state, FIELDS), command: "rank" });
-  const explained = faultOf(error, FIELDS) || (isAboutDevice(error) && !device);
+  const marked = !!faultOf(error, FIELDS) || (isAboutDevice(error) && !device);
   return (
-    <div class="rank">
+    <div class="beside-form rank">
       <ProblemForm state={state} error={error} device={device} />
       <div class="stack results" aria-busy={busy}>
-        {error && !explained && <Note tone="bad">{error.message}</Note>}
-        {error && (good || explained) && (
-          <Note tone="warn">
-            {good ? "Out of date: this is the last good answer." : "There is no answer yet."}
-            {explained && " Correct the marked field."}
-          </Note>
-        )}
+        <AnswerStatus fault={error?.message} marked={marked} answered={!!good} />
         {good && (
           <div class={error ? "stack stale" : "stack"}>
             <Results state={state} settings={good.request} report={good.report} stale={!!error} />
           </div>
         )}
-        {!good && !error && <p class="card muted">Starting the model…</p>}
       </div>
     </div>
   );

@@ -2,13 +2,14 @@
 import type { RankedConfig, Settings, SweepPoint } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import { useCallback, useMemo } from "preact/hooks";
-import { Card, Scroller } from "../../components/Card.tsx";
+import { Card } from "../../components/Card.tsx";
 import { AXIS, Chart, type Plot, type PlotOptions } from "../../components/Chart.tsx";
 import { Field, type FieldSpec, faultOf } from "../../components/Field.tsx";
 import { Fold } from "../../components/Fold.tsx";
 import { count, time, timeScale } from "../../components/format.ts";
 import { Note } from "../../components/Note.tsx";
 import { colourOf, Swatch } from "../../components/Swatch.tsx";
+import { Table } from "../../components/Table.tsx";
 import { Term } from "../../components/Term.tsx";
 import { slowLane } from "../../engine/lane.ts";
 import { useAnswer } from "../../engine/useAnswer.ts";
@@ -84,37 +85,26 @@ function SweepChart({
 }
 
 function SweepTable({ points, tiled }: { points: readonly SweepPoint[]; tiled: boolean }): VNode {
-  const headings = tiled ? ["m", "Best", "Chosen", "Its waves"] : ["m", "Time"];
   return (
-    <Scroller label="Points of the sweep">
-      <table class="grid">
-        <thead>
-          <tr>
-            {headings.map((heading) => (
-              <th key={heading} scope="col" class="number">
-                {heading}
-              </th>
-            ))}
-            {tiled && <th scope="col">Best config</th>}
-          </tr>
-        </thead>
-        <tbody>
-          {points.map((point) => (
-            <tr key={point.m}>
-              <td class="number">{count(point.m)}</td>
-              <td class="number">{time(point.best_us)}</td>
-              {tiled && (
-                <>
-                  <td class="number">{point.chosen_us === null ? "fails" : time(point.chosen_us)}</td>
-                  <td class="number">{point.chosen_us === null ? "–" : count(point.chosen_waves)}</td>
-                  <td>{point.best_text}</td>
-                </>
-              )}
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </Scroller>
+    <Table
+      label="Points of the sweep"
+      rows={points}
+      columns={[
+        { heading: "m", numeric: true, cell: (point) => count(point.m) },
+        { heading: tiled ? "Best" : "Time", numeric: true, cell: (point) => time(point.best_us) },
+        tiled && {
+          heading: "Chosen",
+          numeric: true,
+          cell: ({ chosen_us }) => (chosen_us === null ? "fails" : time(chosen_us)),
+        },
+        tiled && {
+          heading: "Its waves",
+          numeric: true,
+          cell: (point) => (point.chosen_us === null ? "–" : count(point.chosen_waves)),
+        },
+        tiled && { heading: "Best config", cell: (point) => point.best_text },
+      ]}
+    />
   );
 }
 

@@ -54,7 +54,11 @@ function Grid({
       paths.idle += `M${x + 0.5} ${y + 0.5}h${SIDE - 1}v${SIDE - 1}h${1 - SIDE}z`;
   }
   return (
-    <svg viewBox={`0 0 ${columns * PITCH} ${Math.ceil(drawn / columns) * PITCH}`} aria-hidden="true">
+    <svg
+      viewBox={`0 0 ${columns * PITCH} ${Math.ceil(drawn / columns) * PITCH}`}
+      preserveAspectRatio="xMinYMid"
+      aria-hidden="true"
+    >
       <path class="idle" d={paths.idle} />
       <path class="busy" d={paths.busy} />
       <path class="stranded" d={paths.stranded} />

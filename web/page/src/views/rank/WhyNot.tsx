@@ -1,11 +1,13 @@
-import type { RankedConfig, Settings } from "@rooftile/wasm";
+import type { RankedConfig, Report, Settings } from "@rooftile/wasm";
 import type { VNode } from "preact";
+import { jumpTo } from "../../components/AnswerCard.tsx";
 import { Card } from "../../components/Card.tsx";
 import { CommandLine } from "../../components/Code.tsx";
 import { Field, type FieldSpec } from "../../components/Field.tsx";
 import { Fold } from "../../components/Fold.tsx";
 import { count, time } from "../../components/format.ts";
 import { slowLane } from "../../engine/lane.ts";
+import type { Asked } from "../../engine/useAnswer.ts";
 import { useAnswer } from "../../engine/useAnswer.ts";
 import type { State } from "../../state/state.ts";
 import { Comparison } from "./Comparison.tsx";
@@ -18,22 +20,42 @@ const CONFIG: FieldSpec = {
   hint: "A tile, NAME=VALUE pairs, or a pasted triton.Config. What you leave out takes its best value.",
 };
 
-export function WhyNot({
-  state,
-  settings,
-  best,
-}: {
-  state: State;
-  settings: Settings;
-  best: RankedConfig;
-}): VNode {
-  const { config } = state;
-  const { good, error } = useAnswer(
+type AskedConfig = Asked<"why_not">;
+
+export function useWhyNot({ config }: State, settings: Settings | undefined): AskedConfig {
+  return useAnswer(
     slowLane,
-    config.trim() ? { ...settings, command: "why_not", config } : undefined,
+    settings && config.trim() ? { ...settings, command: "why_not", config } : undefined,
   );
+}
+
+function standing({ config, offered }: Report<"why_not">): string {
+  if (config.fit === "fails") return `${config.text}: does not launch`;
+  const place = `${offered ? "ranked" : "not a candidate, but would rank"} #${count(config.rank)}`;
+  return `${config.text}: ${time(config.predicted_us)}, ${place}`;
+}
+
+// Whoever comes from a profile wants their own tile beside the best, and its card is far down the page.
+export function YourConfig({ asked: { good, error } }: { asked: AskedConfig }): VNode | null {
+  if (!good || error) return null;
+  return (
+    <p>
+      Your config, {standing(good.report)}.{" "}
+      <button type="button" class="plain link" onClick={() => jumpTo(CONFIG.key)}>
+        See why
+      </button>
+    </p>
+  );
+}
+
+interface Props {
+  state: State;
+  asked: AskedConfig;
+  best: RankedConfig;
+}
+
+export function WhyNot({ state, asked: { good, error }, best }: Props): VNode {
   const asked = good?.report.config;
-  const launches = asked?.fit !== "fails";
   return (
     <Card title="Why not this config?">
       {/* The ranking has passed with the same settings, so the config is what any error is about. */}
@@ -42,12 +64,7 @@ export function WhyNot({
         {good && asked && (
           <>
             <div>
-              <h3>
-                {asked.text}:{" "}
-                {launches
-                  ? `${time(asked.predicted_us)}, ${good.report.offered ? "ranked" : "not a candidate, but would rank"} #${count(asked.rank)}`
-                  : "does not launch"}
-              </h3>
+              <h3>{standing(good.report)}</h3>
               <p>{asked.why}</p>
             </div>
             <FitDetails row={asked} />

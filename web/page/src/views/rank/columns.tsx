@@ -1,9 +1,9 @@
 // What can be said of a config in one cell: the table's columns, and the rows of a comparison.
-import type { Config, Limiter, RankedConfig, Verdict } from "@rooftile/wasm";
+import type { Config, RankedConfig, Verdict } from "@rooftile/wasm";
 import type { ComponentChildren, VNode } from "preact";
 import { count, kibibytes } from "../../components/format.ts";
 import { Badge, type Tone } from "../../components/Note.tsx";
-import { Swatch } from "../../components/Swatch.tsx";
+import { LimiterName } from "../../components/Swatch.tsx";
 import { TERMS, type TermId } from "../../components/terms.ts";
 
 export interface Column {
@@ -17,15 +17,6 @@ export interface Column {
 }
 
 export const tileText = (config: Config): string => `${config.block_m}x${config.block_n}x${config.block_k}`;
-
-export function LimiterName({ limiter }: { limiter: Limiter }): VNode {
-  return (
-    <span data-term={limiter}>
-      <Swatch colour={limiter} />
-      {TERMS[limiter][0]}
-    </span>
-  );
-}
 
 const VERDICT_TONES: Record<Verdict, Tone> = { fits: "good", borderline: "warn", fails: "bad" };
 

@@ -1,6 +1,14 @@
 // The Rank view's inputs. Each key is the request's name for the field.
 import { choices, type FieldSpec } from "../../components/Field.tsx";
-import { dtypeField, familyField, OVERRIDES, orDefault, SIZES, TYPES } from "../../components/fields.ts";
+import {
+  dtypeField,
+  familyField,
+  LAYOUTS,
+  OVERRIDES,
+  orDefault,
+  SIZES,
+  TYPES,
+} from "../../components/fields.ts";
 
 export interface Group {
   title: string;
@@ -27,7 +35,7 @@ const PROBLEM: Group = {
     {
       key: "layout",
       label: "Layout",
-      input: orDefault("rc, a linear layer", choices("rr", "cr", "cc")),
+      input: LAYOUTS,
       hint: "Row- or column-major, for A and then B.",
     },
     {

@@ -1,12 +1,15 @@
 // The few configs that cover the workload, and their export.
 import type { Family } from "@rooftile/wasm";
 import type { VNode } from "preact";
-import { Card, Scroller } from "../../components/Card.tsx";
+import { Card } from "../../components/Card.tsx";
 import { Code, CommandLine } from "../../components/Code.tsx";
-import { type Choice, Field, type FieldSpec } from "../../components/Field.tsx";
+import type { Choice, FieldSpec } from "../../components/Field.tsx";
+import { FieldGroup } from "../../components/FieldGroup.tsx";
 import { Fold } from "../../components/Fold.tsx";
+import { EXPORT_NAMES } from "../../components/fields.ts";
 import { count, percent, plural } from "../../components/format.ts";
-import { Term } from "../../components/Term.tsx";
+import { SmallPrint } from "../../components/Note.tsx";
+import { Table } from "../../components/Table.tsx";
 import type { State } from "../../state/state.ts";
 import type { Source } from "./source.ts";
 import { PartStatus, usePart } from "./usePart.tsx";
@@ -31,11 +34,7 @@ export const TOP: FieldSpec = {
     ...[1, 2, 3, 4, 6, 8, 12, 16, 32].map((most): Choice => [String(most), `Up to ${most}`]),
   ],
 };
-const NAMES: FieldSpec = {
-  key: "workload_names",
-  label: "Your parameter names",
-  placeholder: "BM, BN, BK, GROUP_M, SPLIT_K",
-};
+const NAMES: FieldSpec = { key: "workload_names", ...EXPORT_NAMES };
 
 function Files({ state, source, target }: { state: State; source: Source; target: string }): VNode {
   const part = usePart(source, {
@@ -54,11 +53,7 @@ function Files({ state, source, target }: { state: State; source: Source; target
       {report && !job.error && !job.cancelled && (
         <div class="stack" aria-busy={stale}>
           {report.files.length > 2 ? <Fold title={plural(report.files.length, "file")}>{files}</Fold> : files}
-          {report.notes.map((note) => (
-            <p key={note} class="small">
-              {note}
-            </p>
-          ))}
+          <SmallPrint texts={report.notes.filter((note) => note !== source.report.cover?.answer)} />
           <Code name="The same export on the command line" text={report.command} stale={stale} />
         </div>
       )}
@@ -79,39 +74,17 @@ export function Configs({ state, source }: { state: State; source: Source }): VN
     <>
       {cover && (
         <Card title="Configs that cover it" aside={cover.answer}>
-          <Scroller label="Covering configs">
-            <table class="grid" aria-label="What each config serves">
-              <thead>
-                <tr>
-                  <th scope="col">Config</th>
-                  <th scope="col" class="number">
-                    Shapes
-                  </th>
-                  <th scope="col" class="number">
-                    <Term id="time_share" />
-                  </th>
-                  <th scope="col">Its costliest shape</th>
-                </tr>
-              </thead>
-              <tbody>
-                {cover.configs.map((config) => (
-                  <tr key={config.text}>
-                    <th scope="row" class="wraps">
-                      {config.text}
-                    </th>
-                    <td class="number">{count(config.shapes)}</td>
-                    <td class="number">{percent(config.share, 1)}</td>
-                    <td>{config.costliest}</td>
-                  </tr>
-                ))}
-              </tbody>
-            </table>
-          </Scroller>
-          <div class="workload-fields">
-            {fields.map((spec) => (
-              <Field key={spec.key} spec={spec} state={{ ...state, workload_target: target ?? "" }} />
-            ))}
-          </div>
+          <Table
+            label="What each config serves"
+            rows={cover.configs}
+            columns={[
+              { heading: "Config", namesRow: true, class: "wraps config", cell: (config) => config.text },
+              { heading: "Shapes", numeric: true, cell: (config) => count(config.shapes) },
+              { term: "time_share", numeric: true, cell: (config) => percent(config.share, 1) },
+              { heading: "Its costliest shape", cell: (config) => config.costliest },
+            ]}
+          />
+          <FieldGroup specs={fields} state={{ ...state, workload_target: target ?? "" }} width="wide" />
           {target && <Files state={state} source={source} target={target} />}
         </Card>
       )}

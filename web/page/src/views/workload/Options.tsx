@@ -3,13 +3,18 @@ import type { CoreError, DeviceSummary, WorkloadReport } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import { Card } from "../../components/Card.tsx";
 import { DeviceMenu } from "../../components/DeviceMenu.tsx";
-import { choices, Fault, Field, type FieldSpec, faultOf } from "../../components/Field.tsx";
-import { Fold } from "../../components/Fold.tsx";
-import { dtypeField, FAMILY_NAMES, familyField, OVERRIDES, orDefault } from "../../components/fields.ts";
-import { plural } from "../../components/format.ts";
-import { quickLane } from "../../engine/lane.ts";
-import { useAnswer } from "../../engine/useAnswer.ts";
-import type { State } from "../../state/state.ts";
+import { Fault, Field, type FieldSpec, faultOf } from "../../components/Field.tsx";
+import { FieldGroup, FoldedFields, givenOf } from "../../components/FieldGroup.tsx";
+import {
+  dtypeField,
+  FAMILY_NAMES,
+  familyField,
+  LAYOUTS,
+  OVERRIDES,
+  orDefault,
+} from "../../components/fields.ts";
+import { filesText } from "../../components/format.ts";
+import type { ViewProps } from "../../shell/views.ts";
 import { update } from "../../state/store.ts";
 import { NO_WORKLOAD } from "./view.ts";
 
@@ -46,7 +51,7 @@ const RARE: readonly FieldSpec[] = [
   {
     key: "workload_layout",
     label: "Layout, if not given",
-    input: orDefault("rc, a linear layer", choices("rr", "cr", "cc")),
+    input: LAYOUTS,
   },
   {
     key: "workload_pins",
@@ -73,22 +78,19 @@ export const PLAN_FIELDS: readonly FieldSpec[] = [
   SAME_DEVICE,
 ];
 
-interface Props {
-  state: State;
-  device: DeviceSummary | undefined;
+interface Props extends ViewProps {
   files: readonly File[];
   report: WorkloadReport | undefined;
   error: CoreError | undefined;
 }
 
-function SecondDevice({ state, report, error }: Pick<Props, "state" | "report" | "error">): VNode {
-  const { good } = useAnswer(quickLane, { command: "devices" });
+function SecondDevice({ state, catalogue, report, error }: Omit<Props, "device" | "files">): VNode {
   return (
     <div class="field">
       <label for={COMPARE.key}>{COMPARE.label}</label>
       <DeviceMenu
         id={COMPARE.key}
-        catalogue={good?.report.devices ?? []}
+        catalogue={catalogue}
         device={state.workload_compare}
         profile={state.workload_compare_profile}
         name={report?.comparison?.device.name}
@@ -102,31 +104,29 @@ function SecondDevice({ state, report, error }: Pick<Props, "state" | "report" |
   );
 }
 
-export function Options({ state, device, files, report, error }: Props): VNode {
-  const isSet = ({ key }: FieldSpec): boolean => state[key] !== "";
+export function Options({ state, device, catalogue, files, report, error }: Props): VNode {
   const isModel =
-    report?.files.some(({ format }) => format === "model_config") || [...MODEL, UNFUSED].some(isSet);
+    report?.files.some(({ format }) => format === "model_config") ||
+    givenOf([...MODEL, UNFUSED], state).length > 0;
   const rare = [...(isModel ? [UNFUSED] : []), ...RARE, ...OVERRIDES];
-  const field = (spec: FieldSpec): VNode => <Field key={spec.key} spec={spec} state={state} error={error} />;
   const close = (
     <button type="button" class="button compact" onClick={() => update(NO_WORKLOAD)}>
-      Close
+      Start over
     </button>
   );
   return (
-    <Card
-      title="Workload"
-      aside={files.length > 3 ? plural(files.length, "file") : files.map(({ name }) => name).join(", ")}
-      tools={close}
-    >
-      <div class="workload-fields">
-        {[...(isModel ? MODEL : []), family(device), dtype(device)].map(field)}
-        <SecondDevice state={state} report={report} error={error} />
-        {(state.workload_compare || state.workload_compare_profile) && field(COMPARE_FAMILY)}
-      </div>
-      <Fold title="More options" inUse={rare.filter(isSet).length} fault={faultOf(error, rare)}>
-        <div class="workload-fields">{rare.map(field)}</div>
-      </Fold>
+    <Card title="Workload" aside={filesText(files)} tools={close}>
+      <FieldGroup
+        specs={[...(isModel ? MODEL : []), family(device), dtype(device)]}
+        state={state}
+        error={error}
+      >
+        <SecondDevice state={state} catalogue={catalogue} report={report} error={error} />
+        {(state.workload_compare || state.workload_compare_profile) && (
+          <Field spec={COMPARE_FAMILY} state={state} error={error} />
+        )}
+      </FieldGroup>
+      <FoldedFields title="More options" specs={rare} state={state} error={error} />
     </Card>
   );
 }

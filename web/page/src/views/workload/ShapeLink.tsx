@@ -1,11 +1,11 @@
 import type { Problem } from "@rooftile/wasm";
 import type { VNode } from "preact";
-import { openRanking, type Source, shapeText } from "./source.ts";
+import { rankShape, type Source, shapeText } from "./source.ts";
 
 export function ShapeLink({ shape, source }: { shape: Problem & { label: string }; source: Source }): VNode {
   return (
     <span class="shape-link">
-      <button type="button" class="plain link" onClick={() => openRanking(shape, source.settings)}>
+      <button type="button" class="plain link" onClick={() => rankShape(shape, source)}>
         {shapeText(shape)}
       </button>
       {shape.label && (

@@ -1,15 +1,15 @@
 // One page of the shapes. The core sorts them, and keeps the rest.
 import type { PlannedShape, ShapeKey, TimedShape } from "@rooftile/wasm";
 import type { ComponentChildren, VNode } from "preact";
-import { Scroller } from "../../components/Card.tsx";
 import { count, percent, time, timeScale } from "../../components/format.ts";
-import { Icon } from "../../components/Icon.tsx";
-import { Swatch } from "../../components/Swatch.tsx";
-import { Term } from "../../components/Term.tsx";
-import { TERMS, type TermId } from "../../components/terms.ts";
+import { Scroller } from "../../components/Scroller.tsx";
+import { LimiterName } from "../../components/Swatch.tsx";
+import { SortingHeading } from "../../components/Table.tsx";
+import { Asterisk, Term } from "../../components/Term.tsx";
+import type { TermId } from "../../components/terms.ts";
 import { update } from "../../state/store.ts";
 import { ShapeLink } from "./ShapeLink.tsx";
-import { openRanking, type Source, typeText } from "./source.ts";
+import { rankShape, type Source, typeText } from "./source.ts";
 
 interface Column<Row> {
   term: TermId;
@@ -26,7 +26,7 @@ function range({ predicted_us, low_us, high_us, validated }: TimedShape): VNode 
   return (
     <span class="muted">
       {scale.number(low_us)}–{scale.number(high_us)}
-      {!validated && <span data-term="extrapolating">*</span>}
+      <Asterisk validated={validated} />
     </span>
   );
 }
@@ -82,12 +82,7 @@ function timedColumns(source: Source, rows: readonly PlannedShape[]): Column<Tim
   const columns: (Column<TimedShape> | false)[] = [
     {
       term: "limiter",
-      cell: (row) => (
-        <>
-          <Swatch colour={row.limiter} />
-          {TERMS[row.limiter][0]}
-        </>
-      ),
+      cell: (row) => <LimiterName limiter={row.limiter} />,
     },
     { term: "waves", sort: "waves", cell: (row) => loss(row.wave_loss) },
     { term: "padding_loss", sort: "padding", cell: (row) => loss(row.padding_loss) },
@@ -96,11 +91,7 @@ function timedColumns(source: Source, rows: readonly PlannedShape[]): Column<Tim
       cell: ({ nearby, ...row }) =>
         nearby && (
           <>
-            <button
-              type="button"
-              class="plain link"
-              onClick={() => openRanking({ ...row, ...nearby }, source.settings)}
-            >
+            <button type="button" class="plain link" onClick={() => rankShape({ ...row, ...nearby }, source)}>
               {nearby.text}
             </button>{" "}
             <span class="muted">{time(nearby.predicted_us)}</span>
@@ -142,28 +133,22 @@ export function ShapeTable({
               <Term id="gemm_shape" />
             </th>
 
-            {[...given, ...timed].map(({ term, label = TERMS[term][0], sort: key }) => (
-              <th
-                key={term}
-                scope="col"
-                class={key && "number"}
-                aria-sort={key === sortedBy ? (rising ? "ascending" : "descending") : undefined}
-              >
-                {key ? (
-                  <button
-                    type="button"
-                    class="plain sorter"
-                    data-term={term}
-                    onClick={() => update({ workload_sort: key === sortedBy && !rising ? `+${key}` : key })}
-                  >
-                    {label}
-                    {key === sortedBy && <Icon name={rising ? "up" : "down"} />}
-                  </button>
-                ) : (
+            {[...given, ...timed].map(({ term, label, sort: key }) =>
+              key ? (
+                <SortingHeading
+                  key={term}
+                  term={term}
+                  label={label}
+                  numeric
+                  order={key === sortedBy ? (rising ? "ascending" : "descending") : undefined}
+                  onSort={() => update({ workload_sort: key === sortedBy && !rising ? `+${key}` : key })}
+                />
+              ) : (
+                <th key={term} scope="col">
                   <Term id={term} />
-                )}
-              </th>
-            ))}
+                </th>
+              ),
+            )}
           </tr>
         </thead>
         <tbody>

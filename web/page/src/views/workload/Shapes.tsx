@@ -1,14 +1,14 @@
 // The shapes that pass the filters: as bars, on a roofline, and in a table.
-import type { ShapeFilter, WorkloadRows } from "@rooftile/wasm";
+import type { CoreError, ShapeFilter, WorkloadRows } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { Card } from "../../components/Card.tsx";
-import { download } from "../../components/Code.tsx";
-import { type Choice, choices, Field, type FieldSpec } from "../../components/Field.tsx";
+import type { SavedFile } from "../../components/Download.tsx";
+import { DownloadButton } from "../../components/Download.tsx";
+import { type Choice, choices, type FieldSpec } from "../../components/Field.tsx";
+import { FieldGroup } from "../../components/FieldGroup.tsx";
 import { orDefault } from "../../components/fields.ts";
 import { count, percent, plural } from "../../components/format.ts";
-import { Icon } from "../../components/Icon.tsx";
-import { Note } from "../../components/Note.tsx";
 import { Swatch } from "../../components/Swatch.tsx";
 import { Term } from "../../components/Term.tsx";
 import { TERMS } from "../../components/terms.ts";
@@ -73,25 +73,14 @@ function Pager({ rows, onTurn }: { rows: WorkloadRows; onTurn(offset: number): v
 }
 
 function CsvButton({ source, filter }: { source: Source; filter: ShapeFilter }): VNode {
-  const [writing, setWriting] = useState(false);
-  const [fault, setFault] = useState<string>();
-  async function save(): Promise<void> {
-    setWriting(true);
+  async function write(): Promise<SavedFile | CoreError | undefined> {
     const request = { ...source.settings, command: "workload_export", target: "csv", filter } as const;
     const answer = await workloadLane.ask(request, undefined, { files: source.files });
-    setWriting(false);
-    setFault(answer && "error" in answer ? answer.error.message : undefined);
-    if (answer && "report" in answer) for (const { name, text } of answer.report.files) download(name, text);
+    if (!answer || "error" in answer) return answer?.error;
+    const [file] = answer.report.files;
+    return file && [file.name, file.text];
   }
-  return (
-    <>
-      <button type="button" class="button compact" disabled={writing || source.stale} onClick={save}>
-        <Icon name="download" />
-        {writing ? "Writing…" : "Download CSV"}
-      </button>
-      {fault && <Note tone="bad">{fault}</Note>}
-    </>
-  );
+  return <DownloadButton label="Download CSV" look="compact" disabled={source.stale} file={write} />;
 }
 
 export function Shapes({ state, source }: { state: State; source: Source }): VNode {
@@ -127,11 +116,7 @@ export function Shapes({ state, source }: { state: State; source: Source }): VNo
       aside={<span role="status">{aside}</span>}
       tools={<CsvButton source={source} filter={filter} />}
     >
-      <div class="workload-fields">
-        {filterFields(source).map((spec) => (
-          <Field key={spec.key} spec={spec} state={state} />
-        ))}
-      </div>
+      <FieldGroup specs={filterFields(source)} state={state} />
       <PartStatus part={table} doing="Planning again" />
       {rows?.count === 0 && (
         <p class="muted">

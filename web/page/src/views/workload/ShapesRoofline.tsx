@@ -5,7 +5,7 @@ import { Chart, decades, type Plot, type PlotOptions } from "../../components/Ch
 import { brief, percent, plural } from "../../components/format.ts";
 import { colourOf } from "../../components/Swatch.tsx";
 import { TERMS } from "../../components/terms.ts";
-import { openRanking, type Source, shapeText, typeText } from "./source.ts";
+import { rankShape, type Source, shapeText, typeText } from "./source.ts";
 
 const TERA = 1e12;
 const UNIT = "TFLOP/s";
@@ -91,7 +91,7 @@ export function ShapesRoofline({ chart, source }: { chart: WorkloadChart; source
   // Plot keeps the dot under the pointer as its element's value.
   function open(): void {
     const dot = (box.current?.querySelector("svg") as { value?: WorkloadDot } | null)?.value;
-    if (dot) openRanking(dot.problem, source.settings);
+    if (dot) rankShape(dot.problem, source);
   }
 
   const shapes = chart.bars.length + chart.rest.shapes;

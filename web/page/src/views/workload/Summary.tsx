@@ -1,36 +1,30 @@
 // The answer, how far to trust it, and what was made of the files.
 import type { WorkloadReport } from "@rooftile/wasm";
 import type { VNode } from "preact";
-import { Scroller } from "../../components/Card.tsx";
+import { AnswerCard, JumpButton } from "../../components/AnswerCard.tsx";
 import { Fact } from "../../components/Facts.tsx";
 import { Fold } from "../../components/Fold.tsx";
 import { FAMILY_NAMES } from "../../components/fields.ts";
-import { count, deviceText, percent, plural, timeScale } from "../../components/format.ts";
-import { Note } from "../../components/Note.tsx";
+import { count, deviceText, percent, plural, timeRange, timeScale } from "../../components/format.ts";
+import { Note, Notes } from "../../components/Note.tsx";
+import { Table } from "../../components/Table.tsx";
+import { HandOver } from "../../shell/HandOver.tsx";
+import { TOP } from "./Configs.tsx";
+import type { Source } from "./source.ts";
 
 function Skipped({ report }: { report: WorkloadReport }): VNode {
   const { rows_skipped, totals, files } = report;
   return (
     <Fold title={`${plural(totals.rows_skipped, "record")} skipped`}>
       <div class="skipped">
-        <Scroller label="Skipped records">
-          <table class="grid" aria-label="Why each record was skipped">
-            <thead>
-              <tr>
-                <th scope="col">Line</th>
-                <th scope="col">Reason</th>
-              </tr>
-            </thead>
-            <tbody>
-              {rows_skipped.map(({ file, line, reason }) => (
-                <tr key={`${file} ${line} ${reason}`}>
-                  <td>{files.length > 1 ? `${file}, ${line}` : line}</td>
-                  <td class="wraps">{reason}</td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </Scroller>
+        <Table
+          label="Why each record was skipped"
+          rows={rows_skipped}
+          columns={[
+            { heading: "Line", cell: ({ file, line }) => (files.length > 1 ? `${file}, ${line}` : line) },
+            { heading: "Reason", class: "wraps", cell: ({ reason }) => reason },
+          ]}
+        />
       </div>
       {totals.rows_skipped > rows_skipped.length && (
         <p class="small">
@@ -41,38 +35,40 @@ function Skipped({ report }: { report: WorkloadReport }): VNode {
   );
 }
 
-export function Summary({ report }: { report: WorkloadReport }): VNode {
+export function Summary({ source }: { source: Source }): VNode {
+  const { report } = source;
   const { totals, comparison } = report;
   const { predicted_us, low_us, high_us } = totals;
-  const scale = timeScale(predicted_us ?? 1);
   const question = [
     plural(report.rows_read, "record"),
     plural(totals.calls, "call"),
     FAMILY_NAMES[report.family],
     deviceText(report.device),
   ];
+  const actions = [
+    report.files.every(({ format }) => format === "torch_trace") && (
+      <HandOver key="diagnose" to="diagnose" files={source.files}>
+        Diagnose its kernels
+      </HandOver>
+    ),
+    report.cover && (
+      <JumpButton key="export" to={TOP.key}>
+        Export
+      </JumpButton>
+    ),
+  ];
   return (
-    <section class="card stack answer" aria-label="Answer">
-      <p class="eyebrow">{question.join("  ·  ")}</p>
-      <h2 class="headline" aria-live="polite">
-        {report.answer.replace(/ (µs|ms|s)\b/, "\u00a0$1")}
-      </h2>
+    <AnswerCard question={question} answer={report.answer} actions={actions}>
       {low_us !== null && high_us !== null && (
         <dl class="facts">
-          <Fact term="range">
-            {scale.number(low_us)} to {scale.text(high_us)}
-          </Fact>
+          <Fact term="range">{timeRange(low_us, high_us, timeScale(predicted_us ?? 1))}</Fact>
           <Fact term="extrapolating">{percent(1 - totals.validated_share)} of the time</Fact>
           <Fact term="waves">{percent(totals.wave_loss, 1)}</Fact>
           <Fact term="padding_loss">{percent(totals.padding_loss, 1)}</Fact>
         </dl>
       )}
       {comparison && <Note tone="info">{comparison.answer}</Note>}
-      {report.warnings.map((warning) => (
-        <Note key={warning} tone="warn">
-          {warning}
-        </Note>
-      ))}
+      <Notes tone="warn" texts={report.warnings} />
       {report.notes.length > 0 && (
         <ul class="small assumptions" aria-label="What was assumed">
           {report.notes.map((note) => (
@@ -81,6 +77,6 @@ export function Summary({ report }: { report: WorkloadReport }): VNode {
         </ul>
       )}
       {totals.rows_skipped > 0 && <Skipped report={report} />}
-    </section>
+    </AnswerCard>
   );
 }

@@ -1,9 +1,9 @@
 // What to tune first, from a file's measured times.
 import type { VNode } from "preact";
-import { Card, Scroller } from "../../components/Card.tsx";
+import { Card } from "../../components/Card.tsx";
 import { Field } from "../../components/Field.tsx";
 import { count, time } from "../../components/format.ts";
-import { Term } from "../../components/Term.tsx";
+import { Table } from "../../components/Table.tsx";
 import type { State } from "../../state/state.ts";
 import { SAME_DEVICE } from "./Options.tsx";
 import { ShapeLink } from "./ShapeLink.tsx";
@@ -21,64 +21,38 @@ export function Worklist({ state, source }: { state: State; source: Source }): V
       <p>{tuning.answer}</p>
       {(!compared || state[SAME_DEVICE.key] !== "") && <Field spec={SAME_DEVICE} state={state} />}
       {tasks.length > 0 && (
-        <Scroller label="Worklist">
-          <table class="grid" aria-label="Shapes to tune, in order">
-            <thead>
-              <tr>
-                <th scope="col">
-                  <Term id="gemm_shape" />
-                </th>
-                <th scope="col" class="number">
-                  {compared ? <Term id="could_save" /> : "All calls"}
-                </th>
-                <th scope="col" class="number">
-                  <Term id="gemm_calls" />
-                </th>
-                <th scope="col" class="number">
-                  <Term id="measured_time" />
-                </th>
-                {compared && (
-                  <th scope="col" class="number">
-                    <Term id="predicted">Predicted</Term>
-                  </th>
-                )}
-                {compared && (
-                  <th scope="col">
-                    <Term id="range">Against its range</Term>
-                  </th>
-                )}
-                <th scope="col">Type</th>
-                {hasTiles && (
-                  <th scope="col">
-                    <Term id="tile">Tile now</Term>
-                  </th>
-                )}
-              </tr>
-            </thead>
-            <tbody>
-              {tasks.map((task) => (
-                <tr key={task.index}>
-                  <th scope="row">
-                    <ShapeLink shape={task} source={source} />
-                  </th>
-                  <td class="number">
-                    <strong>{time(task.saving_us ?? task.measured_total_us)}</strong>
-                  </td>
-                  <td class="number">{count(task.calls)}</td>
-                  <td class="number">{time(task.measured_us)}</td>
-                  {task.predicted_us !== null && <td class="number">{time(task.predicted_us)}</td>}
-                  {compared && (
-                    <td class={task.beyond_range ? undefined : "muted"}>
-                      {task.beyond_range ? "Beyond it" : "Within it: may be model error"}
-                    </td>
-                  )}
-                  <td>{typeText(task)}</td>
-                  {hasTiles && <td>{task.measured_tile}</td>}
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </Scroller>
+        <Table
+          label="Shapes to tune, in order"
+          rows={tasks}
+          columns={[
+            {
+              term: "gemm_shape",
+              namesRow: true,
+              cell: (task) => <ShapeLink shape={task} source={source} />,
+            },
+            {
+              ...(compared ? { term: "could_save" } : { heading: "All calls" }),
+              numeric: true,
+              cell: (task) => <strong>{time(task.saving_us ?? task.measured_total_us)}</strong>,
+            },
+            { term: "gemm_calls", numeric: true, cell: (task) => count(task.calls) },
+            { term: "measured_time", numeric: true, cell: (task) => time(task.measured_us) },
+            compared && {
+              term: "predicted",
+              heading: "Predicted",
+              numeric: true,
+              cell: (task) => task.predicted_us !== null && time(task.predicted_us),
+            },
+            compared && {
+              term: "range",
+              heading: "Against its range",
+              cell: (task) =>
+                task.beyond_range ? "Beyond it" : <span class="muted">Within it: may be model error</span>,
+            },
+            { heading: "Type", cell: typeText },
+            hasTiles && { term: "tile", heading: "Tile now", cell: (task) => task.measured_tile },
+          ]}
+        />
       )}
     </Card>
   );

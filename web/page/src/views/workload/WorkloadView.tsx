@@ -1,13 +1,15 @@
 import "./workload.css";
 import type { WorkloadSettings } from "@rooftile/wasm";
 import type { VNode } from "preact";
+import { AnswerStatus } from "../../components/AnswerCard.tsx";
+import { TRACE_PYTORCH } from "../../components/command.ts";
 import { faultOf } from "../../components/Field.tsx";
-import { FileDrop } from "../../components/FileDrop.tsx";
 import { OVERRIDES } from "../../components/fields.ts";
 import { Note } from "../../components/Note.tsx";
 import { Progress } from "../../components/Progress.tsx";
 import { blamedAfter, isAboutDevice, settingsAfter, settingsOf } from "../../engine/settings.ts";
 import { useJob } from "../../engine/useJob.ts";
+import { FileDrop } from "../../shell/FileDrop.tsx";
 import type { ViewProps } from "../../shell/views.ts";
 import { heldFiles } from "../../state/files.ts";
 import type { State } from "../../state/state.ts";
@@ -28,7 +30,7 @@ const CAPTURES = {
   "Log the GEMMs of any program on NVIDIA":
     "CUBLASLT_LOG_LEVEL=2 CUBLASLT_LOG_FILE=gemms.log python serve.py",
   "On AMD": "HIPBLASLT_LOG_MASK=64 HIPBLASLT_LOG_FILE=gemms.yaml python serve.py",
-  "Trace PyTorch, with shapes and times": `with torch.profiler.profile(record_shapes=True) as trace:\n    model(batch)\ntrace.export_chrome_trace("trace.json")`,
+  "Trace PyTorch, with shapes and times": TRACE_PYTORCH,
 };
 
 function Invitation({ lost }: { lost: boolean }): VNode {
@@ -60,16 +62,12 @@ function settingsFor(state: State): WorkloadSettings {
   };
 }
 
-function Plan({
-  state,
-  device,
-  files,
-  caveat,
-}: ViewProps & { files: readonly File[]; caveat?: string }): VNode {
+function Plan({ caveat, ...props }: ViewProps & { files: readonly File[]; caveat?: string }): VNode {
+  const { state, device, files } = props;
   const job = useJob(workloadLane, { ...settingsFor(state), command: "workload", limit: LISTED }, files);
   const { good, busy, cancelled } = job;
   const error = faultOf(job.error, OVERRIDES) ? job.error : blamedAfter(PREFIX, job.error);
-  const explained = faultOf(error, [...PLAN_FIELDS, ...OVERRIDES]) || (isAboutDevice(job.error) && !device);
+  const marked = !!faultOf(error, [...PLAN_FIELDS, ...OVERRIDES]) || (isAboutDevice(job.error) && !device);
   let source: Source | undefined;
   if (good) {
     const { command: _command, limit: _limit, ...settings } = good.request;
@@ -79,14 +77,13 @@ function Plan({
   const isSlow = !good || cancelled || job.progress !== undefined;
   return (
     <div class="stack workload">
-      <Options state={state} device={device} files={files} report={good?.report} error={error} />
+      <Options {...props} report={good?.report} error={error} />
       {caveat && <Note tone="warn">{caveat}</Note>}
       {isSlow && <Progress job={job} doing="Planning" />}
-      {error && !busy && !explained && <Note tone="bad">{error.message}</Note>}
-      {error && good && <Note tone="warn">Out of date: this is the last good answer.</Note>}
+      {error && !busy && <AnswerStatus fault={error.message} marked={marked} answered={!!good} />}
       {source && (
         <div class={error || (busy && isSlow) ? "stack stale" : "stack"} aria-busy={busy}>
-          <Summary report={source.report} />
+          <Summary source={source} />
           {source.report.tuning.basis !== "predicted" && <Worklist state={state} source={source} />}
           <Shapes state={state} source={source} />
           <Configs state={state} source={source} />
@@ -96,7 +93,8 @@ function Plan({
   );
 }
 
-export function WorkloadView({ state, device }: ViewProps): VNode {
+export function WorkloadView(props: ViewProps): VNode {
+  const { state } = props;
   const example = Object.hasOwn(EXAMPLES, state.workload_example)
     ? EXAMPLES[state.workload_example]
     : undefined;
@@ -105,8 +103,7 @@ export function WorkloadView({ state, device }: ViewProps): VNode {
   return (
     <Plan
       key={state.workload_files || state.workload_example}
-      state={state}
-      device={device}
+      {...props}
       files={files}
       caveat={example?.caveat}
     />

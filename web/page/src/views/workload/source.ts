@@ -1,9 +1,7 @@
 // The workload that the cards ask about, and the way from one of its shapes to Rank.
 import type { Problem, WorkloadReport, WorkloadSettings } from "@rooftile/wasm";
 import { Lane } from "../../engine/lane.ts";
-import type { State } from "../../state/state.ts";
-import { update } from "../../state/store.ts";
-import { keys as rankKeys } from "../rank/view.ts";
+import { openRanking } from "../../state/ranking.ts";
 
 export const PREFIX = "workload_";
 
@@ -26,31 +24,6 @@ export function typeText({ dtype, b_dtype, layout, accumulate }: Problem): strin
   return `${dtype === b_dtype ? dtype : `${dtype} by ${b_dtype}`} ${layout}${accumulate ? " +C" : ""}`;
 }
 
-// Every key of Rank's is set, so that nothing left from an earlier visit changes the answer.
-export function openRanking(problem: Problem, { family = "", pins = "" }: WorkloadSettings): void {
-  const unless = <T>(value: T, usual: T): string => (value === usual ? "" : String(value));
-  const changes: Partial<State> = {
-    view: "rank",
-    m: String(problem.m),
-    n: String(problem.n),
-    k: String(problem.k),
-    batch: unless(problem.batch, 1),
-    groups: unless(problem.groups, 1),
-    dtype: problem.dtype,
-    b_dtype: unless(problem.b_dtype, problem.dtype),
-    acc_dtype: problem.acc_dtype === "fp16" ? "fp16" : "",
-    out_dtype: unless(
-      problem.out_dtype,
-      ["bf16", "fp16", "fp32"].includes(problem.dtype) && problem.b_dtype === problem.dtype
-        ? problem.dtype
-        : "",
-    ),
-    layout: unless(problem.layout, "rc"),
-    scales: unless(problem.scales, "none"),
-    accumulate: unless(problem.accumulate, false),
-    family,
-    pins,
-  };
-  update({ ...Object.fromEntries(rankKeys.map((key) => [key, ""])), ...changes });
-  scrollTo(0, 0);
+export function rankShape(problem: Problem, { settings }: Source): void {
+  openRanking(problem, { family: settings.family, pins: settings.pins ?? "" });
 }

@@ -4,36 +4,6 @@ import type { State } from "../../state/state.ts";
 
 export const title = "Workload";
 
-// All are its own, so that a click through to Rank changes nothing here.
-export const keys = [
-  // A ticket for the user's files, or an example's name.
-  "workload_files",
-  "workload_example",
-  // The plan.
-  "workload_family",
-  "workload_dtype",
-  "workload_layout",
-  "workload_column_major",
-  "workload_pins",
-  "workload_tokens",
-  "workload_tp",
-  "workload_unfused",
-  "workload_same_device",
-  "workload_compare",
-  "workload_compare_profile",
-  "workload_compare_family",
-  // What is shown of it.
-  "workload_search",
-  "workload_type",
-  "workload_limiter",
-  "workload_only",
-  "workload_sort",
-  // The export.
-  "workload_top",
-  "workload_target",
-  "workload_names",
-] as const;
-
 export const load = async (): Promise<ViewComponent> => (await import("./WorkloadView.tsx")).WorkloadView;
 
 export const reveals = (state: State): string[] => [

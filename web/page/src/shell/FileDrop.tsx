@@ -1,9 +1,9 @@
 // What a view shows until it has a file. The shell takes the drop, as it does anywhere on the page.
 import type { ComponentChildren, VNode } from "preact";
-import { chooseFile, chooseFolder } from "../shell/Intake.tsx";
-import { Code } from "./Code.tsx";
-import { Icon } from "./Icon.tsx";
-import { Note } from "./Note.tsx";
+import { Code } from "../components/Code.tsx";
+import { Icon } from "../components/Icon.tsx";
+import { Note } from "../components/Note.tsx";
+import { chooseFile, chooseFolder } from "./Intake.tsx";
 
 export interface Example {
   label: string;
@@ -48,9 +48,11 @@ export function FileDrop({ title, children, examples, commands, folders, lost }:
           Or drop or paste anywhere on this page. Files are read in your browser, and stay there.
         </p>
       </div>
-      {Object.entries(commands).map(([name, text]) => (
-        <Code key={name} name={name} text={text} />
-      ))}
+      <div class="captures">
+        {Object.entries(commands).map(([name, text]) => (
+          <Code key={name} name={name} text={text} />
+        ))}
+      </div>
     </section>
   );
 }

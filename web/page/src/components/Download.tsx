@@ -1,0 +1,55 @@
+// Text or bytes as a file.
+import type { CoreError } from "@rooftile/wasm";
+import type { VNode } from "preact";
+import { useId, useState } from "preact/hooks";
+import { classes } from "./classes.ts";
+import { Fault } from "./Field.tsx";
+import { Icon } from "./Icon.tsx";
+
+export type SavedFile = readonly [name: string, content: string | Uint8Array<ArrayBuffer>];
+
+function save([name, content]: SavedFile): void {
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+interface Props {
+  label?: string;
+  look?: "compact" | "primary";
+  disabled?: boolean;
+  // Called only on a click, since a file can be far larger than what is shown of it.
+  file(): SavedFile | Promise<SavedFile | CoreError | undefined>;
+}
+
+export function DownloadButton({ label = "Download", look, disabled, file }: Props): VNode {
+  const [busy, setBusy] = useState(false);
+  const [fault, setFault] = useState<string>();
+  const id = useId();
+
+  async function write(): Promise<void> {
+    if (busy) return;
+    setBusy(true);
+    const written = await file();
+    setBusy(false);
+    if (written && "message" in written) return setFault(written.message);
+    setFault(undefined);
+    if (written) save(written);
+  }
+
+  return (
+    <>
+      <button
+        type="button"
+        class={classes("button", look)}
+        disabled={disabled}
+        aria-busy={busy}
+        onClick={write}
+      >
+        <Icon name="download" />
+        {busy ? "Writing…" : label}
+      </button>
+      <Fault id={id} message={fault} />
+    </>
+  );
+}

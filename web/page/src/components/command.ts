@@ -1,0 +1,19 @@
+// Words for the commands that the page puts together itself. Most commands come from the core.
+import type { State } from "../state/state.ts";
+export function shellWord(word: string): string {
+  return /^[\w./=:,+-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+}
+
+// A name that starts with a hyphen would be taken for an option.
+export const pathWord = (path: string): string => shellWord(path.startsWith("-") ? `./${path}` : path);
+
+export const optionOf = (key: string): string => `--${key.replaceAll("_", "-")}`;
+
+export const TRACE_PYTORCH = `with torch.profiler.profile(record_shapes=True) as trace:
+    model(batch)
+trace.export_chrome_trace("trace.json")`;
+
+// What the core's commands call the user's profile.
+export const PROFILE_FILE = "profile.json";
+
+export const deviceWord = ({ device }: State): string => shellWord(device || PROFILE_FILE);

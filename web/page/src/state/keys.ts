@@ -1,0 +1,166 @@
+// The keys of the state, and so of a link. Old links must keep opening: add keys, but never rename or drop one.
+
+// What every view's link holds.
+export const COMMON_KEYS = [
+  "view",
+  // The GPU: a catalogue id or a profile's JSON, never both.
+  "device",
+  "profile",
+  "sms",
+  "clock_mhz",
+  "dram_gbps",
+] as const;
+
+// Those of Diagnose that describe one run, so another run starts without them.
+export const RUN_KEYS = [
+  "diagnose_files",
+  "diagnose_baseline",
+  "diagnose_digest", // Stands for the files in a link, and after a reload.
+  "diagnose_gpu",
+  "diagnose_chosen",
+  "diagnose_shape",
+  "diagnose_batch",
+  "diagnose_dtype",
+  "diagnose_kernel",
+  "diagnose_compute_pct",
+  "diagnose_memory_pct",
+  "diagnose_dram_pct",
+  "diagnose_l2_pct",
+  "diagnose_matrix_pct",
+  "diagnose_occupancy_pct",
+  "diagnose_waves",
+  "diagnose_duration_us",
+  "diagnose_calls",
+] as const;
+
+// What each view's link holds besides, in the header's order. Views that list one key share it.
+export const VIEW_KEYS = {
+  rank: [
+    // The problem.
+    "m",
+    "n",
+    "k",
+    "batch",
+    "groups",
+    "dtype",
+    "b_dtype",
+    "acc_dtype",
+    "out_dtype",
+    "layout",
+    "scales",
+    "accumulate",
+    // The ranking.
+    "family",
+    "model",
+    "pins",
+    "top",
+    "portfolio",
+    "triton_release",
+    "form",
+    "divisible_by_16",
+    "reserved_shared_bytes",
+    // What is shown of it.
+    "chosen",
+    "compared",
+    "sort",
+    "max_m",
+    "config",
+    // The export.
+    "target",
+    "export_top",
+    "export_fastest",
+    "names",
+    "tokens",
+    "max_loss",
+  ],
+  diagnose: [
+    ...RUN_KEYS,
+    "diagnose_high_pct",
+    "diagnose_low_pct",
+    "diagnose_margin_pct",
+    "diagnose_near_roof_pct",
+    "diagnose_short_us",
+    "diagnose_many_launches",
+  ],
+  // All are its own, so that a click through to Rank changes nothing here.
+  workload: [
+    // A ticket for the user's files, or an example's name.
+    "workload_files",
+    "workload_example",
+    // The plan.
+    "workload_family",
+    "workload_dtype",
+    "workload_layout",
+    "workload_column_major",
+    "workload_pins",
+    "workload_tokens",
+    "workload_tp",
+    "workload_unfused",
+    "workload_same_device",
+    "workload_compare",
+    "workload_compare_profile",
+    "workload_compare_family",
+    // What is shown of it.
+    "workload_search",
+    "workload_type",
+    "workload_limiter",
+    "workload_only",
+    "workload_sort",
+    // The export.
+    "workload_top",
+    "workload_target",
+    "workload_names",
+  ],
+  bridge: [
+    "bridge_files",
+    "bridge_arch",
+    "bridge_dtype",
+    "bridge_column_major",
+    "bridge_tokens",
+    "bridge_tp",
+  ],
+  devices: [
+    // The second device: a catalogue id, a profile's JSON, or neither for a copy of the first.
+    "versus",
+    "versus_profile",
+    "versus_sms",
+    "versus_clock_mhz",
+    "versus_dram_gbps",
+    "versus_name",
+    // The problem that both are ranked for.
+    "m",
+    "n",
+    "k",
+    "dtype",
+    "family",
+    // The bound.
+    "bound_dtype",
+    "bound_flops",
+    "bound_bytes",
+    "bound_access",
+    "bound_cache",
+    "bound_footprint",
+    "bound_compute_threshold",
+    "bound_memory_threshold",
+  ],
+  // Each is "bands_" and then the request's key.
+  bands: [
+    // The layers: a preset's name or a network's JSON, or neither for the first preset.
+    "bands_preset",
+    "bands_network",
+    "bands_workers",
+    "bands_batch",
+    "bands_channels",
+    "bands_height",
+    "bands_width",
+    "bands_previous_depth",
+    "bands_model",
+    "bands_layer",
+    "bands_multiply_add_ns",
+    "bands_byte_ns",
+    "bands_scalar_ns",
+    "bands_grain_ns",
+    "bands_wake_ns",
+  ],
+  accuracy: ["timings_name", "timings", "column_major", "family", "dtype"],
+} as const;
