@@ -14,7 +14,7 @@ Result<std::int64_t> read_count(const Arguments& arguments, Flag flag, CountRang
   if (count && *count >= range.least && *count <= range.most) return *count;
   return fail(ErrorCode::bad_input, std::string(flag.name.substr(2)),
               fmt::format("{} is {}. Give a whole number from {} to {}.", flag.name, quote(text), range.least,
-                          with_commas(range.most)));
+                          range.most));
 }
 
 Option json_option() { return {&Arguments::json, "", "Print one JSON object", "--json"}; }
