@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/formats/answer.hpp"
+#include "wasm/out_of_memory.hpp"
 
 namespace {
 
@@ -59,8 +60,7 @@ std::string answer(const std::string& request, const val& streams, const val& on
     }
     return rooftile::answer_json_in_session(request, files, session, reporting_to(on_progress));
   } catch (const std::bad_alloc&) {
-    return R"({"error":{"code":"limit_exceeded","field":"","message":)"
-           R"("This needs more than the 2 GiB that the WebAssembly build has. Use the command line."}})";
+    return rooftile::kOutOfMemoryReply;
   }
 }
 

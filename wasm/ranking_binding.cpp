@@ -2,16 +2,22 @@
 // rest.
 #include <emscripten/bind.h>
 
+#include <new>
 #include <string>
 
 #include "core/formats/request.hpp"
 #include "core/formats/responders.hpp"
+#include "wasm/out_of_memory.hpp"
 
 namespace {
 
 std::string answer(const std::string& request) {
-  return rooftile::reply_json(rooftile::parse_json(request).and_then(
-      [](const auto& json) { return rooftile::answer_ranking(*json); }));
+  try {
+    return rooftile::reply_json(rooftile::parse_json(request).and_then(
+        [](const auto& json) { return rooftile::answer_ranking(*json); }));
+  } catch (const std::bad_alloc&) {
+    return rooftile::kOutOfMemoryReply;
+  }
 }
 
 }  // namespace

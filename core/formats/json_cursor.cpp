@@ -58,14 +58,13 @@ void JsonCursor::pass_word() {
 }
 
 void JsonCursor::pass_brackets() {
-  for (int depth = 0; const char letter = peek();) {
+  for (const int outside = depth_; const char letter = peek();) {
     if (letter == '"') {
       pass_string();
       continue;
     }
-    ++place_;
-    if ((letter == '[' || letter == '{') && ++depth >= kMaxJsonDepth) stop(State::too_deep);
-    if ((letter == ']' || letter == '}') && --depth == 0) return;
+    step_over(letter);
+    if (depth_ == outside) return;
   }
 }
 
@@ -136,13 +135,14 @@ Result<bool> JsonStream::widen() {
 
 Result<bool> JsonStream::step(const std::function<void(JsonCursor&)>& read) {
   while (true) {
-    JsonCursor cursor(std::string_view(window_).substr(start_));
+    JsonCursor cursor(std::string_view(window_).substr(start_), depth_);
     read(cursor);
     if (cursor.state() == JsonCursor::State::ran_out) {
       if (auto more = widen(); !more || !*more) return more;
       continue;
     }
     start_ += cursor.place();
+    depth_ = cursor.depth();
     if (cursor.state() == JsonCursor::State::sound) return true;
     const std::int64_t line = line_at(window_.data() + start_);
     if (cursor.state() == JsonCursor::State::too_deep) {

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/formats/json.hpp"
 #include "core/formats/text_source.hpp"
 
 namespace rooftile {
@@ -18,7 +19,8 @@ class JsonCursor {
  public:
   enum class State : std::uint8_t { sound, ran_out, malformed, too_deep };
 
-  explicit JsonCursor(std::string_view text) : text_(text) {}
+  // `depth` is the number of brackets that are open where `text` begins.
+  explicit JsonCursor(std::string_view text, int depth = 0) : text_(text), depth_(depth) {}
 
   // The next character that is not a space; 0 after a fault.
   char peek() {
@@ -30,7 +32,7 @@ class JsonCursor {
   // Steps over `bracket` if it is next.
   bool enter(char bracket) {
     if (peek() != bracket) return false;
-    ++place_;
+    step_over(bracket);
     return true;
   }
 
@@ -43,11 +45,17 @@ class JsonCursor {
 
   [[nodiscard]] State state() const { return state_; }
   [[nodiscard]] std::size_t place() const { return place_; }
+  [[nodiscard]] int depth() const { return depth_; }
 
  private:
   char stop(State state) {
     if (state_ == State::sound) state_ = state;
     return 0;
+  }
+  void step_over(char letter) {
+    ++place_;
+    if ((letter == '[' || letter == '{') && ++depth_ > kMaxJsonDepth) stop(State::too_deep);
+    if (letter == ']' || letter == '}') --depth_;
   }
   bool next_before(char bracket);
   void pass_string();
@@ -56,6 +64,7 @@ class JsonCursor {
 
   std::string_view text_;
   std::size_t place_ = 0;
+  int depth_;
   State state_ = State::sound;
 };
 
@@ -86,6 +95,7 @@ class JsonStream {
   std::size_t start_ = 0;    // Of the next step.
   std::size_t counted_ = 0;  // `line_` is that of this place.
   std::int64_t line_ = 1;
+  int depth_ = 0;  // At the next step.
 };
 
 }  // namespace rooftile

@@ -201,14 +201,14 @@ std::string TextSource::take_utf16() {
 
 Result<std::string> read_all(TextSource& source, std::size_t max_bytes, const Error& too_long) {
   std::string text;
-  for (std::string line;;) {
-    const auto more = source.next_line(line);
+  // Not by lines, since JSON may have a longer one than a table may.
+  for (Result<bool> more = true; *more;) {
+    more = source.append_piece(text);
     if (!more) return fail(more.error().code == ErrorCode::limit_exceeded ? too_long : more.error());
-    if (!*more) return text;
-    if (source.line_number() > 1) text += '\n';
-    text += line;
     if (text.size() > max_bytes) return fail(too_long);
   }
+  repair_each_line(text);
+  return text;
 }
 
 void strip_terminal_codes(std::string& text) {

@@ -6,10 +6,12 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
 #include <memory>
+#include <new>
 #include <utility>
 
 #include "native-probe/cli/output.hpp"
@@ -30,6 +32,11 @@ class FileBytes {
       : file_(file, gzclose), path_(std::move(path)), size_(size) {}
 
   Result<std::size_t> read(std::span<char> buffer) {
+    if (is_surely_too_long()) {
+      return fail(ErrorCode::limit_exceeded, "",
+                  fmt::format("This is over the limit of {} MiB for a file{}. Split it.", kMaxFileBytes >> 20,
+                              gzdirect(file_.get()) == 1 ? "" : ", once decompressed"));
+    }
     const int count = gzread(file_.get(), buffer.data(), static_cast<unsigned>(buffer.size()));
     int status = Z_OK;
     gzerror(file_.get(), &status);
@@ -39,6 +46,7 @@ class FileBytes {
       return static_cast<std::size_t>(count);
     }
     if (status == Z_ERRNO) return unreadable();
+    if (status == Z_MEM_ERROR) throw std::bad_alloc();
     progress_.erase();
     if (count < 0) return fail(ErrorCode::bad_input, "", "Its gzip data is damaged. Copy or write it again.");
     if (cut_off_)
@@ -47,6 +55,24 @@ class FileBytes {
   }
 
  private:
+  // Looks for a byte past the limit, once, if the file's size and its compression so far point to one. That
+  // is a seek in a plain file, and decompression without parsing in gzip. The opening is always given, so
+  // that a large file of another kind is still named as such, or passed over in a folder.
+  bool is_surely_too_long() {
+    gzFile file = file_.get();
+    const z_off_t given = gztell(file);
+    if (size_ == 0 || looked_ahead_ || std::cmp_less(given, kOpeningBytes)) return false;
+    const double growth = static_cast<double>(given) / static_cast<double>(gzoffset(file));
+    if (std::max(growth, 1.0) * static_cast<double>(size_) <= static_cast<double>(kMaxFileBytes))
+      return false;
+    looked_ahead_ = true;
+    if (gzseek(file, kMaxFileBytes, SEEK_SET) < 0) return false;
+    if (char beyond = 0; gzread(file, &beyond, 1) == 1) return true;
+    gzclearerr(file);  // Any damage is met again, in its turn.
+    gzseek(file, given, SEEK_SET);
+    return false;
+  }
+
   [[nodiscard]] std::string progress_text() const {
     const std::string share = size_ > 0 ? fmt::format(", {}%", 100 * gzoffset(file_.get()) / size_) : "";
     return fmt::format("Reading: {} MB{}", gztell(file_.get()) / 1'000'000, share);
@@ -56,6 +82,7 @@ class FileBytes {
   std::string path_;
   std::int64_t size_;  // 0 for a pipe.
   bool cut_off_ = false;
+  bool looked_ahead_ = false;
   LateProgress progress_;
 };
 

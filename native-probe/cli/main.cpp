@@ -4,7 +4,10 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <csignal>
+#include <cstdio>
+#include <cstdlib>
 #include <exception>
+#include <new>
 
 #include "core/base/version.hpp"
 #include "native-probe/cli/command.hpp"
@@ -28,6 +31,25 @@ Exit status: 0 done, 1 failed, 2 bad input or usage, 3 unsupported here.)";
 int report(std::string_view message, int status) {
   print_note(fmt::format("error: {}", message));
   return status;
+}
+
+// It allocates nothing.
+int report_no_memory() {
+  std::fputs("error: Out of memory. Give a smaller input, or let the program use more memory.\n", stderr);
+  return kExitFailed;
+}
+
+// Freeing a JSON value allocates, and a thread may have nobody to catch for it, so a lack of memory can end
+// here as well as in `main`.
+[[noreturn]] void end_uncaught() {
+  try {
+    if (const std::exception_ptr failure = std::current_exception()) std::rethrow_exception(failure);
+  } catch (const std::bad_alloc&) {
+    std::_Exit(report_no_memory());
+  } catch (const std::exception& failure) {
+    report(failure.what(), kExitFailed);
+  }
+  std::abort();
 }
 
 int exit_status(ErrorCode code) {
@@ -154,8 +176,11 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then a failed write, like a full disk.
+  std::set_terminate(rooftile::cli::end_uncaught);
   try {
     return rooftile::cli::run(argc, argv);
+  } catch (const std::bad_alloc&) {
+    return rooftile::cli::report_no_memory();
   } catch (const std::exception& failure) {
     return rooftile::cli::report(failure.what(), rooftile::cli::kExitFailed);
   }

@@ -30,10 +30,11 @@ ParallelFor on_threads(unsigned threads, ProgressText progress_text) {
         if (progress != nullptr) progress->show([&] { return progress_text(first, count); });
       }
     };
-    // A future waits for its thread, and brings back what the thread throws.
+    // A future waits for its thread, and brings back what the thread throws. Where the system has no
+    // room for another thread, the second policy leaves its share to those that run.
     std::vector<std::future<void>> others;
     while (others.size() + 1 < std::min<std::size_t>(threads, count))
-      others.push_back(std::async(std::launch::async, work_through, nullptr));
+      others.push_back(std::async(std::launch::async | std::launch::deferred, work_through, nullptr));
     LateProgress progress;
     work_through(progress_text != nullptr ? &progress : nullptr);
     for (std::future<void>& other : others) other.get();

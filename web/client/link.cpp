@@ -46,16 +46,16 @@ std::optional<std::string> from_base64url(std::string_view text) {
 }
 
 Result<std::string> inflated(std::string packed) {
-  std::string text(kMaxStateBytes, '\0');
+  std::string text(kMaxStateBytes + 1, '\0');
   z_stream stream{.next_in = reinterpret_cast<Bytef*>(packed.data()),
                   .avail_in = static_cast<uInt>(packed.size()),
                   .next_out = reinterpret_cast<Bytef*>(text.data()),
                   .avail_out = static_cast<uInt>(text.size())};
   const int status = inflateInit(&stream) == Z_OK ? inflate(&stream, Z_FINISH) : Z_MEM_ERROR;
   inflateEnd(&stream);
-  if (status == Z_STREAM_END && stream.avail_in == 0) return text.substr(0, stream.total_out);
   if (stream.avail_out == 0)
     return fail(ErrorCode::limit_exceeded, "device", "The link unpacks to more than the limit of 4 MiB.");
+  if (status == Z_STREAM_END && stream.avail_in == 0) return text.substr(0, stream.total_out);
   return fail(status == Z_BUF_ERROR ? cut_off_link("what follows its # ends too soon") : altered_link());
 }
 
@@ -77,7 +77,11 @@ Result<std::string> unpack_fragment(std::string_view fragment) {
 // The other keys describe the page's view, which a command's own options replace.
 Result<DeviceLink> read_state(const std::string& json) {
   const auto document = parse_json(json);
-  if (!document) return fail(altered_link());
+  if (!document) {
+    const Error& error = document.error();
+    return fail(error.code == ErrorCode::limit_exceeded ? Error{error.code, "device", error.message}
+                                                        : altered_link());
+  }
   std::optional<Error> fault;
   JsonFields fields(**document, fault);
   DeviceLink link{.profile_json = fields.optional_text("profile")};
