@@ -51,13 +51,16 @@ Likeness likeness_of(const Place& place, const KernelSide& side, const Diagnosis
   return {place.first, std::move(shapes), std::move(name)};
 }
 
-// The kernels of `sides` that `others` lacks.
-std::multimap<Likeness, Place> left_over(const Sides& sides, const Sides& others,
-                                         const Diagnosis& diagnosis) {
-  std::multimap<Likeness, Place> unpaired;
+// The kernels of `sides` that `others` lacks, but for those that are alike.
+std::map<Likeness, Place> left_over(const Sides& sides, const Sides& others, const Diagnosis& diagnosis) {
+  std::map<Likeness, Place> unpaired;
+  std::set<Likeness> shared;
   for (const auto& [place, side] : sides) {
-    if (!others.contains(place)) unpaired.emplace(likeness_of(place, side, diagnosis), place);
+    if (others.contains(place)) continue;
+    const auto [entry, is_new] = unpaired.try_emplace(likeness_of(place, side, diagnosis), place);
+    if (!is_new) shared.insert(entry->first);
   }
+  for (const Likeness& likeness : shared) unpaired.erase(likeness);
   return unpaired;
 }
 
@@ -122,8 +125,7 @@ RunComparison compare_runs(const Diagnosis& before, const Diagnosis& after) {
     auto match = renamed ? earlier.begin() : earlier.find(place);
     if (match == earlier.end()) {
       const Likeness likeness = likeness_of(place, side, after);
-      if (gone.count(likeness) == 1 && come.count(likeness) == 1)
-        match = earlier.find(gone.find(likeness)->second);
+      if (gone.contains(likeness) && come.contains(likeness)) match = earlier.find(gone.at(likeness));
     }
     if (match == earlier.end()) {
       comparison.changes.push_back(change_of(std::nullopt, side));

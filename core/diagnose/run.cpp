@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <set>
 #include <span>
 #include <tuple>
@@ -71,9 +72,62 @@ double unlisted_seconds(const Capture& capture) {
   return whole_s - listed_s > kLeastUnlisted * whole_s ? whole_s - listed_s : 0;
 }
 
-bool same_geometry(const Geometry& left, const Geometry& right) {
-  const auto agree = [](double one, double other) { return one == 0 || other == 0 || one == other; };
-  return agree(left.blocks(), right.blocks()) && agree(left.threads(), right.threads());
+// A file's records of one kernel, taken together for each size of launch. A size of 0 is not known, and
+// agrees with any.
+class Lenders {
+ public:
+  explicit Lenders(std::span<const KernelRecord* const> records) : records_(records) {
+    for (std::size_t i = 0; i < records.size(); ++i) places_[size_of(records[i]->geometry)].push_back(i);
+  }
+
+  const KernelRecord& of(const Geometry& geometry) {
+    const auto [entry, is_new] = lenders_.try_emplace(size_of(geometry));
+    KernelRecord& lender = entry->second;
+    if (!is_new) return lender;
+    for (const std::size_t place : agreeing_with(entry->first)) {
+      if (lender.calls == 0) {
+        lender = *records_[place];
+      } else {
+        absorb(lender, *records_[place]);
+      }
+    }
+    return lender;
+  }
+
+ private:
+  using Size = std::pair<double, double>;  // Blocks, and threads.
+
+  static Size size_of(const Geometry& geometry) { return {geometry.blocks(), geometry.threads()}; }
+
+  [[nodiscard]] std::set<std::size_t> agreeing_with(Size size) const {
+    const auto [blocks, threads] = size;
+    std::set<std::size_t> found;
+    if (blocks != 0 && threads != 0) {
+      for (const Size& other : {size, Size(0, threads), Size(blocks, 0), Size(0, 0)}) {
+        if (const auto entry = places_.find(other); entry != places_.end())
+          found.insert(entry->second.begin(), entry->second.end());
+      }
+      return found;
+    }
+    const auto agree = [](double one, double other) { return one == 0 || other == 0 || one == other; };
+    for (const auto& [other, places] : places_) {
+      if (agree(blocks, other.first) && agree(threads, other.second))
+        found.insert(places.begin(), places.end());
+    }
+    return found;
+  }
+
+  std::span<const KernelRecord* const> records_;
+  std::map<Size, std::vector<std::size_t>> places_;
+  std::map<Size, KernelRecord> lenders_;
+};
+
+// Two files that tell of the same launches have the same: when their trace starts, or else their first time.
+using LaunchesMark = std::pair<std::int64_t, std::optional<double>>;
+
+LaunchesMark mark_of(const Capture& capture) {
+  const std::int64_t start_ns = capture.timelines.empty() ? 0 : capture.timelines.front().start_ns;
+  return {start_ns, start_ns == 0 ? capture.kernels.front().total_s : std::nullopt};
 }
 
 bool same_metrics(const Counters& left, const Counters& right) {
@@ -110,9 +164,13 @@ class Merger {
  private:
   using Records = std::vector<const KernelRecord*>;
 
+  using KernelsByGpu = std::map<std::size_t, std::vector<std::size_t>>;
+
+  [[nodiscard]] std::vector<std::size_t> gpus_keyed(const std::string& key) const;
+  [[nodiscard]] std::vector<std::size_t> possible_gpus(const Capture& capture, const CapturedGpu& gpu) const;
   [[nodiscard]] std::optional<std::size_t> find_gpu(const Capture& capture, const CapturedGpu& gpu) const;
   std::size_t place_gpu(const Capture& capture, std::size_t index);
-  [[nodiscard]] std::vector<std::size_t> namesakes(const Capture& capture, const KernelRecord& record) const;
+  [[nodiscard]] std::vector<std::size_t> namesakes(const KernelRecord& record) const;
   [[nodiscard]] bool retells(const Capture& capture, const Records& records,
                              std::span<const std::size_t> known) const;
   [[nodiscard]] const Capture* superseder_of(const Capture& capture) const;
@@ -120,17 +178,27 @@ class Merger {
   void append(const Capture& capture, const Records& records);
 
   ProfiledRun run_;
-  std::vector<const Capture*> added_;
-  std::vector<const Capture*> origins_;  // Of each of run_.kernels.
-  std::vector<Profiler> gpu_profilers_;  // That first told of each of run_.gpus.
-  std::vector<std::size_t> placed_;      // The present capture's GPUs, in run_.gpus.
-  std::multimap<std::string, std::size_t> by_name_;
-  std::multimap<std::string, std::size_t> by_base_name_;
+  std::map<LaunchesMark, std::vector<const Capture*>> added_;
+  std::vector<const Capture*> origins_;                          // Of each of run_.kernels.
+  std::vector<Profiler> gpu_profilers_;                          // That first told of each of run_.gpus.
+  std::vector<std::size_t> placed_;                              // The present capture's GPUs, in run_.gpus.
+  std::vector<std::vector<std::size_t>> possible_;               // Those that each of them may be.
+  std::map<std::string, std::vector<std::size_t>> gpus_by_key_;  // All but the first.
+  std::map<std::string, KernelsByGpu> by_name_;
+  std::map<std::string, KernelsByGpu> by_base_name_;
 };
+
+// With the first GPU whatever its key, which alone can change.
+std::vector<std::size_t> Merger::gpus_keyed(const std::string& key) const {
+  std::vector<std::size_t> found;
+  if (const auto keyed = gpus_by_key_.find(key); keyed != gpus_by_key_.end()) found = keyed->second;
+  if (!run_.gpus.empty()) found.insert(found.begin(), 0);
+  return found;
+}
 
 // Tools number GPUs differently, and a summary does not number them at all.
 std::optional<std::size_t> Merger::find_gpu(const Capture& capture, const CapturedGpu& gpu) const {
-  for (std::size_t i = 0; i < run_.gpus.size(); ++i) {
+  for (const std::size_t i : gpus_keyed(gpu.key)) {
     const CapturedGpu& known = run_.gpus[i].captured;
     const bool same_tool = gpu_profilers_[i] == capture.profiler;
     const bool same_name = !same_tool || known.name.empty() || gpu.name.empty() || known.name == gpu.name;
@@ -148,28 +216,42 @@ std::size_t Merger::place_gpu(const Capture& capture, std::size_t index) {
     complete(run_.gpus[*found].captured, gpu);
     return *found;
   }
+  if (!run_.gpus.empty()) gpus_by_key_[gpu.key].push_back(run_.gpus.size());
   run_.gpus.push_back({.captured = gpu});
   gpu_profilers_.push_back(capture.profiler);
   return run_.gpus.size() - 1;
 }
 
-// The kernels of earlier files that have this one's name, and may have run on its GPU.
-std::vector<std::size_t> Merger::namesakes(const Capture& capture, const KernelRecord& record) const {
-  const CapturedGpu& gpu = capture.gpus[record.gpu];
+// A GPU that has neither a key nor a name may be any.
+std::vector<std::size_t> Merger::possible_gpus(const Capture& capture, const CapturedGpu& gpu) const {
+  const auto is_nameless = [](const CapturedGpu& one) { return one.key.empty() && one.name.empty(); };
+  std::vector<std::size_t> found = gpus_keyed("");
+  if (is_nameless(gpu)) {
+    found.resize(run_.gpus.size());
+    std::iota(found.begin(), found.end(), std::size_t{0});
+  }
   const auto place = find_gpu(capture, gpu);
+  std::erase_if(found, [&](std::size_t index) {
+    const CapturedGpu& other = run_.gpus[index].captured;
+    return index == place || !(is_nameless(gpu) || is_nameless(other)) || !could_be_one(gpu, other);
+  });
+  if (place) found.push_back(*place);
+  return found;
+}
+
+// The kernels of earlier files that have this one's name, and may have run on its GPU, in order.
+std::vector<std::size_t> Merger::namesakes(const KernelRecord& record) const {
   const std::string name = canonical_kernel_name(record.name);
   std::vector<std::size_t> found;
   for (const auto* index : {&by_name_, &by_base_name_}) {
-    for (auto [entry, end] = index->equal_range(name); entry != end; ++entry) {
-      const RunKernel& kernel = run_.kernels[entry->second];
-      const CapturedGpu& other = run_.gpus[kernel.gpu].captured;
-      const bool anywhere =
-          (gpu.key.empty() && gpu.name.empty()) || (other.key.empty() && other.name.empty());
-      const bool here = place == kernel.gpu || (anywhere && could_be_one(gpu, other));
-      if (here && origins_[entry->second] != &capture) found.push_back(entry->second);
+    const auto named = index->find(name);
+    if (named == index->end() || !found.empty()) continue;
+    for (const std::size_t gpu : possible_[record.gpu]) {
+      if (const auto here = named->second.find(gpu); here != named->second.end())
+        found.insert(found.end(), here->second.begin(), here->second.end());
     }
-    if (!found.empty()) break;
   }
+  if (possible_[record.gpu].size() > 1) std::ranges::sort(found);
   return found;
 }
 
@@ -184,15 +266,17 @@ bool Merger::retells(const Capture& capture, const Records& records,
 
   double known_s = 0;
   double new_s = 0;
-  for (const std::size_t index : known) known_s += run_.kernels[index].total_s.value_or(0);
   for (const KernelRecord* record : records) new_s += record->total_s.value_or(0);
+  for (std::size_t i = 0; i < known.size() && known_s < 2 * new_s; ++i)
+    known_s += run_.kernels[known[i]].total_s.value_or(0);
   const double rounding = capture.kind == CaptureKind::counters ? kCountersRounding : kStatisticsRounding;
   return new_s > 0 && std::abs(new_s - known_s) <= rounding * new_s;
 }
 
 // An earlier file that leaves this one nothing to add.
 const Capture* Merger::superseder_of(const Capture& capture) const {
-  for (const Capture* earlier : added_) {
+  const auto alike = added_.find(mark_of(capture));
+  for (const Capture* earlier : alike == added_.end() ? std::span<const Capture* const>() : alike->second) {
     if (earlier->gpus == capture.gpus && earlier->kernels == capture.kernels &&
         earlier->timelines == capture.timelines) {
       return earlier;
@@ -209,26 +293,19 @@ const Capture* Merger::superseder_of(const Capture& capture) const {
   if (capture.kind != CaptureKind::statistics) return nullptr;
   for (const KernelRecord& record : capture.kernels) {
     if (!record.counters.metrics.empty()) return nullptr;
-    for (const std::size_t index : namesakes(capture, record)) {
-      if (origins_[index]->kind == CaptureKind::trace) return origins_[index];
-    }
+    // Traces are added first.
+    if (const auto known = namesakes(record);
+        !known.empty() && origins_[known.front()]->kind == CaptureKind::trace)
+      return origins_[known.front()];
   }
   return nullptr;
 }
 
 void Merger::lend(const Capture& capture, const Records& records, std::span<const std::size_t> known) {
+  Lenders lenders(records);
   for (const std::size_t index : known) {
     RunKernel& kernel = run_.kernels[index];
-    KernelRecord lender;
-    for (const KernelRecord* record : records) {
-      if (!same_geometry(record->geometry, kernel.geometry)) continue;
-      if (lender.calls == 0) {
-        lender = *record;
-      } else {
-        absorb(lender, *record);
-      }
-    }
-    borrow(kernel, lender, capture.profiler);
+    borrow(kernel, lenders.of(kernel.geometry), capture.profiler);
     if (const auto& gpu = capture.gpus[records.front()->gpu];
         capture.gpus.size() == 1 && run_.gpus.size() == 1) {
       complete(run_.gpus[kernel.gpu].captured, gpu);
@@ -240,8 +317,8 @@ void Merger::append(const Capture& capture, const Records& records) {
   const std::string name = canonical_kernel_name(records.front()->name);
   const std::string base_name = base_kernel_name(records.front()->name);
   for (const KernelRecord* record : records) {
-    by_name_.emplace(name, run_.kernels.size());
-    by_base_name_.emplace(base_name, run_.kernels.size());
+    by_name_[name][placed_[record->gpu]].push_back(run_.kernels.size());
+    by_base_name_[base_name][placed_[record->gpu]].push_back(run_.kernels.size());
     origins_.push_back(&capture);
     RunKernel& kernel = run_.kernels.emplace_back(RunKernel{*record, capture.profiler});
     kernel.gpu = placed_[record->gpu];
@@ -249,6 +326,8 @@ void Merger::append(const Capture& capture, const Records& records) {
 }
 
 void Merger::add(const Capture& capture) {
+  possible_.clear();
+  for (const CapturedGpu& gpu : capture.gpus) possible_.push_back(possible_gpus(capture, gpu));
   if (const Capture* earlier = superseder_of(capture)) {
     run_.warnings.push_back(fmt::format("{} tells of the same launches as {}, so they are counted once.",
                                         capture.source, earlier->source));
@@ -261,7 +340,7 @@ void Merger::add(const Capture& capture) {
   std::vector<const Records*> fresh;
   std::set<std::size_t> used_gpus;
   for (const auto& [key, records] : kernels) {
-    if (const auto known = namesakes(capture, *records.front()); retells(capture, records, known)) {
+    if (const auto known = namesakes(*records.front()); retells(capture, records, known)) {
       lend(capture, records, known);
     } else {
       fresh.push_back(&records);
@@ -283,7 +362,7 @@ void Merger::add(const Capture& capture) {
     }
   }
   add_once(run_.formats, capture.format);
-  added_.push_back(&capture);
+  added_[mark_of(capture)].push_back(&capture);
 }
 
 }  // namespace

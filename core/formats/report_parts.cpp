@@ -1,6 +1,7 @@
 #include "core/formats/report_parts.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "core/base/version.hpp"
 #include "core/formats/summaries.hpp"
@@ -87,8 +88,10 @@ Json opening(const Estimator& estimator) {
 
 void add_warnings(Json& json, std::span<const std::string> warnings) {
   Json& list = json["warnings"];
+  std::set<std::string> listed;
+  for (const Json& warning : list) listed.insert(warning.get<std::string>());
   for (const std::string& warning : warnings) {
-    if (std::find(list.begin(), list.end(), Json(warning)) == list.end()) list.push_back(warning);
+    if (listed.insert(warning).second) list.push_back(warning);
   }
 }
 

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/formats/json_list.hpp"
 #include "core/formats/workload_input.hpp"
 
 namespace rooftile {
@@ -61,8 +62,6 @@ std::string operand_types_text(const Problem& problem);
 std::string work_text(const Problem& problem);
 
 // Takes a long text a piece at a time, so that it is never whole in memory.
-using TextSink = std::function<void(std::string_view text)>;
-
 // Gives `sink` the texts of 0 to `count`, in order. They are made in parallel, a batch at a time.
 void write_in_order(std::size_t count, const std::function<std::string(std::size_t)>& text_of,
                     const ParallelFor& run, const TextSink& sink);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 #include "core/gemm/candidates.hpp"
 #include "core/gemm/explain.hpp"
@@ -99,7 +100,11 @@ Result<Ranking> rank(const Estimator& estimator, const RankRequest& request) {
   const auto candidates = list_candidates(estimator, request);
   if (!candidates) return fail(candidates.error());
   const Choice choice = choose(estimator, request, *candidates);
-  const ScoredConfig best = score_complete(estimator, request, choice.ranked.front().config);
+  // The first two explain each other, so each is needed twice.
+  std::vector<ScoredConfig> leaders;
+  for (const Timed& timed : std::span(choice.ranked).first(std::min<std::size_t>(2, choice.ranked.size())))
+    leaders.push_back(score_complete(estimator, request, timed.config));
+  const ScoredConfig& best = leaders.front();
 
   Ranking ranking{.answer = answer_sentence(request.family, best),
                   .candidates_scored = std::ssize(candidates->configs),
@@ -107,13 +112,15 @@ Result<Ranking> rank(const Estimator& estimator, const RankRequest& request) {
                   .roofline = roofline_of(estimator.gpu, request.problem),
                   .warnings = warnings_for(estimator, request)};
   for (const std::size_t position : choice.positions) {
-    RankedConfig ranked{score_complete(estimator, request, choice.ranked[position].config)};
+    RankedConfig ranked{position < leaders.size()
+                            ? leaders[position]
+                            : score_complete(estimator, request, choice.ranked[position].config)};
     ranked.rank = static_cast<std::int64_t>(position) + 1;
     ranked.needs = needs_of(request.family, ranked.config);
     if (position > 0) {
       ranked.why = why_it_trails(ranked, best);
-    } else if (choice.ranked.size() > 1) {
-      ranked.why = why_it_leads(best, score_complete(estimator, request, choice.ranked[1].config));
+    } else if (leaders.size() > 1) {
+      ranked.why = why_it_leads(best, leaders[1]);
     } else {
       ranked.why = request.family == Family::library ? "A library chooses its own tile, so there is one time."
                                                      : "It is the only candidate.";

@@ -72,7 +72,8 @@ std::string shapes_text(const Report& report) {
 void print_report(const Arguments& arguments, const Report& report, std::span<const SweepFile> files) {
   print_warnings(report.sweep.warnings);
   if (!arguments.json.empty()) {
-    print(report_json(report, std::numeric_limits<std::size_t>::max(), files, false, JsonLayout::indented));
+    write_report_json(report, std::numeric_limits<std::size_t>::max(), files, false, JsonLayout::indented,
+                      print);
     return;
   }
   std::string text =
@@ -145,7 +146,7 @@ Result<void> export_sheet(const Arguments& typed) {
                                                    .tp = typed[kTensorParallel]})
                           .map(make_report);
   if (!report) return fail(report.error());
-  const std::vector<SweepFile> files = export_files(report->sweep);
+  const std::vector<SweepFile> files = export_files(report->sweep, !dry);
   if (!dry) {
     if (const auto written = write_export(typed.output, files, typed.subject()); !written) return written;
   }

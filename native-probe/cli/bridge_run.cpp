@@ -7,7 +7,9 @@
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
+#include <iterator>
 #include <map>
+#include <optional>
 #include <set>
 
 #include "native-probe/cli/bridge_driver.hpp"
@@ -115,6 +117,21 @@ ResultRows rows_so_far(const fs::path& results) {
       .value_or(ResultRows{.cut_off = true});
 }
 
+// From the header and the last rows alone, so that a line of progress costs the same all through a sweep.
+std::optional<std::int64_t> latest_problem(const fs::path& results) {
+  constexpr std::streamoff kTailBytes = 1 << 16;
+  std::ifstream file(results, std::ios::binary);
+  std::string text;
+  std::getline(file, text);
+  const std::streamoff rows_start = file.tellg();
+  const std::streamoff size = file.seekg(0, std::ios::end).tellg();
+  file.seekg(std::max(rows_start, size - kTailBytes));
+  if (size - kTailBytes > rows_start) file.ignore(kTailBytes, '\n');
+  text.append("\n").append(std::istreambuf_iterator<char>(file), {});
+  const auto rows = read_results(memory_file("", std::move(text)));
+  return rows && !rows->trials.empty() ? std::optional(rows->trials.back().problem_idx) : std::nullopt;
+}
+
 class SweepRunner {
  public:
   SweepRunner(const fs::path& folder, Arch arch, DriverSettings settings, Shard shard)
@@ -159,7 +176,8 @@ class SweepRunner {
                            count_of(std::ssize(problems), "shape")));
 
     std::int64_t ticks = 0;
-    auto ended = run_driver(settings_, job, [&] { show_progress(job, ++ticks); });
+    std::optional<std::int64_t> reached;
+    auto ended = run_driver(settings_, job, [&] { show_progress(job, ++ticks, reached); });
     if (!ended) {
       fs::remove(record);
       return fail(ended.error());
@@ -186,13 +204,14 @@ class SweepRunner {
     return (ended.ending == Ending::timed_out ? "timed out " : "was interrupted ") + ended.detail;
   }
 
-  static void show_progress(const DriverJob& job, std::int64_t seconds) {
+  static void show_progress(const DriverJob& job, std::int64_t seconds,
+                            std::optional<std::int64_t>& reached) {
     const std::int64_t interval = isatty(STDERR_FILENO) != 0 ? 10 : 60;
     if (seconds % interval != 0) return;
-    const auto trials = rows_so_far(job.results).trials;
-    print_note(trials.empty() ? fmt::format("{}: no result yet, after {} s.", job.group.name(), seconds)
-                              : fmt::format("{}: at shape {} of {}, after {} s.", job.group.name(),
-                                            trials.back().problem_idx + 1, job.problem_count, seconds));
+    if (const auto latest = latest_problem(job.results)) reached = latest;
+    print_note(!reached ? fmt::format("{}: no result yet, after {} s.", job.group.name(), seconds)
+                        : fmt::format("{}: at shape {} of {}, after {} s.", job.group.name(), *reached + 1,
+                                      job.problem_count, seconds));
   }
 
   [[nodiscard]] std::string free_stem(Group group, bool whole) const {

@@ -56,7 +56,7 @@ Result<void> run(const Arguments& arguments) {
   return read_arguments(arguments).and_then(run_diagnosis).map([&](const DiagnosisReport& report) {
     print_warnings(report.diagnosis.warnings);
     if (!arguments.json.empty()) {
-      print(diagnosis_json(report, JsonLayout::indented, SharingParts::without));
+      write_diagnosis_json(report, JsonLayout::indented, SharingParts::without, print);
     } else if (!arguments[kMarkdown].empty()) {
       print(diagnosis_markdown(report));
     } else {

@@ -59,11 +59,15 @@ Result<std::string> answer_bridge(const Json& request, std::span<const InputFile
         report.sweep.from_folder ? "rooftile bridge report sweep" : export_command(files.front(), settings);
     std::vector<bridge::SweepFile> written;
     if (report.sweep.from_folder) {
-      written.push_back({.name = std::string(bridge::kMasterFile), .text = master_csv(report.sweep)});
+      written.push_back(
+          {.name = std::string(bridge::kMasterFile), .text = with_text ? master_csv(report.sweep) : ""});
     } else {
-      written = export_files(report.sweep);
+      written = export_files(report.sweep, with_text);
     }
-    return report_json(report, static_cast<std::size_t>(top), written, with_text, JsonLayout::compact);
+    std::string json;
+    write_report_json(report, static_cast<std::size_t>(top), written, with_text, JsonLayout::compact,
+                      [&](std::string_view text) { json += text; });
+    return json;
   });
 }
 

@@ -108,8 +108,8 @@ std::string remark_of(const Report& report, const Judgement& judgement) {
   return std::string(trim(predicted.why_not + " " + predicted.oversize));
 }
 
-std::string report_json(const Report& report, std::size_t most_shapes, std::span<const SweepFile> files,
-                        bool with_text, JsonLayout layout) {
+void write_report_json(const Report& report, std::size_t most_shapes, std::span<const SweepFile> files,
+                       bool with_text, JsonLayout layout, const TextSink& sink) {
   const Sweep& sweep = report.sweep;
   Json json = opening();
   json["stage"] = sweep.from_folder ? "report" : "export";
@@ -131,11 +131,9 @@ std::string report_json(const Report& report, std::size_t most_shapes, std::span
     if (with_text) entry["text"] = file.text;
     json["files"].push_back(std::move(entry));
   }
-  for (const Judgement& judgement :
-       std::span(report.judgements).first(std::min(most_shapes, report.judgements.size()))) {
-    json["shapes"].push_back(judgement_json(report, judgement));
-  }
-  return dump_json(json, layout);
+  const auto shape = [&](std::size_t i) { return judgement_json(report, report.judgements[i]); };
+  write_json(json, {.key = "shapes", .count = std::min(most_shapes, report.judgements.size()), .item = shape},
+             layout, sink);
 }
 
 }  // namespace rooftile::bridge

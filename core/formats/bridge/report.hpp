@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/formats/bridge/sweep_files.hpp"
-#include "core/formats/json.hpp"
+#include "core/formats/json_list.hpp"
 
 namespace rooftile::bridge {
 
@@ -30,7 +30,7 @@ std::string remark_of(const Report& report, const Judgement& judgement);
 
 // With the first `most_shapes` judgements. `files` are listed by name, and with their text if `with_text` is
 // set.
-std::string report_json(const Report& report, std::size_t most_shapes, std::span<const SweepFile> files,
-                        bool with_text, JsonLayout layout);
+void write_report_json(const Report& report, std::size_t most_shapes, std::span<const SweepFile> files,
+                       bool with_text, JsonLayout layout, const TextSink& sink);
 
 }  // namespace rooftile::bridge

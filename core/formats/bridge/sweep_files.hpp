@@ -74,7 +74,8 @@ std::string config_json(Arch arch, Type type);
 std::string record_json(const RunRecord& record);
 std::string master_csv(const Sweep& sweep);
 
-// The index comes last, so that a folder which has one is whole.
-std::vector<SweepFile> export_files(const Sweep& sweep);
+// The index comes last, so that a folder which has one is whole. Without `with_text`, only the names are
+// given.
+std::vector<SweepFile> export_files(const Sweep& sweep, bool with_text = true);
 
 }  // namespace rooftile::bridge

@@ -143,21 +143,25 @@ std::string master_csv(const Sweep& sweep) {
   return csv;
 }
 
-std::vector<SweepFile> export_files(const Sweep& sweep) {
+std::vector<SweepFile> export_files(const Sweep& sweep, bool with_text) {
   std::vector<SweepFile> files;
+  const auto add = [&](std::string_view name, const auto& write) {
+    files.push_back({.name = std::string(name), .text = with_text ? write() : ""});
+  };
   std::set<Type> types;
-  for (const auto& [group, problems] : problems_of(sweep.shapes)) {
-    files.push_back({.name = problems_file(group), .text = problems_json(problems)});
-    types.insert(group.type);
+  for (const auto& group : problems_of(sweep.shapes)) {
+    add(problems_file(group.first), [&] { return problems_json(group.second); });
+    types.insert(group.first.type);
   }
   for (const Type type : types)
-    files.push_back({.name = config_file(sweep.arch, type), .text = config_json(sweep.arch, type)});
-  files.push_back({.name = "predicted_coverage.csv", .text = prediction_csv(sweep)});
-  files.push_back({.name = std::string(kManifestFile),
-                   .text = fmt::format(R"({{"schema_version": {}, "arch": "{}"}})"
-                                       "\n",
-                                       kSchemaVersion, name_of(sweep.arch))});
-  files.push_back({.name = std::string(kIndexFile), .text = index_csv(sweep)});
+    add(config_file(sweep.arch, type), [&] { return config_json(sweep.arch, type); });
+  add("predicted_coverage.csv", [&] { return prediction_csv(sweep); });
+  add(kManifestFile, [&] {
+    return fmt::format(R"({{"schema_version": {}, "arch": "{}"}})"
+                       "\n",
+                       kSchemaVersion, name_of(sweep.arch));
+  });
+  add(kIndexFile, [&] { return index_csv(sweep); });
   return files;
 }
 

@@ -237,20 +237,27 @@ void add_run(Json& json, const Diagnosis& diagnosis) {
 
 }  // namespace
 
-std::string diagnosis_json(const DiagnosisReport& report, JsonLayout layout, SharingParts sharing) {
+void write_diagnosis_json(const DiagnosisReport& report, JsonLayout layout, SharingParts sharing,
+                          const TextSink& sink) {
   const Diagnosis& diagnosis = report.diagnosis;
   Json json = opening();
   add_run(json, diagnosis);
-  Json& kernels = json["kernels"] = Json::array();
-  for (std::size_t i = 0; i < report.kernels.size(); ++i) {
-    kernels.push_back(kernel_json(diagnosis, diagnosis.kernels[i], report.kernels[i]));
-  }
+  json["kernels"] = Json::array();
   json["baseline"] = comparison_json(report);
   if (sharing == SharingParts::with) {
     json["markdown"] = diagnosis_markdown(report);
     json["digest"] = digest_json(report);
   }
-  return dump_json(json, layout);
+  const auto kernel = [&](std::size_t i) {
+    return kernel_json(diagnosis, diagnosis.kernels[i], report.kernels[i]);
+  };
+  write_json(json, {.key = "kernels", .count = report.kernels.size(), .item = kernel}, layout, sink);
+}
+
+std::string diagnosis_json(const DiagnosisReport& report, JsonLayout layout, SharingParts sharing) {
+  std::string json;
+  write_diagnosis_json(report, layout, sharing, [&](std::string_view text) { json += text; });
+  return json;
 }
 
 }  // namespace rooftile

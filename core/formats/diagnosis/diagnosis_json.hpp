@@ -4,7 +4,7 @@
 #include <string>
 
 #include "core/formats/diagnosis/diagnose_query.hpp"
-#include "core/formats/json.hpp"
+#include "core/formats/json_list.hpp"
 
 namespace rooftile {
 
@@ -12,5 +12,7 @@ namespace rooftile {
 enum class SharingParts : std::uint8_t { without, with };
 
 std::string diagnosis_json(const DiagnosisReport& report, JsonLayout layout, SharingParts sharing);
+void write_diagnosis_json(const DiagnosisReport& report, JsonLayout layout, SharingParts sharing,
+                          const TextSink& sink);
 
 }  // namespace rooftile

@@ -30,11 +30,11 @@ bool join_pass(AmdDispatches& run, const AmdDispatches& pass, bool is_same_run) 
     return run.names[ours.name] == pass.names[theirs.name] && run.gpus[ours.gpu] == pass.gpus[theirs.gpu] &&
            (blocks == 0 || blocks == ours.geometry.blocks());
   };
-  if (run.kind != CaptureKind::counters || !std::ranges::equal(run.dispatches, pass.dispatches, is_same))
-    return false;
+  if (run.kind != CaptureKind::counters) return false;
   const bool brings_times = std::isnan(run.dispatches.front().seconds) && pass.kind == CaptureKind::trace;
   if (!is_same_run && !brings_times && std::ranges::includes(run.counter_names, pass.counter_names))
     return false;
+  if (!std::ranges::equal(run.dispatches, pass.dispatches, is_same)) return false;
   run.counter_names.insert(pass.counter_names.begin(), pass.counter_names.end());
   for (std::size_t i = 0; i < run.dispatches.size(); ++i) {
     AmdDispatch& dispatch = run.dispatches[i];

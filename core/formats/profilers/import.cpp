@@ -1,6 +1,8 @@
 #include "core/formats/profilers/import.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -17,8 +19,22 @@ struct FromFile {
 };
 
 // With its last slash; empty for a bare name.
-std::string_view folder_of(const InputFile& file) {
-  return std::string_view(file.name).substr(0, file.name.rfind('/') + 1);
+std::string_view folder_of(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }
+
+// `workload` is a rocprof-compute workload's sysinfo.csv, or null.
+bool lies_in(const InputFile* workload, const InputFile& file) {
+  return workload != nullptr && file.name.starts_with(folder_of(workload->name));
+}
+
+// Another vendor's file that happens to lie beside a workload is no part of it.
+bool is_foreign(const Capture& capture) {
+  return capture.profiler != Profiler::rocprof && capture.profiler != Profiler::rocprofv3 &&
+         capture.profiler != Profiler::rocprof_compute;
+}
+
+bool share_a_kernel(const AmdDispatches& one, const AmdDispatches& other) {
+  const std::set<std::string_view> names(one.names.begin(), one.names.end());
+  return std::ranges::any_of(other.names, [&](const std::string& name) { return names.contains(name); });
 }
 
 class Gathering {
@@ -35,14 +51,19 @@ class Gathering {
       tables_.push_back({&file, std::move(*table)});
     } else {
       descriptions_.push_back({&file, std::get<AmdDescription>(std::move(*imported))});
+      const AmdDescription::Kind kind = descriptions_.back().content.kind;
+      by_folder_.try_emplace({kind, folder_of(file.name)}, descriptions_.size() - 1);
+      if (!file.in_folder) first_loose_.try_emplace(kind, descriptions_.size() - 1);
     }
   }
 
   Result<std::vector<Capture>> finish(const Profile* device) && {
     join_passes();
+    std::set<const InputFile*> workloads;
+    for (const auto& table : tables_) workloads.insert(workload_of(*table.file));
     std::erase_if(captures_, [&](const auto& other) {
-      return std::ranges::any_of(
-          tables_, [&](const auto& table) { return in_one_workload(*table.file, *other.file); });
+      const InputFile* workload = workload_of(*other.file);
+      return workloads.contains(workload) && lies_in(workload, *other.file) && !is_foreign(other.content);
     });
     for (auto& [file, capture] : captures_) describe_gpus(*file, capture);
     for (const auto& [file, table] : tables_)
@@ -65,51 +86,32 @@ class Gathering {
  private:
   // A description holds for its folder and those under it. Files that are named one by one share theirs, if
   // no nearer one is given.
-  [[nodiscard]] std::vector<const FromFile<AmdDescription>*> describing(const InputFile& file) const {
-    std::vector<const FromFile<AmdDescription>*> found;
-    for (const auto kind :
-         {AmdDescription::Kind::agents, AmdDescription::Kind::sysinfo, AmdDescription::Kind::roofline}) {
-      const FromFile<AmdDescription>* nearest = nullptr;
-      std::size_t best = 0;
-      for (const auto& description : descriptions_) {
-        const std::string_view folder = folder_of(*description.file);
-        const bool is_loose = !file.in_folder && !description.file->in_folder && tables_.size() <= 1;
-        const std::size_t nearness = file.name.starts_with(folder) ? 2 + folder.size() : is_loose ? 1 : 0;
-        if (description.content.kind != kind || nearness <= best) continue;
-        nearest = &description;
-        best = nearness;
-      }
-      if (nearest != nullptr) found.push_back(nearest);
+  [[nodiscard]] const FromFile<AmdDescription>* describing(const InputFile& file,
+                                                           AmdDescription::Kind kind) const {
+    for (std::string_view folder = folder_of(file.name);;
+         folder = folder_of(folder.substr(0, folder.size() - 1))) {
+      if (const auto near = by_folder_.find({kind, folder}); near != by_folder_.end())
+        return &descriptions_[near->second];
+      if (folder.empty()) break;
     }
-    return found;
+    const auto loose = first_loose_.find(kind);
+    const bool shares = !file.in_folder && tables_.size() <= 1 && loose != first_loose_.end();
+    return shares ? &descriptions_[loose->second] : nullptr;
   }
 
   [[nodiscard]] std::vector<const AmdDescription*> descriptions_of(const InputFile& file) const {
+    using enum AmdDescription::Kind;
     std::vector<const AmdDescription*> found;
-    for (const auto* description : describing(file)) found.push_back(&description->content);
+    for (const auto kind : {agents, sysinfo, roofline}) {
+      if (const auto* description = describing(file, kind)) found.push_back(&description->content);
+    }
     return found;
   }
 
   // The sysinfo.csv of the rocprof-compute workload that the file is part of, or null.
   [[nodiscard]] const InputFile* workload_of(const InputFile& file) const {
-    for (const auto* description : describing(file)) {
-      if (description->content.kind == AmdDescription::Kind::sysinfo) return description->file;
-    }
-    return nullptr;
-  }
-
-  [[nodiscard]] bool in_one_workload(const InputFile& first, const InputFile& second) const {
-    const InputFile* workload = workload_of(first);
-    return workload != nullptr && workload == workload_of(second) &&
-           second.name.starts_with(folder_of(*workload)) && !is_foreign(second);
-  }
-
-  // Another vendor's file that happens to lie beside a workload is no part of it.
-  [[nodiscard]] bool is_foreign(const InputFile& file) const {
-    const auto capture = std::ranges::find(captures_, &file, &FromFile<Capture>::file);
-    return capture != captures_.end() && capture->content.profiler != Profiler::rocprof &&
-           capture->content.profiler != Profiler::rocprofv3 &&
-           capture->content.profiler != Profiler::rocprof_compute;
+    const auto* description = describing(file, AmdDescription::Kind::sysinfo);
+    return description == nullptr ? nullptr : description->file;
   }
 
   // The fullest table comes first, and takes in the others. Every table of a workload lists its dispatches
@@ -120,17 +122,20 @@ class Gathering {
                        table.content.dispatches.front().counts.size());
     });
     std::vector<FromFile<AmdDispatches>> runs;
+    std::map<const InputFile*, std::vector<std::size_t>> takers;  // Places in `runs`, by workload.
     for (auto& table : tables_) {
-      const auto takes_it = [&](FromFile<AmdDispatches>& run) {
-        if (workload_of(*run.file) != workload_of(*table.file)) return false;
-        const bool is_same_run = in_one_workload(*run.file, *table.file);
+      const InputFile* workload = workload_of(*table.file);
+      const bool is_same_run = lies_in(workload, *table.file);
+      const auto takes_it = [&](std::size_t place) {
+        AmdDispatches& run = runs[place].content;
         // One that lists other launches of the same kernels is a pass that the workload has set aside.
-        const bool overlaps =
-            std::ranges::find_first_of(run.content.names, table.content.names) != run.content.names.end();
-        return join_pass(run.content, table.content, is_same_run) || (is_same_run && overlaps);
+        return join_pass(run, table.content, is_same_run) ||
+               (is_same_run && share_a_kernel(run, table.content));
       };
-      if (std::ranges::any_of(runs, takes_it)) continue;
-      if (workload_of(*table.file) != nullptr) table.content.profiler = Profiler::rocprof_compute;
+      if (std::ranges::any_of(takers[workload], takes_it)) continue;
+      if (workload != nullptr) table.content.profiler = Profiler::rocprof_compute;
+      if (workload != nullptr || table.content.kind == CaptureKind::counters)
+        takers[workload].push_back(runs.size());
       runs.push_back(std::move(table));
     }
     tables_ = std::move(runs);
@@ -182,6 +187,9 @@ class Gathering {
   std::vector<FromFile<AmdDispatches>> tables_;
   std::vector<FromFile<AmdDescription>> descriptions_;
   std::vector<FromFile<Error>> refused_;
+  // Places in `descriptions_`.
+  std::map<std::pair<AmdDescription::Kind, std::string_view>, std::size_t> by_folder_;
+  std::map<AmdDescription::Kind, std::size_t> first_loose_;
 };
 
 }  // namespace
