@@ -129,8 +129,7 @@ void Adviser::for_library() {
   } else if (findings_.decision.verdict != Bottleneck::memory) {
     as_caller(
         "This is a framework's kernel, so let torch.compile generate one for these sizes and strides, and "
-        "time "
-        "the two.");
+        "time the two.");
   } else {
     as_caller(
         "This is a framework's kernel: torch.compile can fuse it with its neighbours, so that their "

@@ -79,8 +79,7 @@ const Device* reference_device(AmdPeaks& peaks, std::span<const Profile> catalog
   const Device& device = matches.empty() ? sibling->device : matches[0]->device;
   peaks.warnings.push_back(
       fmt::format("No entry of the catalogue is exactly this GPU, so its memory peak is taken from the {}. "
-                  "Name another with "
-                  "--device.",
+                  "Name another with --device.",
                   device.name));
   return &device;
 }
@@ -144,11 +143,10 @@ AmdPeaks amd_peaks(const AmdSystem& system, std::span<const Profile> catalogue, 
   set_ceilings(system, peaks);
   if (reference != nullptr && peaks.gpu.arch.empty()) peaks.gpu.arch = reference->arch;
   if (system.xcds < peaks.xcds) {
-    peaks.warnings.push_back(
-        fmt::format("The profiler counts {:.0f} XCD, but {:.0f} CUs are {:.0f} XCDs. So its peaks for HBM "
-                    "and L2, and its "
-                    "utilisations, are too low. They are worked out again, with HBM at {:.0f} GB/s.",
-                    system.xcds, peaks.cus, peaks.xcds, peaks.ceilings.dram_bytes / 1e9));
+    peaks.warnings.push_back(fmt::format(
+        "The profiler counts {:.0f} XCD, but {:.0f} CUs are {:.0f} XCDs. So its peaks for HBM and L2, and "
+        "its utilisations, are too low. They are worked out again, with HBM at {:.0f} GB/s.",
+        system.xcds, peaks.cus, peaks.xcds, peaks.ceilings.dram_bytes / 1e9));
   }
   return peaks;
 }

@@ -38,8 +38,7 @@ std::string how_to_prefetch(const Hardware& hardware) {
   }
   if (hardware.is_amd() && hardware.arch && hardware.arch->has_async_copy) {
     return "Keep more bytes in flight: load straight into LDS, double-buffered, and wait for each load as "
-           "late "
-           "as you can.";
+           "late as you can.";
   }
   return "Keep more bytes in flight: load the next tile into registers while this one is computed.";
 }
@@ -54,12 +53,10 @@ std::string how_to_feed_matrix_units(const Hardware& hardware) {
              "GPU's peak.";
     case MathUnit::tcgen05:
       return "Use tcgen05 with accumulators in tensor memory, on 128-row tiles paired across two SMs; "
-             "smaller "
-             "tiles leave part of the unit idle.";
+             "smaller tiles leave part of the unit idle.";
     case MathUnit::mfma:
       return "Shape tiles for MFMA: multiples of the 16x16 instruction, with the deepest k that the type "
-             "has, "
-             "and at least 64x64 a wavefront.";
+             "has, and at least 64x64 a wavefront.";
     case MathUnit::wmma:
       return "Shape tiles for WMMA: multiples of 16x16, with several accumulators a wavefront.";
     default:

@@ -182,8 +182,7 @@ class WorkloadExporter {
                        .field = "dtype",
                        .message =
                            "The vllm export is for vLLM's block-fp8 matmul, and this workload has no dense "
-                           "fp8 layer. Give an "
-                           "fp8 or an unquantised model's config, or export for triton."};
+                           "fp8 layer. Give an fp8 or an unquantised model's config, or export for triton."};
     }
     const std::vector<Places> layers = group_by(shapes_, places, weights_of);
     std::vector<Result<Export>> parts(layers.size());
@@ -196,8 +195,7 @@ class WorkloadExporter {
     for (Result<Export>& part : parts) keep(std::move(part), "", 1);
     note(
         "vLLM looks for these files in vllm/model_executor/layers/quantization/utils/configs/. Experts run "
-        "in its fused MoE "
-        "kernel, which has files of another kind.");
+        "in its fused MoE kernel, which has files of another kind.");
     if (estimator_->gpu.driver_name.empty())
       note("The profile does not say what the driver calls this GPU, so device_name may differ.");
   }

@@ -70,8 +70,7 @@ std::string looks_like(std::string_view opening) {
   opening = trim(opening);
   return fmt::format(
       "{}. Give the output of Nsight Compute, Nsight Systems, rocprof, rocprof-compute or PyTorch's "
-      "profiler, or a "
-      "metrics.json.",
+      "profiler, or a metrics.json.",
       opening.empty()
           ? "The file is empty"
           : fmt::format("No profiler's table is in it; it opens with {}", quote(take_line(opening))));

@@ -211,8 +211,7 @@ class SummaryReader {
     if (ends_in_name && listed_share_ < kNearlyAll && !name.ends_with(')')) {
       warnings_.emplace_back(
           "Its last line has no end, and its shares fall short of 100%. If it is cut off, the last kernel's "
-          "name "
-          "may be incomplete.");
+          "name may be incomplete.");
     }
     return {};
   }

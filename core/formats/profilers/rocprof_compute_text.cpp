@@ -134,8 +134,7 @@ const ListedKernel* measured_kernel(ComputeReport& report) {
   const bool dominates = first.share.value_or(1) >= kLeastShare;
   report.warnings.push_back(
       fmt::format("Its metrics are means over several kernels, and are given to {}. Give the workload's "
-                  "folder, or choose one "
-                  "kernel with `rocprof-compute analyze -p FOLDER -k 0`.",
+                  "folder, or choose one kernel with `rocprof-compute analyze -p FOLDER -k 0`.",
                   dominates ? "the one that takes most of the time" : "none of them"));
   return dominates ? &first : nullptr;
 }

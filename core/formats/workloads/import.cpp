@@ -45,8 +45,7 @@ Error no_shapes(std::string_view opening) {
   if (is_triton_log(opening)) {
     cause =
         "This is a Triton autotune log, which names each winning config but not its shape: a key's numbers "
-        "have "
-        "no names. Print M, N and K where you launch the kernel.";
+        "have no names. Print M, N and K where you launch the kernel.";
   }
   return {.code = ErrorCode::unknown_format,
           .field = "files",

@@ -26,12 +26,10 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kDefaults
      "hidden_size 4096 intermediate_size 11008 num_hidden_layers 32 num_attention_heads 32 vocab_size 32000"},
     {"mistral",
      "hidden_size 4096 intermediate_size 14336 num_hidden_layers 32 num_attention_heads 32 "
-     "num_key_value_heads 8 "
-     "vocab_size 32000"},
+     "num_key_value_heads 8 vocab_size 32000"},
     {"gemma3_text",
      "hidden_size 2304 intermediate_size 9216 num_hidden_layers 26 num_attention_heads 8 num_key_value_heads "
-     "4 "
-     "head_dim 256 vocab_size 262208"},
+     "4 head_dim 256 vocab_size 262208"},
 }};
 
 // Python writes Infinity and NaN, which JSON lacks. No size is either, so any other number will do.

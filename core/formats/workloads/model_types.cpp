@@ -132,8 +132,7 @@ void read_model_types(const ModelConfig& config, const ShapeOptions& options, Tr
     if (model.quantised->scales == Scales::block && has_other_blocks(config))
       file.warnings.emplace_back(
           "The config's blocks of scales are not 128x128, but are modelled so. For this model, vLLM would "
-          "not "
-          "load the files of an export.");
+          "not load the files of an export.");
     if (asks_narrow && *options.dtype != model.quantised->weights)
       file.warnings.push_back(fmt::format("The config says how the model is quantised, so {} is not used.",
                                           name_of(*options.dtype)));

@@ -168,13 +168,11 @@ std::vector<std::string> usage_notes(const Problem& problem) {
     notes.push_back(fmt::format("This problem needs TileEngine's {} operation, which reads the same format.",
                                 problem.groups > 1 ? "grouped_gemm" : "batched_gemm"));
   } else {
-    notes.push_back(
-        fmt::format("Put a file in CK's tile_engine/ops/gemm/configs, and configure with "
-                    "-DGEMM_UNIVERSAL_CONFIG_FILE=NAME "
-                    "-DGEMM_UNIVERSAL_DATATYPE={} -DGEMM_UNIVERSAL_LAYOUT={}r. Each kernel in the file's "
-                    "comment is a build "
-                    "target, with benchmark_ before its name.",
-                    name_of(problem.dtype), name_of(problem.layout)));
+    notes.push_back(fmt::format(
+        "Put a file in CK's tile_engine/ops/gemm/configs, and configure with "
+        "-DGEMM_UNIVERSAL_CONFIG_FILE=NAME -DGEMM_UNIVERSAL_DATATYPE={} -DGEMM_UNIVERSAL_LAYOUT={}r. Each "
+        "kernel in the file's comment is a build target, with benchmark_ before its name.",
+        name_of(problem.dtype), name_of(problem.layout)));
   }
   const DType written = problem.dtype == DType::fp8 ? DType::fp16 : problem.dtype;
   if (problem.out_dtype != written || problem.accumulate) {
@@ -208,8 +206,7 @@ Result<Export> write_ck(const ExportInput& input) {
     for (; products.size() > 1; products.erase(products.begin() + 1)) absorb(products.front(), products[1]);
     result.notes.push_back(
         fmt::format("The file's lists make {} combinations, the chosen kernels among them. Build only those "
-                    "in its comment, "
-                    "or export to a folder for {} files that make nothing else.",
+                    "in its comment, or export to a folder for {} files that make nothing else.",
                     with_commas(count_kernels(products.front())), exact_files));
   }
   for (const Product& product : products) {

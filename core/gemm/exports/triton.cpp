@@ -97,8 +97,7 @@ Result<Export> write_triton(const ExportInput& input) {
                           [](const ChosenConfig& chosen) { return chosen.config.split_k > 1; })) {
     result.notes.emplace_back(
         "Some configs split K. If your kernel adds the parts with atomics, list its output in the "
-        "autotuner's "
-        "reset_to_zero.");
+        "autotuner's reset_to_zero.");
   }
   return result;
 }

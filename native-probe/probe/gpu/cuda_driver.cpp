@@ -67,8 +67,7 @@ class CudaDriver final : public Driver {
         return "Check that nvidia-smi lists a GPU, and that CUDA_VISIBLE_DEVICES does not hide it.";
       case kStubLibrary:
         return "This libcuda is the toolkit's stub. Take its folder out of LD_LIBRARY_PATH, and install "
-               "NVIDIA's "
-               "driver, version 525 or later.";
+               "NVIDIA's driver, version 525 or later.";
       case kPtxTooNew:
         return "This GPU takes the kernels as PTX, which needs a driver for CUDA 12.9: version 575 or later.";
       case kDeviceUnavailable:

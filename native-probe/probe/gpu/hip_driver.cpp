@@ -8,8 +8,7 @@ namespace {
 
 constexpr std::string_view kNeeded =
     "Install ROCm 5.6 or later (the package hip-runtime-amd), or set ROCM_PATH to where it is. The runtime "
-    "inside "
-    "PyTorch for ROCm serves too, once its environment is active.";
+    "inside PyTorch for ROCm serves too, once its environment is active.";
 
 class HipDriver final : public Driver {
  public:
