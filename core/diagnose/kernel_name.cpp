@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/escapes.hpp"
 #include "core/base/strings.hpp"
 #include "core/base/text.hpp"
 
@@ -131,7 +132,7 @@ bool is_unnamed(std::string_view name) { return name.empty() || name == "kernel"
 
 std::string short_kernel_name(std::string_view name) {
   const Title title = is_signature(name) ? title_of(name) : Title{};
-  if (title.function.empty()) return is_unnamed(name) ? "the kernel" : cut_short(std::string(name));
+  if (title.function.empty()) return is_unnamed(name) ? "the kernel" : cut_short(harmless(name, true));
   std::string text(title.function);
   if (!title.detail.empty()) text += "<" + std::string(title.detail) + ">";
   return cut_short(std::move(text));

@@ -1,6 +1,7 @@
 // The requests `profile`, which is all that the Devices view shows of one device, and `probe`.
 #include <fmt/format.h>
 
+#include "core/base/escapes.hpp"
 #include "core/device/curve.hpp"
 #include "core/device/peaks.hpp"
 #include "core/device/usual.hpp"

@@ -6,6 +6,7 @@
 
 #include "core/formats/json_fields.hpp"
 #include "core/formats/numbers.hpp"
+#include "core/formats/typed_json.hpp"
 
 namespace rooftile {
 namespace {
@@ -92,9 +93,9 @@ Result<NetworkFile> read_document(const Json& json) {
 Result<NetworkFile> read_network(TextSource& source) {
   const Error too_long{.code = ErrorCode::limit_exceeded,
                        .message = "The network is over the limit of 1 MiB. Give only its layers' sizes."};
-  return read_all(source, kMaxNetworkBytes, too_long).and_then(parse_json).and_then([](const auto& json) {
-    return read_document(*json);
-  });
+  return read_json_text(source, kMaxNetworkBytes, too_long)
+      .and_then(parse_json)
+      .and_then([](const auto& json) { return read_document(*json); });
 }
 
 NetworkFile network_file(const bands::Network& network) {

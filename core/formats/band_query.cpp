@@ -9,6 +9,7 @@
 #include "core/bands/planner.hpp"
 #include "core/bands/presets.hpp"
 #include "core/base/choices.hpp"
+#include "core/base/escapes.hpp"
 #include "core/formats/settings.hpp"
 
 namespace rooftile {
@@ -144,7 +145,7 @@ void warn(BandReport& report) {
 
 std::string command_line(const InputFile* file, const BandSettings& settings) {
   std::string line = "rooftile bands";
-  if (file != nullptr) line += " " + shell_word(file->name.empty() ? "network.json" : file->name);
+  if (file != nullptr) line += " " + shell_path(file->name.empty() ? "network.json" : file->name);
   const auto add = [&](std::string_view key, std::string_view text) {
     line += option_words(option_of(key), text);
   };

@@ -1,9 +1,12 @@
 #include "core/formats/binary_files.hpp"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
-#include "core/formats/settings.hpp"
+#include "core/base/escapes.hpp"
+#include "core/base/names.hpp"
+#include "core/base/strings.hpp"
 
 namespace rooftile {
 namespace {
@@ -80,12 +83,15 @@ std::string advice_for_file(std::string advice, std::string_view name) {
            "give the folder that it writes.";
   }
   if (name.empty() || name == "standard input") return advice;
-  for (const std::string_view placeholder :
-       {"REPORT.ncu-rep", "REPORT.nsys-rep", "REPORT.sqlite", "RESULTS.db"}) {
-    if (const std::size_t place = advice.find(placeholder); place != std::string::npos)
-      advice.replace(place, placeholder.size(), shell_word(name));
+  // In one pass, since the name may hold a placeholder too.
+  constexpr auto kPlaceholders =
+      name_list("REPORT.ncu-rep", "REPORT.nsys-rep", "REPORT.sqlite", "RESULTS.db");
+  std::string named;
+  for (const std::string_view word : words_of(advice, " ")) {
+    if (!named.empty()) named += ' ';
+    named += std::ranges::count(kPlaceholders, word) > 0 ? shell_path(name) : word;
   }
-  return advice;
+  return named;
 }
 
 }  // namespace rooftile

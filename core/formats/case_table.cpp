@@ -68,7 +68,7 @@ Result<void> visit_cases(TextSource& source, const CaseTable& table, const Setti
     const auto more = reader.next_row(row);
     if (!more) return fail(more.error());
     if (!*more) return {};
-    const auto read = (*read_case)(row);
+    const auto read = is_total_row(row) ? set_aside(std::string(kTotalRowReason)) : (*read_case)(row);
     if (read && !read->conversion.empty()) notes.add(reader.line(), "converted", read->conversion);
     if (const auto done = visit(row, read, reader.line()); !done)
       return fail(at_line(reader.line(), done.error()));

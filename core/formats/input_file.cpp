@@ -3,6 +3,7 @@
 #include <memory>
 #include <utility>
 
+#include "core/base/escapes.hpp"
 #include "core/formats/binary_files.hpp"
 #include "core/formats/json_fields.hpp"
 
@@ -17,7 +18,7 @@ Result<TextSource> InputFile::open_text() const {
 }
 
 Error InputFile::blame(Error error) const {
-  if (!name.empty()) error.message = name + ": " + error.message;
+  if (!name.empty()) error.message = harmless(name, true) + ": " + error.message;
   return error;
 }
 

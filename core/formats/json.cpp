@@ -7,6 +7,8 @@
 #include <stdexcept>
 #include <vector>
 
+#include "core/base/escapes.hpp"
+
 namespace rooftile {
 namespace {
 
@@ -43,7 +45,8 @@ class StructureCheck : public Json::json_sax_t {
 
   bool key(std::string& name) override {
     if (!open_keys_.back().insert(name).second) {
-      throw Refusal(ErrorCode::bad_input, fmt::format("A JSON object has \"{}\" twice. Keep one.", name));
+      throw Refusal(ErrorCode::bad_input,
+                    fmt::format("A JSON object has \"{}\" twice. Keep one.", harmless(name, true)));
     }
     if (open_keys_.back().size() > kMaxKeys) {
       throw Refusal(ErrorCode::limit_exceeded,

@@ -7,6 +7,8 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "core/base/escapes.hpp"
+
 namespace rooftile {
 namespace {
 
@@ -131,7 +133,7 @@ std::string JsonFields::as_json(std::string_view key) {
 }
 
 void JsonFields::complain(std::string_view key, std::string_view complaint) {
-  keep({.field = path_of(key), .message = fmt::format("{} {}", path_of(key), complaint)});
+  keep({.field = path_of(key), .message = fmt::format("{} {}", harmless(path_of(key), true), complaint)});
 }
 
 void JsonFields::refuse_others() {

@@ -46,6 +46,10 @@ Parts split(std::string_view text) {
       text.remove_prefix(1);
     } else if (remove_any_prefix(text, kSpaces) || remove_any_prefix(text, kGroupMarks)) {
       parts.digits += kGroup;
+    } else if (text.size() >= 3 && text >= "\uff10" &&
+               text.substr(0, 3) <= "\uff19") {  // An input method's full-width digits.
+      parts.digits += static_cast<char>('0' + (text[2] & 0xF));
+      text.remove_prefix(3);
     } else {
       break;
     }
@@ -99,6 +103,22 @@ std::optional<char> likely_mark(std::string_view digits, NumberStyle style, bool
   return whole ? std::nullopt : std::optional(mark);
 }
 
+// Shown as "4.10E+03", 4096 is saved so too. Sizes are mostly multiples of 64, so a value that is none is in
+// doubt where one would be shown the same. Numbers too large for a size lose little by it.
+bool is_rounded_size(std::string_view plain, double value) {
+  constexpr std::int64_t kUsualFactor = 64;
+  const std::size_t point = plain.find('.');
+  const std::size_t plus = plain.find('+');
+  if (plus == std::string_view::npos || point > plus || value <= 0 || value >= 0x1p31) return false;
+  int power = 0;
+  std::from_chars(plain.data() + plus + 1, plain.data() + plain.size(), power);
+  std::int64_t step = 1;  // Of the last digit shown.
+  for (auto shown = static_cast<int>(plus - point) - 2; shown < power && step < kUsualFactor; ++shown)
+    step *= 10;
+  const std::int64_t over = static_cast<std::int64_t>(value) % kUsualFactor;
+  return over != 0 && std::min(over, kUsualFactor - over) <= step / 2;
+}
+
 Result<double> parse_number(std::string_view text, std::string_view field, NumberStyle style, bool whole) {
   const auto complain = [&](ErrorCode code, std::string_view complaint) {
     return fail(code, std::string(field), fmt::format("{} is {}, {}", field, quote(trim(text)), complaint));
@@ -125,6 +145,10 @@ Result<double> parse_number(std::string_view text, std::string_view field, Numbe
   }
   if (whole && value != std::floor(value)) {
     return complain(ErrorCode::bad_input, "which is not a whole number. Give one with no fraction.");
+  }
+  if (whole && is_rounded_size(plain, value)) {
+    return complain(ErrorCode::bad_input,
+                    "which has lost its last digits. Format the column as plain numbers, and save it again.");
   }
   return value;
 }

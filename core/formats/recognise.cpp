@@ -8,16 +8,18 @@
 #include "core/formats/bridge/sweep_files.hpp"
 #include "core/formats/case_table.hpp"
 #include "core/formats/profilers/import.hpp"
+#include "core/formats/typed_json.hpp"
 #include "core/formats/workloads/import.hpp"
 
 namespace rooftile {
 namespace {
 
 bool is_json_with(std::string_view opening, std::string_view first_key, std::string_view second_key) {
+  const std::string json = strict_json(opening);
   const auto has = [&](std::string_view key) {
-    return opening.find(fmt::format("\"{}\"", key)) != std::string_view::npos;
+    return json.find(fmt::format("\"{}\"", key)) != std::string_view::npos;
   };
-  return trim(opening).starts_with('{') && has(first_key) && has(second_key);
+  return trim(json).starts_with('{') && has(first_key) && has(second_key);
 }
 
 bool is_profile(std::string_view opening) { return is_json_with(opening, "schema_version", "device"); }

@@ -9,11 +9,12 @@
 #include "core/formats/profile_json.hpp"
 #include "core/formats/query.hpp"
 #include "core/formats/report_json.hpp"
+#include "core/formats/typed_json.hpp"
 
 namespace rooftile {
 
 Result<Profile> RequestedDevice::profile() const {
-  if (!profile_json.empty()) return read_profile(profile_json).map_error(blame("device"));
+  if (!profile_json.empty()) return read_profile(strict_json(profile_json)).map_error(blame("device"));
   if (!given())
     return fail(ErrorCode::bad_input, "device", "Name a device, such as h100-sxm, or give a profile.");
   return find_profile(builtin_catalogue(), trim(settings[Setting::device]));

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/escapes.hpp"
+
 namespace rooftile {
 namespace {
 
@@ -23,17 +25,6 @@ constexpr std::array<std::pair<Setting, std::string_view>, 8> kPlainDefaults{{
 }};
 
 }  // namespace
-
-std::string shell_word(std::string_view text) {
-  const auto is_safe = [](char letter) {
-    return !fold_name({&letter, 1}).empty() ||
-           std::string_view("-_.,=/:%+").find(letter) != std::string_view::npos;
-  };
-  if (std::ranges::all_of(text, is_safe)) return std::string(text);
-  std::string word = "'";
-  for (const char letter : text) word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-  return word + "'";
-}
 
 std::string option_of(std::string_view key) {
   std::string option = fmt::format("--{}", key);

@@ -79,9 +79,6 @@ constexpr bool is_switch(Setting setting) {
 // Sets m, n and k from "4096x4096x4096".
 Result<void> set_shape(Settings& settings, std::string_view shape);
 
-// As one argument of a shell command: quoted if it must be.
-std::string shell_word(std::string_view text);
-
 // An option and its value, each after a space: " --tp 8". Empty if the value is.
 std::string option_words(std::string_view option, std::string_view value);
 

@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
+#include "core/base/escapes.hpp"
 #include "core/base/names.hpp"
+#include "core/base/strings.hpp"
 
 namespace rooftile {
 namespace {
@@ -51,9 +54,42 @@ bool is_comment(std::string_view line, const TableHeader& header) {
   return line.starts_with("# ") || cells < header.names.size();
 }
 
-}  // namespace
+// A spreadsheet runs a cell that opens with one of these.
+bool opens_formula(char letter) { return letter == '=' || letter == '+' || letter == '-' || letter == '@'; }
 
-bool split_record(std::string_view rest, char delimiter, Cells& cells) {
+// Whether a cell could open after this letter. Some locales split at semicolons or tabs, and heed no quotes
+// then.
+bool could_open_after(char letter, bool could_before) {
+  return letter == ';' || letter == '\t' || letter == '\n' ||
+         (could_before && (letter == ' ' || letter == '"'));
+}
+
+std::string guard_formulas(std::string_view text) {
+  const bool is_signed = text.starts_with('-') || text.starts_with('+');
+  if (is_signed && (text.size() == 1 || parse_real(text, ""))) return std::string(text);
+  std::string guarded;
+  bool opens = true;
+  for (const char letter : text) {
+    if (opens && opens_formula(letter)) guarded += '\'';
+    guarded += letter;
+    opens = could_open_after(letter, opens);
+  }
+  return guarded;
+}
+
+void remove_guards(std::string& cell) {
+  if (cell.find('\'') == std::string::npos) return;
+  std::size_t kept = 0;
+  bool opens = true;
+  for (std::size_t place = 0; place < cell.size(); ++place) {
+    const char letter = cell[place];
+    if (!opens || letter != '\'' || !opens_formula(cell[place + 1])) cell[kept++] = letter;
+    opens = could_open_after(letter, opens);
+  }
+  cell.resize(kept);
+}
+
+bool split_cells(std::string_view rest, char delimiter, Cells& cells) {
   cells.clear();
   while (true) {
     std::string cell;
@@ -65,10 +101,21 @@ bool split_record(std::string_view rest, char delimiter, Cells& cells) {
     }
     const std::size_t end = rest.find(delimiter);
     cell += rest.substr(0, end);
-    cells.emplace_back(trim(cell));
+    remove_guards(cells.emplace_back(trim(cell)));
     if (end == std::string_view::npos) return true;
     rest.remove_prefix(end + 1);
   }
+}
+
+}  // namespace
+
+bool split_record(std::string_view rest, char delimiter, Cells& cells) {
+  if (!split_cells(rest, delimiter, cells)) return false;
+  if (cells.size() > 1 || cells[0].find(delimiter) == std::string::npos) return true;
+  // A spreadsheet that expects another delimiter takes each line for one cell, and saves it as one.
+  Cells inner;
+  if (split_cells(cells[0], delimiter, inner)) cells = std::move(inner);
+  return true;
 }
 
 std::string column_key(std::string_view name) {
@@ -159,24 +206,19 @@ bool is_absent(std::string_view cell) {
   return std::ranges::find(kWords, cell) != kWords.end();
 }
 
-// A spreadsheet runs a cell that opens with one of these. It also splits at a semicolon or a tab, in some
-// locales, wherever there are no quotes.
-std::string spreadsheet_text(std::string_view text) {
-  constexpr std::string_view kOpeners = "=+-@";
-  std::string plain;
-  bool opens = true;
-  for (char letter : text) {
-    if (static_cast<unsigned char>(letter) < ' ') letter = ' ';
-    if (opens && kOpeners.find(letter) != std::string_view::npos) plain += '\'';
-    plain += letter;
-    opens = letter == ';' || (opens && (letter == ' ' || letter == '"'));
-  }
-  return plain;
+bool is_total_row(const Cells& cells) {
+  constexpr auto kWords = name_list("total", "totals", "grandtotal", "subtotal");
+  const auto first = std::ranges::find_if(cells, [](const std::string& cell) { return !cell.empty(); });
+  // A kernel or a layer may be named "total", but hardly "Total".
+  if (first == cells.end() || ascii_lower(first->front()) == first->front() || first->size() > 12)
+    return false;
+  return std::ranges::find(kWords, fold_name(*first)) != kWords.end();
 }
 
 void append_csv_row(std::string& csv, std::span<const std::string> cells) {
-  for (const std::string& cell : cells) {
-    if (&cell != cells.data()) csv += ',';
+  for (const std::string& text : cells) {
+    if (&text != cells.data()) csv += ',';
+    const std::string cell = guard_formulas(harmless(text));
     if (cell.find_first_of(",\"\n") == std::string::npos) {
       csv += cell;
       continue;

@@ -64,10 +64,12 @@ bool is_blank_or_rule(const Cells& cells);
 // Whether a cell says "no value": empty, or one of the words that data tools write for that.
 bool is_absent(std::string_view cell);
 
-// A cell's text, such that no spreadsheet takes it for a formula.
-std::string spreadsheet_text(std::string_view text);
+// Whether it is the sum that a spreadsheet's user adds under a table.
+bool is_total_row(const Cells& cells);
+inline constexpr std::string_view kTotalRowReason = "It sums up other rows.";
 
-// Appends a line of standard CSV.
+// Appends a line of standard CSV. Text that a spreadsheet would run gets an apostrophe first, which
+// `split_record` takes off again.
 void append_csv_row(std::string& csv, std::span<const std::string> cells);
 
 }  // namespace rooftile

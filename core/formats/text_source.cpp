@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
+#include "core/base/escapes.hpp"
 #include "core/formats/binary_files.hpp"
 
 namespace rooftile {
@@ -22,17 +22,6 @@ void append_utf8(std::string& text, char32_t point) {
   const int tail = 1 + static_cast<int>(point >= 0x800) + static_cast<int>(point >= 0x10000);
   text += static_cast<char>((0xFF80U >> tail) | (point >> (6 * tail)));
   for (int i = tail - 1; i >= 0; --i) text += static_cast<char>(0x80U | ((point >> (6 * i)) & 0x3FU));
-}
-
-bool is_utf8(std::string_view text) {
-  int awaited = 0;
-  for (const char letter : text) {
-    if (awaited == 0 && static_cast<unsigned char>(letter) < 0x80) continue;
-    const int ones = std::countl_one(static_cast<unsigned char>(letter));
-    if ((awaited > 0) != (ones == 1) || ones > 4) return false;
-    awaited = ones > 1 ? ones - 1 : awaited - ones;
-  }
-  return awaited == 0;
 }
 
 // Excel's plain "CSV" is in the system's code page. Latin-1 gets its µ, × and no-break space right.
@@ -77,7 +66,21 @@ Result<TextSource> TextSource::open(ByteSource bytes) {
   if (source.text_.starts_with(kByteOrderMark)) source.place_ = kByteOrderMark.size();
   source.opening_ = source.text_.substr(source.place_);
   repair_each_line(source.opening_);
+  source.wrapping_ = Wrapping(source.opening_, source.ended_);
+  source.unwrap_opening();
   return source;
+}
+
+void TextSource::unwrap_opening() {
+  if (!wrapping_.any()) return;
+  const std::string wrapped = std::exchange(opening_, {});
+  std::int64_t number = lines_before_opening_;
+  for (std::string_view rest = wrapped; !rest.empty();) {
+    std::string line(take_line(rest));
+    wrapping_.remove(line, ++number);
+    opening_ += line;
+    if (!rest.empty() || wrapped.ends_with('\n')) opening_ += '\n';
+  }
 }
 
 // The first line ending that is at least `from` bytes ahead, or the end of what has been decoded.
@@ -97,10 +100,17 @@ Result<void> TextSource::reopen() {
   opening_.assign(text_, place_, *end + 1 - place_);
   repair_each_line(opening_);
   lines_before_opening_ = line_number_;
+  unwrap_opening();
   return {};
 }
 
 Result<bool> TextSource::append_piece(std::string& text) {
+  if (wrapping_.any()) {
+    std::string line;
+    const auto more = next_line(line);
+    if (more && *more) text.append(line).append(line_unfinished_ ? "" : "\n");
+    return more;
+  }
   while (place_ >= text_.size()) {
     if (ended_) return false;
     text_.clear();
@@ -127,6 +137,7 @@ Result<bool> TextSource::next_line(std::string& line) {
   repair_latin1(line);
   // Files that were joined keep their marks.
   if (line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
+  wrapping_.remove(line, line_number_);
   return true;
 }
 

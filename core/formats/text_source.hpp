@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "core/base/result.hpp"
+#include "core/formats/wrapping.hpp"
 
 namespace rooftile {
 
@@ -23,7 +24,8 @@ using ByteSource = std::function<Result<std::size_t>(std::span<char> buffer)>;
 // `bytes` must outlive the source.
 ByteSource memory_source(std::string_view bytes);
 
-// Takes UTF-8, UTF-16 and Latin-1, with or without a byte order mark, and LF, CRLF or CR.
+// Takes UTF-8, UTF-16 and Latin-1, with or without a byte order mark, and LF, CRLF or CR. What it gives
+// is without its `Wrapping`.
 class TextSource {
  public:
   // Fails if the bytes are not text, naming what they are if it can.
@@ -56,6 +58,7 @@ class TextSource {
   Result<void> read_bytes();
   Result<std::size_t> find_line_end(std::size_t from);
   void detect_encoding();
+  void unwrap_opening();
   Result<void> decode();
   std::string take_utf16();
 
@@ -65,6 +68,7 @@ class TextSource {
   std::string text_;  // Decoded; handed out up to `place_`.
   std::size_t place_ = 0;
   std::string opening_;
+  Wrapping wrapping_;
   std::int64_t bytes_read_ = 0;
   std::int64_t line_number_ = 0;
   std::int64_t lines_before_opening_ = 0;

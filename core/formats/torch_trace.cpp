@@ -113,6 +113,9 @@ class TraceReader {
     const EventKind kind = kind_of(json_unquoted(event.category));
     if (kind == EventKind::kernel || kind == EventKind::transfer) add_gpu_work(event, kind);
     if (kind == EventKind::op && is_gemm_operator(name)) add_gemm(event, name);
+    // Every convolution passes through one of these, once.
+    if (kind == EventKind::op && (name == "aten::convolution" || name == "aten::convolution_backward"))
+      trace_.convolution_lines.push_back(stream_.line_at(&event.name.front()));
     if (kind == EventKind::launch && name.find("Launch") != std::string_view::npos) {
       HostSpan& launch = launches_.emplace_back(span_of(event));
       visit_members(event.args, [&](std::string_view key, std::string_view value) {

@@ -61,6 +61,7 @@ struct TorchTrace {
   std::deque<TraceKernel> kernels;  // In the file's order. Copies and fills are not kernels.
   std::deque<TraceGemm> gemms;      // In the file's order.
   std::deque<TraceTransfer> transfers;
+  std::deque<std::int64_t> convolution_lines;
   std::vector<std::string> warnings;
 };
 

@@ -48,7 +48,7 @@ void add_problem(CsvRow& csv, const WorkShape& shape) {
   csv.add("scales", name_of(problem.scales));
   csv.add("accumulate", problem.accumulate);
   csv.add("calls", shape.calls);
-  csv.add("label", spreadsheet_text(shape.label));
+  csv.add("label", shape.label);
 }
 
 void add_plan(CsvRow& csv, const WorkloadRow& row, Family family) {
@@ -70,7 +70,7 @@ void add_plan(CsvRow& csv, const WorkloadRow& row, Family family) {
   csv.add_if(plan.nearby.has_value(), "nearby_size",
              [&] { return change_text(row.shape.problem, *plan.nearby); });
   csv.add_us(plan.nearby.has_value(), "nearby_us", plan.nearby.value_or(NearbySize{}).seconds);
-  csv.add_if(!timed, "reason", [&] { return spreadsheet_text(plan.refusal->message); });
+  csv.add_if(!timed, "reason", [&] { return plan.refusal->message; });
 }
 
 CsvRow csv_row(const WorkloadReport& report, const WorkloadRow& row) {
@@ -80,10 +80,10 @@ CsvRow csv_row(const WorkloadReport& report, const WorkloadRow& row) {
   const auto& measured = row.shape.measured;
   const auto saving = saving_seconds(row.shape, row.plan);
   csv.add_us(measured.has_value(), "measured_us", measured ? measured->seconds : 0);
-  csv.add_if(measured.has_value(), "measured_kernel", [&] { return spreadsheet_text(measured->kernel); });
+  csv.add_if(measured.has_value(), "measured_kernel", [&] { return measured->kernel; });
   csv.add_us(saving.has_value(), "saving_us", saving.value_or(0));
   if (row.other != nullptr) csv.add_us(!row.other->refusal, "other_us", row.other->seconds);
-  csv.add("file", spreadsheet_text(report.input.files[row.shape.file].name));
+  csv.add("file", report.input.files[row.shape.file].name);
   csv.add_if(row.shape.line > 0, "line", [&] { return row.shape.line; });
   return csv;
 }

@@ -7,6 +7,8 @@
 #include <set>
 #include <utility>
 
+#include "core/base/escapes.hpp"
+
 namespace rooftile {
 namespace {
 
@@ -112,10 +114,9 @@ std::string workload_command_line(std::span<const InputFile> files, const Worklo
   std::string line = "rooftile workload";
   std::set<std::string> named;
   for (const InputFile& file : files) {
-    std::string name = file.in_folder ? file.name.substr(0, file.name.rfind('/')) : file.name;
-    if (name.starts_with('-') && name.size() > 1) name.insert(0, "./");
+    const std::string name = file.in_folder ? file.name.substr(0, file.name.rfind('/')) : file.name;
     if (named.insert(name).second)
-      line += " " + (name.empty() || name == "standard input" ? "-" : shell_word(name));
+      line += " " + (name.empty() || name == "standard input" ? "-" : shell_path(name));
   }
   const auto add = [&](const std::string& option, std::string_view text, bool is_a_switch) {
     if (!is_a_switch) {

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <limits>
 
+#include "core/base/escapes.hpp"
 #include "core/formats/bridge/report.hpp"
 #include "native-probe/cli/bridge_options.hpp"
 #include "native-probe/cli/input.hpp"
@@ -59,7 +60,8 @@ std::string shapes_text(const Report& report) {
     text += fmt::format("{}: {}{}\n  {}\n", harmless(shape.labels[Label::shape_name], true),
                         predicted ? fmt::format("{} of {} kernels", judgement.predicted.kernels, kKernels)
                                   : spaced(name_of(judgement.outcome)),
-                        judgement.disagrees ? ", against the prediction" : "", remark_of(report, judgement));
+                        judgement.disagrees ? ", against the prediction" : "",
+                        harmless(remark_of(report, judgement), true));
     const bool has_gap = predicted || (judgement.outcome == Outcome::never_ran && !judgement.disagrees);
     if (has_gap && !judgement.predicted.remedy.empty())
       text += fmt::format("  {}\n", judgement.predicted.remedy);
@@ -155,7 +157,7 @@ Result<void> export_sheet(const Arguments& typed) {
   print_note(dry ? fmt::format("A dry run: none of the {} was written.", count)
                  : fmt::format("Wrote {}; predicted_coverage.csv has every shape. Next: rooftile bridge run "
                                "{} --ck-root DIR",
-                               count, shell_word(typed.output)));
+                               count, shell_path(typed.output)));
   return {};
 }
 
@@ -169,7 +171,7 @@ Result<void> report_sweep(const Arguments& arguments) {
   print_note(fmt::format("Wrote {} in the sweep's folder.", kMasterFile));
   if (report->total.outcomes[Outcome::not_attempted] > 0) {
     print_note(fmt::format("For the shapes that are left, on the GPU: rooftile bridge run {} --ck-root DIR",
-                           shell_word(arguments.subject())));
+                           shell_path(arguments.subject())));
   }
   return {};
 }

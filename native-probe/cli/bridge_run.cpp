@@ -12,6 +12,7 @@
 #include <optional>
 #include <set>
 
+#include "core/base/escapes.hpp"
 #include "native-probe/cli/bridge_driver.hpp"
 #include "native-probe/cli/bridge_options.hpp"
 #include "native-probe/cli/input.hpp"
@@ -287,7 +288,7 @@ Result<void> run_sweep(const Arguments& arguments, const DriverSettings& setting
   if (!sweep) return fail(sweep.error());
   std::int64_t left = 0;
   for (const auto& entry : open_problems(*sweep, shard)) left += std::ssize(entry.second);
-  const std::string report = fmt::format("rooftile bridge report {}", shell_word(folder.string()));
+  const std::string report = fmt::format("rooftile bridge report {}", shell_path(folder.string()));
   if (left > 0) {
     return fail(
         ErrorCode::failed, "",

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "core/base/escapes.hpp"
 #include "core/base/strings.hpp"
 #include "core/diagnose/kernel_name.hpp"
 #include "core/diagnose/overview.hpp"

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "core/base/escapes.hpp"
 #include "core/formats/builtin.hpp"
 #include "core/formats/query.hpp"
 #include "native-probe/cli/file_bytes.hpp"
@@ -72,7 +73,7 @@ Result<std::vector<InputFile>> input_files(std::span<const std::string> paths) {
 }
 
 Error in_file(const std::string& path, Error error) {
-  error.message = fmt::format("{}: {}", shown_name(path), error.message);
+  error.message = fmt::format("{}: {}", harmless(shown_name(path), true), error.message);
   return error;
 }
 

@@ -8,6 +8,7 @@
 #include "core/formats/input_file.hpp"
 #include "core/formats/text_source.hpp"
 #include "core/formats/timings.hpp"
+#include "core/formats/typed_json.hpp"
 #include "native-probe/cli/command.hpp"
 
 namespace rooftile::cli {
@@ -26,7 +27,7 @@ Error in_file(const std::string& path, Error error);
 template <class Parse>
 auto parse_small_file(const std::string& path, std::size_t max_bytes, const Error& too_long, Parse parse) {
   return open_text(path).and_then([&](TextSource source) {
-    return read_all(source, max_bytes, too_long).and_then(parse).map_error([&](const Error& error) {
+    return read_json_text(source, max_bytes, too_long).and_then(parse).map_error([&](const Error& error) {
       return in_file(path, error);
     });
   });

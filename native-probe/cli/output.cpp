@@ -7,6 +7,8 @@
 #include <cstdio>
 #include <system_error>
 
+#include "core/base/escapes.hpp"
+
 namespace rooftile::cli {
 namespace {
 
@@ -14,24 +16,6 @@ namespace fs = std::filesystem;
 
 bool put(std::FILE* file, std::string_view text) {
   return std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
-}
-
-struct Control {
-  unsigned code = 0;
-  std::size_t bytes = 0;  // 0 if the text opens with something else.
-};
-
-// C0, DEL and C1; and Unicode's line separators and overrides of direction, which can disguise a line.
-Control opening_control(std::string_view text) {
-  const auto byte = [&](std::size_t at) {
-    return at < text.size() ? static_cast<unsigned char>(text[at]) : 0U;
-  };
-  if (byte(0) < 0x20 || byte(0) == 0x7f) return {.code = byte(0), .bytes = 1};
-  if (byte(0) == 0xc2 && byte(1) >= 0x80 && byte(1) < 0xa0) return {.code = byte(1), .bytes = 2};
-  if (byte(0) != 0xe2 || (byte(1) & 0xc0U) != 0x80 || (byte(2) & 0xc0U) != 0x80) return {};
-  const unsigned code = 0x2000U | ((byte(1) & 0x3fU) << 6U) | (byte(2) & 0x3fU);
-  const bool is_control = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-  return is_control ? Control{.code = code, .bytes = 3} : Control{};
 }
 
 // The error number, or 0.
@@ -84,23 +68,6 @@ int replace(const fs::path& path, std::string_view text) {
 
 }  // namespace
 
-std::string harmless(std::string_view text, bool one_line) {
-  std::string shown;
-  shown.reserve(text.size());
-  while (!text.empty()) {
-    const Control control = opening_control(text);
-    const bool is_layout = control.code == '\n' || control.code == '\t' || text.starts_with("\r\n");
-    if (control.bytes == 0 || (is_layout && !one_line)) {
-      shown += text.front();
-      text.remove_prefix(1);
-    } else {
-      shown += fmt::format("\\u{:04x}", control.code);
-      text.remove_prefix(control.bytes);
-    }
-  }
-  return shown;
-}
-
 void print(std::string_view text) {
   if (!put(stdout, harmless(text)))
     throw std::system_error(errno, std::generic_category(), "Cannot write the result");
@@ -109,7 +76,7 @@ void print(std::string_view text) {
 void print_note(std::string_view line) { put(stderr, harmless(line) + "\n"); }
 
 void print_warnings(std::span<const std::string> warnings) {
-  for (const std::string& warning : warnings) print_note("warning: " + warning);
+  for (const std::string& warning : warnings) print_note("warning: " + harmless(warning, true));
 }
 
 Result<void> check_writable(const fs::path& path) {

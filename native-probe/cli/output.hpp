@@ -10,9 +10,7 @@
 
 namespace rooftile::cli {
 
-// Text from a profile, a file or a server must not command the terminal, so each control character is spelt
-// as JSON would: "\u001b". Line breaks and tabs stay, unless `one_line` is set. All printing does this.
-std::string harmless(std::string_view text, bool one_line = false);
+// All printing makes its text `harmless`.
 
 // Throws if the text cannot be written, as on a full disk.
 void print(std::string_view text);

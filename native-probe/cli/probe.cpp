@@ -10,6 +10,7 @@
 #include <iterator>
 #include <system_error>
 
+#include "core/base/escapes.hpp"
 #include "core/formats/numbers.hpp"
 #include "core/formats/profile_json.hpp"
 #include "native-probe/cli/options.hpp"

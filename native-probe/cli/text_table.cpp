@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/escapes.hpp"
 #include "core/base/strings.hpp"
 #include "native-probe/cli/output.hpp"
 

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "core/base/escapes.hpp"
 #include "core/formats/profile_json.hpp"
 #include "native-probe/cli/input.hpp"
 #include "native-probe/cli/options.hpp"
@@ -36,7 +37,7 @@ Result<UploadReceipt> send(const PackedProfile& profile, const std::string& path
   } else if (!path.empty()) {
     receipt.error().message +=
         fmt::format("\nThe profile is safe in {}. To try again:\n  rooftile upload {} --to {}", path,
-                    shell_word(path.starts_with('-') ? "./" + path : path), shell_word(target.site.text()));
+                    shell_path(path), shell_word(target.site.text()));
   }
   return receipt;
 }

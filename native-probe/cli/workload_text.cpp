@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "core/base/escapes.hpp"
 #include "core/base/strings.hpp"
 #include "core/formats/summaries.hpp"
 #include "core/gemm/explain.hpp"

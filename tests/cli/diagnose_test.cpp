@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "core/base/escapes.hpp"
 #include "core/formats/json.hpp"
 #include "core/formats/settings.hpp"
 #include "tests/cli/program.hpp"

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "core/base/escapes.hpp"
 #include "core/device/catalogue.hpp"
 #include "core/formats/builtin.hpp"
 #include "core/formats/json_fields.hpp"

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/base/escapes.hpp"
 #include "core/formats/bridge/report.hpp"
 #include "core/formats/json_fields.hpp"
 #include "core/formats/responders.hpp"
@@ -25,8 +26,8 @@ Result<bridge::Sweep> read_sweep(std::span<const InputFile> files, const bridge:
 }
 
 std::string export_command(const InputFile& sheet, const bridge::SheetSettings& settings) {
-  std::string line = fmt::format("rooftile bridge export {}{} --out sweep",
-                                 sheet.name.starts_with('-') ? "./" : "", shell_word(sheet.name));
+  std::string line =
+      fmt::format("rooftile bridge export {} --out sweep", shell_path(sheet.name.empty() ? "-" : sheet.name));
   for (const auto& [option, value] : {std::pair("--arch", settings.arch),
                                       {"--dtype", settings.dtype},
                                       {"--tokens", settings.tokens},

@@ -9,6 +9,7 @@
 #include "core/formats/bridge/tables.hpp"
 #include "core/formats/json_fields.hpp"
 #include "core/formats/numbers.hpp"
+#include "core/formats/typed_json.hpp"
 
 namespace rooftile::bridge {
 namespace {
@@ -26,7 +27,7 @@ Result<void> read_json(const InputFile& file, Read read) {
   const Error too_long{.code = ErrorCode::limit_exceeded, .message = "It is over the limit of 16 MiB."};
   const auto json =
       file.open_text()
-          .and_then([&](TextSource source) { return read_all(source, kMaxRecordBytes, too_long); })
+          .and_then([&](TextSource source) { return read_json_text(source, kMaxRecordBytes, too_long); })
           .and_then(parse_json);
   if (!json) return fail(file.blame(json.error()));
   std::optional<Error> fault;

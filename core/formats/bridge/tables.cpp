@@ -104,6 +104,7 @@ Result<std::vector<Shape>> read_shapes(TextSource source) {
     const auto more = reader.next_row(cells);
     if (!more) return fail(more.error());
     if (!*more) return check_indices(shapes).map([&] { return std::move(shapes); });
+    if (is_total_row(cells)) continue;
     Row row(*header, cells);
     shapes.push_back(read_shape(row));
     if (row.fault) return fail(at_line(reader.line(), *row.fault));
@@ -145,6 +146,7 @@ Result<ResultRows> read_trials(TextSource source) {
     const auto more = reader.next_row(cells);
     if (!more) return fail(more.error());
     if (!*more) break;
+    if (is_total_row(cells)) continue;
     if (fault) return fail(*fault);
     Row row(*header, cells);
     read_trial(row, source.line_unfinished(), rows);

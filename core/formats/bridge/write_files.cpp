@@ -20,7 +20,7 @@ void append_row(std::string& csv, const Shape& shape, std::initializer_list<Labe
                 const Cells& others) {
   Cells cells;
   const auto add = [&](std::initializer_list<Label> some) {
-    for (const Label label : some) cells.push_back(spreadsheet_text(shape.labels[label]));
+    for (const Label label : some) cells.push_back(shape.labels[label]);
   };
   add({Label::shape_name, Label::id_csv_entry, Label::id_run, Label::dtype, Label::layout});
   for (const std::int64_t size : {shape.sizes.m, shape.sizes.n, shape.sizes.k})
@@ -49,17 +49,17 @@ std::string prediction_csv(const Sweep& sweep) {
   for (const Judgement& judgement : judge(sweep.shapes, {})) {
     const Shape& shape = sweep.shapes[judgement.shape];
     const Coverage& predicted = judgement.predicted;
-    append_row(csv, shape, {},
-               {fmt::to_string(predicted.kernels), kEpilogues[reach_of(judgement)],
-                spreadsheet_text(shape.runnable() ? predicted.why_not : judgement.reason), predicted.remedy,
-                predicted.oversize});
+    append_row(
+        csv, shape, {},
+        {fmt::to_string(predicted.kernels), kEpilogues[reach_of(judgement)],
+         shape.runnable() ? predicted.why_not : judgement.reason, predicted.remedy, predicted.oversize});
   }
   return csv;
 }
 
 Cells result_cells(const Judgement& judgement) {
   const auto truth = [](bool value) { return value ? "True" : "False"; };
-  const std::string reason = spreadsheet_text(judgement.reason);
+  const std::string& reason = judgement.reason;
   // Nothing is known of it, which is not the same as "no kernel works".
   if (judgement.outcome == Outcome::not_attempted) return {"", "", "", "", "", "", "", "", "", reason};
   if (judgement.trials.empty()) return {"False", "0", "False", "0", "", "", "", "", "", reason};
@@ -72,11 +72,11 @@ Cells result_cells(const Judgement& judgement) {
           fmt::to_string(judgement.trials.size()),
           truth(best.verified),
           fmt::to_string(verified.size()),
-          spreadsheet_text(best.kernel),
+          best.kernel,
           best.max_rel ? fmt::to_string(*best.max_rel) : "",
           fmt::to_string(best.tflops),
           fmt::to_string(best.latency_ms),
-          spreadsheet_text(fmt::to_string(fmt::join(verified, ";"))),
+          fmt::to_string(fmt::join(verified, ";")),
           reason};
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "core/base/escapes.hpp"
 #include "core/diagnose/kernel_name.hpp"
 #include "core/diagnose/overview.hpp"
 #include "core/formats/diagnosis/diagnosis_tables.hpp"
@@ -15,26 +16,12 @@ namespace {
 constexpr std::size_t kMostRows = 10;
 constexpr std::size_t kMostSections = 3;
 
-std::string escaped(std::string_view text) {
-  std::string safe;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char letter = text[i];
-    // Renderers turn "https://", "www." and "@name" into links by themselves.
-    const bool starts_link =
-        text.substr(i).starts_with("://") || (letter == '.' && text.substr(0, i).ends_with("www"));
-    if (starts_link || std::string_view("\\`*_[]<>|~&#!@$").find(letter) != std::string_view::npos)
-      safe += '\\';
-    safe += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
-  }
-  return safe;
-}
-
 // Advice is our own text, and its commands stand between backticks.
 std::string with_code(std::string_view sentence) {
   std::string text;
   for (bool in_code = false; !sentence.empty(); in_code = !in_code) {
     const std::string_view part = sentence.substr(0, sentence.find('`'));
-    text += in_code ? fmt::format("`{}`", part) : escaped(part);
+    text += in_code ? fmt::format("`{}`", part) : markdown_text(part);
     sentence.remove_prefix(std::min(part.size() + 1, sentence.size()));
   }
   return text;
@@ -50,13 +37,13 @@ std::string table(const ShownRows& rows) {
   }
   text += "\n" + rule + "\n";
   for (const auto& row : rows) {
-    for (const ShownCell& cell : row) text += fmt::format("| {} ", escaped(cell.text));
+    for (const ShownCell& cell : row) text += fmt::format("| {} ", markdown_text(cell.text));
     text += "|\n";
   }
   return text + "\n";
 }
 
-std::string paragraph(std::string_view text) { return text.empty() ? "" : escaped(text) + "\n\n"; }
+std::string paragraph(std::string_view text) { return text.empty() ? "" : markdown_text(text) + "\n\n"; }
 
 std::string list(std::string_view title, std::span<const std::string> items) {
   if (items.empty()) return {};
@@ -69,8 +56,9 @@ std::string section(const DiagnosisReport& report, std::size_t index) {
   const KernelDiagnosis& kernel = report.diagnosis.kernels[index];
   const KernelReport& said = report.kernels[index];
   const Advice& advice = said.advice;
-  std::string text = fmt::format("### {}. {}: {}\n\n", index + 1, escaped(short_kernel_name(kernel.all.name)),
-                                 write_verdict(kernel, report.diagnosis.gpus[kernel.all.gpu].hardware));
+  std::string text =
+      fmt::format("### {}. {}: {}\n\n", index + 1, markdown_text(short_kernel_name(kernel.all.name)),
+                  write_verdict(kernel, report.diagnosis.gpus[kernel.all.gpu].hardware));
   text += paragraph(said.evidence) + paragraph(write_gain(kernel)) + paragraph(said.tile_note);
   text += list("Prefer First", advice.prefer_first) + list("Consider", advice.consider) +
           list("Deprioritize", advice.deprioritize);
@@ -86,7 +74,8 @@ std::string section(const DiagnosisReport& report, std::size_t index) {
 
 std::string diagnosis_markdown(const DiagnosisReport& report) {
   const Diagnosis& diagnosis = report.diagnosis;
-  std::string text = fmt::format("## {}\n\n{}", escaped(diagnosis.answer), paragraph(diagnosis.summary));
+  std::string text =
+      fmt::format("## {}\n\n{}", markdown_text(diagnosis.answer), paragraph(diagnosis.summary));
   for (const std::string& note : gpu_notes(diagnosis)) text += paragraph(note);
   for (const std::string& warning : diagnosis.warnings) text += "> " + paragraph(warning);
   if (diagnosis.gpus.size() > 1) text += table(gpu_rows(diagnosis));

@@ -12,6 +12,7 @@
 #include "core/formats/profilers/format.hpp"
 #include "core/formats/profilers/metric_fields.hpp"
 #include "core/formats/profilers/rows.hpp"
+#include "core/formats/typed_json.hpp"
 
 namespace rooftile {
 namespace {
@@ -108,14 +109,9 @@ class JsonWalk {
 };
 
 // Pasted JSON may have a Markdown fence or a comment above it.
-std::string_view json_in(std::string_view text) {
-  for (text = trim(text); text.starts_with("```") || text.starts_with("//"); text = trim(text))
-    take_line(text);
-  return text;
-}
-
 bool is_metrics_json(std::string_view opening) {
-  opening = json_in(opening);
+  const std::string json = strict_json(opening);
+  opening = trim(json);
   // Other files have a key such as "memory" too, but not with a number for its value.
   const auto tells = [](const MetricFields& fields) {
     return std::ranges::any_of(fields, [](const auto& field) {
@@ -138,7 +134,8 @@ Result<Imported> read_json(const ImportInput& input) {
       return fail(ErrorCode::limit_exceeded, "",
                   "This is over the limit of 16 MiB for metrics in JSON. Split it.");
   }
-  JsonWalk walk(json_in(text));
+  text = strict_json(text);
+  JsonWalk walk(text);
   const std::vector<MetricFields> kernels = walk.kernels();
   if (walk.is_whole) return capture_of(kernels, "Metrics JSON", {});
   if (walk.state() == JsonCursor::State::ran_out)

@@ -180,7 +180,7 @@ class SummaryReader {
     if (!split_row(line, columns, row_))
       return fail(ErrorCode::bad_input, "", "Its cells do not match the header's columns.");
     if (columns.category && !has_folded(cell_at(row_, columns.category), "kernel")) return {};
-    if (is_total_row(row_[0]) || is_total_row(cell_at(row_, columns.name))) return {};
+    if (is_total_row(row_) || is_total_row({row_[*columns.name]})) return {};
     const std::string_view name = cell_at(row_, columns.name);
     const bool ends_in_name =
         unfinished && line.ends_with(row_.back()) && columns.name == columns.keys.size() - 1;

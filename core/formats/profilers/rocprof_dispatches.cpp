@@ -76,7 +76,7 @@ CounterColumns counter_columns(const Cells& names) {
 }
 
 bool is_counter_column(std::string_view name) {
-  const std::string block = fold_name(name.substr(0, name.find('_')));
+  const std::string block = fold_name(name.substr(0, name.find_first_of("_ ")));
   return is_listed(block, "counter sq sqc tcc tcp ta td spi cpc cpf grbm gl2c gpubusy") || find_counter(name);
 }
 

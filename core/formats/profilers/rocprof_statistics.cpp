@@ -56,7 +56,7 @@ class StatisticsReader {
       has_calls_ = has_calls_ || !columns.domain;
       return {};
     }
-    if (name == "<barrier packet>" || is_total_row(name)) return {};
+    if (name == "<barrier packet>" || is_total_row({std::string(name)})) return {};
     // The printed summary lists a kernel in its domain's table, and again in that of all domains.
     if (columns.domain && !listed_.emplace(name).second) return {};
     const auto seconds =

@@ -48,7 +48,7 @@ class RowWalk {
 
  private:
   void take_cells() {
-    if (is_blank_or_rule(cells_) || take_header()) return;
+    if (is_blank_or_rule(cells_) || is_total_row(cells_) || take_header()) return;
     const std::size_t columns = header_.names.size();
     while (cells_.size() > columns && cells_.back().empty()) cells_.pop_back();
     // Rows may lack their last cells, but an unfinished one that is shorter than all before it was cut.
@@ -130,10 +130,6 @@ void make_plain(std::string& text) {
     }
   }
   text = std::move(plain);
-}
-
-bool is_total_row(std::string_view name) {
-  return is_listed(name, "Total TOTAL Total: Totals") || name == "Grand Total";
 }
 
 Result<void> visit_lines(TextSource& source, const std::function<void(std::string& line)>& visit) {

@@ -34,9 +34,6 @@ struct RowReader {
 Result<Warnings> visit_rows(TextSource& source, TableHeader header,
                             const std::function<RowReader(const TableHeader& header)>& bind);
 
-// The sum that a spreadsheet's user adds under a table.
-bool is_total_row(std::string_view name);
-
 std::string cut_off_warning(std::int64_t line);
 
 // An error if no kernel was read, unless the file is cut off: a trace's kernels may all be in its second

@@ -101,32 +101,60 @@ std::optional<Result<GemmRecord>> read_command(std::string_view line, const Tool
   return read_record(fields, true);
 }
 
+// Whether a line has one of the tools' options, as the rest of a command that was wrapped has.
+bool has_option(std::string_view line) {
+  return std::ranges::any_of(words_of(line), [](std::string_view word) {
+    return is_option(word) && field_of_option(word.substr(0, word.find('=')));
+  });
+}
+
 class BenchCommandReader final : public LogReader {
  public:
-  bool read(std::string_view line, std::int64_t number, LogRecords& found) override {
+  bool read(std::string_view line, std::int64_t number, LogRecords& /*found*/) override {
     line = trim(line);
-    if (tool_ == nullptr) {
-      tool_ = line.starts_with('#') ? nullptr : tool_in(line);
-      if (tool_ == nullptr) return false;
-      line_ = number;
-      command_.clear();
+    tool_ = line.starts_with('#') ? nullptr : tool_in(line);
+    if (tool_ == nullptr) return false;
+    line_ = number;
+    is_broken_ = false;
+    command_.clear();
+    append(line);
+    return true;
+  }
+
+  bool resume(std::string_view line, LogRecords& found) override {
+    line = trim(line);
+    const bool was_wrapped =
+        !continues_ && !line.starts_with('#') && tool_in(line) == nullptr && has_option(line);
+    if ((!continues_ && !was_wrapped) || command_.size() > kLongestCommand) {
+      finish(found);
+      return false;
     }
-    const bool continues = line.ends_with('\\');
-    command_.append(line.substr(0, line.size() - (continues ? 1 : 0))).append(" ");
-    if (!continues || command_.size() > kLongestCommand) finish(found);
+    // Unless an option follows the break, there is no telling whether it split a word.
+    is_broken_ =
+        is_broken_ || (was_wrapped && (!is_option(words_of(line).front()) || command_.ends_with("- ")));
+    append(line);
     return true;
   }
 
   void finish(LogRecords& found) override {
     if (tool_ == nullptr) return;
-    if (auto record = read_command(command_, *std::exchange(tool_, nullptr)))
-      found.push_back({.line = line_, .record = *std::move(record)});
+    auto record = read_command(command_, *std::exchange(tool_, nullptr));
+    if (record && is_broken_)
+      *record = skip("The command is wrapped onto the next line. Join its lines, or save the log unwrapped.");
+    if (record) found.push_back({.line = line_, .record = *std::move(record)});
   }
 
  private:
-  const Tool* tool_ = nullptr;  // Of a command that is not yet complete.
+  void append(std::string_view line) {
+    continues_ = line.ends_with('\\');
+    command_.append(line.substr(0, line.size() - (continues_ ? 1 : 0))).append(" ");
+  }
+
+  const Tool* tool_ = nullptr;  // Of a command that may not be complete yet.
   std::string command_;
   std::int64_t line_ = 0;
+  bool continues_ = false;  // By a backslash.
+  bool is_broken_ = false;
 };
 
 }  // namespace

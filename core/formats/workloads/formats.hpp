@@ -37,6 +37,8 @@ class LogReader {
 
   // True if the line is this tool's, so that no other reader need see it.
   virtual bool read(std::string_view line, std::int64_t number, LogRecords& found) = 0;
+  // It sees the line after one of its own before any other reader does. True if that goes on with the record.
+  virtual bool resume(std::string_view /*line*/, LogRecords& /*found*/) { return false; }
   virtual void finish(LogRecords& /*found*/) {}
 };
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <utility>
 
 #include "core/formats/workloads/formats.hpp"
 #include "core/formats/workloads/words.hpp"
@@ -35,22 +36,30 @@ Result<void> scan(TextSource& source, Take take) {
   std::ranges::transform(kLogFormats, readers.begin(),
                          [](const LogFormat& format) { return format.make_reader(); });
   LogRecords found;
+  const auto hand_over = [&](std::size_t kind) -> Result<void> {
+    for (const LogRecord& record : found) {
+      if (auto taken = take(kind, record); !taken) return taken;
+    }
+    found.clear();
+    return {};
+  };
+  std::optional<std::size_t> owner;  // Of the line before.
   for (std::string line;;) {
     const auto more = source.next_line(line);
     if (!more) return fail(more.error());
-    strip_colours(line);
+    strip_terminal_codes(line);
     replace_all(line, "\u00a0", " ");  // As a log has after a trip through a web page.
-    bool claimed = false;
-    for (std::size_t kind = 0; kind < readers.size() && !claimed; ++kind) {
-      if (*more) {
-        claimed = readers[kind]->read(line, source.line_number(), found);
-      } else {
+    if (const auto kind = std::exchange(owner, std::nullopt); kind && *more) {
+      if (readers[*kind]->resume(line, found)) owner = kind;
+      if (auto taken = hand_over(*kind); !taken) return taken;
+    }
+    for (std::size_t kind = 0; kind < readers.size() && !owner; ++kind) {
+      if (!*more) {
         readers[kind]->finish(found);
+      } else if (readers[kind]->read(line, source.line_number(), found)) {
+        owner = kind;
       }
-      for (const LogRecord& record : found) {
-        if (auto taken = take(kind, record); !taken) return taken;
-      }
-      found.clear();
+      if (auto taken = hand_over(kind); !taken) return taken;
     }
     if (!*more) return {};
   }

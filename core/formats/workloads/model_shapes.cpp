@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/formats/numbers.hpp"
+#include "core/formats/typed_json.hpp"
 #include "core/formats/workloads/formats.hpp"
 #include "core/formats/workloads/model_config.hpp"
 #include "core/formats/workloads/words.hpp"
@@ -257,11 +258,12 @@ void note_assumptions(const ModelConfig& config, const Transformer& model, const
 }  // namespace
 
 bool is_model(std::string_view opening) {
+  const std::string json = strict_json(opening);
   const auto has_any = [&](std::string_view keys) {
     return std::ranges::any_of(
-        words_of(keys), [&](std::string_view key) { return contains(opening, fmt::format("\"{}\"", key)); });
+        words_of(keys), [&](std::string_view key) { return contains(json, fmt::format("\"{}\"", key)); });
   };
-  return trim(opening).starts_with('{') &&
+  return trim(json).starts_with('{') &&
          has_any("architectures model_type text_config num_attention_heads num_hidden_layers hidden_size") &&
          !has_any("M transA");
 }
@@ -269,7 +271,7 @@ bool is_model(std::string_view opening) {
 Result<ShapeFile> read_model(TextSource& source, const ShapeOptions& options, const RecordSink& sink) {
   const Error too_long{.code = ErrorCode::limit_exceeded,
                        .message = "This is over the limit of 8 MiB for a model's config."};
-  auto config = read_all(source, kMaxConfigBytes, too_long).and_then(ModelConfig::parse);
+  auto config = read_json_text(source, kMaxConfigBytes, too_long).and_then(ModelConfig::parse);
   if (!config) return fail(config.error());
   ShapeFile file{.format = "model_config", .is_model = true};
   auto model = read_transformer(*config, file);

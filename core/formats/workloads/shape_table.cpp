@@ -94,6 +94,7 @@ Result<ShapeFile> read_table(TextSource& source, const ShapeOptions& options, co
         overlong
             ? skip(fmt::format("It has {} cells, but the header has {}.", row.size(), header->names.size()))
             : read_record(columns.fields_of(row), column_major, header->numbers);
+    if (is_total_row(row)) record = skip(std::string(kTotalRowReason));
     if (record) record->is_trial = trials;
     if (const auto taken = sink(reader.line(), record); !taken) return fail(taken.error());
     row.clear();

@@ -1,9 +1,12 @@
 // The GEMM operators of a PyTorch trace, each with the time of the kernels that it launched.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "core/formats/torch_trace.hpp"
 #include "core/formats/workloads/formats.hpp"
+#include "core/formats/workloads/words.hpp"
 
 namespace rooftile::shapes {
 namespace {
@@ -47,6 +50,12 @@ GemmRecord record_from(const TorchTrace& trace, const TraceGemm& gemm, const Lau
 Result<ShapeFile> read_trace(TextSource& source, const ShapeOptions& /*options*/, const RecordSink& sink) {
   auto trace = read_torch_trace(source);
   if (!trace) return fail(trace.error());
+  if (trace->gemms.empty() && !trace->convolution_lines.empty()) {
+    return fail(ErrorCode::unknown_format, "files",
+                fmt::format("This PyTorch trace has {} and no GEMM operator, such as aten::mm. Give it to "
+                            "`rooftile diagnose`.",
+                            count_of(std::ssize(trace->convolution_lines), "convolution")));
+  }
   if (std::ranges::none_of(trace->gemms, [](const TraceGemm& gemm) { return gemm.problem.has_value(); })) {
     const std::string cause = trace->gemms.empty() ? "It has no GEMM operator, such as aten::mm."
                                                    : trace->gemms.front().problem.error().message;
@@ -61,6 +70,10 @@ Result<ShapeFile> read_trace(TextSource& source, const ShapeOptions& /*options*/
     const auto record =
         gemm.problem.map([&](const Problem& /*problem*/) { return record_from(*trace, gemm, launches[i]); });
     if (const auto taken = sink(gemm.line, record); !taken) return fail(taken.error());
+  }
+  for (const std::int64_t line : trace->convolution_lines) {
+    if (const auto taken = sink(line, skip("It is a convolution, not a GEMM.")); !taken)
+      return fail(taken.error());
   }
   return ShapeFile{.format = "torch_trace", .warnings = std::move(trace->warnings)};
 }

@@ -35,15 +35,4 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
   text = changed.append(rest);
 }
 
-void strip_colours(std::string& line) {
-  if (!contains(line, "\x1b[")) return;
-  std::string plain;
-  std::string_view rest = line;
-  for (std::size_t start = 0; (start = rest.find("\x1b[")) != std::string_view::npos;) {
-    plain += rest.substr(0, start);
-    rest.remove_prefix(std::min(rest.find_first_not_of("0123456789;", start + 2), rest.size() - 1) + 1);
-  }
-  line = plain.append(rest);
-}
-
 }  // namespace rooftile::shapes

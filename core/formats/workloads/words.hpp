@@ -25,7 +25,4 @@ bool is_digits(std::string_view text);
 
 void replace_all(std::string& text, std::string_view from, std::string_view to);
 
-// Without a terminal's colour codes.
-void strip_colours(std::string& line);
-
 }  // namespace rooftile::shapes

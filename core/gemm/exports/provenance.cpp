@@ -1,24 +1,16 @@
 // What made an export, for its opening comment.
 #include <fmt/format.h>
 
-#include <algorithm>
-
+#include "core/base/escapes.hpp"
 #include "core/base/version.hpp"
 #include "core/gemm/exports/writers.hpp"
 
 namespace rooftile {
 namespace {
 
-// A profile may come from anyone. A line break would end the comment, and a backslash would extend it.
-std::string as_comment_text(std::string text) {
-  std::ranges::replace_if(
-      text, [](char letter) { return letter < ' ' || letter > '~' || letter == '\\'; }, '?');
-  return text;
-}
-
 std::string device_sentence(const Gpu& gpu) {
   return fmt::format("Made by Rooftile {} for the {} ({}, {} {}, {:.0f} MHz, {:.0f} GB/s).", kVersion,
-                     as_comment_text(gpu.name), gpu.arch.name, gpu.sms,
+                     comment_text(gpu.name), gpu.arch.name, gpu.sms,
                      gpu.arch.vendor == Vendor::amd ? "CUs" : "SMs", gpu.clock_hz / 1e6,
                      gpu.dram_bytes_per_s / 1e9);
 }

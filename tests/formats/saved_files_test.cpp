@@ -1,0 +1,143 @@
+// Files as they reach us: pasted, logged, typed, and saved again by a spreadsheet.
+#include <fmt/format.h>
+
+#include <catch2/catch_test_macros.hpp>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "core/formats/typed_json.hpp"
+#include "tests/profilers/importing.hpp"
+#include "tests/workload/planning.hpp"
+
+namespace rooftile::test {
+namespace {
+
+std::string labelled(std::string_view label, std::string_view text) {
+  std::string lines;
+  while (!text.empty()) lines += fmt::format("{}{}\n", label, take_line(text));
+  return lines;
+}
+
+std::vector<std::string> wrappings_of(const std::string& text) {
+  return {"```csv\n" + text + "```",
+          "I ran Llama 3.1 8B on an H100:\n\n```\n" + text + "```\n\nAny idea, anyone?\n",
+          "(venv) me@node-1:~/run$ cat out.txt\n" + text + "(venv) me@node-1:~/run$ ",
+          "[root@gpu7 run]# head -99 out.txt\n" + text,
+          "PS C:\\Users\\me> type out.txt\r\n" + text + "PS C:\\Users\\me>\r\n",
+          labelled("> ", "```\n" + text + "```\n"),
+          labelled("[rank3]: ", text),
+          labelled("[1,0]<stdout>:", text),
+          labelled("\x1b[36m(Worker_TP0 pid=12)\x1b[0m ", text),
+          labelled("2025-03-01T10:11:12.1234567Z [default0]:", text),
+          labelled("[2025-03-01 10:11:12,345] ", text),
+          labelled(" 7: ", text)};
+}
+
+const std::string kModel = R"({
+  "model_type": "llama", "hidden_size": 256, "intermediate_size": 512, "num_hidden_layers": 2,
+  "num_attention_heads": 4, "vocab_size": 1000, "tie_word_embeddings": false
+}
+)";
+
+TEST_CASE("Shapes read the same out of a chat, a terminal or a launcher's log") {
+  for (const std::string& text :
+       std::vector<std::string>{"m,n,k,dtype\n8,64,32,fp16\n16,64,32,fp8\n", "8x64x32 fp16\n16 64 32\n",
+                                kModel, "- M: 64\n  N: 8\n  K: 32\n- M: 64\n  N: 16\n  K: 32\n",
+                                "GemmTunableOp_Half_TN,tn_64_8_32\nGemmTunableOp_Half_TN,tn_64_16_32\n"}) {
+    const Lines shapes = shapes_in(reading(text));
+    REQUIRE(shapes.size() >= 2);
+    for (const std::string& wrapped : wrappings_of(text)) {
+      CAPTURE(wrapped);
+      const WorkloadInput input = reading(wrapped);
+      CHECK(shapes_in(input) == shapes);
+      CHECK(input.skipped.empty());
+    }
+  }
+}
+
+TEST_CASE("A profiler's output does too") {
+  for (const std::string& text : std::vector<std::string>{
+           "\"Name\",\"Calls\",\"TotalDurationNs\",\"AverageNs\",\"Percentage\"\n\"gemm\",1,5000,5000,100\n",
+           "Time (%)  Total Time (ns)  Instances  Name\n   100.0            5,000          1  gemm\n",
+           "{\"traceEvents\": [\n{\"ph\": \"X\", \"cat\": \"kernel\", \"name\": \"gemm\", \"ts\": 1, "
+           "\"dur\": 5}]}\n"}) {
+    for (const std::string& wrapped : wrappings_of(text)) {
+      CAPTURE(wrapped);
+      const Capture capture = capture_of(wrapped);
+      REQUIRE(capture.kernels.size() == 1);
+      CHECK(capture.kernels[0].name == "gemm");
+      CHECK_THAT(capture.kernels[0].total_s.value_or(0), about(5e-6));
+      CHECK(capture.warnings.empty());
+    }
+  }
+}
+
+TEST_CASE("What only looks like wrapping is kept, and lines keep their numbers") {
+  CHECK(shapes_in(reading("when m n k\n10:11:12 8 64 32\n10:11:13 8 64 32\nm n k\n1 2 3\n")).back() ==
+        "1x2x3 bf16 rc x1");
+  CHECK(reading("1: 8x64x32\n2: 16x64x32\n").shapes[1].label == "2");
+  const std::string command = "hipblaslt-bench -m 64 -n 8 -k 32 --transA T\n";
+  CHECK(reading("me@node:~$ " + command + "```json\n{}\n```\n" + command).rows_read == 2);
+  CHECK(skipped_lines(reading("See:\n```\nm,n,k\n8,64,32\n8,x,32\n```\n")) == std::vector<std::int64_t>{5});
+}
+
+TEST_CASE("Typed JSON means what its writer meant") {
+  const Json meant{{"a", Json::array({1, true, nullptr})}, {"b // #", "it's \"so\", ]"}};
+  for (const char* text :
+       {R"({"a": [1, true, null], "b // #": "it's \"so\", ]"})",
+        R"(// saved on Monday
+                              {"a": [1, true, null,], /* why, } */ "b // #": "it's \"so\", ]", # last
+                              })",
+        R"({'a': [1, True, None], 'b // #': 'it\'s "so", ]'})",
+        "{\u00a0\u201ca\u201d: [1, true, null], \u201cb // #\u201d: \u201cit's \"so\", ]\u201d}"}) {
+    CAPTURE(text);
+    CHECK(*parse_json(strict_json(text)).value() == meant);
+  }
+  CHECK(strict_json(kModel) == kModel);
+  CHECK(shapes_in(reading("LlamaConfig " + kModel)) == shapes_in(reading(kModel)));
+  CHECK(fails_with(parse_json(strict_json("/* one\ntwo */ {\n\"a\": 1,,}")), "line 3"));
+}
+
+TEST_CASE("A wrapped command is joined where that is safe, and is never read by halves") {
+  const std::string opening = "hipblaslt-bench -m 64 -n 8 -k 32 --transA T";
+  CHECK(shapes_in(reading(opening + "\n --transB N\n--a_type bf16_r\nDone in 3 s\n")) ==
+        Lines{"8x64x32 bf16 rc x1"});
+  const WorkloadInput split = reading(opening + " --a_ty\npe bf16_r --b_type bf16_r\n" + opening + "\n");
+  CHECK(shapes_in(split) == Lines{"8x64x32 fp16 rc x1"});
+  REQUIRE(split.skipped.size() == 1);
+  CHECK(mentions(split.skipped[0].reason, "wrapped"));
+}
+
+TEST_CASE("What a spreadsheet does to a table is undone, or named") {
+  const Lines one{"4096x64x1280 bf16 rc x1"};
+  CHECK(shapes_in(reading("\"\"\"m\"\",n,k,name\"\r\n\"4096,64,1280,\"\"a,b\"\"\"\r\n")) == one);
+  CHECK(shapes_in(reading("m,n,k\n\uff14\uff10\uff19\uff16,6.40E+01,1.28E+03\n")) == one);
+
+  const WorkloadInput summed = reading("name,m,n,k\ntotal,4096,64,1280\nTotal:,4096,64,1280\n");
+  CHECK(shapes_in(summed) == one);
+  CHECK(skipped_lines(summed) == std::vector<std::int64_t>{3});
+
+  for (const char* rounded : {"4.10E+03", "1,43E+04", "1.04858e+06"})
+    CHECK(fails_with(try_reading(fmt::format("m;n;k\n{};1;1\n", rounded)), "lost its last digits"));
+  CHECK(parse_integer("1.00E+03", "m") == 1000);
+  CHECK(parse_integer("1e6", "m") == 1'000'000);
+}
+
+TEST_CASE("A trace's convolutions are listed as skipped") {
+  const auto event = [](std::string_view name) {
+    return fmt::format(
+        R"({{"ph": "X", "cat": "cpu_op", "name": "aten::{}", "ts": 1, "dur": 1, "args": {{"Input Dims": [[8, 32], [32, 64]]}}}},)"
+        "\n",
+        name);
+  };
+  const std::string convolution = event("conv2d") + event("convolution") + event("cudnn_convolution");
+  const WorkloadInput input =
+      reading("[" + event("mm") + convolution + event("convolution_backward") + "{}]");
+  CHECK(input.rows_read == 1);
+  CHECK(skipped_lines(input) == std::vector<std::int64_t>{3, 5});
+  CHECK(fails_with(try_reading("[" + convolution + "{}]"), "1 convolution and no GEMM"));
+}
+
+}  // namespace
+}  // namespace rooftile::test
