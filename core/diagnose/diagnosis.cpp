@@ -12,6 +12,7 @@
 #include "core/diagnose/capture_builder.hpp"
 #include "core/diagnose/kernel_name.hpp"
 #include "core/diagnose/overview.hpp"
+#include "core/diagnose/sound_figures.hpp"
 
 namespace rooftile {
 namespace {
@@ -252,6 +253,7 @@ std::string gpu_label(const Diagnosis& diagnosis, std::size_t gpu) {
 }
 
 Result<Diagnosis> diagnose(ProfiledRun run, const DiagnoseOptions& options) {
+  keep_sound_figures(run);
   if (const auto applied = apply_shape(run, options); !applied) return fail(applied.error());
   Diagnosis diagnosis{.formats = run.formats, .thresholds = options.thresholds, .warnings = run.warnings};
   const bool from_profiler = std::ranges::any_of(

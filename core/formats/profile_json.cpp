@@ -6,6 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "core/device/amount.hpp"
 #include "core/formats/json_fields.hpp"
 
 namespace rooftile {
@@ -32,6 +33,15 @@ std::string read_optional_name(JsonFields& fields, std::string_view key) {
   return name;
 }
 
+double read_value(JsonFields& fields) {
+  const double value = fields.positive("value");
+  if (value < kLeastAmount || value > kMostAmount) {
+    fields.complain("value", fmt::format("is {:g}, which no device has. It must be from {:g} to {:g}.", value,
+                                         kLeastAmount, kMostAmount));
+  }
+  return value;
+}
+
 Figure read_figure(JsonFields fields) {
   Figure figure;
   if (fields.has("absent")) {
@@ -39,7 +49,7 @@ Figure read_figure(JsonFields fields) {
     if (fields.has("value"))
       fields.complain("value", "is given for a figure that is absent. Keep one of the two.");
   } else {
-    figure = Known{.value = fields.positive("value"),
+    figure = Known{.value = read_value(fields),
                    .origin = fields.name<Origin>("origin"),
                    .source = fields.text("source")};
   }
@@ -68,7 +78,9 @@ Measurement read_measurement(JsonFields& fields) {
                           .status = fields.name<MeasurementStatus>("status"),
                           .reason = fields.optional_text("reason")};
   if (measurement.status == MeasurementStatus::ok || fields.has("value")) {
-    measurement.value = fields.positive("value");
+    // An implausible one is shown, and never used.
+    measurement.value =
+        measurement.status == MeasurementStatus::ok ? read_value(fields) : fields.positive("value");
     if (measurement.status != MeasurementStatus::ok && measurement.status != MeasurementStatus::implausible) {
       fields.complain("value", "is given for a measurement that was not made. Remove it.");
     }

@@ -1,0 +1,45 @@
+#include "core/diagnose/sound_figures.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdint>
+#include <optional>
+
+#include "core/base/text.hpp"
+#include "core/device/amount.hpp"
+
+namespace rooftile {
+
+void keep_sound_figures(ProfiledRun& run) {
+  std::int64_t dropped = 0;
+  const auto sift = [&](std::optional<double>& figure) {
+    if (!figure) return;
+    if (*figure < kLeastAmount) figure = 0;
+    if (*figure <= kMostAmount) return;
+    figure.reset();
+    ++dropped;
+  };
+  const auto sift_sum = [&](double& sum) {
+    std::optional figure(sum);
+    sift(figure);
+    sum = figure.value_or(0);
+  };
+  for (RunKernel& kernel : run.kernels) {
+    for (auto* figure : {&kernel.total_s, &kernel.gaps_s, &kernel.printed_share}) sift(*figure);
+    for (auto& figure : kernel.counters.metrics.slots) sift(figure);
+    for (auto& figure : kernel.counters.block_limits.slots) sift(figure);
+  }
+  for (RunGpu& gpu : run.gpus) {
+    for (double* sum : {&gpu.span_s, &gpu.gaps_s, &gpu.pauses_s, &gpu.unlisted_s}) sift_sum(*sum);
+    for (double& sum : gpu.omitted.seconds.slots) sift_sum(sum);
+    for (auto* figure : {&gpu.captured.dram_bytes, &gpu.captured.measured_dram_bytes_per_s}) {
+      sift(*figure);
+      if (*figure == 0.0) figure->reset();  // Others are divided by it.
+    }
+  }
+  if (dropped > 0)
+    run.warnings.push_back(fmt::format("Left out {} too large for any run. The file may be damaged.",
+                                       count_of(dropped, "figure")));
+}
+
+}  // namespace rooftile
