@@ -15,4 +15,6 @@ if(ROOFTILE_SANITIZE)
   add_compile_options(${sanitizers} -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(${sanitizers})
+  # A counter on each branch is all that libFuzzer needs, so the short run of the fuzzers shares the tests' build.
+  add_compile_options($<$<CXX_COMPILER_ID:Clang>:-fsanitize-coverage=inline-8bit-counters>)
 endif()

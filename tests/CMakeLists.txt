@@ -1,5 +1,5 @@
 # Each folder of C++ files here is one Catch2 program, test_FOLDER, with the helpers of support/. Each file of
-# bench/ is a program of its own, bench_FILE, which ctest does not run.
+# bench/ is a program of its own, bench_FILE, which ctest does not run. fuzz/ is one program for libFuzzer.
 find_package(Catch2 3 REQUIRED)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.[ch]pp)
@@ -18,7 +18,7 @@ foreach(source IN LISTS sources)
     add_executable(bench_${stem} "${source}")
     target_link_libraries(bench_${stem} PRIVATE rooftile_formats)
     target_link_options(bench_${stem} PRIVATE $<$<NOT:$<BOOL:${ROOFTILE_SANITIZE}>>:-static-libstdc++>)
-  elseif(NOT folder STREQUAL "support")
+  elseif(NOT folder MATCHES "^(support|fuzz)$")
     if(NOT TARGET test_${folder})
       add_executable(test_${folder})
       list(APPEND suites test_${folder})
@@ -44,6 +44,13 @@ include(bands/convolution.cmake)
 target_link_libraries(test_server PRIVATE rooftile_server rooftile_client)
 target_link_libraries(bench_serve PRIVATE rooftile_server rooftile_network)
 add_subdirectory(gpu/stand_ins)
+
+if(ROOFTILE_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp)
+  add_executable(rooftile_fuzz EXCLUDE_FROM_ALL ${fuzz_sources})
+  target_link_libraries(rooftile_fuzz PRIVATE rooftile_cli)
+  target_link_options(rooftile_fuzz PRIVATE -fsanitize=fuzzer)
+endif()
 
 # For scripts/test.
 add_custom_target(suites DEPENDS ${suites})

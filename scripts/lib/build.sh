@@ -20,9 +20,11 @@ configure() {
   cmake --preset "$preset" --log-level=WARNING "${options[@]}" >/dev/null && echo "$ROOFTILE_ENV $CXX" >"$stamp"
 }
 
+# configure_sanitize [PRESET]
+# shellcheck disable=SC2120
 configure_sanitize() {
   local prefix
-  prefix=$(ensure_env scripts/lint.yml) && CXX=$prefix/bin/clang++ LDFLAGS=-fuse-ld=lld configure sanitize
+  prefix=$(ensure_env scripts/lint.yml) && CXX=$prefix/bin/clang++ LDFLAGS=-fuse-ld=lld configure "${1:-sanitize}"
 }
 
 install_npm_packages() {
