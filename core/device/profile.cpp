@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/device/peaks.hpp"
 #include "core/device/usual.hpp"
@@ -43,9 +44,11 @@ Result<double> replace(Device& device, FigureId id, double value, const Range& r
   const double given = value / range.unit_size;
   const bool in_range = given >= range.low && given <= range.high;
   if (!in_range) {
+    // A huge number overflows on its way to base units, and "inf" is not what the user wrote.
+    const std::string shown = std::isinf(given) ? "That many" : fmt::format("{:g}", given);
     return fail(ErrorCode::bad_input, range.field,
-                fmt::format("{:g} {} is out of range. Give a number from {:.0f} to {:.0f}.", given,
-                            range.unit, range.low, range.high));
+                fmt::format("{} {} is out of range. Give a number from {:.0f} to {:.0f}.", shown, range.unit,
+                            range.low, range.high));
   }
   const double factor = value / device.value(id).value_or(value);
   device.figures[id] = Known{.value = value, .origin = Origin::estimated, .source = "An override."};

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/formats/json_fields.hpp"
+#include "core/formats/numbers.hpp"
 #include "native-probe/cli/input.hpp"
 
 namespace rooftile::cli {
@@ -16,6 +17,19 @@ constexpr const char* kDefaultSettings = "bridge.local.json";
 constexpr std::size_t kMaxSettingsBytes = 1 << 16;
 
 }  // namespace
+
+std::string Shard::tag() const { return count == 1 ? "" : fmt::format(".shard{}of{}", index, count); }
+
+Result<Shard> read_shard(const std::string& text) {
+  if (text.empty()) return Shard{};
+  const std::size_t slash = text.find('/');
+  const std::int64_t index = parse_integer(text.substr(0, slash), "shard").value_or(-1);
+  const std::int64_t count =
+      slash == std::string::npos ? 0 : parse_integer(text.substr(slash + 1), "shard").value_or(0);
+  if (count >= 1 && index >= 0 && index <= count) return Shard{.index = index % count, .count = count};
+  return fail(ErrorCode::bad_input, "shard",
+              fmt::format("The shard is {}. Write I/N, with I from 0 to N - 1 or from 1 to N.", quote(text)));
+}
 
 Option bridge_settings_option() {
   return {kBridgeSettings, "FILE",

@@ -1,6 +1,7 @@
 // What the bridge's commands share: their settings, from flags or a file, and the sweep's folder.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 
@@ -17,6 +18,17 @@ inline constexpr Flag kPython{"--python"};
 inline constexpr Flag kBuildWorkers{"--workers"};
 inline constexpr Flag kKernelTimeout{"--kernel-timeout"};
 inline constexpr Flag kDriverTimeout{"--timeout"};
+
+// It takes every `count`th problem of each group, which spreads the large ones evenly.
+struct Shard {
+  std::int64_t index = 0;
+  std::int64_t count = 1;
+
+  [[nodiscard]] std::string tag() const;  // ".shard0of4", or empty for the whole.
+};
+
+// From "I/N". N/N is 0/N, so that a job array may count from 0 or from 1.
+Result<Shard> read_shard(const std::string& text);
 
 Option bridge_settings_option();
 

@@ -29,28 +29,6 @@ constexpr Flag kShard{"--shard"};
 constexpr Flag kSkipSmoke{"--skip-smoke"};
 constexpr Sizes kSmokeSizes{.m = 256, .n = 256, .k = 256};
 
-// It takes every `count`th problem of each group, which spreads the large ones evenly.
-struct Shard {
-  std::int64_t index = 0;
-  std::int64_t count = 1;
-
-  [[nodiscard]] std::string tag() const {
-    return count == 1 ? "" : fmt::format(".shard{}of{}", index, count);
-  }
-};
-
-// N/N is 0/N, so that a job array may count from 0 or from 1.
-Result<Shard> read_shard(const std::string& text) {
-  if (text.empty()) return Shard{};
-  const std::size_t slash = text.find('/');
-  const std::int64_t index = parse_integer(text.substr(0, slash), "shard").value_or(-1);
-  const std::int64_t count =
-      slash == std::string::npos ? 0 : parse_integer(text.substr(slash + 1), "shard").value_or(0);
-  if (count >= 1 && index >= 0 && index <= count) return Shard{.index = index % count, .count = count};
-  return fail(ErrorCode::bad_input, "shard",
-              fmt::format("The shard is {}. Write I/N, with I from 0 to N - 1 or from 1 to N.", quote(text)));
-}
-
 Result<DriverSettings> read_driver_settings(const Arguments& arguments) {
   if (arguments[kCkRoot].empty()) {
     return fail(ErrorCode::bad_input, "ck_root",

@@ -35,6 +35,11 @@ TEST_CASE("A figure too large for any run is left out, with a warning") {
   CHECK(report.at("verdict") == "unknown");
 }
 
+TEST_CASE("An override that overflows is not called infinite") {
+  CHECK(ask({{"clock_mhz", 1.7e308}}).at("error").at("message") ==
+        "That many MHz is out of range. Give a number from 10 to 100000.");
+}
+
 TEST_CASE("A profile's figures and measurements are within reach of a device") {
   const double value = GENERATE(5e-324, 1.7e308);
   Profile profile = builtin_catalogue().front();

@@ -17,6 +17,7 @@
 #include "core/gemm/exports/parameter_names.hpp"
 #include "core/gemm/family.hpp"
 #include "core/workload/kernel_tile.hpp"
+#include "native-probe/cli/bridge_options.hpp"
 #include "native-probe/cli/file_bytes.hpp"
 #include "native-probe/probe/plan.hpp"
 #include "tests/fuzz/target.hpp"
@@ -44,11 +45,19 @@ void check_decoding(std::string_view input) {
           "A pipe gives the same text as a file.");
 }
 
-void check_gzip(std::string_view input) {
+// For the readers that take a path.
+template <class Read>
+void check_as_file(std::string_view input, Read read) {
   const int file = memfd_create("input", 0);
   require(write(file, input.data(), input.size()) == std::ssize(input), "The input fits in memory.");
-  succeeded(cli::open_bytes(fmt::format("/proc/self/fd/{}", file)).and_then(decoded));
+  succeeded(read(fmt::format("/proc/self/fd/{}", file)));
   close(file);
+}
+
+Result<std::string> unzipped(const std::string& path) { return cli::open_bytes(path).and_then(decoded); }
+
+Result<cli::Arguments> bridge_settings(const std::string& path) {
+  return cli::with_bridge_settings({.flags = {{cli::kBridgeSettings.name, path}}});
 }
 
 void check_table(std::string_view input) {
@@ -108,6 +117,8 @@ void check_typed(std::string_view text) {
   succeeded(parse_parameter_names(text).and_then([](const auto& names) { return validate(names); }));
   succeeded(probe::ProbeSelection::parse(text));
   if (const auto pins = parse_pins(text); succeeded(pins)) config_text(pins->values);
+  if (const auto shard = cli::read_shard(std::string(text)); succeeded(shard))
+    require(shard->index >= 0 && shard->index < shard->count, "A shard is one of its set.", text);
   Settings settings;
   succeeded(set_shape(settings, text));
   shell_word(text);
@@ -130,7 +141,8 @@ void check_kernel_name(std::string_view name) {
 }  // namespace
 
 void fuzz_text(std::string_view input) {
-  if (input.starts_with("\x1f\x8b")) return check_gzip(input);
+  if (input.starts_with("\x1f\x8b")) return check_as_file(input, unzipped);
+  if (input.starts_with(R"({"ck_root")")) return check_as_file(input, bridge_settings);
   check_decoding(input);
   check_table(input);
   check_json(input);
