@@ -37,6 +37,14 @@ class FigureReader {
     return value ? std::optional(static_cast<int>(*value)) : std::nullopt;
   }
 
+  // The families lay tiles out over a warp's lanes, in 32-bit arithmetic.
+  int warp_size() {
+    const int lanes = count(FigureId::warp_size);
+    if (lanes != 32 && lanes != 64)
+      complain(fmt::format("gives warp_size as {}. It must be 32 or 64.", lanes));
+    return lanes;
+  }
+
   [[nodiscard]] const std::string& complaint() const { return complaint_; }
 
  private:
@@ -117,7 +125,7 @@ Result<Gpu> describe_gpu(const Device& device) {
   gpu.threads_per_sm = read.count(FigureId::threads_per_sm);
   gpu.threads_per_block = read.count(FigureId::threads_per_block);
   gpu.blocks_per_sm = read.count(FigureId::blocks_per_sm);
-  gpu.warp_size = read.count(FigureId::warp_size);
+  gpu.warp_size = read.warp_size();
   gpu.max_cluster_size = read.optional_count(FigureId::max_cluster_size).value_or(1);
   gpu.cluster_groups = read.optional_count(FigureId::cluster_groups).value_or(1);
   gpu.tensor_memory_columns = read.optional_count(FigureId::tensor_memory_columns);

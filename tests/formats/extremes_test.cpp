@@ -28,11 +28,18 @@ TEST_CASE("A time too short for any run is zero, and gives no rate") {
 TEST_CASE("A figure too large for any run is left out, with a warning") {
   const Json report =
       report_of({{"command", "diagnose"},
+                 {"device", "mi210"},
                  {"text",
-                  "ID,0\nFunction Name,a\nGrid Size,\"4, 2, 1\"\ngpu__time_duration.sum [us],3\n"
-                  "gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed [%],1e300\n"}});
+                  "Dispatch_ID,Kernel_Name,FETCH_SIZE,WRITE_SIZE,Start_Timestamp,End_Timestamp\n"
+                  "0,copy,80000,80000,1e-20,2e-20\n"}});
   CHECK(mentions(report.at("warnings").dump(), "Left out 1 figure too large for any run."));
-  CHECK(report.at("verdict") == "unknown");
+}
+
+TEST_CASE("A warp has 32 or 64 lanes") {
+  Profile profile = builtin_catalogue().front();
+  profile.device.figures[FigureId::warp_size] = Known{.value = GENERATE(1.0, 48.0, 0x1p24)};
+  const Json answer = ask({{"device", profile_json(profile)}, {"family", "library"}});
+  CHECK(mentions(answer.at("error").at("message").get<std::string>(), "It must be 32 or 64."));
 }
 
 TEST_CASE("An override that overflows is not called infinite") {

@@ -105,4 +105,6 @@ do {
   for (const property of properties) await fc.assert(property, { seed: seed + rounds, numRuns });
   rounds++;
 } while (cpuSeconds() < seconds);
-console.log(`page: ${rounds * numRuns * properties.length} inputs in ${cpuSeconds().toFixed(0)} s of CPU time`);
+console.log(
+  `page: ${rounds * numRuns * properties.length} inputs in ${cpuSeconds().toFixed(0)} s of CPU time`,
+);
