@@ -94,15 +94,17 @@ class Installed(unittest.TestCase):
             self.assertLessEqual(max(releases), tuple(map(int, stated)))
 
     def test_no_file_names_the_checkout(self) -> None:
+        root = re.escape(f"{ROOT}/".encode())
+        named = re.compile(root + rb"(?<![\w.]" + root + b")")  # A checkout in /src is not web/page/src.
         files = [path for path in self.prefix.rglob("*") if path.is_file()]
-        self.assertEqual([path for path in files if f"{ROOT}/".encode() in path.read_bytes()], [])
+        self.assertEqual([path for path in files if named.search(path.read_bytes())], [])
 
     def test_the_licences_and_the_whole_manual_come_with_it(self) -> None:
         wanted = [
             "LICENSE",
             "NOTICE",
             "README.md",
-            *(path.relative_to(ROOT) for path in ROOT.glob("docs/**/*.md")),
+            *(str(path.relative_to(ROOT)) for path in ROOT.glob("docs/**/*.md")),
         ]
         self.assertEqual(
             [name for name in wanted if not (self.prefix / "share/doc/rooftile" / name).is_file()], []

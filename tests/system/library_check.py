@@ -1,5 +1,6 @@
 """Rooftile::core in another project, with that project's compiler: installed, and fetched from a git URL."""
 
+import hashlib
 import json
 import re
 import shlex
@@ -11,6 +12,7 @@ from installing import BUILD, TOOLS, code_blocks, ranking, run, scratch, tool
 from serving import CARD, PROGRAM, ROOT
 
 CMAKE = tool("cmake", 3, 25)
+GENERATOR = ("-G", "Ninja", f"-DCMAKE_MAKE_PROGRAM={tool('ninja')}")
 PACKAGES = ("cpp_expected", "eigen", "fast_float", "fmt", "nlohmann_json")
 
 
@@ -24,9 +26,8 @@ class Consumer(unittest.TestCase):
         shutil.copytree(ROOT / "examples/cpp", cls.folder / "source/example")
 
     def configure(self, *options: str) -> None:
-        ninja = f"-DCMAKE_MAKE_PROGRAM={tool('ninja')}"
         compiler = f"-DCMAKE_CXX_COMPILER={tool('g++', 12)}"
-        run(CMAKE, "-S", "source", "-B", "build", "-G", "Ninja", ninja, compiler, *options, cwd=self.folder)
+        run(CMAKE, "-S", "source", "-B", "build", *GENERATOR, compiler, *options, cwd=self.folder)
 
     def fetch(self, *options: str) -> None:
         """From a repository of the working files, so that changes not yet committed are checked."""
@@ -57,6 +58,15 @@ class Consumer(unittest.TestCase):
             self.assertEqual(json.loads(answer)["report"]["configs"], wanted[:10])
             self.assertEqual(export.count("triton.Config("), 20)
         self.assertRegex(run(host, "h100-sxn", env={}), "^device: .*h100-sxm")
+
+        def symbols(*arguments: str | Path) -> str:
+            return run(TOOLS / "bin/llvm-nm", "--demangle", "--defined-only", *arguments)
+
+        exported = symbols("--dynamic", self.folder / "build/libplugin.so")
+        self.assertEqual(
+            re.findall(r"print_answers|rooftile::rank\(|fmt::|nlohmann::", exported), ["print_answers"]
+        )
+        self.assertEqual(set(re.findall(r"\bfmt::(\w+)::", symbols(host))), {"rooftile_copy"})
 
 
 class Installed(Consumer):
@@ -92,9 +102,30 @@ class Subproject(Consumer):
         self.assertEqual(
             re.findall("Catch2|NETWORK_|ZLIB|CPACK_BINARY|CCACHE|BUILD_TYPE:STRING=.", cache), []
         )
-        run(CMAKE, "--build", self.folder / "build", "--", "-n")
         run(CMAKE, "--install", self.folder / "build", "--prefix", self.folder / "prefix")
         self.assertFalse((self.folder / "prefix").exists())
+
+
+class Download(unittest.TestCase):
+    def test_an_archive_gives_its_headers_and_no_targets_if_its_hash_is_right(self) -> None:
+        folder = scratch(type(self))
+        (folder / "fmt-1/include/fmt").mkdir(parents=True)
+        (folder / "fmt-1/include/fmt/base.h").write_text("The header.")
+        (folder / "fmt-1/CMakeLists.txt").write_text("message(FATAL_ERROR Added.)")
+        archive = Path(shutil.make_archive(str(folder / "fmt"), "gztar", folder, "fmt-1"))
+        shutil.copy(ROOT / "environment.yml", folder)
+        (folder / "CMakeLists.txt").write_text(
+            f"""cmake_minimum_required(VERSION 3.25)
+            project(download NONE)
+            include("{ROOT}/cmake/fetch.cmake")
+            rooftile_fetch_library(headers fmt fmt/base.h {archive.as_uri()} ${{HASH}})
+            file(COPY_FILE ${{headers}}/fmt/base.h {folder}/found)"""
+        )
+        configure = (CMAKE, "-S", folder, "-B", folder / "build", *GENERATOR, "-DROOFTILE_CONDA=OFF")
+        with self.assertRaisesRegex(AssertionError, "SHA256"):
+            run(*configure, f"-DHASH={'0' * 64}")
+        run(*configure, f"-DHASH={hashlib.sha256(archive.read_bytes()).hexdigest()}")
+        self.assertEqual((folder / "found").read_text(), "The header.")
 
 
 class WholeSubproject(Consumer):

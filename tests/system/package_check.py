@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import unittest
 from pathlib import Path
 
@@ -15,6 +16,7 @@ NODE, NPM = tool("node", 20), tool("npm")
 PROGRAMS = ROOT / "node_modules/.bin"
 WITH_OUR_NODE = OUTSIDE | {"PATH": f"{TOOLS}/bin:{OUTSIDE['PATH']}"}
 PATH = OUTSIDE | {"PATH": f"{Path(NODE).parent}:{OUTSIDE['PATH']}"}
+SERVERS = ["bundle", "development"] if "--full" in sys.argv else ["bundle"]
 
 TYPED = """
 import { load, type RankedConfig, RooftileError } from "@rooftile/wasm";
@@ -82,10 +84,10 @@ class Package(unittest.TestCase):
         for module in ("nodenext", "preserve"):
             run(PROGRAMS / "tsc", *strict, "--module", module, cwd=self.project, env=WITH_OUR_NODE)
 
-    def test_the_example_ranks_in_chromium_from_a_bundle_and_from_the_development_server(self) -> None:
+    def test_the_example_ranks_in_chromium(self) -> None:
         page = shutil.copytree(ROOT / "examples/browser", self.project / "page")
-        said = run(TOOLS / "bin/node", ROOT / "tests/system/open_bundle.ts", page, env=dict(os.environ))
-        self.assertEqual(said.splitlines(), [self.answer] * 2)
+        said = run(TOOLS / "bin/node", ROOT / "tests/system/open_bundle.ts", page, *SERVERS, env=os.environ)
+        self.assertEqual(said.splitlines(), [self.answer] * len(SERVERS))
 
     def test_packing_the_workspace_says_what_to_run(self) -> None:
         done = subprocess.run([NPM, "pack", "--dry-run"], cwd=ROOT, env=PATH, capture_output=True, text=True)
@@ -94,4 +96,4 @@ class Package(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    unittest.main(argv=[word for word in sys.argv if word != "--full"])
