@@ -148,7 +148,9 @@ triton,fp16,4096,4096,4096,128,128,64,3,4,260
 
 // Axe finds nothing, and the page does not scroll sideways.
 export async function expectAccessible(page: Page): Promise<void> {
-  const { violations } = await new AxeBuilder({ page }).analyze();
+  // The same rules, but without describing what passed, and without the second tab that only frames need.
+  const axe = new AxeBuilder({ page }).options({ resultTypes: ["violations"] }).setLegacyMode();
+  const { violations } = await axe.analyze();
   expect(
     violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
   ).toEqual([]);
