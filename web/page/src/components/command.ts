@@ -9,9 +9,9 @@ export const pathWord = (path: string): string => shellWord(path.startsWith("-")
 
 export const optionOf = (key: string): string => `--${key.replaceAll("_", "-")}`;
 
-export const TRACE_PYTORCH = `with torch.profiler.profile(record_shapes=True) as trace:
+export const TRACE_PYTORCH = `with torch.profiler.profile(record_shapes=True) as p:
     model(batch)
-trace.export_chrome_trace("trace.json")`;
+p.export_chrome_trace("trace.json")`;
 
 // What the core's commands call the user's profile.
 export const PROFILE_FILE = "profile.json";

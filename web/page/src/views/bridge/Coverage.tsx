@@ -43,6 +43,14 @@ export function Coverage({ report }: { report: BridgeReport }): VNode {
       title={stage === "report" ? "Coverage" : "Predicted coverage"}
       aside="Each bar divides the rows of one type and layout."
     >
+      <p class="row legend">
+        {countsOf(stage, report).map(({ term, colour }) => (
+          <span key={term}>
+            <Swatch colour={colour} />
+            <Term id={term} />
+          </span>
+        ))}
+      </p>
       <Table<Group>
         label="Coverage by type and layout"
         rows={report.groups}

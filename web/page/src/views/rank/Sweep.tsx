@@ -70,7 +70,14 @@ function SweepChart({
             strokeDasharray: "3 3",
           }),
           plot.dot(here, { x: "m", y: chosen, r: 5.5, fill: colourOf("accent"), stroke: "var(--surface)" }),
-          plot.text(here, { x: "m", y: chosen, text: () => "your m", dy: -16, fill: colourOf("ink") }),
+          plot.text(here, {
+            x: "m",
+            y: chosen,
+            text: () => "your m",
+            dy: -16,
+            fill: colourOf("ink"),
+            stroke: "var(--surface)",
+          }),
           plot.tip(
             points,
             plot.pointerX({ x: "m", y: best, lineWidth: 26, title: (point) => describe(point, tiled) }),
