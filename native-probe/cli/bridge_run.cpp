@@ -6,16 +6,11 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <fstream>
-#include <iterator>
 #include <map>
-#include <optional>
-#include <set>
 
 #include "core/base/escapes.hpp"
-#include "native-probe/cli/bridge_driver.hpp"
 #include "native-probe/cli/bridge_options.hpp"
-#include "native-probe/cli/input.hpp"
+#include "native-probe/cli/bridge_runner.hpp"
 #include "native-probe/cli/options.hpp"
 #include "native-probe/cli/output.hpp"
 
@@ -27,7 +22,6 @@ using namespace bridge;
 
 constexpr Flag kShard{"--shard"};
 constexpr Flag kSkipSmoke{"--skip-smoke"};
-constexpr Sizes kSmokeSizes{.m = 256, .n = 256, .k = 256};
 
 Result<DriverSettings> read_driver_settings(const Arguments& arguments) {
   if (arguments[kCkRoot].empty()) {
@@ -88,141 +82,6 @@ std::map<Group, std::vector<std::int64_t>> open_problems(const Sweep& sweep, Sha
   for (auto& entry : open) std::ranges::sort(entry.second);
   return open;
 }
-
-ResultRows rows_so_far(const fs::path& results) {
-  const std::vector<std::string> paths{results};
-  return input_files(paths)
-      .and_then([](const std::vector<InputFile>& files) { return read_results(files.at(0)); })
-      .value_or(ResultRows{.cut_off = true});
-}
-
-// From the header and the last rows alone, so that a line of progress costs the same all through a sweep.
-std::optional<std::int64_t> latest_problem(const fs::path& results) {
-  constexpr std::streamoff kTailBytes = 1 << 16;
-  std::ifstream file(results, std::ios::binary);
-  std::string text;
-  std::getline(file, text);
-  const std::streamoff rows_start = file.tellg();
-  const std::streamoff size = file.seekg(0, std::ios::end).tellg();
-  file.seekg(std::max(rows_start, size - kTailBytes));
-  if (size - kTailBytes > rows_start) file.ignore(kTailBytes, '\n');
-  text.append("\n").append(std::istreambuf_iterator<char>(file), {});
-  const auto rows = read_results(memory_file("", std::move(text)));
-  return rows && !rows->trials.empty() ? std::optional(rows->trials.back().problem_idx) : std::nullopt;
-}
-
-class SweepRunner {
- public:
-  SweepRunner(const fs::path& folder, Arch arch, DriverSettings settings, Shard shard)
-      : folder_(fs::absolute(folder)), arch_(arch), settings_(std::move(settings)), shard_(shard) {}
-
-  // One small shape that every kernel accepts, so that a broken set-up fails in minutes and not overnight.
-  [[nodiscard]] Result<void> smoke_test(Group group) const {
-    const std::string stem = "smoke" + shard_.tag();
-    DriverJob job = prepare(group, stem, {&kSmokeSizes, 1});
-    job.results = folder_ / "runs" / (stem + ".csv");
-    fs::remove(job.results);
-    print_note(fmt::format("Smoke test: {} as {}. The driver builds its kernels first.", kSmokeSizes.text(),
-                           group.name()));
-    const auto ended = run_driver(settings_, job, [] {});
-    if (!ended) return fail(ended.error());
-    const auto trials = rows_so_far(job.results).trials;
-    const auto verified = std::ranges::count(trials, true, &Trial::verified);
-    if (ended->ending != Ending::complete || verified == 0) {
-      const std::string cause = ended->ending != Ending::complete ? ending_text(*ended)
-                                : trials.empty()                  ? "ran no kernel"
-                                                                  : "verified none of the kernels that ran";
-      return fail(ErrorCode::failed, "",
-                  fmt::format("The smoke test failed, so no group was run: the driver {}. If only {} is at "
-                              "fault, --skip-smoke runs the others. See {}",
-                              cause, group.name(), job.log.string()));
-    }
-    print_note(fmt::format("Smoke test: {} of {} kernels verified.", verified, kKernels));
-    return {};
-  }
-
-  // No earlier file is overwritten: what is left of a group becomes a further part.
-  [[nodiscard]] Result<Ending> run_group(Group group, std::span<const Sizes> problems,
-                                         const std::vector<std::int64_t>& open) const {
-    const std::string stem = free_stem(group, open.size() == problems.size());
-    std::vector<Sizes> sizes;
-    sizes.reserve(open.size());
-    for (const std::int64_t index : open) sizes.push_back(problems[static_cast<std::size_t>(index)]);
-    const DriverJob job = prepare(group, stem, sizes);
-    const fs::path record = folder_ / (stem + std::string(kRecordEnding));
-    write_file(record, record_json({.problems = open}));
-    print_note(fmt::format("{}: running {} of its {}.", group.name(), with_commas(job.problem_count),
-                           count_of(std::ssize(problems), "shape")));
-
-    std::int64_t ticks = 0;
-    std::optional<std::int64_t> reached;
-    auto ended = run_driver(settings_, job, [&] { show_progress(job, ++ticks, reached); });
-    if (!ended) {
-      fs::remove(record);
-      return fail(ended.error());
-    }
-    const ResultRows rows = rows_so_far(job.results);
-    if (ended->ending == Ending::complete && rows.cut_off) *ended = {.ending = Ending::cut_off};
-    write_file(record, record_json({.problems = open,
-                                    .ending = ended->ending,
-                                    .workers_lost = ended->workers_lost,
-                                    .trials = std::ssize(rows.trials)}));
-    const bool clean = ended->ending == Ending::complete && ended->workers_lost == 0;
-    print_note(fmt::format("{}: the driver {}, with {}.{}", group.name(), ending_text(*ended),
-                           count_of(std::ssize(rows.trials), "result"),
-                           clean ? "" : " See " + job.log.string()));
-    return ended->ending;
-  }
-
- private:
-  static std::string ending_text(const DriverEnding& ended) {
-    if (ended.ending == Ending::complete)
-      return ended.workers_lost > 0 ? "finished, but lost a worker" : "finished";
-    if (ended.ending == Ending::cut_off) return "left its results unfinished";
-    if (ended.ending == Ending::crashed) return fmt::format("crashed ({})", ended.detail);
-    return (ended.ending == Ending::timed_out ? "timed out " : "was interrupted ") + ended.detail;
-  }
-
-  static void show_progress(const DriverJob& job, std::int64_t seconds,
-                            std::optional<std::int64_t>& reached) {
-    const std::int64_t interval = isatty(STDERR_FILENO) != 0 ? 10 : 60;
-    if (seconds % interval != 0) return;
-    if (const auto latest = latest_problem(job.results)) reached = latest;
-    print_note(!reached ? fmt::format("{}: no result yet, after {} s.", job.group.name(), seconds)
-                        : fmt::format("{}: at shape {} of {}, after {} s.", job.group.name(), *reached + 1,
-                                      job.problem_count, seconds));
-  }
-
-  [[nodiscard]] std::string free_stem(Group group, bool whole) const {
-    const std::string first = fmt::format("results_{}{}", group.name(), shard_.tag());
-    // The plain name is for the whole group, as a run by hand would have it.
-    for (int part = whole || shard_.count > 1 ? 1 : 2;; ++part) {
-      std::string stem = part == 1 ? first : fmt::format("{}.part{}", first, part);
-      if (!fs::exists(folder_ / (stem + ".csv")) &&
-          !fs::exists(folder_ / (stem + std::string(kRecordEnding))))
-        return stem;
-    }
-  }
-
-  [[nodiscard]] DriverJob prepare(Group group, const std::string& stem, std::span<const Sizes> sizes) const {
-    DriverJob job{
-        .arch = arch_,
-        .group = group,
-        .problem_count = std::ssize(sizes),
-        .problems = folder_ / "runs" / fmt::format("problems_{}.json", stem.substr(stem.find('_') + 1)),
-        .config = folder_ / config_file(arch_, group.type),
-        .results = folder_ / (stem + ".csv"),
-        .log = folder_ / "runs" / (stem + ".log")};
-    write_file(job.problems, problems_json(sizes));
-    if (!fs::exists(job.config)) write_file(job.config, config_json(arch_, group.type));
-    return job;
-  }
-
-  fs::path folder_;
-  Arch arch_;
-  DriverSettings settings_;
-  Shard shard_;
-};
 
 Result<void> run_sweep(const Arguments& arguments, const DriverSettings& settings, Shard shard) {
   const fs::path folder = arguments.subject();
