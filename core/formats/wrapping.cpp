@@ -121,7 +121,7 @@ Wrapping::Wrapping(std::string_view opening, bool is_whole) {
     if (!is_around && !trim(line).empty() && prompt_length(line) == 0) lines.push_back(line);
   }
   const auto take_from_all = [&](std::size_t (*label)(std::string_view)) {
-    if (lines.size() < 2 || !std::ranges::all_of(lines, label)) return false;
+    if (lines.empty() || !std::ranges::all_of(lines, label)) return false;
     for (std::string_view& line : lines) line.remove_prefix(label(line));
     any_ = true;
     return true;

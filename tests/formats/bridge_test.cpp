@@ -197,6 +197,7 @@ TEST_CASE("a results file is complete unless it is cut off, and must be of this 
   using Counts = std::vector<std::int64_t>;
   CHECK(outcomes_with(kHeader) == Counts{0, 0, 3, 4, 1});
   CHECK(outcomes_with(first) == Counts{1, 0, 2, 4, 1});
+  CHECK(sheet(std::string(kSheet) + "Total,9,272,122,476\n").shapes.size() == sheet(kSheet).shapes.size());
   CHECK(outcomes_with(first + "Total,,,,,1,1,,,\n") == Counts{1, 0, 2, 4, 1});
   CHECK(outcomes_with(first + "k,1,64,9,128,1,1,1,Tr") == Counts{1, 0, 0, 4, 3});
   CHECK(outcomes_with(first + "k,1,64,9,128,1") == Counts{1, 0, 0, 4, 3});

@@ -107,6 +107,8 @@ TEST_CASE("A wrapped command is joined where that is safe, and is never read by 
   CHECK(shapes_in(split) == Lines{"8x64x32 fp16 rc x1"});
   REQUIRE(split.skipped.size() == 1);
   CHECK(mentions(split.skipped[0].reason, "wrapped"));
+  CHECK(shapes_in(reading("- { M: 64, N: 8, K: 32, transA:\nT, a_type:\nf16_r }\n")) ==
+        Lines{"8x64x32 fp16 rc x1"});
 }
 
 TEST_CASE("What a spreadsheet does to a table is undone, or named") {
@@ -122,6 +124,20 @@ TEST_CASE("What a spreadsheet does to a table is undone, or named") {
     CHECK(fails_with(try_reading(fmt::format("m;n;k\n{};1;1\n", rounded)), "lost its last digits"));
   CHECK(parse_integer("1.00E+03", "m") == 1000);
   CHECK(parse_integer("1e6", "m") == 1'000'000);
+}
+
+TEST_CASE("A profiler's table that a spreadsheet saved says what it lost") {
+  const Capture rounded = capture_of(
+      "Dispatch_Id,Kernel_Name,Start_Timestamp,End_Timestamp\n1,gemm,1.23457E+15,1.23457E+15\nTotal,,2,2\n");
+  REQUIRE(rounded.kernels.size() == 1);
+  CHECK(!rounded.kernels[0].total_s);
+  REQUIRE(rounded.warnings.size() == 1);
+  CHECK(warns(rounded, R"(rounded the timestamps, as in "1.23457E+15")"));
+  CHECK(capture_of("Time (%),Total Time (ns),Instances,Name\n100,9,3.67E+04,gemm\n").kernels.at(0).calls ==
+        36'700);
+  CHECK(capture_of("Dispatch Id,Agent Id,Kernel Name,Counter Name,Counter Value,Start Timestamp,End "
+                   "Timestamp\n1,1,gemm,SQ_WAVES,4,1,2\n")
+            .kind == CaptureKind::counters);
 }
 
 TEST_CASE("A trace's convolutions are listed as skipped") {

@@ -88,6 +88,7 @@ class SheetReader {
       return fail(ErrorCode::limit_exceeded, "",
                   fmt::format("It is over the limit of {} rows of shapes.", with_commas(kMaxRows)));
     }
+    if (!record && record.error().message == kTotalRowReason) return {};
     if (const auto readable = record.and_then(check_sizes); !readable) {
       if (++unread_ <= kMostWarnings) sweep_.warnings.push_back(at_line(line, readable.error()).message);
       Shape& shape = sweep_.shapes.emplace_back(Shape{.status = Status::unsupported_row});

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "core/base/arithmetic.hpp"
+#include "core/base/strings.hpp"
 #include "core/formats/profilers/format.hpp"
 #include "core/formats/profilers/rows.hpp"
 
@@ -80,6 +81,9 @@ bool is_counter_column(std::string_view name) {
   return is_listed(block, "counter sq sqc tcc tcp ta td spi cpc cpf grbm gl2c gpubusy") || find_counter(name);
 }
 
+// A spreadsheet saves a long number as it shows it: "1.23457E+15".
+bool is_rounded(std::string_view timestamp) { return contains(timestamp, "E+") && timestamp.size() < 16; }
+
 // Workloads hold medians of timestamps, with fractions.
 Result<void> read_times(AmdDispatch& dispatch, const DispatchColumns& columns, const Cells& row) {
   const std::string_view start = cell_at(row, columns.start);
@@ -98,9 +102,7 @@ Result<void> read_times(AmdDispatch& dispatch, const DispatchColumns& columns, c
   const auto exact_last = parse_integer(end, "", columns.style);
   const double ns =
       exact_first && exact_last ? static_cast<double>(*exact_last - *exact_first) : *last - *first;
-  const bool was_rounded =
-      start.find("E+") != std::string_view::npos && start.size() < 16;  // By a spreadsheet.
-  if (*last > 0 && !was_rounded) {
+  if (*last > 0 && !is_rounded(start)) {
     dispatch.start_ns = exact_first.value_or(std::llround(std::min(*first, 0x1p62)));
     dispatch.seconds = ns / 1e9;
   } else if (const auto given = count_of_cell(cell_at(row, columns.duration), columns.style); given > 0) {
@@ -151,9 +153,15 @@ class DispatchReader {
       std::ranges::stable_sort(table_.dispatches, {}, &AmdDispatch::id);
     const auto untimed =
         std::ranges::count_if(table_.dispatches, [](const auto& one) { return std::isnan(one.seconds); });
-    if (untimed > 0 && untimed < std::ssize(table_.dispatches))
+    if (untimed > 0 && !rounded_start_.empty()) {
+      warnings.push_back(
+          fmt::format("A spreadsheet has rounded the timestamps, as in {}, which leaves {} without a time. "
+                      "Give the file as the profiler wrote it.",
+                      quote(rounded_start_), count_of(untimed, "kernel call")));
+    } else if (untimed > 0 && untimed < std::ssize(table_.dispatches)) {
       warnings.push_back(
           fmt::format("The times leave out {} without timestamps.", count_of(untimed, "kernel call")));
+    }
     table_.warnings = std::move(warnings);
     return std::move(table_);
   }
@@ -185,6 +193,8 @@ class DispatchReader {
   Result<void> add_dispatch(const DispatchColumns& columns, const Cells& row) {
     AmdDispatch dispatch{.id = count_of_cell(cell_at(row, columns.id), columns.style).value_or(0)};
     if (auto timed = read_times(dispatch, columns, row); !timed) return timed;
+    if (const auto start = cell_at(row, columns.start); rounded_start_.empty() && is_rounded(start))
+      rounded_start_ = start;
     read_launch(dispatch, columns, row);
     std::string_view gpu = cell_at(row, columns.gpu);
     gpu.remove_prefix(gpu.rfind(' ') + 1);  // "Agent 2"
@@ -208,6 +218,7 @@ class DispatchReader {
   Places gpus_;
   std::unordered_map<std::string, std::size_t> places_;
   std::string last_added_;
+  std::string rounded_start_;  // The first.
 };
 
 bool is_header(const TableHeader& header) {

@@ -189,7 +189,11 @@ std::optional<double> real_of(std::string_view cell, NumberStyle style) {
 std::optional<std::int64_t> count_of_cell(std::string_view cell, NumberStyle style) {
   constexpr std::int64_t kMost = std::int64_t{1} << 53;
   if (cell.empty()) return std::nullopt;
-  const auto count = parse_integer(cell, "", style);
+  auto count = parse_integer(cell, "", style);
+  // Unlike a size, a count that a spreadsheet has rounded is still of use.
+  if (const auto real = count ? std::nullopt : real_of(cell, style);
+      real >= 0 && real < 0x1p53 && has_folded(cell, "e+"))
+    count = std::llround(real.value_or(0));
   return count && *count >= 0 && *count <= kMost ? std::optional(*count) : std::nullopt;
 }
 
