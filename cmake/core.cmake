@@ -12,8 +12,10 @@ add_custom_command(
   DEPENDS ${core_headers} "${CMAKE_CURRENT_LIST_DIR}/join_headers.cmake"
   COMMENT "Joining the public headers"
   VERBATIM)
+add_custom_target(rooftile_header DEPENDS "${public_header}")
 
-add_library(rooftile_core STATIC "${public_header}")
+add_library(rooftile_core STATIC)
+add_dependencies(rooftile_core rooftile_header)
 add_library(Rooftile::core ALIAS rooftile_core)
 set_target_properties(rooftile_core PROPERTIES EXPORT_NAME core OUTPUT_NAME rooftile LINKER_LANGUAGE CXX)
 target_compile_features(rooftile_core INTERFACE cxx_std_20)
@@ -23,4 +25,5 @@ target_include_directories(rooftile_core SYSTEM INTERFACE "$<BUILD_INTERFACE:${p
 get_target_property(layers rooftile_api LAYERS)
 foreach(layer IN LISTS layers ITEMS libraries)
   target_sources(rooftile_core PRIVATE "$<TARGET_OBJECTS:rooftile_${layer}>")
+  add_dependencies(rooftile_core rooftile_${layer})
 endforeach()
