@@ -12,6 +12,8 @@ import { seededRequests } from "../wasm/problems.ts";
 
 const REQUESTS = 300;
 const ROUNDS = 5; // Each request's fastest round counts, which leaves out warm-up and other processes.
+// Between keys. A sweep can outlast the usual pause, and then competes for a core: `npm run bench -- 600`.
+const PAUSE_MS = Number(process.argv[2] ?? 150);
 const FRAME_MS = 1000 / 60;
 
 const KEYSTROKE_CASES = [
@@ -108,7 +110,7 @@ async function typeSizes(page: Page, worker: Worker): Promise<{ workerMs: number
     for (let digits = 1; digits <= size.length; digits++) {
       pageMs.push(await page.evaluate(keystroke, size.slice(0, digits)));
       // A pause as between keys, in which the other worker and the charts catch up.
-      await page.waitForTimeout(150);
+      await page.waitForTimeout(PAUSE_MS);
     }
   }
   return { workerMs: await samples.jsonValue(), pageMs };

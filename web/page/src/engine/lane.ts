@@ -7,6 +7,9 @@ import type { WorkerApi } from "./worker.ts";
 // C++ cannot be interrupted. If nobody wants its answer, starting a worker costs less than waiting longer.
 const ABANDON_AFTER_MS = 1000;
 
+// After so many requests in a row have crashed, those that wait fail untried. A folder makes thousands.
+const MOST_CRASHES = 3;
+
 // The code of the one error that is not the core's own.
 export const CRASHED = "crashed";
 
@@ -94,6 +97,8 @@ class Runner {
 export class Lane {
   #runner: Runner | undefined;
   #last: Promise<unknown> = Promise.resolve();
+  #crashes = 0;
+  #cause = "";
 
   // Resolves to nothing if `signal` was aborted: a stale request is skipped, and a stale answer dropped.
   ask<C extends Command>(
@@ -103,7 +108,15 @@ export class Lane {
   ): Promise<Answer<C> | undefined> {
     const answer = this.#last.then(() => this.#run(request, signal, reading));
     this.#last = answer;
+    answer.then(() => {
+      if (this.#last === answer) this.#crashes = 0;
+    });
     return answer;
+  }
+
+  #dropRunner(reason: Error): void {
+    this.#runner?.stop(reason);
+    this.#runner = undefined;
   }
 
   async #run<C extends Command>(
@@ -112,26 +125,26 @@ export class Lane {
     reading?: Reading,
   ): Promise<Answer<C> | undefined> {
     const whole = !RANKING_COMMANDS.includes(request.command);
-    if (whole && this.#runner?.whole === false && !signal.aborted) {
-      this.#runner.stop(new Error("replaced"));
-      this.#runner = undefined;
-    }
-    let cause = "";
+    if (whole && this.#runner?.whole === false && !signal.aborted) this.#dropRunner(new Error("replaced"));
     // The second try has a new worker, which tells a broken worker from a request that breaks them.
-    for (let tries = 0; tries < 2 && !signal.aborted; tries++) {
+    for (let tries = 0; tries < 2 && this.#crashes < MOST_CRASHES && !signal.aborted; tries++) {
       try {
         this.#runner ??= new Runner(whole);
         const text = await this.#runner.answerJson(JSON.stringify(request), signal, reading);
-        return signal.aborted ? undefined : (JSON.parse(text) as Answer<C>);
+        const answer = JSON.parse(text) as Answer<C>;
+        // A module that has run out of memory never gives any back.
+        if ("error" in answer && answer.error.field === "memory") this.#dropRunner(new Error("full"));
+        this.#crashes = 0;
+        return signal.aborted ? undefined : answer;
       } catch (error) {
         if (error === signal.reason) break;
-        cause = (error as Error).message;
-        this.#runner?.stop(error as Error);
-        this.#runner = undefined;
+        this.#cause = (error as Error).message;
+        this.#dropRunner(error as Error);
       }
     }
     if (signal.aborted) return undefined;
-    const message = `The model could not run: ${cause}. Change an input or reload the page to try again.`;
+    this.#crashes++;
+    const message = `The model could not run: ${this.#cause.replace(/\.$/, "")}.`;
     return { error: { code: CRASHED, field: "", message } };
   }
 }

@@ -5,6 +5,10 @@ import { isGzip, isInFolder } from "../state/files.ts";
 
 declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
 
+// The core's own limit, which it finds only by parsing that much.
+const MAX_FILE_MIB = 512;
+const MAX_FILE_BYTES = MAX_FILE_MIB * 2 ** 20;
+
 const SLICE_BYTES = 512 * 1024;
 
 // Deflate can expand a thousandfold, so little is inflated at once.
@@ -26,7 +30,7 @@ function* stored(file: File, onRead: (end: number) => void): Generator<Uint8Arra
 }
 
 // A gzip file that was cut off just ends, and the core says what that cost.
-function* gunzipped(packed: Iterable<Uint8Array>): Generator<Uint8Array> {
+function* gunzipped(packed: Iterable<Uint8Array>, onGrowth?: (ratio: number) => void): Generator<Uint8Array> {
   const inflated: Uint8Array[] = [];
   const gunzip = new Gunzip((chunk) => chunk.length > 0 && inflated.push(chunk));
   for (const chunk of packed) {
@@ -36,8 +40,41 @@ function* gunzipped(packed: Iterable<Uint8Array>): Generator<Uint8Array> {
       } catch {
         throw new Error("its gzip data is damaged. Copy it again.");
       }
+      onGrowth?.(inflated.reduce((sum, { length }) => sum + length, 0) / INFLATE_BYTES);
       yield* inflated.splice(0);
     }
+  }
+}
+
+function inflatesTooLong(file: File): boolean {
+  let size = 0;
+  for (const chunk of gunzipped(stored(file, () => {}))) {
+    size += chunk.length;
+    if (size > MAX_FILE_BYTES) return true;
+  }
+  return false;
+}
+
+// A file is measured, once, if its size and its compression point past the limit. Its opening is given first,
+// so that one of any size is recognised.
+function* contentOf(file: File, onRead: (end: number) => void): Generator<Uint8Array> {
+  const gzipped = isGzip(slice(file, 0, 2));
+  let given = 0;
+  let measured = false;
+  let growth = 1;
+  const onGrowth = (ratio: number): void => {
+    growth = ratio;
+  };
+  for (const chunk of gzipped ? gunzipped(stored(file, onRead), onGrowth) : stored(file, onRead)) {
+    const opening = Math.max(0, SLICE_BYTES - given);
+    given += chunk.length;
+    yield chunk.subarray(0, opening);
+    if (!measured && given > SLICE_BYTES && growth * file.size > MAX_FILE_BYTES) {
+      if (!gzipped || inflatesTooLong(file))
+        throw new Error(`it is over the limit of ${MAX_FILE_MIB} MiB for a file. Split it.`);
+      measured = true;
+    }
+    yield chunk.subarray(opening);
   }
 }
 
@@ -56,9 +93,7 @@ export function streamsOf(files: readonly File[], onProgress: (fraction: number)
     return {
       name: file.name,
       inFolder: isInFolder(file),
-      *chunks() {
-        yield* isGzip(slice(file, 0, 2)) ? gunzipped(stored(file, onRead)) : stored(file, onRead);
-      },
+      chunks: () => contentOf(file, onRead),
     };
   });
 }

@@ -1,6 +1,7 @@
 import type { Command, CoreError, Report, Request } from "@rooftile/wasm";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { CRASHED, type Lane } from "./lane.ts";
+import { useRetries } from "./retry.ts";
 
 export interface Asked<C extends Command> {
   // The last good answer, and what it answers. It stays while a later request is at work or has failed.
@@ -38,7 +39,9 @@ export function useAnswer<C extends Command>(
 
   const [last, setLast] = useState<Omit<Asked<C>, "busy"> & { request?: Request<C> }>({});
   const attempt = useRef(retryOn);
-  if (last.error?.code === CRASHED) attempt.current = retryOn;
+  const crashed = last.error?.code === CRASHED;
+  if (crashed) attempt.current = retryOn;
+  const retries = useRetries(crashed, () => setLast(({ good }) => ({ good })));
   useLayoutEffect(() => {
     if (!request) return setLast({});
     const controller = new AbortController();
@@ -48,7 +51,7 @@ export function useAnswer<C extends Command>(
       else setLast({ request, good: { request, report: answer.report } });
     });
     return () => controller.abort();
-  }, [lane, request, attempt.current]);
+  }, [lane, request, attempt.current, retries]);
 
   return request ? { good: last.good, error: last.error, busy: last.request !== request } : { busy: false };
 }

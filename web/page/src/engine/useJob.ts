@@ -1,7 +1,8 @@
 // Long work: a request over files, with progress, that the user can cancel.
 import type { Command, Request } from "@rooftile/wasm";
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { Lane } from "./lane.ts";
+import { CRASHED, type Lane } from "./lane.ts";
+import { useRetries } from "./retry.ts";
 import { type Asked, useSteady } from "./useAnswer.ts";
 
 export interface Job<C extends Command = Command> extends Asked<C> {
@@ -29,6 +30,9 @@ export function useJob<C extends Command>(
   const current = last.files === files && request ? last : {};
   const ended = current.request === request;
   const cancelled = ended && !!current.cancelled;
+  const retries = useRetries(ended && current.error?.code === CRASHED, () =>
+    setLast((old) => ({ files: old.files, good: old.good })),
+  );
 
   useLayoutEffect(() => {
     if (!request || cancelled) return;
@@ -45,7 +49,7 @@ export function useJob<C extends Command>(
         setLast((old) => ({ request, files, good: old.files === files ? old.good : undefined, ...answer }));
     });
     return () => controller.abort();
-  }, [lane, request, files, cancelled]);
+  }, [lane, request, files, cancelled, retries]);
 
   return {
     good: current.good,

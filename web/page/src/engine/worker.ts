@@ -15,8 +15,14 @@ const api = {
       core = { answerJson: (request) => ranking.answerJson(request) };
     }
   },
-  answerJson: (request: string, files: readonly File[], onProgress?: (fraction: number) => void): string =>
-    core.answerJson(request, streamsOf(files, onProgress ?? (() => {})), onProgress),
+  answerJson(request: string, files: readonly File[], onProgress?: (fraction: number) => void): string {
+    try {
+      return core.answerJson(request, streamsOf(files, onProgress ?? (() => {})), onProgress);
+    } catch (thrown) {
+      // A C++ exception is no Error, and cannot be posted.
+      throw thrown instanceof Error ? thrown : new Error("it met an internal error");
+    }
+  },
 };
 
 export type WorkerApi = typeof api;

@@ -10,6 +10,7 @@ import { Footer } from "./Footer.tsx";
 import { Header } from "./Header.tsx";
 import { Intake } from "./Intake.tsx";
 import { explain } from "./linkFaults.ts";
+import { Retry } from "./Retry.tsx";
 import { type ViewProps, viewOf } from "./views.ts";
 
 function LazyView({ id, ...props }: ViewProps & { id: ViewId }): VNode | null {
@@ -48,6 +49,7 @@ function Workbench({ state }: { state: State }): VNode {
       <Header state={state} devices={devices} />
       <main class="frame">
         <Intake state={state} />
+        <Retry />
         {unrankable && !viewOf(id).acceptsCpu ? (
           <DeadEnd
             title={`${viewOf(id).title} needs a GPU${unrankable.cpu ? "" : " that the model knows"}`}

@@ -13,6 +13,11 @@ export function explain({ fault, cut }: Fault): [title: string, advice: string] 
             "This link is broken: it was altered",
             "Some of its characters are wrong, so its problem and GPU are not known. Ask for it again, and paste it unchanged.",
           ];
+    case "large":
+      return [
+        "This link holds too much",
+        "It is over the limit of 4 MiB for a link once unpacked, or of 1 MiB for a profile. Ask for the files themselves.",
+      ];
     case "newer":
       return [
         "This link needs a newer Rooftile",

@@ -1,6 +1,6 @@
 // The address's fragment: "#1." and then the state's JSON, as zlib in base64url. A link that was cut short
 // or altered fails zlib's checksum, so it can never open as some other problem or GPU.
-import { FlateErrorCode, strFromU8, strToU8, unzlibSync, zlibSync } from "fflate";
+import { FlateErrorCode, strFromU8, strToU8, Unzlib, unzlibSync, zlibSync } from "fflate";
 import { BLANK, EXAMPLE, KEYS, type State, VIEW_IDS } from "./state.ts";
 
 // A change of meaning takes a new version, and `readLink` then migrates the older ones for ever.
@@ -17,7 +17,7 @@ const ZLIB_FRAME_BYTES = 6;
 // The newest format of profile that the core reads.
 const PROFILE_VERSION = 1;
 
-export type LinkFault = "broken" | "newer" | "unknown" | "unreachable";
+export type LinkFault = "broken" | "large" | "newer" | "unknown" | "unreachable";
 export type Fault = { fault: LinkFault; cut?: boolean };
 export type Opened = { state: State; fault?: undefined } | Fault;
 
@@ -40,12 +40,27 @@ export function writeLink(state: State): string {
   return `#${VERSION}.${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
 }
 
+// A little at a time, since deflate can expand a thousandfold.
+function unpacksTooLarge(packed: Uint8Array): boolean {
+  const STEP_BYTES = 2048;
+  let size = 0;
+  const stream = new Unzlib((chunk) => {
+    size += chunk.length;
+  });
+  for (let at = 0; at < packed.length && size <= MAX_STATE_BYTES; at += STEP_BYTES)
+    stream.push(packed.subarray(at, at + STEP_BYTES));
+  return size > MAX_STATE_BYTES;
+}
+
+const TOO_LARGE = new Error("Too large.");
+
 function unpack(payload: string): unknown {
   // A cut can leave one character of a byte, which atob would refuse.
   const whole = payload.length % 4 === 1 ? payload.slice(0, -1) : payload;
   const packed = strToU8(atob(whole.replaceAll("-", "+").replaceAll("_", "/")), true);
   if (packed.length <= ZLIB_FRAME_BYTES)
     throw Object.assign(new Error("No data."), { code: FlateErrorCode.UnexpectedEOF });
+  if (unpacksTooLarge(packed)) throw TOO_LARGE;
   const bytes = unzlibSync(packed, { out: new Uint8Array(MAX_STATE_BYTES) });
   // fflate writes zlib's checksum, the last four bytes, but does not verify it.
   const checksum = (stream: Uint8Array): string => stream.slice(-4).join();
@@ -65,6 +80,7 @@ export function readLink(fragment: string, besideProfile = false): Opened {
   try {
     given = Object.entries(unpack(payload) as object);
   } catch (error) {
+    if (error === TOO_LARGE) return { fault: "large" };
     return { fault: "broken", cut: (error as { code?: unknown }).code === FlateErrorCode.UnexpectedEOF };
   }
   if (given.some(([, value]) => typeof value !== "string")) return { fault: "broken" };

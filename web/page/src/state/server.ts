@@ -2,6 +2,7 @@
 import { type Fault, isNewerProfile } from "./link.ts";
 
 const ID_DIGITS = 32;
+const MAX_PROFILE_BYTES = 2 ** 20;
 const TIMEOUT_MS = 30_000;
 
 // Where a link says that its profile is stored.
@@ -38,6 +39,19 @@ function parsed(text: string): Record<string, unknown> | undefined {
   }
 }
 
+// Nothing, if it is over the limit for a profile. No more than that is downloaded.
+async function profileIn(response: Response): Promise<string | undefined> {
+  const chunks: Uint8Array<ArrayBuffer>[] = [];
+  let size = 0;
+  const reader = response.body?.getReader();
+  for (let next = await reader?.read(); next && !next.done; next = await reader?.read()) {
+    chunks.push(next.value);
+    size += next.value.length;
+    if (size > MAX_PROFILE_BYTES) await reader?.cancel();
+  }
+  return size > MAX_PROFILE_BYTES ? undefined : new Blob(chunks).text();
+}
+
 export async function fetchProfile({
   site,
   id,
@@ -47,7 +61,9 @@ export async function fetchProfile({
   try {
     const response = await call(site, `profiles/${id}`);
     if (!response.ok) return { fault: [404, 410].includes(response.status) ? "unknown" : "unreachable" };
-    const content = parsed(await response.text());
+    const text = await profileIn(response);
+    if (text === undefined) return { fault: "large" };
+    const content = parsed(text);
     if (!content) return { fault: "unknown" };
     const profile = JSON.stringify(content);
     return isNewerProfile(profile) ? { fault: "newer" } : { profile };
