@@ -14,6 +14,9 @@ const SLICE_BYTES = 512 * 1024;
 // Deflate can expand a thousandfold, so little is inflated at once.
 const INFLATE_BYTES = 32 * 1024;
 
+// One piece tells only roughly how far the whole file expands.
+const GROWTH_MARGIN = 1.25;
+
 function slice(file: File, start: number, size: number): Uint8Array {
   try {
     return new Uint8Array(new FileReaderSync().readAsArrayBuffer(file.slice(start, start + size)));
@@ -63,7 +66,7 @@ function* contentOf(file: File, onRead: (end: number) => void): Generator<Uint8A
   let measured = false;
   let growth = 1;
   const onGrowth = (ratio: number): void => {
-    growth = ratio;
+    growth = GROWTH_MARGIN * ratio;
   };
   for (const chunk of gzipped ? gunzipped(stored(file, onRead), onGrowth) : stored(file, onRead)) {
     const opening = Math.max(0, SLICE_BYTES - given);
