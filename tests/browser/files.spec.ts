@@ -62,6 +62,33 @@ test("what calibrate writes can be pasted, even into a field", async ({ page, op
   await expectRanking(page, `2048x14336x4096 --device '${profile}'`);
 });
 
+test("a profile can be pasted out of a chat, with a comment in it", async ({ page, open }) => {
+  await open();
+  await paste(
+    page,
+    `Try mine:\n\`\`\`json\n${profileText().replace("{", "{ // at 300 W\n")}\n\`\`\`\nThanks!`,
+  );
+  await expectRanking(page, `2048x14336x4096 --device '${save("lab.json", profileText())}'`);
+});
+
+test("names in a file stay text, and the command that names the file holds no control character", async ({
+  page,
+  open,
+}) => {
+  await open();
+  const kernel = "<img src=x onerror=alert(1)>";
+  await drop(
+    page,
+    "-a'\u001b[201~.csv",
+    `Time (%),Total Time (ns),Instances,Name\n60,600,1,${kernel}\n40,400,1,add\n`,
+  );
+  await expect(page.getByRole("figure", { name: "The same on the command line" })).toContainText(
+    String.raw`rooftile diagnose $'./-a\047\033[201~.csv'`,
+  );
+  await expect(page.locator("main")).toContainText(kernel);
+  await expect(page.locator("main img")).toHaveCount(0);
+});
+
 test("a bad profile or an unknown file is refused, and changes nothing", async ({ page, open }) => {
   await open();
   await drop(page, "lab.json", profileText().replace('"value": 96', '"value": -96'));

@@ -1,7 +1,16 @@
 // Words for the commands that the page puts together itself. Most commands come from the core.
 import type { State } from "../state/state.ts";
+
+const CONTROL = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/u;
+
+const octal = (text: string): string =>
+  [...new TextEncoder().encode(text)].map((byte) => `\\${byte.toString(8).padStart(3, "0")}`).join("");
+
+// As the core's `shell_word` does. Between plain quotes, a control character would be pasted as a key.
 export function shellWord(word: string): string {
-  return /^[\w./=:,+-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+  if (/^(?!=)[\w./=:,%+-]+$/.test(word)) return word;
+  if (CONTROL.test(word)) return `$'${word.replace(/[^ -~]|[\\'!]/gu, octal)}'`;
+  return `'${word.replaceAll("'", String.raw`'\''`)}'`;
 }
 
 // A name that starts with a hyphen would be taken for an option.

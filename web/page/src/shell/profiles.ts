@@ -14,7 +14,18 @@ export async function firstView(profile: string): Promise<ViewId> {
   return answer && "report" in answer && answer.report.cannot_rank ? "devices" : "rank";
 }
 
-export async function takeProfile(text: string, source: string, state: State): Promise<Taken> {
+// The core takes JSON as people type it, which the browser does not.
+function strictText(typed: string, read: object): string {
+  try {
+    return JSON.stringify(JSON.parse(typed));
+  } catch {
+    return JSON.stringify(read);
+  }
+}
+
+export async function takeProfile(pasted: string, source: string, state: State): Promise<Taken> {
+  // Without a chat's fences or a terminal's prompts.
+  const text = pasted.slice(Math.max(pasted.indexOf("{"), 0), pasted.lastIndexOf("}") + 1 || undefined);
   // Checked first, so that a bad file does not replace a good GPU.
   const answer = await quickLane.ask({ command: "profile", device: text });
   if (!answer || "error" in answer) {
@@ -27,7 +38,7 @@ export async function takeProfile(text: string, source: string, state: State): P
     cannot_rank,
     profile: { device },
   } = answer.report;
-  const profile = JSON.stringify(JSON.parse(text));
+  const profile = strictText(text, answer.report.profile);
   const kept = remember(device.name, profile)
     ? "This browser remembers it."
     : "This browser's storage is full or blocked, so only the address holds it.";
