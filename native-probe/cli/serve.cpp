@@ -129,9 +129,9 @@ Result<void> run(const Arguments& arguments) {
   if (store)
     print_note(
         fmt::format("Profiles are kept in {}. {}", store_file(arguments).string(), uploads_text(*rules)));
-  if (rules->loopback && arguments[kPublicUrl].empty())
-    print_note("Only this machine can reach it. To let colleagues in, add --host 0.0.0.0.");
-  print_note("Ctrl+C stops it.");
+  const bool is_private = rules->loopback && arguments[kPublicUrl].empty();
+  print_note(is_private ? "Only this machine can reach it; --host 0.0.0.0 lets others in. Ctrl+C stops it."
+                        : "Ctrl+C stops it.");
   serve_until_stopped(server, routes, signals);
   return {};
 }
