@@ -9,7 +9,7 @@ import { inSandbox, type Sandbox } from "../support/sandbox.ts";
 import { commandsOf, runNative, wasmCore } from "../wasm/cores.ts";
 import { COMMANDS, EXCHANGES, LINKS, REQUESTS } from "./cases.ts";
 import { askCommand, askCore, askServer, RELEASED, type Records, withFiles } from "./release.ts";
-import { writeFiles } from "./write-files.ts";
+import { invented, writeFiles } from "./write-files.ts";
 
 type Recording = { [Kind in keyof Records]: Records[Kind][] };
 
@@ -22,6 +22,18 @@ async function inTurn<Ask>(asks: readonly Ask[], answer: (ask: Ask) => unknown) 
   const records = [];
   for (const ask of asks) records.push({ ask, got: await answer(ask) });
   return records;
+}
+
+// The probe's answers describe this machine.
+async function askOfNoMachine(line: string, sandbox: Sandbox, site: string): Promise<unknown> {
+  const got = (await askCommand(line, sandbox, site)) as {
+    output: { measurements?: []; devices?: object[] };
+  };
+  if (!line.startsWith("rooftile probe ")) return got;
+  if (got.output.measurements) got.output = JSON.parse(invented(JSON.stringify(got.output)));
+  for (const device of got.output.devices ?? [])
+    Object.assign(device, { name: "Invented CPU", arch: "x86_64", driver: "None" });
+  return got;
 }
 
 async function record(sandbox: Sandbox, profiles: Records["profiles"][]): Promise<Recording> {
@@ -62,7 +74,7 @@ async function record(sandbox: Sandbox, profiles: Records["profiles"][]): Promis
   const site = await sandbox.serve("--data", "store");
   const exchanges = EXCHANGES.map((ask) => ({ ...ask, path: ask.path.replace("ID", `${idOf("cpu.json")}`) }));
   return {
-    commands: await inTurn(COMMANDS, (line) => askCommand(line, sandbox, site)),
+    commands: await inTurn(COMMANDS, (line) => askOfNoMachine(line, sandbox, site)),
     requests: await inTurn([...REQUESTS, { command: "diagnose", digest, top: 1 }], (request) =>
       askCore(request, sandbox, core),
     ),

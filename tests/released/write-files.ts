@@ -20,7 +20,7 @@ const EXPORT = `mkdir site && echo '<!doctype html>' > site/index.html &&
   rooftile store export export --data store --site site && rm -r site`;
 
 // The fields are the probe's own. Nothing that they said of this machine is kept.
-function invented(text: string): string {
+export function invented(text: string): string {
   const profile = JSON.parse(text);
   const rates: Record<string, number> = { memory: 4e10, compute: 5e11, matrix: 2e12, launch: 2e-5 };
   const figures: Record<string, number> = { sms: 8, dram_bytes: 32e9, l2_bytes: 2 ** 23, llc_bytes: 2 ** 26 };
