@@ -35,7 +35,9 @@ const Estimator& estimator_of(const Profile& device) {
 
 void check_sweep(bridge::Sweep sweep, std::string_view input) {
   const bridge::Report report = bridge::make_report(std::move(sweep));
-  check_report(report_json(report, 3, {}, false, JsonLayout::compact), input);
+  std::string json;
+  write_report_json(report, 3, {}, false, JsonLayout::compact, [&](std::string_view text) { json += text; });
+  check_report(json, input);
   master_csv(report.sweep);
 }
 

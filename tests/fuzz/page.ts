@@ -1,19 +1,14 @@
 // Fuzzes the page's link decoder: node tests/fuzz/page.ts SEED RUNS [CPU_SECONDS]
 // With CPU_SECONDS it goes on, RUNS at a time, until they are spent. A failure prints its smallest input.
 import assert from "node:assert/strict";
-import { registerHooks } from "node:module";
 import { constants, deflateSync } from "node:zlib";
 import * as fc from "fast-check";
+import { linkIn, openLink } from "../../web/page/src/state/address.ts";
 import { type Opened, readLink, writeLink } from "../../web/page/src/state/link.ts";
 import { BLANK, KEYS, splitShape, VIEW_IDS } from "../../web/page/src/state/state.ts";
 
-// Node has no page, and nothing here may reach a network, so the core's worker and `fetch` are stand-ins.
-const LANE = "data:text/javascript,export const quickLane = { ask: async () => undefined };";
-registerHooks({
-  resolve: (name, context, next) => next(name.endsWith("/lane.ts") ? LANE : name, context),
-});
+// Node has no page. `fetch` is replaced too, below, so that nothing reaches a network.
 Object.assign(globalThis, { location: new URL("https://example.com/site/") });
-const { linkIn, openLink } = await import("../../web/page/src/state/address.ts");
 
 const text = fc.oneof(fc.string(), fc.string({ unit: "binary" }), fc.json({ maxDepth: 2 }));
 const profile = fc.oneof(
@@ -90,7 +85,7 @@ const properties: fc.IRawProperty<unknown[]>[] = [
   fc.asyncProperty(address, fc.option(fragment), profile, async (opening, ending, body) => {
     globalThis.fetch = async () => new Response(body);
     const link = linkIn(opening + (ending ?? ""));
-    if (link) checkOpened(await openLink(link));
+    if (link) checkOpened(await openLink(link, async () => "rank"));
   }),
 
   fc.property(fc.string({ unit: fc.constantFrom(..."0123456789x×*, ()[]mnk=") }), (given) => {

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
+#include "core/base/escapes.hpp"
 #include "core/device/architecture.hpp"
 #include "core/diagnose/kernel_name.hpp"
 #include "core/formats/json.hpp"
@@ -13,6 +15,7 @@
 #include "core/formats/numbers.hpp"
 #include "core/formats/settings.hpp"
 #include "core/formats/table.hpp"
+#include "core/formats/typed_json.hpp"
 #include "core/gemm/config.hpp"
 #include "core/gemm/exports/parameter_names.hpp"
 #include "core/gemm/family.hpp"
@@ -73,7 +76,11 @@ void check_table(std::string_view input) {
     std::string csv;
     append_csv_row(csv, cells);
     csv.pop_back();
-    require(split_record(csv, ',', again) && again == cells, "A written row reads back.", csv);
+    require(split_record(csv, ',', again), "A written row is whole.", csv);
+    // Control characters are spelt out, and a lone cell is taken for a row that was saved as one.
+    if (cells.size() > 1 &&
+        std::ranges::all_of(cells, [](const auto& cell) { return harmless(cell) == cell; }))
+      require(again == cells, "A written row reads back.", csv);
     for (const std::string& cell : cells) succeeded(parse_real(cell, "cell", header->numbers));
   }
 }
@@ -95,7 +102,9 @@ void check_json(std::string_view input) {
   JsonCursor cursor(input);
   walk_json(cursor, 3);
   const auto json = parse_json(input);
+  const std::string strict = strict_json(input);
   if (!succeeded(json)) return;
+  require(*value_of(parse_json(strict)) == **json, "Strict JSON keeps its meaning.", strict);
   const std::string written = dump_json(**json, JsonLayout::indented);
   value_of(parse_json(written));
   JsonCursor lenient(written);
@@ -121,7 +130,8 @@ void check_typed(std::string_view text) {
     require(shard->index >= 0 && shard->index < shard->count, "A shard is one of its set.", text);
   Settings settings;
   succeeded(set_shape(settings, text));
-  shell_word(text);
+  for (const std::string& shown : {harmless(text, true), shell_word(text), markdown_text(text)})
+    require(is_utf8(shown) && shown.find_first_of("\n\x1b") == std::string::npos, "Shown text is one line.");
   std::string plain(text);
   strip_terminal_codes(plain);
 }
