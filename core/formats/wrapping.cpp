@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/base/lists.hpp"
 #include "core/base/names.hpp"
 #include "core/base/strings.hpp"
 #include "core/formats/numbers.hpp"
@@ -97,13 +98,26 @@ bool is_showing(std::string_view line) {
   return std::ranges::count(kShowing, command.substr(0, command.find(' '))) > 0;
 }
 
-// Every record has three numbers, and ends in none of a sentence's marks.
+// Of a table, or "m k n" above a list.
+bool could_be_header(std::string_view line) {
+  const std::size_t delimiter = line.find_first_of(",;|\t");
+  if (delimiter < line.size() - 1 && line[delimiter + 1] != ' ') return true;
+  const std::string lower = ascii_lower(line);
+  const std::vector<std::string_view> words = words_of(lower, " ,;|");
+  return std::ranges::all_of(name_list("m", "n", "k"),
+                             [&](std::string_view size) { return is_among(size, words); });
+}
+
+// A shape has three numbers, and a metric a name and a value. Neither ends in one of a sentence's marks.
 bool could_be_record(std::string_view line) {
   line = trim(line);
+  if (line.empty() || line.find_last_of(".:?!") == line.size() - 1) return false;
   int numbers = 0;
   for (std::size_t i = 0; i < line.size(); ++i)
     numbers += is_digit(line[i]) && (i == 0 || !is_digit(line[i - 1])) ? 1 : 0;
-  return numbers >= 3 && line.find_last_of(".:?!") != line.size() - 1;
+  const bool has_value =
+      contains(line, ": ") || contains(line, "=") || is_digit(line[line.find_last_of(" :") + 1]);
+  return numbers >= 3 || has_value || could_be_header(line);
 }
 
 }  // namespace

@@ -82,6 +82,21 @@ TEST_CASE("What only looks like wrapping is kept, and lines keep their numbers")
   CHECK(skipped_lines(reading("See:\n```\nm,n,k\n8,64,32\n8,x,32\n```\n")) == std::vector<std::int64_t>{5});
 }
 
+TEST_CASE("A header or a metric outside the fences is no talk") {
+  for (const char* text : {"m,k,n\n```\n8,64,32\n```\n", "M K N\n```\n8 64 32\n```\n"}) {
+    CAPTURE(text);
+    CHECK(shapes_in(reading(text)) == Lines{"8x32x64 bf16 rc x1"});
+  }
+  for (const char* text : {"kernel: mm\n```\nsm_throughput_pct: 20\ndram_throughput_pct: 85\n```\n",
+                           "```\nkernel: mm\nsm_throughput_pct: 20\n```\ndram_throughput_pct:85\n",
+                           "I ran:\n```\nncu ./app\n```\nkernel: mm\ndram_throughput_pct: 85\n"}) {
+    CAPTURE(text);
+    const KernelRecord kernel = capture_of(text).kernels.at(0);
+    CHECK(kernel.name == "mm");
+    CHECK_THAT(metric_of(kernel, Metric::dram), about(0.85));
+  }
+}
+
 TEST_CASE("Typed JSON means what its writer meant") {
   const Json meant{{"a", Json::array({1, true, nullptr})}, {"b // #", "it's \"so\", ]"}};
   for (const char* text :
