@@ -73,6 +73,12 @@ bool is_fence(std::string_view line) {
   return line.starts_with("```") && line.find_first_of("` ,", line.find_first_not_of("` ")) == kNone;
 }
 
+// As what stands before the mark does in "Q@K 128x128x64 # head", and in "dram: 85%".
+bool ends_in_figure(std::string_view text) {
+  const std::vector<std::string_view> words = words_of(text);
+  return words.size() > 1 && is_digit(words.back().front()) && !words.back().ends_with(']');
+}
+
 // "$ ", "me@host:~/run$ ", "(venv) [me@host run]# ", "me@mac run % " and "PS C:\run> ".
 std::size_t prompt_length(std::string_view line) {
   constexpr std::size_t kLongest = 160;
@@ -83,7 +89,8 @@ std::size_t prompt_length(std::string_view line) {
   if (end == kNone || (!is_windows && end + 1 < line.size() && line[end + 1] != ' ')) return 0;
   const std::string_view before = line.substr(0, end);
   if (before.find_first_of(",;\t\"|={") != kNone) return 0;
-  const bool names_host = contains(before, "@") && std::ranges::count(before, ' ') <= 3;
+  const bool names_host =
+      contains(before, "@") && std::ranges::count(before, ' ') <= 3 && !ends_in_figure(before);
   return is_windows || names_host || (end == 0 && line[0] == '$') ? end + 1 : 0;
 }
 

@@ -97,6 +97,14 @@ TEST_CASE("A header or a metric outside the fences is no talk") {
   }
 }
 
+TEST_CASE("A shape whose name has an @ is no prompt") {
+  for (const char* text : {"Q@K 128x128x64 # head dim\n8x8x8\n", "Q@K 128x128x64 #\n8x8x8\n"}) {
+    CAPTURE(text);
+    CHECK(reading(text).rows_read == 2);
+  }
+  CHECK(reading("[me@node 2025]# cat shapes\n8x8x8\n").skipped.empty());
+}
+
 TEST_CASE("Typed JSON means what its writer meant") {
   const Json meant{{"a", Json::array({1, true, nullptr})}, {"b // #", "it's \"so\", ]"}};
   for (const char* text :
