@@ -134,6 +134,19 @@ TEST_CASE("A wrapped command is joined where that is safe, and is never read by 
         Lines{"8x64x32 fp16 rc x1"});
 }
 
+TEST_CASE("A script's next command is not the rest of a benchmark's") {
+  const std::string command = "hipblaslt-bench -m 64 -n 8 -k 32 --transA T";
+  for (const char* next :
+       {"\nrm -f out.log\n", "\ntail -n 5 out.log\n", "\n./mine -m 1 -n 2 -k 3 --a_type f32_r\n",
+        " > out.log\nplot --function gemm\n"}) {
+    CAPTURE(next);
+    const WorkloadInput input = reading(command + next + command + "\n");
+    CHECK(shapes_in(input) == Lines{"8x64x32 fp16 rc x2"});
+    CHECK(input.skipped.empty());
+  }
+  CHECK(reading("hipblaslt-bench -m 64 -n 8 -k 3\n2 -r bf16_r\n" + command + "\n").skipped.size() == 1);
+}
+
 TEST_CASE("What a spreadsheet does to a table is undone, or named") {
   const Lines one{"4096x64x1280 bf16 rc x1"};
   CHECK(shapes_in(reading("\"\"\"m\"\",n,k,name\"\r\n\"4096,64,1280,\"\"a,b\"\"\"\r\n")) == one);

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/base/arithmetic.hpp"
+#include "core/base/strings.hpp"
 #include "core/formats/workloads/fields.hpp"
 #include "core/formats/workloads/formats.hpp"
 #include "core/formats/workloads/words.hpp"
@@ -108,6 +109,21 @@ bool has_option(std::string_view line) {
   });
 }
 
+// A script's next command may have such options too: `rm -f log`, `tail -n 5`, or another benchmark's sizes.
+// `arguments` are those of the command before it.
+bool is_another_command(std::string_view line, std::string_view arguments) {
+  if (arguments.find_first_of("|>;#&") != std::string_view::npos) return true;
+  const Options given = read_options(arguments);
+  const Options more = read_options(line);
+  bool has_sizes = true;
+  for (const Field size : {Field::m, Field::n, Field::k}) {
+    if (given.contains(size) && more.contains(size)) return true;
+    has_sizes = has_sizes && given.contains(size);
+  }
+  const bool could_go_on = line.starts_with('-') || is_digit(line.front()) || contains(line, "--");
+  return has_sizes && !could_go_on && !words_of(arguments).back().starts_with('-');
+}
+
 class BenchCommandReader final : public LogReader {
  public:
   bool read(std::string_view line, std::int64_t number, LogRecords& /*found*/) override {
@@ -115,6 +131,7 @@ class BenchCommandReader final : public LogReader {
     tool_ = line.starts_with('#') ? nullptr : tool_in(line);
     if (tool_ == nullptr) return false;
     line_ = number;
+    is_wrapped_ = false;
     is_broken_ = false;
     command_.clear();
     append(line);
@@ -124,11 +141,14 @@ class BenchCommandReader final : public LogReader {
   bool resume(std::string_view line, LogRecords& found) override {
     line = trim(line);
     const bool was_wrapped =
-        !continues_ && !line.starts_with('#') && tool_in(line) == nullptr && has_option(line);
+        !continues_ && !line.starts_with('#') && tool_in(line) == nullptr && has_option(line) &&
+        (is_wrapped_ ||
+         !is_another_command(line, std::string_view(command_).substr(command_.find(tool_->name))));
     if ((!continues_ && !was_wrapped) || command_.size() > kLongestCommand) {
       finish(found);
       return false;
     }
+    is_wrapped_ = is_wrapped_ || was_wrapped;
     // Unless an option follows the break, there is no telling whether it split a word.
     is_broken_ =
         is_broken_ || (was_wrapped && (!is_option(words_of(line).front()) || command_.ends_with("- ")));
@@ -154,6 +174,7 @@ class BenchCommandReader final : public LogReader {
   std::string command_;
   std::int64_t line_ = 0;
   bool continues_ = false;  // By a backslash.
+  bool is_wrapped_ = false;
   bool is_broken_ = false;
 };
 
