@@ -158,6 +158,7 @@ TEST_CASE("What a spreadsheet does to a table is undone, or named") {
 
   for (const char* rounded : {"4.10E+03", "1,43E+04", "1.04858e+06"})
     CHECK(fails_with(try_reading(fmt::format("m;n;k\n{};1;1\n", rounded)), "lost its last digits"));
+  CHECK(reading("m,n,k,calls\n8,64,32,1.00E+05\n").shapes.at(0).calls == 100'000);
   CHECK(parse_integer("1.00E+03", "m") == 1000);
   CHECK(parse_integer("1e6", "m") == 1'000'000);
 }

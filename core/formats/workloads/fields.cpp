@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <unordered_map>
 
 #include "core/base/strings.hpp"
@@ -97,6 +98,15 @@ Result<void> read_layout(std::string_view spelled, GemmRecord& record) {
   return {};
 }
 
+// Unlike a size, a count that was rounded for display is still of use.
+Result<std::int64_t> parse_calls(std::string_view text, NumberStyle style) {
+  auto calls = parse_integer(text, name_of(Field::calls), style);
+  if (calls || !contains(text, "+")) return calls;
+  const double shown = parse_real(text, "", style).value_or(0);
+  if (shown >= 1 && shown < 0x1p31 && shown == std::floor(shown)) return static_cast<std::int64_t>(shown);
+  return calls;
+}
+
 Result<void> read_sizes(const Fields& fields, NumberStyle style, GemmRecord& record) {
   Settings shape;
   const bool joined = fields[Field::m].empty() && !fields[Field::shape].empty();
@@ -117,7 +127,8 @@ Result<void> read_sizes(const Fields& fields, NumberStyle style, GemmRecord& rec
         Size{Field::calls, fields[Field::calls], &record.calls}}) {
     if (text.empty() && field <= Field::k) return skip(fmt::format("It has no {}.", name_of(field)));
     if (text.empty()) continue;
-    const auto size = parse_integer(text, name_of(field), style);
+    const auto size =
+        field == Field::calls ? parse_calls(text, style) : parse_integer(text, name_of(field), style);
     if (!size) return fail(size.error());
     *value = *size;
   }
