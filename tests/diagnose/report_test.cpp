@@ -180,5 +180,10 @@ TEST_CASE("A name stays text in Markdown") {
   CHECK(mentions(markdown, "(docs/tiers/4-scheduling.md)"));
 }
 
+TEST_CASE("Markdown keeps the space after a command") {
+  const auto reply = answer({{"text", "sm: 85%\ndram: 20%\n"}});
+  CHECK(mentions(reply.at("report").at("markdown").get<std::string>(), "./your_app` on NVIDIA"));
+}
+
 }  // namespace
 }  // namespace rooftile::test

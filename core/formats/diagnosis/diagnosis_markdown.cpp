@@ -21,6 +21,8 @@ std::string with_code(std::string_view sentence) {
   std::string text;
   for (bool in_code = false; !sentence.empty(); in_code = !in_code) {
     const std::string_view part = sentence.substr(0, sentence.find('`'));
+    // `markdown_text` drops the spaces that open a line.
+    if (!in_code && !text.empty() && part.starts_with(' ')) text += ' ';
     text += in_code ? fmt::format("`{}`", part) : markdown_text(part);
     sentence.remove_prefix(std::min(part.size() + 1, sentence.size()));
   }
