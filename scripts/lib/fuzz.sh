@@ -18,9 +18,10 @@ build_fuzzers() {
 }
 
 # run_fuzzer PRESET TARGET OPTION... CORPUS writes build/PRESET/TARGET.log, and shows its end after a failure.
+# The time-out allows for the largest band plans, which are slow under the sanitizers.
 run_fuzzer() {
   local folder=build/$1
-  "$folder/tests/rooftile_fuzz" --target="$2" -dict="$folder/dictionary" -max_len="$MAX_FUZZ_BYTES" -timeout=60 \
+  "$folder/tests/rooftile_fuzz" --target="$2" -dict="$folder/dictionary" -max_len="$MAX_FUZZ_BYTES" -timeout=300 \
     -artifact_prefix="$folder/failures/$2-" -print_final_stats=1 -print_funcs=0 -reload=0 "${@:3}" \
     "tests/fuzz/seeds/$2" >"$folder/$2.log" 2>&1 && return
   tail -n 80 "$folder/$2.log" >&2
