@@ -20,12 +20,21 @@ MESSAGE
   return 1
 }
 
+# conda takes the newest sysroot that this machine can run, and the program would then need so new a C library. This
+# prints the release to admit to: the one in docs/install.md, unless the machine's is older.
+glibc_for_conda() {
+  local promised=2.34 present
+  present=$(getconf GNU_LIBC_VERSION 2>/dev/null) || return
+  printf '%s\n' "$promised" "${present#glibc }" | sort -V | sed -n 1p
+}
+
 create_env() {
-  local file=$1 prefix=$2 tool
+  local file=$1 prefix=$2 tool glibc
   tool=$(find_conda) || return
   echo "Installing the packages of $file in $prefix. This happens once." >&2
   rm -rf "$prefix" # What an interrupted attempt left.
   local command=("$tool" env create --quiet --prefix "$prefix" --file "$file")
+  if glibc=$(glibc_for_conda); then command=(env "CONDA_OVERRIDE_GLIBC=${CONDA_OVERRIDE_GLIBC:-$glibc}" "${command[@]}"); fi
   CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "${command[@]}" >&2 || {
     echo "Installing failed. Check the network and the free space in $ROOFTILE_CACHE, then try again." >&2
     return 1
