@@ -7,7 +7,8 @@ set(manual share/doc/rooftile)
 install(TARGETS rooftile_core EXPORT Rooftile DESTINATION lib COMPONENT library)
 install(DIRECTORY "${public_headers}/" DESTINATION include COMPONENT library)
 install(EXPORT Rooftile NAMESPACE Rooftile:: FILE RooftileConfig.cmake DESTINATION lib/cmake/Rooftile COMPONENT library)
-write_basic_package_version_file(RooftileConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+# docs/stability.md: what was written for one release builds with every later one.
+write_basic_package_version_file(RooftileConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/RooftileConfigVersion.cmake" DESTINATION lib/cmake/Rooftile COMPONENT library)
 install(FILES LICENSE NOTICE DESTINATION ${manual} COMPONENT library)
 
