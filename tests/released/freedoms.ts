@@ -31,6 +31,7 @@ const RULES: [RegExp, Keys][] = [
   [/^rank(?!.*--why-not)/, { free: CONFIG }],
   // The measurements of a probe move the peaks by a rule of the model's.
   [/^rank.*(gpu|calibrated)\.json/, { free: "roofline" }],
+  [/--compare gpu\.json/, { free: "clock_mhz dram_gbps" }],
   [/^(cover|export|rank.*--tokens)/, { free: "configs points proven_smallest cover" }],
   [/^sweep/, { free: "points" }],
   [/^evaluate/, { free: "physical closed_form density" }],
