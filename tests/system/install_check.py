@@ -96,7 +96,9 @@ class Installed(unittest.TestCase):
     def test_no_file_names_the_checkout(self) -> None:
         root = re.escape(f"{ROOT}/".encode())
         named = re.compile(root + rb"(?<![\w.]" + root + b")")  # A checkout in /src is not web/page/src.
-        files = [path for path in self.prefix.rglob("*") if path.is_file()]
+        # The manual names /opt/rooftile, which may well be the checkout.
+        manual = {*self.prefix.glob("share/**/docs/**/*")}
+        files = [path for path in self.prefix.rglob("*") if path.is_file() and path not in manual]
         self.assertEqual([path for path in files if named.search(path.read_bytes())], [])
 
     def test_the_licences_and_the_whole_manual_come_with_it(self) -> None:
