@@ -30,11 +30,16 @@ export function DownloadButton({ label = "Download", look, disabled, file }: Pro
   async function write(): Promise<void> {
     if (busy) return;
     setBusy(true);
-    const written = await file();
-    setBusy(false);
-    if (written && "message" in written) return setFault(written.message);
     setFault(undefined);
-    if (written) save(written);
+    try {
+      const written = await file();
+      if (written && "message" in written) setFault(written.message);
+      else if (written) save(written);
+    } catch (error) {
+      setFault(`The file could not be written: ${(error as Error).message}`);
+    } finally {
+      setBusy(false);
+    }
   }
 
   return (
