@@ -1,6 +1,7 @@
 // Writes the reference of commands from their help.
+
+import { anchorOf } from "../../web/page/manual-pages.ts";
 import type { Command, Option } from "../support/help.ts";
-import { anchorOf } from "./pages.ts";
 
 export const COMMANDS_PAGE = "docs/commands.md";
 

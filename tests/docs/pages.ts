@@ -2,6 +2,7 @@
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { marked, type Token, type Tokens } from "marked";
+import { anchorOf } from "../../web/page/manual-pages.ts";
 import { ROOT } from "../browser/site.ts";
 
 export const EXAMPLES = join(ROOT, "docs/examples");
@@ -25,13 +26,6 @@ export const blocksOf = (page: string, ...languages: string[]): Tokens.Code[] =>
 
 export const spansOf = (page: string): string[] =>
   tokensOf<Tokens.Codespan>(page, "codespan").map(({ text }) => text);
-
-// As GitHub makes them.
-export const anchorOf = (heading: string): string =>
-  heading
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}_ -]/gu, "")
-    .replaceAll(" ", "-");
 
 export const anchorsOf = (page: string): string[] =>
   tokensOf<Tokens.Heading>(page, "heading").map(({ text }) => anchorOf(text));

@@ -17,7 +17,7 @@ function siteName(source: string): string {
 }
 
 // As GitHub makes them, so that one link serves in both places.
-const anchorOf = (heading: string): string =>
+export const anchorOf = (heading: string): string =>
   heading
     .toLowerCase()
     .replaceAll(/[^\p{L}\p{N} _-]/gu, "")

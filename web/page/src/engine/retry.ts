@@ -1,12 +1,13 @@
 // A request that crashed its worker twice is not asked again by itself, which could go on for ever. The user
 // asks, and a reload would lose their files.
 import { useLayoutEffect, useState } from "preact/hooks";
+import { useWatched, Watched } from "../state/watched.ts";
 
 const waiting = new Set<() => void>();
-const watchers = new Set<(any: boolean) => void>();
+const anyWaiting = new Watched(false);
 
 function announce(): void {
-  for (const watcher of watchers) watcher(waiting.size > 0);
+  anyWaiting.value = waiting.size > 0;
 }
 
 // A count that rises when the user wants another try, just after `forget` is called.
@@ -30,13 +31,7 @@ export function useRetries(crashed: boolean, forget: () => void): number {
 
 // What tries them all again, while there are any.
 export function useRetryAll(): (() => void) | undefined {
-  const [any, setAny] = useState(waiting.size > 0);
-  useLayoutEffect(() => {
-    watchers.add(setAny);
-    announce();
-    return () => watchers.delete(setAny);
-  }, []);
-  if (!any) return undefined;
+  if (!useWatched(anyWaiting)) return undefined;
   return () => {
     for (const retry of [...waiting]) retry();
   };
