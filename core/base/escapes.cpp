@@ -114,7 +114,7 @@ std::string shell_path(std::string_view path) {
 std::string comment_text(std::string_view text) {
   std::string safe(text);
   std::ranges::replace_if(
-      safe, [](char letter) { return !is_alphanumeric_or(letter, " -_.,/()[]+@#&'"); }, '?');
+      safe, [](char letter) { return !is_alphanumeric_or(letter, " -_.,/()[]+@#&'\""); }, '?');
   return safe;
 }
 

@@ -32,7 +32,7 @@ TEST_CASE("A shell gets one word") {
 
 TEST_CASE("A comment stays one, and declares nothing") {
   CHECK(comment_text("Xeon(R) 8480+ @ 2.0, PCIe/SXM") == "Xeon(R) 8480+ @ 2.0, PCIe/SXM");
-  CHECK(comment_text("coding: utf-7 coding=x\n */ \"\"\"\\") == "coding? utf-7 coding?x? ?/ ????");
+  CHECK(comment_text("coding: utf-7 coding=x\n */ \"\"\"\\") == "coding? utf-7 coding?x? ?/ \"\"\"?");
 }
 
 TEST_CASE("Markdown shows a name as it is") {
