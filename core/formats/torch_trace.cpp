@@ -71,6 +71,12 @@ class TraceReader {
       trace_.warnings.push_back(fmt::format("The trace is cut off after {}. Only those are counted.",
                                             count_of(events_, "whole event")));
     }
+    const auto goes_on = *whole ? stream_.step([](JsonCursor& cursor) { cursor.peek(); }) : false;
+    if (!goes_on) return fail(goes_on.error());
+    if (*goes_on) {
+      trace_.warnings.emplace_back(
+          "More text follows the trace, and is not read. Give each trace as a file of its own.");
+    }
     if (untimed_ > 0)
       trace_.warnings.push_back(
           fmt::format("Left out for want of a time: {}.", count_of(untimed_, "kernel")));

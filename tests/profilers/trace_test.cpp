@@ -92,6 +92,14 @@ TEST_CASE("operators become row-major problems") {
   CHECK(fails_with(operator_problem("aten::mm", {.dims = "[[8,4],[5,2]]"}), "inner dimensions"));
 }
 
+TEST_CASE("what follows a trace is not dropped in silence") {
+  CHECK(trace_of(kTrace + std::string(200'000, ' ')).value().warnings.empty());
+  const TorchTrace joined = trace_of(kTrace + kTrace).value();
+  CHECK(joined.gemms.size() == 1);
+  REQUIRE(joined.warnings.size() == 1);
+  CHECK(mentions(joined.warnings[0], "More text follows the trace"));
+}
+
 TEST_CASE("a request to recognise says what a file is for") {
   const auto answer = [](const std::string& text) {
     return answer_json_with_files(R"({"command":"recognise"})", std::vector{memory_file("f", text)});
