@@ -1,5 +1,5 @@
 # Rooftile::core: the core as one archive and one header, the same inside another project as when installed. Its
-# users see none of our flags, folders or libraries.
+# users see none of our compiler flags, folders or libraries.
 set(public_headers "${PROJECT_BINARY_DIR}/include")
 set(public_header "${public_headers}/rooftile/rooftile.hpp")
 
@@ -21,6 +21,8 @@ set_target_properties(rooftile_core PROPERTIES EXPORT_NAME core OUTPUT_NAME roof
 target_compile_features(rooftile_core INTERFACE cxx_std_20)
 target_include_directories(rooftile_core SYSTEM INTERFACE "$<BUILD_INTERFACE:${public_headers}>"
                                                           "$<INSTALL_INTERFACE:include>")
+# GCC exports the standard library's templates whatever visibility it is asked for, and with them our copy of nlohmann/json.
+target_link_options(rooftile_core INTERFACE "$<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs=librooftile.a>")
 
 get_target_property(layers rooftile_api LAYERS)
 foreach(layer IN LISTS layers ITEMS libraries)
