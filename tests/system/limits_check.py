@@ -246,7 +246,7 @@ class Sizes(Limits):
         self.assertEqual(
             self.report(f"workload shapes {GPU} --family library --threads 1024", 512)["rows_read"], 2000
         )
-        self.capped(f"workload shapes {GPU} --threads 1025", 2, "1,024")
+        self.capped(f"workload shapes {GPU} --threads 1025", 2, "from 1 to 1024")
         self.capped(f"rank 1x64x64 {GPU} --tokens {','.join(map(str, range(1, 258)))}", 2, "256")
         self.capped("bands --preset resnet-20 --workers 65537", 2, "65,536")
 
