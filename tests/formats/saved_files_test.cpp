@@ -140,7 +140,7 @@ TEST_CASE("A script's next command is not the rest of a benchmark's") {
        {"\nrm -f out.log\n", "\ntail -n 5 out.log\n", "\n./mine -m 1 -n 2 -k 3 --a_type f32_r\n",
         " > out.log\nplot --function gemm\n"}) {
     CAPTURE(next);
-    const WorkloadInput input = reading(command + next + command + "\n");
+    const WorkloadInput input = reading(fmt::format("{0}{1}{0}\n", command, next));
     CHECK(shapes_in(input) == Lines{"8x64x32 fp16 rc x2"});
     CHECK(input.skipped.empty());
   }
