@@ -18,6 +18,7 @@ use_headers(zlib zlib.h)
 use_headers(zlib zconf.h)
 find_library(ZLIB_ARCHIVE libz.a HINTS ENV CONDA_PREFIX PATH_SUFFIXES lib REQUIRED)
 
+rooftile_add_layer(host FOLDERS host USES device)
 include("${CMAKE_CURRENT_LIST_DIR}/network.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/probe.cmake")
 rooftile_add_layer(cli FOLDERS native-probe/cli USES server client probe)

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <vector>
 
 #include "core/formats/json_fields.hpp"
 #include "core/formats/numbers.hpp"
+#include "host/environment.hpp"
 #include "native-probe/cli/input.hpp"
 
 namespace rooftile::cli {
@@ -55,7 +55,7 @@ Result<Arguments> with_bridge_settings(Arguments arguments) {
     if (key == "devices" && fields.as_json(key).starts_with('[') && !value.empty() &&
         value.find(',') == std::string::npos)
       value += ',';
-    if (const char* home = std::getenv("HOME"); home != nullptr && value.starts_with("~/"))
+    if (const std::string home = environment_variable("HOME"); !home.empty() && value.starts_with("~/"))
       value.replace(0, 1, home);
     if (arguments[flag].empty()) arguments.flags[flag.name] = value;
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "host/environment.hpp"
 #include "native-probe/cli/output.hpp"
 #include "web/server/installation.hpp"
 #include "web/server/site_server.hpp"

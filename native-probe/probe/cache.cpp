@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <fstream>
-#include <random>
 
 #include "core/base/scramble.hpp"
+#include "host/environment.hpp"
+#include "host/files.hpp"
 #include "native-probe/probe/messages.hpp"
 
 namespace rooftile::probe {
@@ -23,17 +23,13 @@ std::string hash_of(std::string_view text) {
   return fmt::format("{:016x}", hash);
 }
 
-fs::path from_environment(const char* name) {
-  const char* const value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 }  // namespace
 
 fs::path default_cache_folder() {
-  if (fs::path own = from_environment("ROOFTILE_CACHE_DIR"); !own.empty()) return own;
-  if (const fs::path all = from_environment("XDG_CACHE_HOME"); !all.empty()) return all / "rooftile/probe";
-  const fs::path home = from_environment("HOME");
+  if (fs::path own = environment_variable("ROOFTILE_CACHE_DIR"); !own.empty()) return own;
+  if (const fs::path all = environment_variable("XDG_CACHE_HOME"); !all.empty())
+    return all / "rooftile/probe";
+  const fs::path home = environment_variable("HOME");
   return home.empty() ? home : home / ".cache/rooftile/probe";
 }
 
@@ -77,20 +73,11 @@ std::optional<Measurement> ResultCache::find(const Measurement& subject, std::in
 bool ResultCache::keep(const Measurement& subject, std::int64_t pool_bytes, const Measurement& result) const {
   if (folder_.empty()) return true;
   const fs::path file = file_of(subject, pool_bytes);
-  std::error_code failed;
-  if (result.status != MeasurementStatus::ok) {
-    fs::remove(file, failed);
-    return true;
-  }
-  // Process ids repeat among containers that share a folder.
-  const fs::path draft = folder_ / fmt::format("{:08x}.tmp", std::random_device()());
-  std::ofstream stream(draft);
-  stream << write_message({.measurements = {result}}) << '\n';
-  stream.close();
-  if (stream) fs::rename(draft, file, failed);
-  if (stream && !failed) return true;
-  fs::remove(draft, failed);
-  return false;
+  if (result.status == MeasurementStatus::ok)
+    return !replace_file(file, write_message({.measurements = {result}}) + '\n', Durability::cached);
+  std::error_code ignored;
+  fs::remove(file, ignored);
+  return true;
 }
 
 }  // namespace rooftile::probe

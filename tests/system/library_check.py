@@ -88,7 +88,7 @@ class Subproject(Consumer):
         for unit in units:
             flags = shlex.split(unit["command"])
             if unit in ours:
-                self.assertNotRegex(unit["file"], "/(native-probe|web|tests)/")
+                self.assertNotRegex(unit["file"], "/(host|native-probe|web|tests)/")
                 places = [
                     flags.index(flag) for flag in ("-ffast-math", "-fno-fast-math", "-ffp-contract=off")
                 ]

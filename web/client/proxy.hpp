@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "web/http/protocol.hpp"
+#include "host/environment.hpp"
 #include "web/http/url.hpp"
 
 namespace rooftile {

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 #include <span>
 #include <stdexcept>
@@ -15,6 +14,7 @@
 
 #include "core/formats/numbers.hpp"
 #include "core/formats/profile_json.hpp"
+#include "host/environment.hpp"
 
 namespace rooftile {
 namespace {
@@ -44,11 +44,6 @@ std::string canonical_text(const Json& value) {
 std::string header_of(const HttpHeaders& headers, std::string_view name) {
   const auto found = headers.find(name);
   return found == headers.end() ? "" : found->second;
-}
-
-std::string environment_variable(const char* name) {
-  const char* const value = std::getenv(name);
-  return value == nullptr ? "" : value;
 }
 
 Result<std::string> read_token() {

@@ -33,9 +33,6 @@ struct HttpResponse {
 // Takes one line, for a log or a terminal.
 using LineSink = std::function<void(std::string_view)>;
 
-// Empty if it is not set.
-std::string environment_variable(const char* name);
-
 // From the environment; empty if none is set.
 Result<std::string> read_token();
 

@@ -10,7 +10,7 @@
 #include <thread>
 #include <utility>
 
-#include "web/http/protocol.hpp"
+#include "host/environment.hpp"
 #include "web/server/installation.hpp"
 
 namespace rooftile {

@@ -10,6 +10,7 @@
 #include <string>
 #include <system_error>
 
+#include "host/files.hpp"
 #include "web/server/access.hpp"
 
 namespace rooftile {
@@ -58,21 +59,13 @@ std::optional<std::string> content_of(const fs::path& path) {
 // An unchanged file keeps its date, so that a sync to a CDN skips it.
 void publish(const fs::path& path, std::string_view text) {
   if (content_of(path) == text) return;
-  const fs::path draft = path.string() + ".tmp";
   std::error_code failed;
   fs::create_directories(path.parent_path(), failed);
-  if (!failed) {
-    std::ofstream file(draft, std::ios::binary);
-    file << text;
-    file.close();
-    if (!file) failed.assign(errno, std::generic_category());
-  }
-  if (!failed) fs::rename(draft, path, failed);
+  if (!failed) failed = replace_file(path, text, Durability::cached);
   if (!failed) return;
-  const std::string cause = failed.message();
-  fs::remove(draft, failed);
-  throw std::runtime_error(fmt::format(
-      "Cannot write {}: {}. Mend that and export again, or choose another folder.", path.string(), cause));
+  throw std::runtime_error(
+      fmt::format("Cannot write {}: {}. Mend that and export again, or choose another folder.", path.string(),
+                  failed.message()));
 }
 
 // The page comes last, so that it never names a script that is not there yet.

@@ -4,10 +4,11 @@
 #include <glob.h>
 #include <link.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <span>
 #include <system_error>
+
+#include "host/environment.hpp"
 
 namespace rooftile::probe::gpu {
 namespace {
@@ -23,16 +24,10 @@ void add_matches(Folders& folders, const std::string& pattern) {
   globfree(&found);
 }
 
-std::optional<std::string> variable(const char* name) {
-  const char* value = std::getenv(name);
-  if (value == nullptr || *value == '\0') return std::nullopt;
-  return value;
-}
-
 Folders named_rocm_folders() {
   Folders folders;
   for (const char* name : {"ROCM_PATH", "HIP_PATH"}) {
-    if (const auto root = variable(name)) folders.push_back(*root + "/lib/");
+    if (const std::string root = environment_variable(name); !root.empty()) folders.push_back(root + "/lib/");
   }
   return folders;
 }
@@ -47,9 +42,10 @@ Folders system_rocm_folders() {
 Folders torch_folders() {
   Folders prefixes;
   for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
-    if (const auto prefix = variable(name)) prefixes.push_back(*prefix);
+    if (const std::string prefix = environment_variable(name); !prefix.empty()) prefixes.push_back(prefix);
   }
-  if (const auto home = variable("HOME")) prefixes.push_back(*home + "/.local");
+  if (const std::string home = environment_variable("HOME"); !home.empty())
+    prefixes.push_back(home + "/.local");
   prefixes.insert(prefixes.end(), {"/usr/local", "/usr"});
   Folders folders;
   for (const std::string& prefix : prefixes)

@@ -1,0 +1,71 @@
+#include "host/files.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <random>
+
+namespace rooftile {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::error_code last_error() { return {errno, std::generic_category()}; }
+
+std::error_code store(const fs::path& path, const char* mode, std::string_view text, Durability durability) {
+  std::FILE* const file = std::fopen(path.c_str(), mode);
+  if (file == nullptr) return last_error();
+  const bool stored = (text.empty() || std::fwrite(text.data(), 1, text.size(), file) == text.size()) &&
+                      std::fflush(file) == 0 &&
+                      (durability == Durability::cached || fsync(fileno(file)) == 0);
+  const std::error_code failed = stored ? std::error_code() : last_error();
+  return std::fclose(file) == 0 || failed ? failed : last_error();
+}
+
+bool is_stream(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_other(path, ignored);
+}
+
+fs::path through_links(const fs::path& path) {
+  std::error_code failed;
+  const fs::path resolved = fs::canonical(path, failed);
+  return failed ? path : resolved;
+}
+
+// In the same folder, since a rename is atomic only within one file system. Process ids would repeat among
+// containers that share it.
+fs::path draft_beside(const fs::path& path) {
+  std::random_device dice;
+  return path.parent_path() / fmt::format(".rooftile-{:08x}{:08x}.tmp", dice(), dice());
+}
+
+}  // namespace
+
+std::error_code replace_file(const fs::path& path, std::string_view text, Durability durability) {
+  if (is_stream(path)) return store(path, "wb", text, Durability::cached);
+  const fs::path target = through_links(path);
+  const fs::path draft = draft_beside(target);
+  std::error_code failed = store(draft, "wbx", text, durability);
+  std::error_code ignored;
+  if (const auto old = fs::status(target, ignored); fs::exists(old))
+    fs::permissions(draft, old.permissions(), ignored);
+  if (!failed) fs::rename(draft, target, failed);
+  if (failed) fs::remove(draft, ignored);
+  return failed;
+}
+
+std::error_code why_unwritable(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) return std::make_error_code(std::errc::is_a_directory);
+  if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) return last_error();
+  if (is_stream(path)) return {};
+  const fs::path draft = draft_beside(through_links(path));
+  const std::error_code failed = store(draft, "wbx", "", Durability::on_disk);
+  fs::remove(draft, ignored);
+  return failed;
+}
+
+}  // namespace rooftile

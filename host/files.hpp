@@ -1,0 +1,22 @@
+// Writing a file so that a failure, or a reader meanwhile, finds the old one whole.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string_view>
+#include <system_error>
+
+namespace rooftile {
+
+// Waiting for the disk is slow, and only what cannot be made again is worth it.
+enum class Durability : std::uint8_t { cached, on_disk };
+
+// Keeps the old file's permissions. A link stays one, and a device or a pipe, such as /dev/stdout, is written
+// to.
+[[nodiscard]] std::error_code replace_file(const std::filesystem::path& path, std::string_view text,
+                                           Durability durability);
+
+// Why the file should not or cannot be replaced, if there is a reason. It changes nothing.
+[[nodiscard]] std::error_code why_unwritable(const std::filesystem::path& path);
+
+}  // namespace rooftile
