@@ -7,7 +7,7 @@
 
 #include "core/formats/bridge/sweep_files.hpp"
 #include "core/formats/case_table.hpp"
-#include "core/formats/profilers/import.hpp"
+#include "core/formats/profilers/detect.hpp"
 #include "core/formats/typed_json.hpp"
 #include "core/formats/workloads/import.hpp"
 

@@ -1,14 +1,12 @@
-// Tells a file's format by its content, and reads it.
+#include "core/formats/profilers/detect.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <string>
 
-#include "core/formats/profilers/format.hpp"
-#include "core/formats/profilers/import.hpp"
 #include "core/formats/profilers/rows.hpp"
-#include "core/formats/recognise.hpp"
 
 namespace rooftile {
 namespace {
@@ -55,27 +53,6 @@ std::optional<Detected> detect(std::string_view opening) {
   return std::nullopt;
 }
 
-std::string looks_like(std::string_view opening) {
-  constexpr EnumArray<FileKind, std::string_view> kAdvice{{
-      "This looks like a device profile. Give it with --device.",
-      "This looks like a table of GEMM timings. Give it to `rooftile evaluate`.",
-      "",
-      "This looks like a list or log of GEMMs. Give it to `rooftile workload`.",
-      "This looks like a bridge sweep's file. Give it to `rooftile bridge`.",
-      "This looks like a network's layers. Give it to `rooftile bands`.",
-  }};
-  for (const FileKind kind : recognise_kinds(opening)) {
-    if (!kAdvice[kind].empty()) return std::string(kAdvice[kind]);
-  }
-  opening = trim(opening);
-  return fmt::format(
-      "{}. Give the output of Nsight Compute, Nsight Systems, rocprof, rocprof-compute or PyTorch's "
-      "profiler, or a metrics.json.",
-      opening.empty()
-          ? "The file is empty"
-          : fmt::format("No profiler's table is in it; it opens with {}", quote(take_line(opening))));
-}
-
 // Moves past the opening, and keeps the first complaint of Nsight Compute's that is in it.
 Result<void> pass_opening(TextSource& source, std::string& complaint) {
   std::string line;
@@ -103,14 +80,13 @@ bool is_profiler_output(std::string_view opening) {
   return detect(opening) || is_nsight_log(opening) || advice_on_other_output(opening);
 }
 
-Result<Imported> import_file(TextSource& source, const Profile* device) {
-  std::string first;
+Result<std::optional<Imported>> import_file(TextSource& source, const Profile* device) {
+  const bool is_json = trim(source.opening()).starts_with('{');
   std::string complaint;
   bool is_log = false;
   for (std::size_t passed = 0; is_log || passed < kMostPreambleBytes; passed += source.opening().size()) {
     if (const auto opened = source.reopen(); !opened) return fail(opened.error());
     const std::string_view opening = source.opening();
-    if (passed == 0) first = opening;
     if (opening.empty()) break;
     const auto detected = detect(opening);
     if (detected)
@@ -118,11 +94,11 @@ Result<Imported> import_file(TextSource& source, const Profile* device) {
     is_log = is_log || is_nsight_log(opening);
     if (const auto advice = advice_on_other_output(opening); advice && !is_log)
       return fail(ErrorCode::unknown_format, "", std::string(*advice));
-    if (opening.size() > kMaxLineBytes || (!is_log && trim(first).starts_with('{'))) break;
+    if (opening.size() > kMaxLineBytes || (!is_log && is_json)) break;
     if (const auto moved = pass_opening(source, complaint); !moved) return fail(moved.error());
   }
-  if (is_log) return failed_run(complaint);
-  return fail(ErrorCode::unknown_format, std::string(kForeignFile), looks_like(first));
+  if (is_log) return std::optional<Imported>(failed_run(complaint));
+  return std::optional<Imported>();
 }
 
 }  // namespace rooftile

@@ -44,11 +44,6 @@ extern const ProfilerFormat kMetricsJsonFormat;
 extern const ProfilerFormat kMetricsTableFormat;
 extern const ProfilerFormat kMetricsTextFormat;
 
-// The `field` of the error for a file that no profiler wrote.
-inline constexpr std::string_view kForeignFile = "file";
-
-Result<Imported> import_file(TextSource& source, const Profile* device);
-
 // For a profiler's output that says nothing of kernels: what it looks like, and what to give in its place.
 std::optional<std::string_view> advice_on_other_output(std::string_view opening);
 

@@ -1,16 +1,51 @@
 #include "core/formats/profilers/import.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
 #include <string>
 #include <utility>
 
-#include "core/formats/profilers/format.hpp"
+#include "core/formats/profilers/detect.hpp"
 #include "core/formats/profilers/rows.hpp"
+#include "core/formats/recognise.hpp"
 
 namespace rooftile {
 namespace {
+
+// The `field` of the error for a file that no profiler wrote.
+constexpr std::string_view kForeignFile = "file";
+
+std::string looks_like(std::string_view opening) {
+  constexpr EnumArray<FileKind, std::string_view> kAdvice{{
+      "This looks like a device profile. Give it with --device.",
+      "This looks like a table of GEMM timings. Give it to `rooftile evaluate`.",
+      "",
+      "This looks like a list or log of GEMMs. Give it to `rooftile workload`.",
+      "This looks like a bridge sweep's file. Give it to `rooftile bridge`.",
+      "This looks like a network's layers. Give it to `rooftile bands`.",
+  }};
+  for (const FileKind kind : recognise_kinds(opening)) {
+    if (!kAdvice[kind].empty()) return std::string(kAdvice[kind]);
+  }
+  opening = trim(opening);
+  return fmt::format(
+      "{}. Give the output of Nsight Compute, Nsight Systems, rocprof, rocprof-compute or PyTorch's "
+      "profiler, or a metrics.json.",
+      opening.empty()
+          ? "The file is empty"
+          : fmt::format("No profiler's table is in it; it opens with {}", quote(take_line(opening))));
+}
+
+Result<Imported> import_or_advise(TextSource source, const Profile* device) {
+  const std::string opening(source.opening());
+  auto imported = import_file(source, device);
+  if (!imported) return fail(imported.error());
+  if (std::optional<Imported>& content = *imported) return *std::move(content);
+  return fail(ErrorCode::unknown_format, std::string(kForeignFile), looks_like(opening));
+}
 
 template <class Content>
 struct FromFile {
@@ -42,7 +77,8 @@ class Gathering {
   void add(const InputFile& file, const Profile* device) {
     // Statistics of a program's own ranges differ from those of its kernels in nothing but their name.
     if (file.in_folder && file.name.ends_with("marker_api_stats.csv")) return;
-    auto imported = file.open_text().and_then([&](TextSource source) { return import_file(source, device); });
+    auto imported = file.open_text().and_then(
+        [&](TextSource source) { return import_or_advise(std::move(source), device); });
     if (!imported) {
       refused_.push_back({&file, imported.error()});
     } else if (auto* capture = std::get_if<Capture>(&*imported)) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "core/device/profile.hpp"
@@ -10,9 +9,6 @@
 #include "core/formats/input_file.hpp"
 
 namespace rooftile {
-
-// True of a profiler's other outputs too, such as API statistics, which `import_captures` refuses by name.
-bool is_profiler_output(std::string_view opening);
 
 // A capture for each file that tells of kernels, with its `source`; never none. The files of one folder that
 // describe its GPU (sysinfo.csv, roofline.csv, agent_info.csv) go into the captures beside them. AMD's
