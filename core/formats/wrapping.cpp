@@ -142,7 +142,9 @@ Wrapping::Wrapping(std::string_view opening, bool is_whole) {
     if (!is_around && !trim(line).empty() && prompt_length(line) == 0) lines.push_back(line);
   }
   const auto take_from_all = [&](std::size_t (*label)(std::string_view)) {
-    if (lines.empty() || !std::ranges::all_of(lines, label)) return false;
+    // With nothing after it, "64:64:64" is what the file has to say.
+    const auto labels_text = [&](std::string_view line) { return !trim(line.substr(label(line))).empty(); };
+    if (!std::ranges::all_of(lines, label) || std::ranges::none_of(lines, labels_text)) return false;
     for (std::string_view& line : lines) line.remove_prefix(label(line));
     any_ = true;
     return true;

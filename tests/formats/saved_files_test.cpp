@@ -82,6 +82,11 @@ TEST_CASE("What only looks like wrapping is kept, and lines keep their numbers")
   CHECK(skipped_lines(reading("See:\n```\nm,n,k\n8,64,32\n8,x,32\n```\n")) == std::vector<std::int64_t>{5});
 }
 
+TEST_CASE("A file that has nothing but labels is not called empty") {
+  for (const std::string text : {"4096:4096:4096", "10:11:12", ">"})
+    CHECK(fails_with(try_reading(text + "\n"), fmt::format("its first line is \"{}\"", text)));
+}
+
 TEST_CASE("A header or a metric outside the fences is no talk") {
   for (const char* text : {"m,k,n\n```\n8,64,32\n```\n", "M K N\n```\n8 64 32\n```\n"}) {
     CAPTURE(text);
