@@ -244,7 +244,8 @@ void Adviser::for_compute() {
   } else {
     for_pipe();
   }
-  if (is_tiled() || !findings_.busiest_pipe) as_caller(how_to_narrow_types(hardware_));
+  const auto narrower = how_to_narrow_types(hardware_, kernel_.gemm ? kernel_.gemm->dtype : std::nullopt);
+  if (narrower && (is_tiled() || !findings_.busiest_pipe)) as_caller(*narrower);
   first(
       "Clean the inner loop: hoist what does not change, peel the bounds checks off, and turn branches into "
       "selects.");

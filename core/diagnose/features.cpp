@@ -72,11 +72,14 @@ std::string how_to_size_for_matrix_units(const Hardware& hardware) {
                      kUnits[hardware.arch ? hardware.arch->best_unit : MathUnit::vector]);
 }
 
-std::string how_to_narrow_types(const Hardware& hardware) {
+std::optional<std::string> how_to_narrow_types(const Hardware& hardware, std::optional<DType> in_use) {
   std::vector<std::string> types;
   for (const DType type : {DType::tf32, DType::bf16, DType::fp16, DType::fp8, DType::fp4}) {
-    if (multiplies(hardware, type)) types.emplace_back(name_of(type));
+    // tf32 is stored as fp32, and multiplied with fewer bits.
+    const bool is_narrower = !in_use || in_use == DType::fp32 || bits_of(type) < bits_of(*in_use);
+    if (is_narrower && multiplies(hardware, type)) types.emplace_back(name_of(type));
   }
+  if (types.empty()) return std::nullopt;
   return fmt::format("Use the narrowest operands that accuracy allows ({}), and keep fp32 accumulators.",
                      join_choices(types));
 }

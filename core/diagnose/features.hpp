@@ -2,6 +2,7 @@
 // for a GPU of unknown make nothing names any.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,12 +14,14 @@ namespace rooftile {
 std::string how_to_prefetch(const Hardware& hardware);
 std::string how_to_feed_matrix_units(const Hardware& hardware);
 std::string how_to_size_for_matrix_units(const Hardware& hardware);
-std::string how_to_narrow_types(const Hardware& hardware);
 std::string how_to_vectorise(const Hardware& hardware);
 std::string how_to_share_tiles(const Hardware& hardware);
 std::string how_to_cut_registers(const Hardware& hardware);
 std::string how_to_replay_launches(const Hardware& hardware);
 std::string how_to_tune_library(const Hardware& hardware);
+
+// Nothing if the matrix units take no type narrower than the one in use.
+std::optional<std::string> how_to_narrow_types(const Hardware& hardware, std::optional<DType> in_use);
 
 // The command that collects all that the flowchart reads, for kernels whose name holds `filter`. Empty if the
 // vendor is not known.

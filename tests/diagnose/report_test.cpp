@@ -134,6 +134,26 @@ TEST_CASE("A BLAS tile is turned to the row-major sense, and an odd size is padd
   CHECK(mentions(joined(kName, odd, "a100-sxm-80").tile_note, "Pad the problem to 384x4096x4096"));
 }
 
+TEST_CASE("Only types that are narrower than a GEMM's own are advised") {
+  const auto advised = [](const std::string& device, DType type) -> std::string {
+    const Counters counters =
+        counters_of({{Metric::compute, 70}, {Metric::matrix, 70}, {Metric::memory, 10}});
+    const SeenLaunch launch{.name = "gemm",
+                            .gemm = GemmCall{.m = 512, .n = 512, .k = 512, .dtype = type},
+                            .counters = &counters,
+                            .total_s = 1e-3};
+    const auto reports = report_kernels(diagnosed({capture_of({launch})}, device), builtin_model(), 1);
+    for (const std::string& sentence : reports.at(0).advice.prefer_first) {
+      if (mentions(sentence, "narrowest")) return sentence;
+    }
+    return "";
+  };
+  CHECK(mentions(advised("a100-sxm-80", DType::fp32), "(tf32, bf16 or fp16)"));
+  CHECK(mentions(advised("a100-sxm-80", DType::tf32), "(bf16 or fp16)"));
+  CHECK(advised("a100-sxm-80", DType::bf16).empty());
+  CHECK(mentions(advised("h100-sxm", DType::bf16), "(fp8)"));
+}
+
 TEST_CASE("The request takes typed figures, and names the field at fault") {
   const Json typed = answer({{"compute_pct", "12%"}, {"dram_pct", 10}, {"l2_pct", "94"}}).at("report");
   CHECK(typed.at("verdict") == "memory");
