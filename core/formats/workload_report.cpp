@@ -112,8 +112,9 @@ std::string workload_answer(const WorkloadReport& report) {
                                  totals.shapes == 1 ? "takes" : "take", format_duration(totals.seconds),
                                  report.query.common.estimator.gpu.name);
   if (totals.shapes == 1) return text;
-  text += fmt::format(" {} holds {:.{}f}% of that", named_text(first.shape), first.share * 100,
-                      first.share < 0.01 ? 2 : 0);
+  text += first.share < 0.01
+              ? " None holds 1% of that"
+              : fmt::format(" {} holds {:.0f}% of that", named_text(first.shape), first.share * 100);
   const std::int64_t few = shapes_holding(report, kMostOfTheTime);
   return text +
          (few > 1 && few < totals.shapes ? fmt::format(", and the top {} hold 80%.", with_commas(few)) : ".");

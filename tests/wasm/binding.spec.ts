@@ -1,5 +1,8 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "@playwright/test";
-import { wasmCore } from "./cores.ts";
+import { RANKING_COMMANDS, RANKING_WASM_URL } from "@rooftile/wasm/location";
+import { loadRanking } from "@rooftile/wasm/ranking";
+import { commandsOf, wasmCore } from "./cores.ts";
 
 const RANK = { command: "rank", device: "h100-sxm", n: 4096, k: 4096 } as const;
 
@@ -9,6 +12,14 @@ test("a malformed request is an error, and the module lives on", async () => {
     expect(JSON.parse(core.answerJson(text)).error.message, text.slice(0, 30)).toMatch(/\w/);
   }
   expect(core.answer({ ...RANK, m: 4096 })).toHaveProperty("report.configs.0.predicted_us");
+});
+
+// The page picks a module before either has loaded, so it cannot ask them.
+test("the smaller module answers exactly the commands listed for it", async () => {
+  const small = await loadRanking(await WebAssembly.compile(readFileSync(RANKING_WASM_URL)));
+  const answers = (command: string) =>
+    JSON.parse(small.answerJson(JSON.stringify({ command }))).error?.field !== "command";
+  expect(commandsOf(await wasmCore()).filter(answers)).toEqual(RANKING_COMMANDS);
 });
 
 test("sizes are 64-bit", async () => {

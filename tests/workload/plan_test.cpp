@@ -74,6 +74,13 @@ TEST_CASE("A type that the GPU lacks has no time, and a reason") {
   CHECK(asked({{"family", "ck"}})["code"] == "unsupported_family");
 }
 
+TEST_CASE("The answer names no shape where none stands out") {
+  std::string list;
+  for (int m = 1; m <= 120; ++m) list += std::to_string(m) + "x64x64\n";
+  CHECK(mentions(asked({{"family", "library"}}, list)["answer"].get<std::string>(),
+                 "None holds 1% of that, and the top"));
+}
+
 TEST_CASE("A nearby size is what a ranking of it confirms") {
   const auto [shape, change] = GENERATE(table<std::string, std::string>(
       {{"129x8192x8192", "trim m to 128"}, {"2048x2048x4095", "pad k to 4096"}, {"16x4096x4096", ""}}));
