@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { expect, test } from "@playwright/test";
 import { devicesOf, rankArguments, runNative, wasmCore } from "./cores.ts";
 import { seededRequests } from "./problems.ts";
@@ -23,10 +24,9 @@ test("native and WASM give the same order and times on 1,000 seeded problems", a
       expect(++refused).toBeLessThan(2 * PROBLEMS);
       continue;
     }
-    // Every double to its last bit, and every sentence.
-    expect(native.status === 0 ? JSON.parse(native.stdout) : native.stderr, args.join(" ")).toEqual(
-      answer.report,
-    );
+    // Every double to its last bit, and every sentence. Playwright's own comparison is slow on a thousand.
+    assert.equal(native.status, 0, `${args.join(" ")}: ${native.stderr}`);
+    assert.deepEqual(JSON.parse(native.stdout), answer.report, args.join(" "));
     for (const key of ["device", "family", "dtype", "model"] as const) seen[key].add(request[key]);
     ranked++;
   }
