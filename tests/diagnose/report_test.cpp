@@ -138,11 +138,11 @@ TEST_CASE("Only types that are narrower than a GEMM's own are advised") {
   const auto advised = [](const std::string& device, DType type) -> std::string {
     const Counters counters =
         counters_of({{Metric::compute, 70}, {Metric::matrix, 70}, {Metric::memory, 10}});
-    const SeenLaunch launch{.name = "gemm",
-                            .gemm = GemmCall{.m = 512, .n = 512, .k = 512, .dtype = type},
-                            .counters = &counters,
-                            .total_s = 1e-3};
-    const auto reports = report_kernels(diagnosed({capture_of({launch})}, device), builtin_model(), 1);
+    const SeenLaunch launch{
+        .name = "gemm", .gemm = GemmCall{.m = 512, .n = 512, .k = 512, .dtype = type}, .counters = &counters};
+    const Diagnosis diagnosis = diagnosed({capture_of({launch})}, device);
+    REQUIRE(diagnosis.kernels.at(0).findings.decision.verdict == Bottleneck::compute);
+    const auto reports = report_kernels(diagnosis, builtin_model(), 1);
     for (const std::string& sentence : reports.at(0).advice.prefer_first) {
       if (mentions(sentence, "narrowest")) return sentence;
     }
