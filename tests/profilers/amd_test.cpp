@@ -101,6 +101,21 @@ TEST_CASE("statistics of kernels are read, and those of API calls are refused or
   CHECK(fails_with(import_text(kSysinfo), "pmc_perf.csv"));
 }
 
+TEST_CASE("a damaged file of a folder is named, and a stranger is passed over") {
+  const auto folder = [](const std::string& pmc, const std::string& sysinfo) {
+    return import_folder({{"w/log.txt", "done\n"}, {"w/pmc_perf.csv", pmc}, {"w/sysinfo.csv", sysinfo}});
+  };
+  const std::string binary = kPmc + '\0';
+  CHECK(fails_with(folder("", kSysinfo), "w/pmc_perf.csv: The file is empty"));
+  CHECK(fails_with(folder(binary, kSysinfo), "w/pmc_perf.csv: This is not text"));
+  CHECK(fails_with(folder(replaced(kPmc, "Kernel_Name", "x"), kSysinfo), "w/pmc_perf.csv: No profiler's"));
+
+  for (const std::string& sysinfo : {std::string(), binary, kSysinfo.substr(0, kSysinfo.find('\n'))})
+    CHECK(warns(only_capture(folder(kPmc, sysinfo)), "Left out w/sysinfo.csv: "));
+  CHECK(only_capture(folder(kPmc, kSysinfo)).warnings ==
+        only_capture(import_folder({{"w/pmc_perf.csv", kPmc}, {"w/sysinfo.csv", kSysinfo}})).warnings);
+}
+
 TEST_CASE("a printed report's impossible peaks are replaced, with the reason") {
   const std::string report = R"(0.1 Top Kernels
 |    | Kernel_Name     | Count | Sum(us) | Pct    |

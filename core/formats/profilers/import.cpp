@@ -56,6 +56,20 @@ struct FromFile {
 // With its last slash; empty for a bare name.
 std::string_view folder_of(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }
 
+// A file of a folder that cannot be recognised is passed over as one of another kind. Under a name that a
+// profiler gives to its results, it is damaged, and the user must hear of it.
+Error fault_of(const InputFile& file, Error error) {
+  const auto is_in_name = [&](std::string_view ending) {
+    return file.name.find(ending, folder_of(file.name).size()) != std::string::npos;
+  };
+  constexpr auto kResults =
+      name_list("pmc_perf.csv", "sysinfo.csv", "roofline.csv", "agent_info.csv", "counter_collection.csv",
+                "kernel_trace.csv", "kernel_stats.csv", "kern_sum.csv", "gpu_trace.csv", ".pt.trace.json");
+  if (file.in_folder && error.code == ErrorCode::unknown_format && std::ranges::any_of(kResults, is_in_name))
+    error.code = ErrorCode::bad_input;
+  return error;
+}
+
 // `workload` is a rocprof-compute workload's sysinfo.csv, or null.
 bool lies_in(const InputFile* workload, const InputFile& file) {
   return workload != nullptr && file.name.starts_with(folder_of(workload->name));
@@ -80,7 +94,7 @@ class Gathering {
     auto imported = file.open_text().and_then(
         [&](TextSource source) { return import_or_advise(std::move(source), device); });
     if (!imported) {
-      refused_.push_back({&file, imported.error()});
+      refused_.push_back({&file, fault_of(file, imported.error())});
     } else if (auto* capture = std::get_if<Capture>(&*imported)) {
       captures_.push_back({&file, std::move(*capture)});
     } else if (auto* table = std::get_if<AmdDispatches>(&*imported)) {
