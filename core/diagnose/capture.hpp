@@ -15,6 +15,9 @@
 
 namespace rooftile {
 
+// The most launches, registers or bytes that a kernel is taken to have, so that no sum of them overflows.
+inline constexpr std::int64_t kMostRunCount = std::int64_t{1} << 40;
+
 enum class Profiler : std::uint8_t {
   metrics,  // metrics.json, AutoKernel's or GEAK's fields, or typed-in percentages.
   nsight_compute,

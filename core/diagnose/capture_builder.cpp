@@ -75,8 +75,7 @@ double weight_of(const KernelRecord& record, std::int64_t calls, const std::opti
 }
 
 void add_calls(KernelRecord& record, std::int64_t calls) {
-  constexpr std::int64_t kMostCalls = std::int64_t{1} << 40;  // So that no sum of them overflows.
-  record.calls = std::min(record.calls + std::clamp<std::int64_t>(calls, 0, kMostCalls), kMostCalls);
+  record.calls = std::min(record.calls + std::clamp<std::int64_t>(calls, 0, kMostRunCount), kMostRunCount);
 }
 
 std::optional<double> if_sound(const std::optional<double>& value) {

@@ -24,12 +24,20 @@ void keep_sound_figures(ProfiledRun& run) {
     sift(figure);
     sum = figure.value_or(0);
   };
+  const auto sift_count = [&](std::optional<std::int64_t>& count) {
+    if (!count || (*count >= 0 && *count <= kMostRunCount)) return;
+    count.reset();
+    ++dropped;
+  };
   for (RunKernel& kernel : run.kernels) {
+    KernelResources& uses = kernel.resources;
+    for (auto* count : {&uses.registers, &uses.shared_bytes, &uses.spill_bytes}) sift_count(*count);
     for (auto* figure : {&kernel.total_s, &kernel.gaps_s, &kernel.printed_share}) sift(*figure);
     for (auto& figure : kernel.counters.metrics.slots) sift(figure);
     for (auto& figure : kernel.counters.block_limits.slots) sift(figure);
   }
   for (RunGpu& gpu : run.gpus) {
+    sift_count(gpu.captured.sms);
     for (double* sum : {&gpu.span_s, &gpu.gaps_s, &gpu.pauses_s, &gpu.unlisted_s}) sift_sum(*sum);
     for (double& sum : gpu.omitted.seconds.slots) sift_sum(sum);
     for (auto* figure : {&gpu.captured.dram_bytes, &gpu.captured.measured_dram_bytes_per_s}) {

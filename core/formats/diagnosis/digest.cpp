@@ -7,6 +7,8 @@
 #include <set>
 #include <utility>
 
+#include "core/device/amount.hpp"
+
 namespace rooftile {
 namespace {
 
@@ -18,9 +20,6 @@ constexpr std::size_t kMostChanges = 8;
 constexpr std::size_t kMostParts = 4;
 constexpr std::size_t kMostMembers = 3;
 constexpr std::size_t kMostNameBytes = 12'000;
-
-constexpr double kMostValue = 1e30;
-constexpr std::int64_t kMostCount = std::int64_t{1} << 40;
 
 template <class T>
 void put(Json& json, std::string_view key, const std::optional<T>& value) {
@@ -80,8 +79,8 @@ Json gpu_json(const RunGpu& gpu, const KernelTally& omitted) {
             {"pauses_s", gpu.pauses_s},
             {"unlisted_s", gpu.unlisted_s},
             {"other_kernels", omitted.kernels},
-            {"other_calls", omitted.calls},
-            {"other_short_calls", omitted.short_calls},
+            {"other_calls", std::min(omitted.calls, kMostRunCount)},
+            {"other_short_calls", std::min(omitted.short_calls, kMostRunCount)},
             {"other_seconds", by_name(omitted.seconds)},
             {"other_launches", by_name(omitted.launches)}};
   if (captured.vendor) json["vendor"] = name_of(*captured.vendor);
@@ -124,11 +123,11 @@ Json run_json(const Diagnosis& diagnosis, const std::set<std::size_t>& kept) {
 
 std::optional<double> real(JsonFields& fields, std::string_view key) {
   if (!fields.has(key)) return std::nullopt;
-  return std::clamp(fields.number(key), 0.0, kMostValue);
+  return std::clamp(fields.number(key), 0.0, kMostAmount);
 }
 
 std::optional<std::int64_t> whole(JsonFields& fields, std::string_view key) {
-  return fields.has(key) ? std::optional(std::min(fields.count(key), kMostCount)) : std::nullopt;
+  return fields.has(key) ? std::optional(std::min(fields.count(key), kMostRunCount)) : std::nullopt;
 }
 
 template <NamedEnum Enum>
