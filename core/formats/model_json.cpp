@@ -5,6 +5,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <nlohmann/json.hpp>
 
 #include "core/formats/json_fields.hpp"
@@ -19,13 +21,28 @@ std::vector<float> read_numbers(JsonFields& fields, std::string_view key) {
   const char* last = text.data() + text.size();
   for (const char* next = text.data(); next < last; ++next) {
     const auto parsed = fast_float::from_chars(next, last, numbers.emplace_back());
-    if (parsed.ec != std::errc{}) {
+    if (parsed.ec != std::errc{} || !std::isfinite(numbers.back())) {
       fields.complain(key, "must be numbers with a space between.");
       break;
     }
     next = parsed.ptr;
   }
   return numbers;
+}
+
+int read_int(JsonFields& fields, std::string_view key) {
+  const std::int64_t count = fields.count(key);
+  if (count <= std::numeric_limits<int>::max()) return static_cast<int>(count);
+  fields.complain(key, "must be below 2^31.");
+  return 0;
+}
+
+float read_positive_float(JsonFields& fields, std::string_view key) {
+  const double value = fields.positive(key);
+  using Limits = std::numeric_limits<float>;
+  if (value >= Limits::min() && value <= Limits::max()) return static_cast<float>(value);
+  fields.complain(key, "must fit a 32-bit float.");
+  return 1;
 }
 
 template <class Numbers>
@@ -52,7 +69,7 @@ Json factors_json(const Factors& factors) {
 
 Correction read_correction(JsonFields fields) {
   Correction correction;
-  correction.bound = static_cast<float>(fields.positive("bound"));
+  correction.bound = read_positive_float(fields, "bound");
   for (const auto& [key, limits] : {std::pair("low", &correction.low), std::pair("high", &correction.high)}) {
     const std::vector<float> numbers = read_numbers(fields, key);
     if (numbers.size() != kFeatures) fields.complain(key, "must have a number for each feature.");
@@ -90,7 +107,7 @@ Anchor read_anchor(JsonFields& fields) {
   if (!arch) fields.complain("arch", "is not a GPU's architecture.");
   anchor.arch = arch.value_or(Architecture{});
   anchor.half_ops_per_cycle = fields.positive("half_ops_per_cycle");
-  anchor.sms = static_cast<int>(fields.count("sms"));
+  anchor.sms = read_int(fields, "sms");
   anchor.clock_hz = fields.positive("clock_hz");
   anchor.dram_bytes_per_s = fields.positive("dram_bytes_per_s");
   for (const std::string& name : fields.texts("dtypes")) {
@@ -101,10 +118,9 @@ Anchor read_anchor(JsonFields& fields) {
   anchor.factors = read_factors(fields.object("factors"));
   if (fields.has("repertoire")) {
     JsonFields limits = fields.object("repertoire");
-    const auto limit = [&](std::string_view key) { return static_cast<int>(limits.count(key)); };
-    anchor.repertoire = {.least_side = limit("least_side"),
-                         .most_side = limit("most_side"),
-                         .most_splits = limit("most_splits")};
+    anchor.repertoire = {.least_side = read_int(limits, "least_side"),
+                         .most_side = read_int(limits, "most_side"),
+                         .most_splits = read_int(limits, "most_splits")};
   }
   if (fields.has("correction")) anchor.correction = read_correction(fields.object("correction"));
   return anchor;

@@ -3,6 +3,7 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include "core/formats/builtin.hpp"
+#include "core/formats/model_json.hpp"
 #include "core/formats/profile_json.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/json.hpp"
@@ -35,6 +36,18 @@ TEST_CASE("A figure too large for any run is left out, with a warning") {
   CHECK(mentions(report.at("warnings").dump(), "Left out 1 figure too large for any run."));
 }
 
+TEST_CASE("A count too large for any kernel is left out, and the shared diagnosis opens") {
+  const Json report = report_of({{"command", "diagnose"},
+                                 {"text",
+                                  "Index,KernelName,grd,wgr,lds,scr,arch_vgpr,accum_vgpr,BeginNs,EndNs\n"
+                                  "0,add,1024,256,512,9007199254740992,8,9007199254740992,1000,2000\n"}});
+  CHECK(mentions(report.at("warnings").dump(), "Left out 2 figures too large for any run."));
+  const Json& kernel = report.at("digest").at("run").at("kernels").at(0);
+  CHECK(kernel.at("shared_bytes") == 512);
+  CHECK_FALSE(kernel.contains("registers"));
+  CHECK(report_of({{"command", "diagnose"}, {"digest", report.at("digest")}}).at("calls") == 1);
+}
+
 TEST_CASE("A warp has 32 or 64 lanes") {
   Profile profile = builtin_catalogue().front();
   profile.device.figures[FigureId::warp_size] = Known{.value = GENERATE(1.0, 48.0, 0x1p24)};
@@ -56,6 +69,19 @@ TEST_CASE("A profile's figures and measurements are within reach of a device") {
   CHECK(read_profile(write_profile(profile)) == profile);
   profile.device.figures[FigureId::clock_hz] = Known{.value = value};
   CHECK(fails_with(read_profile(write_profile(profile)), "device.figures.clock_hz.value is "));
+}
+
+TEST_CASE("A model's numbers fit their types") {
+  const auto with = [](const std::string& place, const Json& value) {
+    Json model = Json::parse(write_model(builtin_model()));
+    model.at("anchors").at(0)[Json::json_pointer(place)] = value;
+    return read_model(model.dump());
+  };
+  CHECK(fails_with(with("/sms", 4294967296), "anchors[0].sms must be below 2^31."));
+  CHECK(fails_with(with("/repertoire/least_side", 999999999999), "least_side must be below 2^31."));
+  CHECK(fails_with(with("/correction/bound", 1e300), "bound must fit a 32-bit float."));
+  CHECK(fails_with(with("/correction/bound", 1e-300), "bound must fit a 32-bit float."));
+  CHECK(fails_with(with("/correction/low", "0 nan"), "low must be numbers with a space between."));
 }
 
 }  // namespace
