@@ -143,10 +143,12 @@ AmdPeaks amd_peaks(const AmdSystem& system, std::span<const Profile> catalogue, 
   set_ceilings(system, peaks);
   if (reference != nullptr && peaks.gpu.arch.empty()) peaks.gpu.arch = reference->arch;
   if (system.xcds < peaks.xcds) {
+    const double dram = peaks.ceilings.dram_bytes;
     peaks.warnings.push_back(fmt::format(
         "The profiler counts {:.0f} XCD, but {:.0f} CUs are {:.0f} XCDs. So its peaks for HBM and L2, and "
-        "its utilisations, are too low. They are worked out again, with HBM at {:.0f} GB/s.",
-        system.xcds, peaks.cus, peaks.xcds, peaks.ceilings.dram_bytes / 1e9));
+        "its utilisations, are too low. They are worked out again{}.",
+        system.xcds, peaks.cus, peaks.xcds,
+        dram > 0 ? fmt::format(", with HBM at {:.0f} GB/s", dram / 1e9) : ""));
   }
   return peaks;
 }

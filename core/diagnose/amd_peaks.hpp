@@ -8,12 +8,18 @@
 #include <string>
 #include <vector>
 
+#include "core/device/amount.hpp"
 #include "core/device/profile.hpp"
 #include "core/diagnose/capture.hpp"
 
 namespace rooftile {
 
 inline constexpr double kNotKnown = std::numeric_limits<double>::quiet_NaN();
+
+// A printed figure times its unit. One that no hardware has is not known.
+constexpr double in_base_units(double printed, double unit) {
+  return printed >= 0 && printed * unit <= kMostAmount ? printed * unit : kNotKnown;
+}
 
 // As the counters SQ_INSTS_VALU_MFMA_MOPS_* name them.
 enum class MfmaType : std::uint8_t { f64, f32, xf32, f16, bf16, f8, i8, f6f4 };
@@ -37,7 +43,7 @@ struct AmdSystem {
   CapturedGpu gpu;
   double chip_id = kNotKnown;  // The PCI device id.
   double clock_hz = kNotKnown;
-  double xcds = kNotKnown;
+  double xcds = kNotKnown;  // At least 1.
   double dram_bytes_per_s = kNotKnown;
   double measured_l2_bytes_per_s = kNotKnown;  // The measured DRAM ceiling is in `gpu`.
 };

@@ -53,6 +53,20 @@ TEST_CASE("a workload's measured ceiling counts, and its other tables do not") {
   CHECK_THAT(metric_of(with_ceiling("4240").kernels.at(0), Metric::dram), about(0.5));
   CHECK_THAT(metric_of(with_ceiling("9000").kernels.at(0), Metric::dram), about(0.4));
   CHECK(warns(with_ceiling("9000"), "over the peak"));
+  CHECK_THAT(metric_of(with_ceiling("1e305").kernels.at(0), Metric::dram), about(0.4));
+  CHECK_FALSE(warns(with_ceiling("1e305"), "inf GB/s"));
+}
+
+TEST_CASE("the warning about XCDs gives only figures that are known") {
+  const auto described = [](const std::string& sysinfo, const Profile* device = nullptr) {
+    return only_capture(import_folder({{"w/pmc_perf.csv", kPmc}, {"w/sysinfo.csv", sysinfo}}, device));
+  };
+  CHECK(warns(described(kSysinfo), "worked out again, with HBM at 5300 GB/s."));
+  CHECK_FALSE(warns(described(replaced(kSysinfo, "665.6,1", "665.6,0.5")), "XCD"));
+
+  Profile without_peak = find_profile(builtin_catalogue(), "mi300x").value();
+  without_peak.device.figures[FigureId::dram_bytes_per_s] = {};
+  CHECK(warns(described(replaced(kSysinfo, "665.6", "0"), &without_peak), "worked out again."));
 }
 
 TEST_CASE("counters of an unnamed GPU wait for a device, and a pass without cycles is a failure") {

@@ -29,7 +29,8 @@ AmdSystem read_system(const TableHeader& header, const Cells& row, Kind kind) {
     return system;
   }
   const auto bytes_per_s = [&](std::string_view key) {
-    return real_of(cell_at(row, find_column(header, {key})), header.numbers).value_or(kNotKnown) * 1e9;
+    const auto printed = real_of(cell_at(row, find_column(header, {key})), header.numbers);
+    return in_base_units(printed.value_or(kNotKnown), 1e9);
   };
   if (bytes_per_s("hbmbw") > 0) system.gpu.measured_dram_bytes_per_s = bytes_per_s("hbmbw");
   system.measured_l2_bytes_per_s = bytes_per_s("l2bw");
@@ -62,10 +63,10 @@ void describe_system(AmdSystem& system, std::string_view key, std::string_view v
     system.gpu.arch = fold_name(value.substr(0, value.find(':')));
   if (!is_arch && !is_absent(value) && is_listed(key, "gpumodel name productname")) system.gpu.name = value;
   if (is_listed(key, "cupergpu numcu cucount") && number() > 0) system.gpu.sms = count_of_cell(value);
-  if (is_listed(key, "maxsclk sclk maxengineclkfcompute")) system.clock_hz = number() * 1e6;
-  if (is_listed(key, "numxcd numxcc") && number() > 0) system.xcds = number();
+  if (is_listed(key, "maxsclk sclk maxengineclkfcompute")) system.clock_hz = in_base_units(number(), 1e6);
+  if (is_listed(key, "numxcd numxcc") && number() >= 1) system.xcds = number();
   if (is_listed(key, "gpuchipid chipid deviceid")) system.chip_id = number();
-  if (key == "hbmbw") system.dram_bytes_per_s = number() * 1e9;
+  if (key == "hbmbw") system.dram_bytes_per_s = in_base_units(number(), 1e9);
 }
 
 const ProfilerFormat kAmdDescriptionFormat{.is_header = is_header, .read = read};

@@ -31,7 +31,7 @@ PrintedMetric printed(const ComputeReport& report, std::string_view keys) {
 
 // The rates themselves or their peaks, as `part` chooses.
 AmdRates printed_rates(const ComputeReport& report, double PrintedMetric::* part) {
-  const auto giga = [&](std::string_view keys) { return printed(report, keys).*part * 1e9; };
+  const auto giga = [&](std::string_view keys) { return in_base_units(printed(report, keys).*part, 1e9); };
   AmdRates rates{.vector_ops = giga("2:valuflops 11:valuflops"),
                  .dram_bytes = giga(kFabricReads),
                  .l2_bytes = giga(kL2),
@@ -56,7 +56,8 @@ AmdSystem system_in(const ComputeReport& report) {
   if (cus == 104 || cus == 110) system.gpu.arch = "gfx90a";
   // L2 is rated at 16 channels an XCD, each as fast as a CU's LDS.
   const AmdRates peaks = printed_rates(report, &PrintedMetric::peak);
-  if (cus >= 228) system.xcds = std::round(peaks.l2_bytes / (peaks.lds_bytes / cus) / 16);
+  const double xcds = std::round(peaks.l2_bytes / (peaks.lds_bytes / cus) / 16);
+  if (cus >= 228 && xcds >= 1) system.xcds = xcds;
   return system;
 }
 
@@ -144,7 +145,7 @@ Result<Capture> capture_of(ComputeReport report, const Profile* device) {
   const AmdSystem system = system_in(report);
   AmdPeaks peaks = amd_peaks(system, builtin_catalogue(), device);
   weigh_printed_peaks(printed_rates(report, &PrintedMetric::peak), peaks);
-  const double cycles_scale = system.xcds > 0 && system.xcds < peaks.xcds ? peaks.xcds / system.xcds : 1;
+  const double cycles_scale = system.xcds < peaks.xcds ? peaks.xcds / system.xcds : 1;
   const Counters counters = rate_activity(activity_in(report, peaks, cycles_scale), peaks, report.warnings);
 
   CaptureBuilder builder(Profiler::rocprof_compute, CaptureKind::statistics, "rocprof-compute text");
