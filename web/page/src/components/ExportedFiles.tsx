@@ -1,0 +1,36 @@
+// The files of an export: each to read and copy, and all of them as one download.
+import { strToU8, zipSync } from "fflate";
+import type { VNode } from "preact";
+import { Code } from "./Code.tsx";
+import { DownloadButton, type SavedFile } from "./Download.tsx";
+import { Fold } from "./Fold.tsx";
+import { plural } from "./format.ts";
+
+const MOST_UNFOLDED = 2;
+
+interface Props {
+  files: readonly { name: string; text: string }[];
+  target: string; // It names the zip.
+  stale?: boolean;
+}
+
+export function ExportedFiles({ files, target, stale }: Props): VNode {
+  const listings = files.map(({ name, text }) => (
+    <Code key={name} name={name} text={text} file stale={stale} />
+  ));
+  const archive = `rooftile-${target}.zip`;
+  const zipped = (): SavedFile => [
+    archive,
+    zipSync(Object.fromEntries(files.map(({ name, text }) => [name, strToU8(text)]))),
+  ];
+  return (
+    <>
+      {files.length > 1 && (
+        <div class="row">
+          <DownloadButton label={`Download ${archive}`} look="primary" disabled={stale} file={zipped} />
+        </div>
+      )}
+      {files.length > MOST_UNFOLDED ? <Fold title={plural(files.length, "file")}>{listings}</Fold> : listings}
+    </>
+  );
+}
