@@ -112,7 +112,9 @@ Result<std::string> answer_query(RankingCommand command, const Query& query) {
     case RankingCommand::why_not:
       if (!query.config)
         return fail(ErrorCode::bad_input, "config", "Give a config, such as 128x128x64 stages=4.");
-      return why_not(query.estimator, query.request, *query.config).map(with(why_not_json));
+      return why_not(query.estimator, query.request, *query.config).map([&](const WhyNot& answer) {
+        return why_not_json(query, answer, listed_beside(query), kLayout);
+      });
     case RankingCommand::sweep:
       return answer_sweep(query);
     case RankingCommand::export_list:
@@ -134,7 +136,6 @@ void drop_unused(Request& request) {
   keep_if(Setting::config, command == RankingCommand::why_not || command == RankingCommand::sweep);
   keep_if(Setting::max_m, command == RankingCommand::sweep);
   keep_if(Setting::target, command == RankingCommand::export_list);
-  keep_if(Setting::names, command == RankingCommand::export_list);
   keep_if(Setting::tokens, command == RankingCommand::export_list || command == RankingCommand::cover);
   keep_if(Setting::max_loss, command == RankingCommand::export_list || command == RankingCommand::cover);
 }

@@ -8,6 +8,7 @@
 #include "core/base/choices.hpp"
 #include "core/base/strings.hpp"
 #include "core/formats/builtin.hpp"
+#include "core/gemm/triton_config.hpp"
 
 namespace rooftile {
 namespace {
@@ -51,8 +52,10 @@ KernelOptions read_kernel(SettingsReader& read) {
               read.integer(Setting::reserved_shared_bytes, 0, kMaxReservedBytes).value_or(0))};
 }
 
-std::optional<Pins> read_pins(SettingsReader& read, Setting setting) {
-  return read.read(setting, [](std::string_view text) { return parse_pins(text); });
+std::optional<Pins> read_pins(SettingsReader& read, Setting setting, const ParameterNames& names = {}) {
+  return read.read(setting, [&](std::string_view text) {
+    return is_triton_config(text) ? parse_triton_config(text, names) : parse_pins(text);
+  });
 }
 
 // "1,2,4", "1 2 4", or "1..4096", which doubles from one end to the other.
@@ -121,7 +124,8 @@ Result<RankRequest> read_rank_request(const Settings& settings, const Gpu& gpu, 
                               .kernel = read_kernel(read),
                               .pins = read_pins(read, Setting::pins).value_or(Pins{}),
                               .top = read.integer(Setting::top, 1, kMaxDimension).value_or(RankRequest{}.top),
-                              .portfolio = read.boolean(Setting::portfolio).value_or(false)});
+                              .portfolio = read.boolean(Setting::portfolio),
+                              .split_k = read.boolean(Setting::split_k).value_or(false)});
   if (!request) return request;
   if (const auto valid = validate(request->problem); !valid) return fail(valid.error());
   return request;
@@ -152,19 +156,25 @@ Result<Query> read_query(const Profile& profile, Settings settings) {
     query.request.family = implied_family(*query.target, gpu, request->problem);
   }
 
-  // Whoever exports configs goes on to time them. For Triton alone, a portfolio measures better at that.
-  if (query.target && query.request.family == Family::triton && is_absent(Setting::portfolio)) {
-    query.request.portfolio = true;
-  }
-
   SettingsReader read(settings);
-  query.config = read_pins(read, Setting::config);
+  query.names = read.read(Setting::names, [](std::string_view text) { return parse_parameter_names(text); })
+                    .value_or(ParameterNames{});
+  query.config = read_pins(read, Setting::config, query.names);
   query.max_m = read.integer(Setting::max_m, 1, kMaxDimension);
   query.tokens = read.read(Setting::tokens, parse_tokens).value_or(std::vector<std::int64_t>{});
   query.max_loss = read.read(Setting::max_loss, parse_loss);
-  query.names = read.read(Setting::names, [](std::string_view text) { return parse_parameter_names(text); })
-                    .value_or(ParameterNames{});
-  return read.finish(std::move(query));
+  if (!is_absent(Setting::top)) query.given_top = query.request.top;
+  if (query.request.family == Family::library && query.given_top > 1)
+    query.estimator.warnings.emplace_back(
+        "A library chooses its own tile, so --top has no configs to count.");
+  // The names say what the kernel can do, which the table and the export must both respect.
+  return read.finish(std::move(query)).and_then([](Query whole) -> Result<Query> {
+    if (whole.request.family != Family::triton) return whole;
+    return for_kernel(whole.request, whole.names).map([&](const RankRequest& own) {
+      whole.request = own;
+      return std::move(whole);
+    });
+  });
 }
 
 }  // namespace rooftile

@@ -35,6 +35,7 @@ struct Query {
   std::optional<std::int64_t> max_m;
   std::vector<std::int64_t> tokens;
   std::optional<double> max_loss;
+  std::optional<std::int64_t> given_top;  // The request's, if the user gave it.
   // At most one of these two is present.
   std::optional<ExportTarget> target;
   std::optional<TableFormat> table_format;

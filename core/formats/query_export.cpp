@@ -72,6 +72,7 @@ Result<Export> export_ranking(const Query& query) {
   const auto ranking = rank(query.estimator, query.request);
   if (!ranking) return fail(ranking.error());
   Export exported{.notes = ranking->warnings};
+  if (ranking->split_k_gain) exported.notes.push_back(split_k_note(*ranking->split_k_gain));
   CsvExport csv(query);
   for (const RankedConfig& ranked : ranking->configs) {
     exported.configs.push_back(ranked.config);
@@ -97,6 +98,7 @@ Result<Export> export_cover(const Query& query) {
   const bool as_json = query.table_format == TableFormat::json;
   std::vector<std::string> notes = query.estimator.warnings;
   notes.push_back(cover_text(*cover));
+  if (cover->split_k_gain) notes.push_back(split_k_note(*cover->split_k_gain));
   return Export{
       .files = {table_file(query, as_json ? cover_json(query, *cover, JsonLayout::indented) : csv.text())},
       .notes = notes,
@@ -106,8 +108,14 @@ Result<Export> export_cover(const Query& query) {
 
 }  // namespace
 
+std::vector<RankedConfig> listed_beside(const Query& query) {
+  if (!query.given_top) return {};
+  return rank(query.estimator, query.request).value_or(Ranking{}).configs;
+}
+
 Result<Cover> cover_query(const Query& query) {
-  return cover_tokens(query.estimator, query.request, query.tokens, query.max_loss.value_or(kDefaultLoss));
+  return cover_tokens(query.estimator, query.request, query.tokens,
+                      query.max_loss.value_or(usual_loss(query.given_top)), query.given_top);
 }
 
 Result<Export> export_query(const Query& query) {
@@ -119,7 +127,8 @@ Result<Export> export_query(const Query& query) {
                          .names = query.names,
                          .tokens = query.tokens,
                          .loss = query.max_loss,
-                         .several_files = query.several_files});
+                         .several_files = query.several_files,
+                         .most_configs = query.given_top});
 }
 
 }  // namespace rooftile

@@ -16,7 +16,8 @@ Json query_opening(const Query& query) {
   json["kernel"] = {{"triton_release", release_text(kernel.triton_release)},
                     {"form", name_of(kernel.form)},
                     {"divisible_by_16", or_null(kernel.divisible_by_16)},
-                    {"reserved_shared_bytes", kernel.reserved_shared_bytes}};
+                    {"reserved_shared_bytes", kernel.reserved_shared_bytes},
+                    {"split_k", query.request.split_k}};
   json["command"] = query.command_line;
   return json;
 }
@@ -25,6 +26,7 @@ Json cover_fields(const Query& query, const Cover& cover) {
   Json json{{"answer", cover_text(cover)},
             {"max_loss", cover.allowed_loss},
             {"proven_smallest", cover.proven_smallest},
+            {"split_k_gain", split_k_gain_json(cover.split_k_gain)},
             {"configs", Json::array()},
             {"points", Json::array()}};
   for (std::size_t i = 0; i < cover.configs.size(); ++i) {
@@ -89,6 +91,8 @@ std::string ranking_json(const Query& query, const Ranking& ranking, JsonLayout 
   Json json = query_opening(query);
   add_warnings(json, ranking.warnings);
   json["answer"] = ranking.answer;
+  json["split_k_gain"] = split_k_gain_json(ranking.split_k_gain);
+  json["portfolio"] = query.request.is_portfolio();
   json["candidates_scored"] = ranking.candidates_scored;
   json["candidates_dropped"] = ranking.candidates_dropped;
   json["roofline"] = {{"operations", roofline.operations},
@@ -103,11 +107,14 @@ std::string ranking_json(const Query& query, const Ranking& ranking, JsonLayout 
   return dump_json(json, layout);
 }
 
-std::string why_not_json(const Query& query, const WhyNot& answer, JsonLayout layout) {
+std::string why_not_json(const Query& query, const WhyNot& answer, std::span<const RankedConfig> listed,
+                         JsonLayout layout) {
   Json json = query_opening(query);
   json["answer"] = answer.asked.why;
   json["offered"] = answer.offered;
   json["config"] = ranked_json(answer.asked, query.request.family);
+  Json& configs = json["configs"] = Json::array();
+  for (const RankedConfig& ranked : listed) configs.push_back(ranked_json(ranked, query.request.family));
   return dump_json(json, layout);
 }
 

@@ -14,7 +14,8 @@ namespace rooftile {
 
 std::string devices_json(std::span<const Gpu> gpus, JsonLayout layout);
 std::string ranking_json(const Query& query, const Ranking& ranking, JsonLayout layout);
-std::string why_not_json(const Query& query, const WhyNot& answer, JsonLayout layout);
+std::string why_not_json(const Query& query, const WhyNot& answer, std::span<const RankedConfig> listed,
+                         JsonLayout layout);
 std::string sweep_json(const Query& query, const Config& chosen, std::span<const SweepPoint> points,
                        JsonLayout layout);
 std::string cover_json(const Query& query, const Cover& cover, JsonLayout layout);

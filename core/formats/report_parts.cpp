@@ -107,12 +107,16 @@ Json config_json(const Config& config, Family family) {
   return json;
 }
 
+Json split_k_gain_json(const std::optional<SplitKGain>& gain) {
+  return gain ? Json{{"speedup", gain->speedup}, {"text", gain->text}} : Json();
+}
+
 Json ranked_json(const RankedConfig& ranked, Family family) {
   const bool known = family != Family::library;
   const auto if_known = [&](Json value) { return known ? std::move(value) : Json(); };
   const Fit& fit = ranked.fit;
   Json json = config_json(ranked.config, family);
-  json["rank"] = ranked.rank;
+  json["rank"] = ranked.rank > 0 ? Json(ranked.rank) : Json();
   json["why"] = ranked.why;
   json["needs"] = ranked.needs;
   add_prediction(json, ranked.prediction);

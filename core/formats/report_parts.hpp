@@ -31,6 +31,7 @@ void add_warnings(Json& json, std::span<const std::string> warnings);
 Json device_json(const Gpu& gpu);
 Json problem_json(const Problem& problem);
 Json config_json(const Config& config, Family family);
+Json split_k_gain_json(const std::optional<SplitKGain>& gain);
 Json ranked_json(const RankedConfig& ranked, Family family);
 
 }  // namespace rooftile

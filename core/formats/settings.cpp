@@ -13,7 +13,7 @@ namespace rooftile {
 namespace {
 
 // Spelling these out would only lengthen a command.
-constexpr std::array<std::pair<Setting, std::string_view>, 8> kPlainDefaults{{
+constexpr std::array<std::pair<Setting, std::string_view>, 7> kPlainDefaults{{
     {Setting::layout, "rc"},
     {Setting::batch, "1"},
     {Setting::groups, "1"},
@@ -21,7 +21,6 @@ constexpr std::array<std::pair<Setting, std::string_view>, 8> kPlainDefaults{{
     {Setting::model, "physical"},
     {Setting::form, "plain"},
     {Setting::reserved_shared_bytes, "0"},
-    {Setting::top, "10"},
 }};
 
 }  // namespace
@@ -88,7 +87,7 @@ std::string rank_command_line(const Settings& settings) {
       line += option_words(option_of(setting), text);
     } else if (read.boolean(setting).value_or(false)) {
       line += " " + option_of(setting);
-    } else if (setting == Setting::portfolio && !trim(settings[Setting::target]).empty()) {
+    } else if (setting == Setting::portfolio) {
       line += " --no-portfolio";
     }
   }

@@ -37,6 +37,7 @@ enum class Setting : std::uint8_t {
   form,
   divisible_by_16,
   reserved_shared_bytes,
+  split_k,
   pins,
   top,
   portfolio,
@@ -51,8 +52,9 @@ enum class Setting : std::uint8_t {
 constexpr auto enum_names(Setting /*tag*/) {
   return name_list("m", "n", "k", "device", "sms", "clock_mhz", "dram_gbps", "dtype", "b_dtype", "acc_dtype",
                    "out_dtype", "layout", "batch", "groups", "scales", "accumulate", "family", "model",
-                   "triton_release", "form", "divisible_by_16", "reserved_shared_bytes", "pins", "top",
-                   "portfolio", "config", "max_m", "tokens", "max_loss", "target", "names", "column_major");
+                   "triton_release", "form", "divisible_by_16", "reserved_shared_bytes", "split_k", "pins",
+                   "top", "portfolio", "config", "max_m", "tokens", "max_loss", "target", "names",
+                   "column_major");
 }
 
 // An empty one was not given.
@@ -73,7 +75,8 @@ std::string option_of(Key key) {
 
 // Whether its option takes no value.
 constexpr bool is_switch(Setting setting) {
-  return setting == Setting::accumulate || setting == Setting::portfolio || setting == Setting::column_major;
+  return setting == Setting::accumulate || setting == Setting::split_k || setting == Setting::portfolio ||
+         setting == Setting::column_major;
 }
 
 // Sets m, n and k from "4096x4096x4096".

@@ -87,7 +87,8 @@ Result<Export> export_report(const WorkloadReport& report, const WorkloadQuery& 
                               .names = common.names,
                               .tokens = common.tokens,
                               .loss = common.max_loss,
-                              .several_files = common.several_files};
+                              .several_files = common.several_files,
+                              .most_configs = common.given_top};
   return export_workload(common.estimator, common.request, report.input.shapes, report.plan, options,
                          query.goal, run);
 }

@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <functional>
 #include <limits>
+#include <set>
 #include <tuple>
 
+#include "core/base/lists.hpp"
 #include "core/gemm/closed_form.hpp"
 #include "core/gemm/model/scorer.hpp"
+#include "core/gemm/triton_config.hpp"
 
 namespace rooftile {
 namespace {
@@ -23,16 +26,6 @@ bool agree(const Config& config, const Config& pinned, Parameter parameter) {
          (wanted.k == 0 || config.instruction.k == wanted.k);
 }
 
-void overwrite(Config& config, const Config& pinned, Parameter parameter) {
-  if (parameter == Parameter::schedule) {
-    config.schedule = pinned.schedule;
-  } else if (parameter == Parameter::instruction) {
-    config.instruction = pinned.instruction;
-  } else {
-    config.*field_of(parameter) = pinned.*field_of(parameter);
-  }
-}
-
 // Keeps the configs that meet the pins. A value that the family does not list is written into those that
 // remain.
 void apply_pins(const Job& job, const FamilyRules& rules, const Pins& pins, std::vector<Config>& configs) {
@@ -41,7 +34,7 @@ void apply_pins(const Job& job, const FamilyRules& rules, const Pins& pins, std:
     if (!pins.given[parameter]) continue;
     const auto differs = [&](const Config& config) { return !agree(config, pins.values, parameter); };
     if (std::ranges::all_of(configs, differs)) {
-      for (Config& config : configs) overwrite(config, pins.values, parameter);
+      for (Config& config : configs) copy_parameter(pins.values, parameter, config);
       overwritten = true;
     } else {
       std::erase_if(configs, differs);
@@ -85,7 +78,8 @@ class ClosedFormFilter {
   bool any_cluster_;
 };
 
-Result<std::vector<Config>> list_configs(const Job& job, const RankRequest& request) {
+// Not yet checked to fit, nor packed.
+Result<Candidates> list_configs(const Job& job, const RankRequest& request) {
   const FamilyRules& rules = rules_of(request.family);
   if (auto valid = validate(request); !valid) return fail(valid.error());
   if (auto types = check_types(job.gpu, job.problem); !types) return fail(types.error());
@@ -100,8 +94,15 @@ Result<std::vector<Config>> list_configs(const Job& job, const RankRequest& requ
   configs.reserve(kUsualCount);
   rules.list(job, configs);
   if (configs.empty()) configs.push_back(rules.complete(job, {}));
-  if (!request.pins.empty()) apply_pins(job, rules, request.pins, configs);
-  return configs;
+  const Pins pins = with_triton_defaults(request.pins, job.kernel.triton_release);
+  std::vector<Config> splitting;
+  if (request.family == Family::triton && !request.split_k && !pins.given[Parameter::split_k]) {
+    const auto splits = [](const Config& config) { return config.split_k > 1; };
+    std::ranges::copy_if(configs, std::back_inserter(splitting), splits);
+    std::erase_if(configs, splits);
+  }
+  if (!pins.empty()) apply_pins(job, rules, pins, configs);
+  return Candidates{.configs = std::move(configs), .splitting = std::move(splitting)};
 }
 
 // Explains the failure of the config that comes nearest to fitting.
@@ -223,14 +224,17 @@ Result<Candidates> list_candidates(const Estimator& estimator, const RankRequest
   const Job job = job_of(estimator, request);
   auto listed = list_configs(job, request);
   if (!listed) return fail(listed.error());
-  if (request.family == Family::library) return choose_library(estimator, request, std::move(*listed));
-  if (request.model == ModelKind::physical) return keep_and_pack(job, request, std::move(*listed));
-  return keep_for_closed_form(job, request, std::move(*listed));
+  std::vector<Config>& configs = listed->configs;
+  if (request.family == Family::library) return choose_library(estimator, request, std::move(configs));
+  if (request.model == ModelKind::closed_form) return keep_for_closed_form(job, request, std::move(configs));
+  auto candidates = keep_and_pack(job, request, std::move(configs));
+  if (candidates) candidates->splitting = std::move(listed->splitting);
+  return candidates;
 }
 
 Result<Candidates> list_pinned(const Estimator& estimator, const RankRequest& request) {
-  return list_configs(job_of(estimator, request), request).map([&](const std::vector<Config>& configs) {
-    return given_candidates(estimator, request, configs);
+  return list_configs(job_of(estimator, request), request).map([&](const Candidates& listed) {
+    return given_candidates(estimator, request, listed.configs);
   });
 }
 
@@ -281,6 +285,34 @@ std::vector<Timed> fastest(const Estimator& estimator, const RankRequest& reques
   std::ranges::sort(timed, precedes);
   timed.resize(count);
   return timed;
+}
+
+std::vector<Timed> fastest_kernels(const Estimator& estimator, const RankRequest& request,
+                                   const Candidates& candidates, std::int64_t top) {
+  if (top == 1) return fastest(estimator, request, candidates, top);
+  std::vector<std::int16_t> orders;
+  for (const Config& config : candidates.configs) add_once(orders, config.group_m);
+  top = std::min<std::int64_t>(top, std::ssize(candidates.configs));
+  std::vector<Timed> kernels;
+  std::set<Config> seen;
+  for (const Timed& timed : fastest(estimator, request, candidates, ((top - 1) * std::ssize(orders)) + 1)) {
+    Config kernel = timed.config;
+    kernel.group_m = 0;
+    if (seen.insert(kernel).second) kernels.push_back(timed);
+    if (std::ssize(kernels) == top) break;
+  }
+  return kernels;
+}
+
+std::optional<Timed> fastest_splitting(const Estimator& estimator, const RankRequest& request,
+                                       const Candidates& candidates) {
+  if (candidates.splitting.empty()) return std::nullopt;
+  const Job job = job_of(estimator, request);
+  std::vector<Config> configs = candidates.splitting;
+  apply_pins(job, rules_of(request.family), request.pins, configs);
+  const auto fitting = keep_and_pack(job, request, std::move(configs));
+  if (!fitting) return std::nullopt;
+  return fastest(estimator, request, *fitting, 1).front();
 }
 
 }  // namespace rooftile

@@ -1,6 +1,7 @@
 // The configs that a request weighs, and their order.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -13,6 +14,8 @@ struct Candidates {
   std::vector<Config> configs;
   Kernels kernels;  // In the same order. Empty for the closed form, which needs none.
   std::int64_t dropped = 0;
+  // Triton's split-K configs, where the request does not let them in. Neither pinned nor checked to fit.
+  std::vector<Config> splitting;
 };
 
 inline Job job_of(const Estimator& estimator, const RankRequest& request) {
@@ -41,5 +44,16 @@ bool precedes(const Timed& left, const Timed& right);
 // The first `top` in that order.
 std::vector<Timed> fastest(const Estimator& estimator, const RankRequest& request,
                            const Candidates& candidates, std::int64_t top);
+
+// The same, with each kernel once, at its best tile order: group_m changes little else about it.
+std::vector<Timed> fastest_kernels(const Estimator& estimator, const RankRequest& request,
+                                   const Candidates& candidates, std::int64_t top);
+
+// The fastest of `candidates.splitting`, if one meets the pins and fits.
+std::optional<Timed> fastest_splitting(const Estimator& estimator, const RankRequest& request,
+                                       const Candidates& candidates);
+
+// A smaller gain from split-K is not worth a word.
+inline constexpr double kLeastSplitKSpeedup = 1.05;
 
 }  // namespace rooftile

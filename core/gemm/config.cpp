@@ -8,6 +8,7 @@
 
 #include "core/base/lists.hpp"
 #include "core/base/strings.hpp"
+#include "core/gemm/triton_config.hpp"
 
 namespace rooftile {
 namespace {
@@ -32,7 +33,7 @@ tl::unexpected<Error> refuse(Parameter parameter, std::string_view value, std::s
 }
 
 Result<Instruction> parse_instruction(std::string_view text) {
-  if (text.empty() || text == "auto") return Instruction{};
+  if (text.empty() || text == "auto" || text == "0") return Instruction{};
   std::vector<std::uint8_t> sides;
   for (const std::string_view word : words_of(text, "xX")) {
     sides.push_back(static_cast<std::uint8_t>(parse_count(word, 1, kMaxInstructionSide).value_or(0)));
@@ -100,12 +101,31 @@ Result<void> set_named(Pins& pins, std::string_view name, std::string_view value
   const std::string folded = fold_name(name);
   if (folded == "tile") return set_sides(pins, value, std::array{block_m, block_n, block_k}, "128x256x64");
   if (folded == "cluster") return set_sides(pins, value, std::array{cluster_m, cluster_n}, "2x1");
-  // Options of a pasted triton.Config that the model does not weigh.
-  if (is_among(folded, name_list("wavespereu", "kpack", "numctas", "maxnreg", "prehook"))) return {};
-  if (folded == "matrixinstrnonkdim" && value == "0") return {};
+  // Triton's options that the model does not weigh.
+  if (is_among(folded, name_list("wavespereu", "kpack", "maxnreg"))) return {};
   const auto parameter = parse_parameter(name);
   if (!parameter) return fail(parameter.error());
   return set_parameter(pins, *parameter, value);
+}
+
+// "128 × 256*64" becomes "128x256x64".
+std::string with_plain_times(std::string_view text) {
+  constexpr std::string_view kTimes = "×";
+  std::string plain;
+  while (!text.empty()) {
+    const std::size_t length = text.starts_with(kTimes) ? kTimes.size() : 1;
+    const std::string_view before = std::string_view(plain).substr(0, plain.find_last_not_of(' ') + 1);
+    const bool is_times = length > 1 || contains("*xX", text.substr(0, 1));
+    if (is_times && !before.empty() && is_digit(before.back())) {
+      plain.resize(before.size());
+      plain += 'x';
+      text.remove_prefix(std::min(text.find_first_not_of(' ', length), text.size()));
+    } else {
+      plain += text.substr(0, length);
+      text.remove_prefix(length);
+    }
+  }
+  return plain;
 }
 
 // Rewrites what `config_text` says in words, so that a config can be pasted as it was printed.
@@ -138,27 +158,40 @@ std::string without_prose(std::string_view text) {
 
 Result<Parameter> parse_parameter(std::string_view name) {
   using enum Parameter;
-  constexpr std::array<std::pair<std::string_view, Parameter>, 15> kOtherNames{{
-      {"blocksizem", block_m},
-      {"blocksizen", block_n},
-      {"blocksizek", block_k},
-      {"bm", block_m},
-      {"bn", block_n},
-      {"bk", block_k},
-      {"tilem", block_m},
-      {"tilen", block_n},
-      {"tilek", block_k},
-      {"numstages", stages},
-      {"numwarps", warps},
-      {"groupsizem", group_m},
-      {"swizzle", group_m},
-      {"splitkslices", split_k},
-      {"matrixinstrnonkdim", instruction},
+  constexpr std::array<std::pair<Parameter, std::string_view>, 8> kOtherNames{{
+      {block_m, "blocksizem bm blkm bsm tilem tilesizem tm mblock"},
+      {block_n, "blocksizen bn blkn bsn tilen tilesizen tn nblock"},
+      {block_k, "blocksizek bk blkk bsk tilek tilesizek tk kblock"},
+      {stages, "numstages"},
+      {warps, "numwarps"},
+      {group_m, "groupsizem gm gsm swizzle"},
+      {split_k, "splitkslices sk numksplit ksplit"},
+      {instruction, "matrixinstrnonkdim"},
   }};
-  const auto* other =
-      std::ranges::find(kOtherNames, fold_name(name), &std::pair<std::string_view, Parameter>::first);
-  if (other != kOtherNames.end()) return other->second;
+  const std::string folded = fold_name(name);
+  for (const auto& [parameter, names] : kOtherNames) {
+    if (is_among(folded, words_of(names))) return parameter;
+  }
   return parse_name<Parameter>(name, "parameter");
+}
+
+void copy_parameter(const Config& from, Parameter parameter, Config& to) {
+  if (parameter == Parameter::schedule) {
+    to.schedule = from.schedule;
+  } else if (parameter == Parameter::instruction) {
+    to.instruction = from.instruction;
+  } else {
+    to.*field_of(parameter) = from.*field_of(parameter);
+  }
+}
+
+Pins merge_pins(Pins pins, const Pins& others) {
+  for (const Parameter parameter : all_of<Parameter>()) {
+    if (pins.given[parameter] || !others.given[parameter]) continue;
+    copy_parameter(others.values, parameter, pins.values);
+    pins.given[parameter] = true;
+  }
+  return pins;
 }
 
 Result<void> set_parameter(Pins& pins, Parameter parameter, std::string_view value) {
@@ -182,8 +215,10 @@ Result<void> set_parameter(Pins& pins, Parameter parameter, std::string_view val
 }
 
 Result<Pins> parse_pins(std::string_view text, Pins pins) {
+  if (is_triton_config(text))
+    return parse_triton_config(text).map([&](const Pins& pasted) { return merge_pins(pasted, pins); });
   std::string spaced;
-  for (const char letter : without_prose(text))
+  for (const char letter : without_prose(with_plain_times(text)))
     spaced += letter == '=' || letter == ':' ? std::string(" = ") : std::string(1, letter);
   const auto words = words_of(spaced, " \t\r\n,;(){}[]'\"");
   for (std::size_t i = 0; i < words.size(); ++i) {
@@ -191,7 +226,7 @@ Result<Pins> parse_pins(std::string_view text, Pins pins) {
     if (i + 1 < words.size() && words[i + 1] == "=") {
       set = set_named(pins, words[i], i + 2 < words.size() ? words[i + 2] : "");
       i += 2;
-    } else if (words[i] != "triton.Config" && words[i] != "Config") {
+    } else {
       set = set_named(pins, "tile", words[i]);
     }
     if (!set) return fail(set.error().code, "pins", set.error().message);

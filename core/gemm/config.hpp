@@ -101,11 +101,24 @@ constexpr std::int16_t Config::* field_of(Parameter parameter) {
 struct Pins {
   Config values;
   EnumArray<Parameter, bool> given;
+  // They are a whole `triton.Config`, so what is not given takes Triton's default and is not left open.
+  bool whole = false;
 
   [[nodiscard]] bool empty() const { return given == EnumArray<Parameter, bool>{}; }
+
+  // Of a numeric parameter.
+  void set(Parameter parameter, int value) {
+    values.*field_of(parameter) = static_cast<std::int16_t>(value);
+    given[parameter] = true;
+  }
 };
 
-// Also takes Triton's spellings, such as BLOCK_SIZE_M and num_warps.
+void copy_parameter(const Config& from, Parameter parameter, Config& to);
+
+// `pins`, and those of `others` that it leaves open.
+Pins merge_pins(Pins pins, const Pins& others);
+
+// Also takes the usual spellings of Triton kernels, such as BLOCK_SIZE_M, GM and num_warps.
 Result<Parameter> parse_parameter(std::string_view name);
 
 // Reads and checks one value. The error's field is the parameter's name.

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/gemm/candidates.hpp"
+#include "core/gemm/explain.hpp"
 #include "core/gemm/set_cover.hpp"
 
 namespace rooftile {
@@ -24,13 +25,14 @@ struct Column {
   RankRequest request;
   std::map<Config, double> seconds;  // Of the candidates that may serve.
   double best_s = 0;
+  std::optional<Timed> splitting;
 };
 
 // A config that is within the loss somewhere.
 struct Contender {
   Config config;
   ElementSet serves;
-  std::vector<double> seconds;  // For each column; meaningful only where it serves.
+  std::vector<double> seconds;  // For each column; 0 where it may not launch.
 };
 
 Result<std::vector<std::int64_t>> distinct_counts(std::span<const std::int64_t> tokens) {
@@ -58,21 +60,23 @@ bool surely_fits(const Estimator& estimator, const RankRequest& request, const C
 
 Result<Column> rank_column(const Estimator& estimator, RankRequest request, std::int64_t tokens) {
   request.problem.m = tokens;
-  request.top = kEveryCandidate;
-  request.portfolio = false;
-  auto ranked = shortlist(estimator, request);
-  if (!ranked) {
-    Error error = ranked.error();
+  const auto candidates = list_candidates(estimator, request);
+  if (!candidates) {
+    Error error = candidates.error();
     if (error.code == ErrorCode::no_candidate)
       error.message = fmt::format("At m = {}: {}", tokens, error.message);
     return fail(error);
   }
+  std::vector<Timed> ranked = fastest(estimator, request, *candidates, kEveryCandidate);
   // A cover has no spare, so it leans on a borderline config only where there is nothing else.
   const auto doubtful = [&](const Timed& timed) { return !surely_fits(estimator, request, timed.config); };
-  if (!std::ranges::all_of(*ranked, doubtful)) std::erase_if(*ranked, doubtful);
+  if (!std::ranges::all_of(ranked, doubtful)) std::erase_if(ranked, doubtful);
 
-  Column column{.request = request, .seconds = {}, .best_s = ranked->front().seconds};
-  for (const Timed& timed : *ranked) column.seconds.emplace(timed.config, timed.seconds);
+  Column column{.request = request,
+                .seconds = {},
+                .best_s = ranked.front().seconds,
+                .splitting = fastest_splitting(estimator, request, *candidates)};
+  for (const Timed& timed : ranked) column.seconds.emplace(timed.config, timed.seconds);
   return column;
 }
 
@@ -100,9 +104,8 @@ std::vector<Contender> find_contenders(const Estimator& estimator, std::span<con
     Contender contender{.config = config, .serves = {}, .seconds = std::vector<double>(columns.size())};
     for (std::size_t i = 0; i < columns.size(); ++i) {
       const auto seconds = seconds_in(estimator, columns[i], config);
-      if (!seconds || !near_best(columns[i], *seconds)) continue;
-      contender.serves.set(i);
-      contender.seconds[i] = *seconds;
+      contender.serves[i] = seconds && near_best(columns[i], *seconds);
+      contender.seconds[i] = seconds.value_or(0);
     }
     contenders.push_back(std::move(contender));
   }
@@ -151,10 +154,42 @@ void speed_up(Team& team, std::span<const Contender> contenders, std::span<const
   }
 }
 
+// Takes the team down to `size`, each time without the member that is missed least. A config then serves
+// wherever it launches. False if no such team serves every column.
+bool shrink(Team& team, std::int64_t size, std::span<Contender> contenders, std::span<const Column> columns) {
+  for (Contender& contender : contenders) {
+    for (std::size_t i = 0; i < columns.size(); ++i) contender.serves[i] = contender.seconds[i] > 0;
+  }
+  while (std::ssize(team) > size) {
+    std::optional<std::pair<double, Team>> best;
+    for (const Contender* member : team) {
+      Team rest = team;
+      std::erase(rest, member);
+      const auto total = total_slowdown(rest, columns);
+      if (total && (!best || *total < best->first)) best.emplace(*total, std::move(rest));
+    }
+    if (!best) return false;
+    team = std::move(best->second);
+  }
+  return true;
+}
+
+std::optional<SplitKGain> largest_split_k_gain(std::span<const Column> columns) {
+  std::optional<SplitKGain> gain;
+  for (const Column& column : columns) {
+    const double least = gain ? gain->speedup : kLeastSplitKSpeedup;
+    if (!column.splitting || column.best_s < least * column.splitting->seconds) continue;
+    gain = describe_split_k_gain(fmt::format("m = {}", column.request.problem.m), column.best_s,
+                                 column.splitting->seconds);
+  }
+  return gain;
+}
+
 }  // namespace
 
 Result<Cover> cover_tokens(const Estimator& estimator, const RankRequest& request,
-                           std::span<const std::int64_t> tokens, double allowed_loss) {
+                           std::span<const std::int64_t> tokens, double allowed_loss,
+                           std::optional<std::int64_t> most_configs) {
   const auto counts = distinct_counts(tokens);
   if (!counts) return fail(counts.error());
   if (const bool in_range = allowed_loss >= 0 && allowed_loss <= kMaxLoss; !in_range) {
@@ -175,17 +210,23 @@ Result<Cover> cover_tokens(const Estimator& estimator, const RankRequest& reques
     columns.push_back(std::move(*column));
   }
 
-  const std::vector<Contender> contenders = find_contenders(estimator, columns, allowed_loss);
+  std::vector<Contender> contenders = find_contenders(estimator, columns, allowed_loss);
   std::vector<ElementSet> sets(contenders.size());
   std::ranges::transform(contenders, sets.begin(), &Contender::serves);
   const SetCover smallest = smallest_cover(sets);
   Team team;
   for (const std::size_t place : smallest.chosen) team.push_back(&contenders[place]);
+  Cover cover{.allowed_loss = allowed_loss,
+              .proven_smallest = smallest.proven_smallest,
+              .capped = most_configs && std::ssize(team) > *most_configs,
+              .split_k_gain = largest_split_k_gain(columns)};
+  if (cover.capped && !shrink(team, *most_configs, contenders, columns)) {
+    return fail(ErrorCode::no_candidate, "top",
+                fmt::format("It takes {} to launch at every token count. Allow that many.",
+                            count_of(std::ssize(team), "config")));
+  }
   speed_up(team, contenders, columns);
 
-  Cover cover;
-  cover.allowed_loss = allowed_loss;
-  cover.proven_smallest = smallest.proven_smallest;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const Contender& server = *fastest_in(team, i);
     const auto place =
@@ -220,6 +261,10 @@ std::string cover_text(const Cover& cover) {
   const std::string counts = cover.points.size() == 1
                                  ? "the one token count"
                                  : fmt::format("all {} token counts", cover.points.size());
+  if (cover.capped) {
+    return fmt::format("{}, the most that you allow, {} {}; the worst loss is {:.1f}%.", configs,
+                       one ? "serves" : "serve", counts, worst * 100);
+  }
   const std::string sentence =
       cover.allowed_loss == 0
           ? fmt::format("{} {} the best predicted time at {}.", configs, one ? "gives" : "give", counts)

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <numeric>
+#include <utility>
 
 namespace rooftile {
 namespace {
@@ -34,11 +37,11 @@ constexpr Cause kMainLoop{&Breakdown::main_loop_s, "overlaps its loads and arith
                           "overlaps its loads and arithmetic less well"};
 constexpr Cause kCorrection{&Breakdown::correction_s, "is favoured by the learned correction",
                             "is less favoured by the learned correction"};
-constexpr std::array kAdditiveCauses{
-    kMainLoop, kWaves, kCorrection,
-    Cause{&Breakdown::epilogue_s, "spends less on starting blocks and writing C",
-          "spends more on starting blocks and writing C"},
-    Cause{&Breakdown::launch_s, "needs no extra pass for split-K", "needs an extra pass for split-K"}};
+constexpr Cause kEpilogue{&Breakdown::epilogue_s, "spends less on starting blocks and writing C",
+                          "spends more on starting blocks and writing C"};
+constexpr Cause kLaunch{&Breakdown::launch_s, "needs no extra pass for split-K",
+                        "needs an extra pass for split-K"};
+constexpr Cause kSpills{&Breakdown::spills_s, "spills fewer registers", "spills more registers"};
 constexpr std::array kResourceCauses{
     Cause{&Breakdown::matrix_s, "needs less time in the matrix units", "needs more time in the matrix units"},
     Cause{&Breakdown::shared_memory_s, "moves less through shared memory",
@@ -46,13 +49,11 @@ constexpr std::array kResourceCauses{
     Cause{&Breakdown::l2_s, "loads less from L2", "loads more from L2"},
     Cause{&Breakdown::dram_s, "needs less time on DRAM", "needs more time on DRAM"},
     Cause{&Breakdown::latency_s, "waits less on loads and barriers", "waits more on loads and barriers"},
-    Cause{&Breakdown::spills_s, "spills fewer registers", "spills more registers"}};
+    kSpills};
 
-// The term that does most to separate two configs.
-Cause main_cause(const Breakdown& fast, const Breakdown& slow) {
+// The resource that does most to lengthen the main loop, if one stands out.
+Cause main_loop_cause(const Breakdown& fast, const Breakdown& slow) {
   const auto gap = [&](const Cause& cause) { return slow.*cause.term - fast.*cause.term; };
-  const Cause cause = *std::ranges::max_element(kAdditiveCauses, {}, gap);
-  if (cause.term != kMainLoop.term) return cause;
   // A resource matters as far as it comes near to binding. Waits and spills always add.
   const auto weight = [&](const Cause& resource) {
     const bool adds = resource.term == &Breakdown::latency_s || resource.term == &Breakdown::spills_s;
@@ -62,10 +63,51 @@ Cause main_cause(const Breakdown& fast, const Breakdown& slow) {
   return weight(resource) > gap(kMainLoop) / 4 ? resource : kMainLoop;
 }
 
+// time = (work * idling + launch) * correction, where work is the main loop and the epilogue.
+struct Factors {
+  double idling;
+  double physical_s;
+  double correction;
+
+  explicit Factors(const Breakdown& terms)
+      : idling(1 + (terms.wave_loss_s / (terms.main_loop_s + terms.epilogue_s))),
+        physical_s(terms.main_loop_s + terms.epilogue_s + terms.wave_loss_s + terms.launch_s),
+        correction(1 + (terms.correction_s / physical_s)) {}
+};
+
+// The cause that does most to separate two configs. Idle SMs and the correction multiply the rest, so their
+// own terms grow with any other cause; each is charged only for the change in its factor.
+Cause main_cause(const ScoredConfig& faster, const ScoredConfig& slower) {
+  const Breakdown& fast = faster.prediction.breakdown;
+  const Breakdown& slow = slower.prediction.breakdown;
+  const auto gap = [&](const Cause& cause) { return slow.*cause.term - fast.*cause.term; };
+  const Factors from(fast);
+  const Factors to(slow);
+  const double idling = std::midpoint(from.idling, to.idling);
+  const double work_s = std::midpoint(fast.main_loop_s + fast.epilogue_s, slow.main_loop_s + slow.epilogue_s);
+  const std::array physical{
+      std::pair(gap(kMainLoop) * idling, kMainLoop), std::pair(gap(kEpilogue) * idling, kEpilogue),
+      std::pair((to.idling - from.idling) * work_s, kWaves), std::pair(gap(kLaunch), kLaunch)};
+  const auto& [largest_s, largest] =
+      *std::ranges::max_element(physical, {}, &std::pair<double, Cause>::first);
+  const double correction_s = (to.correction - from.correction) *
+                              std::midpoint(from.physical_s, to.physical_s) /
+                              std::midpoint(from.correction, to.correction);
+
+  // Spills lengthen both the main loop and the epilogue, and the correction has learned what more they cost.
+  const bool only_slower_spills =
+      slower.fit.spill_risk == SpillRisk::certain && faster.fit.spill_risk != SpillRisk::certain;
+  const double spills_s = (gap(kSpills) * idling) + (only_slower_spills ? std::max(0.0, correction_s) : 0);
+  if (only_slower_spills && gap(kSpills) > 0 && spills_s >= largest_s) return kSpills;
+  if (correction_s > std::max(largest_s, to.physical_s - from.physical_s)) return kCorrection;
+  return largest.term == kMainLoop.term ? main_loop_cause(fast, slow) : largest;
+}
+
 // "it loads less from L2 (88 µs against 131 µs)", from the side of `own`.
-std::string give_cause(const Prediction& own, const Prediction& other, bool leads) {
-  const Cause cause =
-      leads ? main_cause(own.breakdown, other.breakdown) : main_cause(other.breakdown, own.breakdown);
+std::string give_cause(const ScoredConfig& subject, const ScoredConfig& rival, bool leads) {
+  const Cause cause = leads ? main_cause(subject, rival) : main_cause(rival, subject);
+  const Prediction& own = subject.prediction;
+  const Prediction& other = rival.prediction;
   std::string figures = against(own.breakdown.*cause.term, other.breakdown.*cause.term);
   if (cause.term == kCorrection.term) {
     const auto percent = [](const Prediction& p) {
@@ -112,24 +154,30 @@ std::string needs_of(Family family, const Config& config) {
   return family == Family::triton && config.split_k > 1 ? "a kernel that supports split-K" : "";
 }
 
+SplitKGain describe_split_k_gain(std::string_view subject, double plain_s, double split_s) {
+  return {.speedup = plain_s / split_s,
+          .text = fmt::format("With split-K, {} would take about {}: {:.2f} times as fast.", subject,
+                              format_duration(split_s), plain_s / split_s)};
+}
+
 std::string why_it_leads(const ScoredConfig& faster, const ScoredConfig& runner_up) {
   const double ratio = runner_up.prediction.seconds / faster.prediction.seconds;
   const std::string other = contrast(faster.config, runner_up.config);
   if (ratio < 1 + kTie)
     return fmt::format("It ties with the runner-up, {}: the model sees under 0.1% between them.", other);
   return fmt::format("It beats the runner-up, {}, by {} because {}.", other, margin_text(ratio),
-                     give_cause(faster.prediction, runner_up.prediction, true));
+                     give_cause(faster, runner_up, true));
 }
 
 std::string why_it_trails(const ScoredConfig& slower, const ScoredConfig& best) {
   const double ratio = slower.prediction.seconds / best.prediction.seconds;
   if (ratio < 1 / (1 + kTie)) {
     return fmt::format("It would beat the best candidate by {} because {}.", margin_text(1 / ratio),
-                       give_cause(slower.prediction, best.prediction, true));
+                       give_cause(slower, best, true));
   }
   if (ratio < 1 + kTie) return "It ties with the best: the model sees under 0.1% between them.";
   return fmt::format("It is {} slower than the best because {}.", margin_text(ratio),
-                     give_cause(slower.prediction, best.prediction, false));
+                     give_cause(slower, best, false));
 }
 
 }  // namespace rooftile

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "core/gemm/rank.hpp"
 
@@ -12,6 +13,9 @@ std::string answer_sentence(Family family, const ScoredConfig& best);
 
 // What the config asks of the user's own kernel; empty if nothing.
 std::string needs_of(Family family, const Config& config);
+
+// "With split-K, `subject` would take about 13.7 µs: 1.39 times as fast."
+SplitKGain describe_split_k_gain(std::string_view subject, double plain_s, double split_s);
 
 // Why `faster` beats the runner-up.
 std::string why_it_leads(const ScoredConfig& faster, const ScoredConfig& runner_up);

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
+#include <map>
 #include <numeric>
 
 #include "core/base/scramble.hpp"
@@ -42,18 +44,25 @@ std::array<Aspect, 9> aspects_of(const Config& c) {
 
 using Outcomes = std::array<float, kWorlds>;
 
-Outcomes imagine(const Timed& timed, double best_s) {
-  Outcomes outcomes;
-  outcomes.fill(1);
-  std::uint64_t kind = 0;
-  for (const Aspect& aspect : aspects_of(timed.config)) {
-    const std::uint64_t seed = ((aspect.value * 16) + kind++) * kWorlds;
-    for (std::size_t world = 0; world < kWorlds; ++world) {
-      outcomes[world] += aspect.error * scrambled_normal(seed + world);
+// Each config's time in each world, as a multiple of the first one's predicted time.
+std::vector<Outcomes> imagine(std::span<const Timed> ranked) {
+  std::map<std::uint64_t, Outcomes> errors;  // Most aspects are shared by many configs.
+  std::vector<Outcomes> all(ranked.size());
+  for (std::size_t i = 0; i < ranked.size(); ++i) {
+    Outcomes& outcomes = all[i];
+    outcomes.fill(1);
+    std::uint64_t kind = 0;
+    for (const Aspect& aspect : aspects_of(ranked[i].config)) {
+      const std::uint64_t seed = ((aspect.value * 16) + kind++) * kWorlds;
+      const auto [entry, is_new] = errors.try_emplace(seed);
+      Outcomes& error = entry->second;
+      for (std::size_t world = 0; is_new && world < kWorlds; ++world)
+        error[world] = aspect.error * scrambled_normal(seed + world);
+      for (std::size_t world = 0; world < kWorlds; ++world) outcomes[world] += error[world];
     }
+    for (float& outcome : outcomes) outcome *= static_cast<float>(ranked[i].seconds / ranked.front().seconds);
   }
-  for (float& outcome : outcomes) outcome *= static_cast<float>(timed.seconds / best_s);
-  return outcomes;
+  return all;
 }
 
 }  // namespace
@@ -65,10 +74,7 @@ std::int64_t portfolio_pool(std::int64_t size) {
 std::vector<std::size_t> choose_portfolio(std::span<const Timed> ranked, std::int64_t size) {
   const std::size_t imagined =
       std::min(ranked.size(), static_cast<std::size_t>(portfolio_pool(kLargestPortfolio)));
-  std::vector<Outcomes> outcomes;
-  outcomes.reserve(imagined);
-  for (const Timed& timed : ranked.first(imagined))
-    outcomes.push_back(imagine(timed, ranked.front().seconds));
+  const std::vector<Outcomes> outcomes = imagine(ranked.first(imagined));
 
   std::vector<std::size_t> order(ranked.size());
   std::iota(order.begin(), order.end(), std::size_t{0});
@@ -80,11 +86,17 @@ std::vector<std::size_t> choose_portfolio(std::span<const Timed> ranked, std::in
       sum += std::max(best[world] - outcomes[position][world], 0.0F);
     return sum;
   };
+  // A config's gain only falls as others are chosen, so its last one bounds it.
+  std::vector<float> gains(imagined, std::numeric_limits<float>::infinity());
   for (std::ptrdiff_t chosen = 1;
        chosen < std::min<std::int64_t>(static_cast<std::int64_t>(wanted), kLargestPortfolio); ++chosen) {
     const auto rest = order.begin() + chosen;
-    const auto pick =
-        std::ranges::max_element(rest, order.begin() + static_cast<std::ptrdiff_t>(imagined), {}, gain);
+    auto pick = rest;
+    gains[*pick] = gain(*pick);
+    for (auto other = rest + 1; other != order.begin() + static_cast<std::ptrdiff_t>(imagined); ++other) {
+      if (gains[*other] > gains[*pick]) gains[*other] = gain(*other);
+      if (gains[*other] > gains[*pick]) pick = other;
+    }
     std::rotate(rest, pick, pick + 1);
     for (std::size_t world = 0; world < kWorlds; ++world)
       best[world] = std::min(best[world], outcomes[*rest][world]);

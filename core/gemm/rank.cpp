@@ -29,7 +29,7 @@ ScoredConfig score_complete(const Estimator& estimator, const RankRequest& reque
   return scored;
 }
 
-// The fastest configs, at least two where there are two, and the positions of those that the request asks
+// The fastest kernels, at least two where there are two, and the positions of those that the request asks
 // for.
 struct Choice {
   std::vector<Timed> ranked;
@@ -38,10 +38,10 @@ struct Choice {
 
 Choice choose(const Estimator& estimator, const RankRequest& request, const Candidates& candidates) {
   Choice choice;
-  const std::int64_t pool =
-      request.portfolio ? portfolio_pool(request.top) : std::max<std::int64_t>(request.top, 2);
-  choice.ranked = fastest(estimator, request, candidates, pool);
-  if (request.portfolio) {
+  const bool varies = request.is_portfolio() && request.top > 1;
+  const std::int64_t pool = varies ? portfolio_pool(request.top) : std::max<std::int64_t>(request.top, 2);
+  choice.ranked = fastest_kernels(estimator, request, candidates, pool);
+  if (varies) {
     choice.positions = choose_portfolio(choice.ranked, request.top);
   } else {
     choice.positions.resize(
@@ -49,6 +49,13 @@ Choice choose(const Estimator& estimator, const RankRequest& request, const Cand
     std::iota(choice.positions.begin(), choice.positions.end(), std::size_t{0});
   }
   return choice;
+}
+
+std::optional<SplitKGain> split_k_gain(const Estimator& estimator, const RankRequest& request,
+                                       const Candidates& candidates, double best_s) {
+  const auto split = fastest_splitting(estimator, request, candidates);
+  if (!split || best_s < kLeastSplitKSpeedup * split->seconds) return std::nullopt;
+  return describe_split_k_gain("the best", best_s, split->seconds);
 }
 
 Roofline roofline_of(const Gpu& gpu, const Problem& problem) {
@@ -83,6 +90,9 @@ std::vector<std::string> warnings_for(const Estimator& estimator, const RankRequ
         "A contiguous size is not a multiple of 16. These times are for a kernel that has its sizes as "
         "constants; if yours takes them as arguments, say that they are not divisible by 16.");
   }
+  if (request.split_k && request.model == ModelKind::closed_form && !request.pins.given[Parameter::split_k])
+    warnings.emplace_back(
+        "The closed form has no term for split-K, so it offers none. Pin split_k to see one.");
   const Repertoire& tiles = tuning_for(estimator, request.family, problem).repertoire;
   if (request.family == Family::library && tiles.least_side == tiles.most_side &&
       problem.rows() < tiles.least_side) {
@@ -109,6 +119,7 @@ Result<Ranking> rank(const Estimator& estimator, const RankRequest& request) {
   Ranking ranking{.answer = answer_sentence(request.family, best),
                   .candidates_scored = std::ssize(candidates->configs),
                   .candidates_dropped = candidates->dropped,
+                  .split_k_gain = split_k_gain(estimator, request, *candidates, best.prediction.seconds),
                   .roofline = roofline_of(estimator.gpu, request.problem),
                   .warnings = warnings_for(estimator, request)};
   for (const std::size_t position : choice.positions) {
@@ -133,7 +144,8 @@ Result<Ranking> rank(const Estimator& estimator, const RankRequest& request) {
 Result<std::vector<Timed>> shortlist(const Estimator& estimator, const RankRequest& request) {
   const auto candidates = list_candidates(estimator, request);
   if (!candidates) return fail(candidates.error());
-  if (!request.portfolio) return fastest(estimator, request, *candidates, request.top);
+  if (!request.is_portfolio() || request.top == 1)
+    return fastest_kernels(estimator, request, *candidates, request.top);
   const Choice choice = choose(estimator, request, *candidates);
   std::vector<Timed> chosen;
   chosen.reserve(choice.positions.size());
@@ -172,21 +184,23 @@ Result<WhyNot> why_not(const Estimator& estimator, const RankRequest& request, c
   if (!candidates) return fail(candidates.error());
 
   RankRequest question = request;
-  question.pins = asked;
+  question.pins = merge_pins(asked, request.pins);
   auto matches = list_candidates(estimator, question);
   if (!matches) matches = list_pinned(estimator, question);
   if (!matches) return fail(matches.error().code, "config", matches.error().message);
   const Timed timed = fastest(estimator, question, *matches, 1).front();
 
-  const auto all = fastest(estimator, request, *candidates, std::ssize(candidates->configs));
+  const auto all = fastest_kernels(estimator, request, *candidates, std::ssize(candidates->configs));
   WhyNot answer{.asked = {score_complete(estimator, request, timed.config)},
                 .offered = std::ranges::count(candidates->configs, timed.config) > 0};
   RankedConfig& ranked = answer.asked;
-  ranked.rank = 1 + std::ranges::count_if(all, [&](const Timed& other) { return precedes(other, timed); });
   ranked.needs = needs_of(request.family, ranked.config);
   if (ranked.fit.verdict == Verdict::fails) {
     ranked.why = fmt::format("It cannot launch: {}.", ranked.fit.reason);
-  } else if (timed.config == all.front().config) {
+    return answer;
+  }
+  ranked.rank = 1 + std::ranges::count_if(all, [&](const Timed& other) { return precedes(other, timed); });
+  if (timed.config == all.front().config) {
     ranked.why = "It is the best of the candidates.";
   } else {
     ranked.why = why_it_trails(ranked, score_complete(estimator, request, all.front().config));

@@ -19,8 +19,13 @@ struct RankRequest {
   KernelOptions kernel;
   Pins pins;
   std::int64_t top = 10;
-  // Choose `top` configs that differ in what could go wrong, instead of the `top` fastest.
-  bool portfolio = false;
+  // Choose `top` configs that differ in what could go wrong, instead of the `top` fastest. If it is not
+  // given, Triton's do, since timing them then finds a better config.
+  std::optional<bool> portfolio;
+  // The user's Triton kernel can split K. A pin of split_k holds without it, and other families always can.
+  bool split_k = false;
+
+  [[nodiscard]] bool is_portfolio() const { return portfolio.value_or(family == Family::triton); }
 };
 
 struct ScoredConfig {
@@ -30,7 +35,7 @@ struct ScoredConfig {
 };
 
 struct RankedConfig : ScoredConfig {
-  std::int64_t rank = 0;  // From 1, among all the candidates.
+  std::int64_t rank = 0;  // From 1, among all kernels, each at its best tile order. 0 if it cannot launch.
   std::string why;        // A sentence: why the first beats the runner-up, or why this one trails the first.
   std::string needs;      // What the user's kernel must support, such as split-K. Usually empty.
 };
@@ -44,11 +49,18 @@ struct Roofline {
   double dram_bound_s = 0;
 };
 
+// What a Triton kernel would gain if it could split K.
+struct SplitKGain {
+  double speedup = 1;
+  std::string text;  // A sentence.
+};
+
 struct Ranking {
   std::string answer;                   // "128x256x64 at 3 stages: about 190 µs, limited by the matrix units"
   std::int64_t candidates_scored = 0;   // Distinct configs that fit, and were weighed.
   std::int64_t candidates_dropped = 0;  // Listed, but would not launch.
-  std::vector<RankedConfig> configs;    // Best first; never empty.
+  std::vector<RankedConfig> configs;    // Best first, and each kernel once; never empty.
+  std::optional<SplitKGain> split_k_gain;
   Roofline roofline;
   std::vector<std::string> warnings;
 };
@@ -65,7 +77,8 @@ struct WhyNot {
   bool offered = false;  // Whether it is among the candidates.
 };
 
-// "Why not this config?" Parameters that `asked` leaves open take their best values.
+// "Why not this config?" Parameters that `asked` leaves open take the request's pins, and then their best
+// values or, in a whole `triton.Config`, Triton's defaults.
 Result<WhyNot> why_not(const Estimator& estimator, const RankRequest& request, const Pins& asked);
 
 struct SweepPoint {

@@ -63,7 +63,6 @@ Result<std::vector<SweepPoint>> sweep_m(const Estimator& estimator, const RankRe
 
   RankRequest at = request;
   at.top = 1;
-  at.portfolio = false;
   std::vector<SweepPoint> points;
   for (const std::int64_t m : choose_sizes(estimator, request, complete, max_m)) {
     at.problem.m = m;

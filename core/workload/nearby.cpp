@@ -79,7 +79,6 @@ std::optional<NearbySize> find_nearby_size(const Estimator& estimator, const Ran
 
   RankRequest near = request;
   near.top = 1;
-  near.portfolio = false;
   std::optional<NearbySize> found;
   double best_rate = kLeastGain * problem.operations() / best.seconds;
   for (const Trial& trial : trials) {

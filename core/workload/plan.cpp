@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/gemm/candidates.hpp"
+#include "core/gemm/explain.hpp"
 #include "core/gemm/predict.hpp"
 
 namespace rooftile {
@@ -34,8 +35,10 @@ ShapePlan plan_shape(const Estimator& estimator, const RankRequest& request, Pla
                  .wave_loss_s = prediction.breakdown.wave_loss_s * corrected,
                  .padding_loss_s = padding_loss(prediction) * corrected,
                  .padded_fraction = 1 - prediction.waves.useful_fraction};
-  if (depth == PlanDepth::nearby_sizes)
-    plan.nearby = find_nearby_size(estimator, request, best, prediction.waves, false);
+  if (depth == PlanDepth::times) return plan;
+  plan.nearby = find_nearby_size(estimator, request, best, prediction.waves, false);
+  if (const auto split = fastest_splitting(estimator, request, *candidates))
+    plan.split_k_saving_s = std::max(0.0, best.seconds - split->seconds);
   return plan;
 }
 
@@ -66,6 +69,7 @@ PlanTotals add_up(std::span<const WorkShape> shapes, std::span<const ShapePlan> 
     totals.validated_s += plan.validated ? calls * plan.seconds : 0;
     totals.wave_loss_s += calls * plan.wave_loss_s;
     totals.padding_loss_s += calls * plan.padding_loss_s;
+    totals.split_k_saving_s += calls * plan.split_k_saving_s;
     totals.operations += calls * shapes[i].problem.operations();
     totals.limited_s[plan.limiter] += calls * plan.seconds;
   }
@@ -82,6 +86,12 @@ RankRequest request_for(RankRequest request, const WorkShape& shape) {
 
 double total_seconds(const WorkShape& shape, const ShapePlan& plan) {
   return plan.seconds * static_cast<double>(shape.calls);
+}
+
+std::optional<SplitKGain> split_k_gain(const PlanTotals& totals) {
+  const double split_s = totals.seconds - totals.split_k_saving_s;
+  if (totals.seconds <= kLeastSplitKSpeedup * split_s) return std::nullopt;
+  return describe_split_k_gain("the workload", totals.seconds, split_s);
 }
 
 std::optional<double> saving_seconds(const WorkShape& shape, const ShapePlan& plan) {

@@ -25,9 +25,10 @@ struct ShapePlan {
   double seconds = 0;
   double low_s = 0;
   double high_s = 0;
-  double wave_loss_s = 0;      // SMs that stand idle while others finish.
-  double padding_loss_s = 0;   // Arithmetic on the tiles' overhang, so far as DRAM does not hide it.
-  double padded_fraction = 0;  // Of the tiles' arithmetic.
+  double wave_loss_s = 0;       // SMs that stand idle while others finish.
+  double padding_loss_s = 0;    // Arithmetic on the tiles' overhang, so far as DRAM does not hide it.
+  double padded_fraction = 0;   // Of the tiles' arithmetic.
+  double split_k_saving_s = 0;  // If the user's Triton kernel could split K.
   std::optional<NearbySize> nearby;
 };
 
@@ -41,6 +42,7 @@ struct PlanTotals {
   double validated_s = 0;
   double wave_loss_s = 0;
   double padding_loss_s = 0;
+  double split_k_saving_s = 0;
   double operations = 0;
   EnumArray<Limiter, double> limited_s;
 };
@@ -66,6 +68,8 @@ Result<WorkloadPlan> plan_workload(const Estimator& estimator, const RankRequest
 
 // Of all a shape's calls; 0 if it has no time.
 double total_seconds(const WorkShape& shape, const ShapePlan& plan);
+
+std::optional<SplitKGain> split_k_gain(const PlanTotals& totals);
 
 // What all its calls would gain at the predicted time. Null unless it was measured on this GPU.
 std::optional<double> saving_seconds(const WorkShape& shape, const ShapePlan& plan);

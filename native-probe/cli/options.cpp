@@ -17,9 +17,15 @@ Result<std::int64_t> read_count(const Arguments& arguments, Flag flag, CountRang
                           range.most));
 }
 
+Option force_option(std::string help) { return {kForce, "", std::move(help)}; }
+
 Option json_option() { return {&Arguments::json, "", "Print one JSON object", "--json"}; }
 
 Option model_option() { return {Setting::model, "MODEL", "physical (default) or closed-form"}; }
+
+Option split_k_option() {
+  return {Setting::split_k, "", "Your Triton kernel can split K, so its configs may"};
+}
 
 std::vector<Option> override_options() {
   return {{Setting::sms, "N", "Use this many SMs or compute units"},

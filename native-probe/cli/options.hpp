@@ -15,8 +15,13 @@ struct CountRange {
 };
 Result<std::int64_t> read_count(const Arguments& arguments, Flag flag, CountRange range);
 
+inline constexpr Flag kForce{"--force"};
+Option force_option(std::string help = "Replace files of the same name that hold something else");
+inline bool is_forced(const Arguments& arguments) { return !arguments[kForce].empty(); }
+
 Option json_option();
 Option model_option();
+Option split_k_option();
 std::vector<Option> override_options();
 OptionGroup device_options();
 OptionGroup problem_options();

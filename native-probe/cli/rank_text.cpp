@@ -68,7 +68,7 @@ std::string configs_table(std::span<const RankedConfig> configs) {
     const Config& config = ranked.config;
     const Prediction& prediction = ranked.prediction;
     table.row()
-        .right("#", ranked.fit.verdict == Verdict::fails ? "-" : std::to_string(ranked.rank))
+        .right("#", ranked.rank > 0 ? std::to_string(ranked.rank) : "-")
         .left("tile", tile_text(config))
         .right("stages", config.stages)
         .right("warps", config.warps);
@@ -142,17 +142,28 @@ std::string reasons_text(const RankedConfig& ranked, bool tile_known, bool with_
   return text;
 }
 
+std::string gain_line(const std::optional<SplitKGain>& gain) {
+  return gain ? split_k_note(*gain) + "\n" : "";
+}
+
 }  // namespace
 
 std::string ranking_text(const Query& query, const Ranking& ranking, bool explain_all) {
-  std::string text =
-      fmt::format("{}\n\n{}", ranking.answer, setting_text(query, shape_text(query.request.problem)));
+  std::string text = fmt::format("{}\n{}\n{}", ranking.answer, gain_line(ranking.split_k_gain),
+                                 setting_text(query, shape_text(query.request.problem)));
   if (query.request.family == Family::library)
     return text + "\n" + reasons_text(ranking.configs.front(), false, false);
   text += count_of(ranking.candidates_scored, "config") + " weighed";
   if (ranking.candidates_dropped > 0)
     text += fmt::format("; {} more would not launch", with_commas(ranking.candidates_dropped));
-  text += ".\n\n" + configs_table(ranking.configs);
+  text += ".\n";
+  if (ranking.configs.back().rank > std::ssize(ranking.configs)) {
+    text +=
+        "After the fastest come those that differ in what could go wrong, so that timing them finds the "
+        "best. "
+        "--no-portfolio lists the fastest.\n";
+  }
+  text += "\n" + configs_table(ranking.configs);
   for (const RankedConfig& ranked :
        std::span(ranking.configs).first(explain_all ? ranking.configs.size() : 1)) {
     text += fmt::format("\n#{} {}\n{}", ranked.rank, config_text(ranked.config),
@@ -161,10 +172,14 @@ std::string ranking_text(const Query& query, const Ranking& ranking, bool explai
   return text;
 }
 
-std::string why_not_text(const Query& query, const WhyNot& answer) {
-  return fmt::format("{}\n\n{}\n{}\n{}", answer.asked.why,
-                     setting_text(query, shape_text(query.request.problem)),
-                     configs_table({&answer.asked, 1}), reasons_text(answer.asked, true, false));
+std::string why_not_text(const Query& query, const WhyNot& answer, std::vector<RankedConfig> listed) {
+  const auto is_asked = [&](const RankedConfig& ranked) { return ranked.config == answer.asked.config; };
+  const bool is_alone = listed.empty();
+  if (std::ranges::none_of(listed, is_asked)) listed.push_back(answer.asked);
+  return fmt::format(
+      "{}\n\n{}\n{}\n{}", answer.asked.why, setting_text(query, shape_text(query.request.problem)),
+      configs_table(listed),
+      (is_alone ? "" : config_text(answer.asked.config) + "\n") + reasons_text(answer.asked, true, false));
 }
 
 std::string cover_table_text(const Query& query, const Cover& cover) {
@@ -185,7 +200,7 @@ std::string cover_table_text(const Query& query, const Cover& cover) {
         .right("best", format_duration(point.best_s))
         .right("loss", percent_text(point.loss()));
   }
-  return fmt::format("{}\n\n{}\n{}\n{}", cover_text(cover),
+  return fmt::format("{}\n{}\n{}\n{}\n{}", cover_text(cover), gain_line(cover.split_k_gain),
                      setting_text(query, fmt::format("n = {}, k = {}", problem.n, problem.k)), configs.text(),
                      points.text());
 }

@@ -31,7 +31,8 @@ test("the top N are copied and downloaded as the command line writes them, with 
   expect(download.suggestedFilename()).toMatch(/\.py$/);
   expect(readFileSync(await download.path(), "utf8")).toBe(native);
 
-  await field(page, "The fastest, however alike").check();
+  await expectRanking(page, `${EXAMPLE_ARGS} --top 3 --names block_m=BM,block_n=BN`);
+  await button(page, "List the fastest").click();
   await expect(region(page, "Export")).toContainText("--no-portfolio");
   const fastest = "--export triton --top 3 --names block_m=BM,block_n=BN --no-portfolio";
   await expect(file.locator("pre")).toHaveText(shell(`rooftile rank ${EXAMPLE_ARGS} ${fastest}`));
@@ -39,6 +40,32 @@ test("the top N are copied and downloaded as the command line writes them, with 
   await field(page, "How many").fill("0");
   await expect(field(page, "How many")).toHaveAttribute("aria-invalid", "true");
   await expect(button(file, "Copy")).toBeDisabled();
+});
+
+test("one click, or the parameter's name, lets split-K into the table and the export", async ({
+  page,
+  open,
+}) => {
+  const args = "64x1024x8192 --device h100-sxm";
+  const shape = { m: "64", n: "1024", k: "8192" };
+  const file = region(page, "Export").locator(".code.file pre");
+  await open(shape);
+  await expect(file).toHaveText(shell(`rooftile rank ${args} --export triton`));
+  await button(page, "allow split-K").click();
+  await expectRanking(page, `${args} --split-k`);
+  await expect(file).toHaveText(shell(`rooftile rank ${args} --split-k --export triton`));
+
+  await open({ ...shape, names: "block_m=" });
+  await expect(field(page, "Your parameter names")).toHaveAttribute("aria-invalid", "true");
+  await field(page, "Your parameter names").fill("SPLIT_K");
+  await expectRanking(page, `${args} --split-k`);
+});
+
+test("a link of 0.1.0 that sizes its export apart opens with that list", async ({ page, open }) => {
+  const old = { top: "8", export_top: "3", export_fastest: "true" };
+  await open(old);
+  await expectRanking(page, `${EXAMPLE_ARGS} --top 3 --no-portfolio`);
+  await expect(field(page, "How many")).toHaveValue("3");
 });
 
 test("each target shows what its command gives", async ({ page, open }) => {
@@ -65,6 +92,8 @@ test("each target shows what its command gives", async ({ page, open }) => {
 test("a target of another family says so, and offers to rank that family", async ({ page, open }) => {
   await open();
   await field(page, "Target").selectOption("cutlass");
+  await expect(button(page, "Rank these instead")).toBeVisible();
+  await expect(region(page, "Export").locator(".code.file")).toHaveCount(0);
   await button(page, "Rank these instead").click();
   await expectRanking(page, `${EXAMPLE_ARGS} --family cutlass3`);
   await field(page, "Target").selectOption("ck");

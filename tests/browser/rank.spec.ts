@@ -72,10 +72,10 @@ test("every folded option reaches the core, and the command shown gives the same
   for (const [label, , value] of typed) await field(page, label).fill(value);
   for (const [label, , value] of picked) await field(page, label).selectOption(value);
   await field(page, "Accumulate into C").check();
-  await field(page, "Portfolio").check();
+  await field(page, "Portfolio").uncheck();
 
   const options = [...typed, ...picked].map(([, flag, value]) => `--${flag} ${value}`).join(" ");
-  const args = `${EXAMPLE_ARGS} ${options} --accumulate --portfolio`;
+  const args = `${EXAMPLE_ARGS} ${options} --accumulate --no-portfolio`;
   const ranking = await expectRanking(page, args);
   const shown = await region(page, "Ranking").locator("pre").textContent();
   expect(JSON.parse(shell(`${shown} --json`))).toEqual(ranking);

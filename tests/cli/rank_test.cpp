@@ -21,6 +21,9 @@ TEST_CASE("A report's command line prints that same report") {
           R"({"command": "why_not", "config": "{'BLOCK_SIZE_M': 64}, num_warps=4"})",
           R"({"command": "cover", "tokens": "1..64", "max_loss": "2%"})",
           R"({"command": "export", "target": "triton", "names": "block_m=BM"})",
+          R"({"m": 16, "split_k": true, "portfolio": false})",
+          R"({"m": 16, "names": "SPLIT_K"})",
+          R"({"command": "cover", "tokens": "1..64", "top": 10})",
       }) {
     const Json expected = report(Json::parse(changes));
     CHECK(Json::parse(shell.output_of(expected.at("command").get<std::string>() + " --json")) == expected);
@@ -39,7 +42,7 @@ TEST_CASE("The closed form gives the worked example's cycles") {
 
 TEST_CASE("The text opens with the answer, and has a row for each config") {
   const Json expected = report({{"top", 3}});
-  const std::string text = Shell().output_of(rank("--top 3"));
+  const std::string text = Shell().output_of(rank("--top 3 --no-portfolio"));
   CHECK(text.starts_with(expected.at("answer").get<std::string>()));
   CHECK(mentions(text, "\n3  "));
   CHECK(text.find("\n4  ") == std::string::npos);
@@ -50,7 +53,9 @@ TEST_CASE("Every answer has a form for people") {
   const Shell shell;
   CHECK(mentions(shell.output_of(rank("--why-not '256x256x256 stages=6'")), "fails"));
   CHECK(mentions(shell.output_of(rank("--tokens 1,4096")), "serves"));
-  CHECK(mentions(shell.output_of(rank("--top 2 --explain")), "\n#2 "));
+  CHECK(mentions(shell.output_of(rank("--top 2 --no-portfolio --explain")), "\n#2 "));
+  CHECK(mentions(shell.output_of(rank("--top 2 --no-portfolio --why-not 32x32x32")), "\n  2  "));
+  CHECK(mentions(shell.output_of("rooftile rank 64x1024x8192 -d h100-sxm"), "add --split-k"));
   CHECK(shell.output_of(rank("--family library")).find("stages") == std::string::npos);
 }
 

@@ -35,18 +35,26 @@ TEST_CASE("a kernel with no tile order is ranked as walking by rows") {
   for (const Config& config : job.result().configs) CHECK(config.group_m == 1);
 }
 
-TEST_CASE("split-K configs are exported only once their parameter has a name") {
-  Exporting job = deep(ExportTarget::triton);
-  REQUIRE(splits(job.ranked().front()));
-  const std::vector<Config> unnamed = job.result().configs;
-  CHECK(std::ssize(unnamed) == job.request.top);
-  CHECK(std::ranges::none_of(unnamed, splits));
+TEST_CASE("split-K configs are exported on request, by a pin, or once their parameter has a name") {
+  const Exporting plain = deep(ExportTarget::triton);
+  CHECK(std::ranges::none_of(plain.result().configs, splits));
+  CHECK_THAT(plain.text(), !ContainsSubstring("SPLIT"));
+  CHECK_THAT(plain.result().notes.back(), ContainsSubstring("add --split-k"));
 
-  job.pin("split_k=4");
-  CHECK_THAT(job.error().message, ContainsSubstring("split_k=SPLIT_K"));
-  job.options.names.split_k = "SPLIT_K";
-  CHECK_THAT(job.text(), ContainsSubstring("\"SPLIT_K\": 4"));
-  CHECK_THAT(job.result().notes.back(), ContainsSubstring("reset_to_zero"));
+  Exporting asked = plain;
+  asked.request.split_k = true;
+  CHECK(splits(asked.result().configs.front()));
+  CHECK_THAT(asked.result().notes.back(), ContainsSubstring("reset_to_zero"));
+
+  Exporting named = plain;
+  named.options.names = parse_parameter_names("SPLIT_K").value();
+  CHECK(named.text() == asked.text());
+
+  Exporting by_pin = plain;
+  by_pin.pin("split_k=4");
+  CHECK_THAT(by_pin.text(), ContainsSubstring("\"SPLIT_K\": 4"));
+  by_pin.options.names = parse_parameter_names("split_k=none").value();
+  CHECK_THAT(by_pin.error().message, ContainsSubstring("split_k=SPLIT_K"));
 }
 
 TEST_CASE("AMD's options appear where the GPU takes them") {
@@ -72,10 +80,22 @@ TEST_CASE("parameter names are read by key or by position") {
   CHECK(bare.split_k == "e");
 }
 
+TEST_CASE("a usual name goes to its own parameter, wherever it stands") {
+  const auto read = [](std::string_view text) {
+    const ParameterNames names = parse_parameter_names(text).value();
+    return std::vector{names.block_m, names.block_n, names.block_k, names.group_m, names.split_k};
+  };
+  using Names = std::vector<std::string>;
+  CHECK(read("SK") == Names{"BLOCK_SIZE_M", "BLOCK_SIZE_N", "BLOCK_SIZE_K", "GROUP_SIZE_M", "SK"});
+  CHECK(read("BLOCK_N,BLOCK_M") == Names{"BLOCK_M", "BLOCK_N", "BLOCK_SIZE_K", "GROUP_SIZE_M", "SPLIT_K"});
+  CHECK(read("SK,X,Y,GM,Z") == Names{"X", "Y", "Z", "GM", "SK"});
+  CHECK(read("block_m=BN,block_n=BM")[0] == "BN");
+}
+
 TEST_CASE("a name that a kernel could not have is refused") {
   for (const auto* text :
        {"block_m=1M", "block_m=B M", "block_m=a\"b", "block_m=é", "block_m=", "block_m=lambda",
-        "split_k=num_warps", "X,X", "stages=S", "tile=T", "a,b,c,d,e,f"}) {
+        "split_k=num_warps", "X,X", "BM,BLOCK_M", "BM,stages", "stages=S", "tile=T", "a,b,c,d,e,f"}) {
     CAPTURE(text);
     const auto names = parse_parameter_names(text);
     REQUIRE_FALSE(names);
@@ -102,8 +122,11 @@ TEST_CASE("the benchmark's plan is the problem as given") {
   CHECK(text.find("\nCONFIGS = ") == text.rfind("\nCONFIGS = "));
 }
 
-TEST_CASE("the benchmark times split-K configs, which its kernel supports") {
-  CHECK(std::ranges::any_of(deep(ExportTarget::triton_bench).result().configs, splits));
+TEST_CASE("the benchmark times split-K configs on request") {
+  Exporting job = deep(ExportTarget::triton_bench);
+  CHECK(std::ranges::none_of(job.result().configs, splits));
+  job.request.split_k = true;
+  CHECK(std::ranges::any_of(job.result().configs, splits));
 }
 
 TEST_CASE("the benchmark refuses what its kernel cannot express") {

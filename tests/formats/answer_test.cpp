@@ -38,7 +38,7 @@ TEST_CASE("A ranking has the contract's fields, best first") {
 }
 
 TEST_CASE("Values may be typed as text, and empty ones take their defaults") {
-  CHECK(report({{"m", " 4,096 "}, {"n", "4096.0"}, {"dtype", ""}, {"top", "10"}, {"layout", "rc"}}) ==
+  CHECK(report({{"m", " 4,096 "}, {"n", "4096.0"}, {"dtype", ""}, {"batch", "1"}, {"layout", "rc"}}) ==
         report());
   CHECK(report({{"m", 1}, {"shape", "4096 x 4096 \u00d7 4096"}}) == report());
   CHECK(report({{"device", "rtx2080ti"}}).at("problem").at("dtype") == "fp16");
@@ -55,7 +55,7 @@ TEST_CASE("A profile, as an object or as text, ranks as its catalogue entry does
 TEST_CASE("A report carries its command line") {
   const Json ranking = report({{"dtype", "fp16"},
                                {"accumulate", true},
-                               {"portfolio", false},
+                               {"split_k", false},
                                {"batch", 1},
                                {"pins", "stages=3 warps=4"},
                                {"dram_gbps", 2400},

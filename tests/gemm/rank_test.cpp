@@ -18,7 +18,7 @@ TEST_CASE("a ranking answers in a sentence, and says why the first leads") {
                                  ContainsSubstring("limited by the matrix units"));
   CHECK_THAT(ranking.configs[0].why, ContainsSubstring("runner-up"));
   CHECK_THAT(ranking.configs[9].why, ContainsSubstring("slower than the best because"));
-  CHECK(ranking.configs[9].rank == 10);
+  CHECK(ranking.configs[9].rank >= 10);
 }
 
 TEST_CASE("the limiter follows the shape") {
@@ -28,9 +28,7 @@ TEST_CASE("the limiter follows the shape") {
   };
   CHECK(limiter(request_for(1, 16384, 16384)) == Limiter::dram);
   CHECK(limiter(request_for(16, 16, 16)) == Limiter::launch);
-  RankRequest unsplit = request_for(16, 16, 65536);
-  unsplit.pins = parse_pins("split_k=1").value();
-  CHECK(limiter(unsplit) == Limiter::waves);
+  CHECK(limiter(request_for(16, 16, 65536)) == Limiter::waves);
 }
 
 TEST_CASE("a pin holds in every config, whether or not the family lists its value") {
@@ -54,27 +52,48 @@ TEST_CASE("pins that nothing can meet give the nearest miss") {
   CHECK_THAT(error.message, ContainsSubstring("allows 101,376"));
 }
 
-TEST_CASE("Triton's split-K configs are ranked, and labelled") {
-  const RankedConfig best = rank(estimator_for("a100-sxm-80"), request_for(64, 64, 65536)).value().configs[0];
+TEST_CASE("Triton's configs split K only on request, and the ranking says what that would gain") {
+  const Estimator h100 = estimator_for("h100-sxm");
+  RankRequest request = request_for(64, 1024, 8192);
+  request.top = 5000;
+  const Ranking plain = rank(h100, request).value();
+  CHECK(std::ranges::all_of(plain.configs, [](const RankedConfig& row) { return row.config.split_k == 1; }));
+
+  request.top = 1;
+  request.split_k = true;
+  const Ranking split = rank(h100, request).value();
+  const RankedConfig& best = split.configs[0];
   CHECK(best.config.split_k > 1);
   CHECK_THAT(best.needs, ContainsSubstring("split-K"));
+  CHECK_FALSE(split.split_k_gain);
+  const SplitKGain gain = plain.split_k_gain.value_or(SplitKGain{});
+  CHECK(gain.speedup == plain.configs[0].prediction.seconds / best.prediction.seconds);
+  CHECK_THAT(gain.text, ContainsSubstring(format_duration(best.prediction.seconds)));
+  CHECK_FALSE(rank(h100, request_for(4096, 4096, 4096)).value().split_k_gain);
 }
 
-TEST_CASE("why not: it leads, it trails, or it cannot launch") {
-  const Estimator estimator = estimator_for("l40s");
-  const RankRequest request = request_for(4096, 4096, 4096);
-  const auto ask = [&](const std::string& text) {
-    return why_not(estimator, request, parse_pins(text).value()).value();
-  };
-
-  CHECK(ask(tile_text(rank(estimator, request).value().configs[0].config)).asked.rank == 1);
-  const WhyNot small = ask("32x32x32");
-  CHECK(small.offered);
-  CHECK(small.asked.rank > 100);
-  CHECK_THAT(small.asked.why, ContainsSubstring("L2"));
-  const WhyNot large = ask("128x256x64 stages=4 warps=8");
-  CHECK_FALSE(large.offered);
-  CHECK_THAT(large.asked.why, ContainsSubstring("cannot launch: needs 147,456 bytes"));
+TEST_CASE("a kernel is listed once, at its best tile order") {
+  for (const auto& [device, family] :
+       {std::pair("h100-sxm", Family::triton), std::pair("b200", Family::cutlass3),
+        std::pair("mi300x", Family::tensile)}) {
+    CAPTURE(device);
+    const Estimator estimator = estimator_for(device);
+    RankRequest request = request_for(8192, 8192, 4096, family);
+    request.portfolio = false;
+    const std::vector<RankedConfig> rows = rank(estimator, request).value().configs;
+    std::set<Config> kernels;
+    for (const RankedConfig& row : rows) {
+      Config kernel = row.config;
+      kernel.group_m = kDefaultGroupM;
+      kernels.insert(kernel);
+      CHECK(row.rank == std::ssize(kernels));
+      if (family == Family::triton)
+        CHECK(row.prediction.seconds <= score(estimator, request, kernel).value().prediction.seconds);
+    }
+    CHECK(kernels.size() == 10);
+    request.top = 100000;
+    CHECK(shortlist(estimator, request).value()[9].config == rows[9].config);
+  }
 }
 
 TEST_CASE("a sweep has both sides of a wave cliff") {
@@ -146,13 +165,13 @@ TEST_CASE("a short k does not excuse spilling, and converting B is not free") {
   }
 }
 
-TEST_CASE("a portfolio keeps the best and every time, and varies the tile") {
+TEST_CASE("Triton's list is a portfolio, which keeps the best and every time, and varies the tile") {
   const Estimator estimator = estimator_for("h100-sxm");
-  RankRequest request = request_for(512, 4096, 4096);
+  RankRequest request = request_for(256, 4096, 4096);
   request.top = 5;
-  const auto top = shortlist(estimator, request).value();
-  request.portfolio = true;
   const auto portfolio = shortlist(estimator, request).value();
+  request.portfolio = false;
+  const auto top = shortlist(estimator, request).value();
   const auto tiles = [](const std::vector<Timed>& list) {
     std::set<std::string> distinct;
     for (const Timed& timed : list) distinct.insert(tile_text(timed.config));

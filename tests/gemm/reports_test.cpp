@@ -52,8 +52,7 @@ TEST_CASE("large clusters strand SMs") {
 // sgl-project/sglang#34331: 16x32x1024 won.
 TEST_CASE("decode on L40S wants a deep tile") {
   const Estimator l40s = estimator_for("l40s");
-  RankRequest request = request_for(1, 4096, 12288, Family::triton, DType::fp8);
-  request.pins = parse_pins("split_k=1").value();
+  const RankRequest request = request_for(1, 4096, 12288, Family::triton, DType::fp8);
   const Timed best = shortlist(l40s, request).value()[0];
   CHECK(best.config.block_k >= 256);
   CHECK(seconds(l40s, request, "16x32x1024 stages=3 warps=4") < 1.1 * best.seconds);
@@ -65,6 +64,7 @@ TEST_CASE("split-K pays on a deep, narrow problem") {
        {std::pair("h100-sxm", Family::triton), std::pair("mi300x", Family::ck)}) {
     const Estimator estimator = estimator_for(device);
     RankRequest request = request_for(32, 32, 65536, family);
+    request.split_k = true;
     const double split = shortlist(estimator, request).value()[0].seconds;
     request.pins = parse_pins("split_k=1").value();
     CHECK(shortlist(estimator, request).value()[0].seconds > 3 * split);

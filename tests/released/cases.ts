@@ -148,7 +148,7 @@ export const LINKS: readonly (Omit<Link, "link"> & { short?: boolean })[] = [
         max_m: "512",
         config: "64x64x64",
       },
-      ...{ target: "triton", export_top: "2", export_fastest: "true", names: "BM,BN,BK,GM" },
+      ...{ target: "triton", split_k: "true", names: "BM,BN,BK,GM" },
       ...{ tokens: "16,300", max_loss: "10%" },
     },
   },

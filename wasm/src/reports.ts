@@ -67,6 +67,9 @@ export interface RankedConfig
   spill_risk: "low" | "possible" | "certain";
 }
 
+// One that was asked about. It has no rank if it cannot launch.
+export type ScoredConfig = Omit<RankedConfig, "rank"> & { rank: number | null };
+
 export interface LibraryEstimate extends Estimate {
   waves: null;
 }
@@ -92,6 +95,7 @@ interface AboutProblem extends AboutDevice {
     form: string;
     divisible_by_16: boolean | null;
     reserved_shared_bytes: number;
+    split_k: boolean;
   };
   family: Family;
   model: "physical" | "closed-form";
@@ -102,11 +106,19 @@ export interface DevicesReport extends Versioned {
   devices: DeviceSummary[];
 }
 
+// What a Triton kernel would gain if it could split K.
+export interface SplitKGain {
+  speedup: number;
+  text: string;
+}
+
 interface Ranking<F extends Family, Row>
   extends AboutProblem,
     Numbers<"candidates_scored" | "candidates_dropped"> {
   family: F;
   answer: string;
+  split_k_gain: SplitKGain | null;
+  portfolio: boolean;
   configs: [best: Row, ...Row[]];
   roofline: Roofline;
 }
@@ -117,7 +129,8 @@ export type RankReport = TiledRanking | Ranking<"library", LibraryEstimate>;
 export interface WhyNotReport extends AboutProblem {
   answer: string;
   offered: boolean;
-  config: RankedConfig;
+  config: ScoredConfig;
+  configs: RankedConfig[]; // The ranking, if `top` is given.
 }
 
 export interface SweepPoint extends Numbers<"m" | "best_us" | "chosen_waves"> {
@@ -134,6 +147,7 @@ export interface Cover {
   answer: string;
   max_loss: number;
   proven_smallest: boolean;
+  split_k_gain: SplitKGain | null;
   configs: (Config & { serves: string })[];
   points: Numbers<"tokens" | "config" | "predicted_us" | "best_us" | "loss">[];
 }

@@ -21,9 +21,9 @@ type Typed<Keys extends string, Value = never> = { [Key in Keys]?: string | Valu
 export type Settings = Typed<"device", object> &
   Typed<"m" | "n" | "k" | "batch" | "groups" | "top" | "reserved_shared_bytes", number> &
   Typed<"sms" | "clock_mhz" | "dram_gbps", number> &
-  Typed<"accumulate" | "portfolio" | "divisible_by_16", boolean> &
+  Typed<"accumulate" | "portfolio" | "split_k" | "divisible_by_16", boolean> &
   Typed<"shape" | "dtype" | "b_dtype" | "acc_dtype" | "out_dtype" | "layout" | "scales"> &
-  Typed<"family" | "model" | "triton_release" | "form"> &
+  Typed<"family" | "model" | "triton_release" | "form" | "names"> &
   Typed<"pins", Partial<Config>>;
 
 type CoverSettings = Typed<"tokens"> & Typed<"max_loss", number>;
@@ -58,7 +58,7 @@ interface Commands extends WorkloadCommands {
   rank: [Settings, RankReport];
   why_not: [Settings & Typed<"config", Partial<Config>>, WhyNotReport];
   sweep: [Settings & Typed<"config", Partial<Config>> & Typed<"max_m", number>, SweepReport];
-  export: [Settings & CoverSettings & Typed<"target" | "names">, ExportReport];
+  export: [Settings & CoverSettings & Typed<"target">, ExportReport];
   cover: [Settings & CoverSettings, CoverReport];
   evaluate: [Settings & { text: string } & Typed<"column_major", boolean>, EvaluationReport];
 }

@@ -58,10 +58,12 @@ Result<void> check_gpu(ExportTarget target, const Gpu& gpu) {
 Result<void> prepare(const ExportOptions& options, RankRequest& request) {
   switch (options.target) {
     case ExportTarget::triton:
-      return prepare_triton(options.names, request);
+      return for_kernel(request, options.names).map([&](const RankRequest& own) { request = own; });
     case ExportTarget::triton_bench:
       return prepare_triton_bench(request);
     case ExportTarget::vllm:
+      if (request.split_k)
+        return fail(ErrorCode::bad_input, "split_k", "vLLM's kernel does not split K. Leave --split-k out.");
       return prepare_vllm(request);
     case ExportTarget::ck:
       return prepare_ck(request);
@@ -83,6 +85,7 @@ Result<Choice> choose_top(const Estimator& estimator, const RankRequest& request
   auto ranking = rank(estimator, request);
   if (!ranking) return fail(ranking.error());
   Choice choice{.notes = std::move(ranking->warnings)};
+  if (ranking->split_k_gain) choice.notes.push_back(split_k_note(*ranking->split_k_gain));
   for (const RankedConfig& ranked : ranking->configs) {
     std::string remark = "about " + ascii_duration(ranked.prediction.seconds);
     if (ranked.fit.verdict == Verdict::borderline) {
@@ -96,11 +99,13 @@ Result<Choice> choose_top(const Estimator& estimator, const RankRequest& request
 }
 
 Result<Choice> choose_cover(const Estimator& estimator, const RankRequest& request,
-                            std::span<const std::int64_t> tokens, double loss) {
-  auto cover = cover_tokens(estimator, request, tokens, loss);
+                            std::span<const std::int64_t> tokens, double loss,
+                            std::optional<std::int64_t> most_configs) {
+  auto cover = cover_tokens(estimator, request, tokens, loss, most_configs);
   if (!cover) return fail(cover.error());
   Choice choice{.notes = estimator.warnings};
   choice.notes.push_back(cover_text(*cover));
+  if (cover->split_k_gain) choice.notes.push_back(split_k_note(*cover->split_k_gain));
   for (std::size_t i = 0; i < cover->configs.size(); ++i) {
     choice.configs.push_back({.config = cover->configs[i], .remark = "serves " + serves_text(*cover, i)});
   }
@@ -111,10 +116,11 @@ Result<Choice> choose_cover(const Estimator& estimator, const RankRequest& reque
 Result<Choice> choose(const Estimator& estimator, const RankRequest& request, const ExportOptions& options) {
   if (options.target == ExportTarget::vllm) {
     return choose_cover(estimator, request, options.tokens.empty() ? vllm_token_counts() : options.tokens,
-                        options.loss.value_or(0));
+                        options.loss.value_or(0), options.most_configs);
   }
   if (!options.tokens.empty()) {
-    return choose_cover(estimator, request, options.tokens, options.loss.value_or(kDefaultLoss));
+    return choose_cover(estimator, request, options.tokens,
+                        options.loss.value_or(usual_loss(options.most_configs)), options.most_configs);
   }
   if (options.loss) {
     return fail(
@@ -123,6 +129,12 @@ Result<Choice> choose(const Estimator& estimator, const RankRequest& request, co
         "the loss out.");
   }
   return choose_top(estimator, request);
+}
+
+// The kernel has a constant for split-K only if its configs may split.
+ExportOptions options_for(const RankRequest& request, ExportOptions options) {
+  if (!request.split_k && request.pins.values.split_k <= 1) options.names.split_k.clear();
+  return options;
 }
 
 Result<Export> write(const ExportInput& input) {
@@ -145,6 +157,25 @@ Family implied_family(ExportTarget target, const Gpu& gpu, const Problem& proble
   return rules_of(Family::cutlass3).check_support(job) ? Family::cutlass3 : Family::cutlass2;
 }
 
+Result<RankRequest> for_kernel(RankRequest request, const ParameterNames& names) {
+  if (auto valid = validate(names); !valid) return fail(valid.error());
+  Pins& pins = request.pins;
+  if (names.group_m.empty() && !pins.given[Parameter::group_m]) pins.set(Parameter::group_m, 1);
+  request.split_k = request.split_k || names.names_split_k;
+  if (!names.split_k.empty()) return request;
+  if (request.split_k || pins.values.split_k > 1) {
+    return fail(
+        ErrorCode::bad_input, "names",
+        "Configs are to split K, but the kernel has no parameter for it. Name it, as in split_k=SPLIT_K.");
+  }
+  pins.set(Parameter::split_k, 1);
+  return request;
+}
+
+std::string split_k_note(const SplitKGain& gain) {
+  return gain.text + " If your kernel can split K, add --split-k.";
+}
+
 DType implied_dtype(ExportTarget target, const Gpu& gpu) {
   return target == ExportTarget::vllm ? DType::fp8 : gpu.default_dtype();
 }
@@ -164,7 +195,7 @@ Result<Export> write_export(const Gpu& gpu, const RankRequest& request, std::spa
   return write({.job = job,
                 .family = request.family,
                 .configs = configs,
-                .options = options,
+                .options = options_for(request, options),
                 .cover = std::nullopt,
                 .workload = workload});
 }
@@ -182,7 +213,7 @@ Result<Export> export_configs(const Estimator& estimator, const RankRequest& req
   auto written = write({.job = job,
                         .family = prepared->family,
                         .configs = choice->configs,
-                        .options = options,
+                        .options = options_for(*prepared, options),
                         .cover = choice->cover});
   if (!written) return written;
   written->notes.insert(written->notes.begin(), choice->notes.begin(), choice->notes.end());

@@ -26,6 +26,7 @@ struct ExportOptions {
   // Whether the caller can take more than one file. CK's format needs several to list just the chosen
   // kernels.
   bool several_files = false;
+  std::optional<std::int64_t> most_configs;  // Of the cover.
 };
 
 struct ExportFile {
@@ -39,6 +40,13 @@ struct Export {
   std::vector<Config> configs;     // Those exported, in order.
   std::optional<Cover> cover;
 };
+
+// The request for a Triton kernel with these names. One that names split_k can split K, and one with no
+// group_m walks its tiles by rows, unless a pin says otherwise.
+Result<RankRequest> for_kernel(RankRequest request, const ParameterNames& names);
+
+// The gain, and the option that gives it.
+std::string split_k_note(const SplitKGain& gain);
 
 // The family to rank when the user named a target and no family.
 Family implied_family(ExportTarget target, const Gpu& gpu, const Problem& problem);

@@ -19,11 +19,6 @@ std::optional<int> kpack_of(const Job& job, const Config& config) {
   return same_types && bits <= 16 && config.block_k * bits >= 512 ? 2 : 1;
 }
 
-void pin_to_one(Pins& pins, Parameter parameter) {
-  pins.values.*field_of(parameter) = 1;
-  pins.given[parameter] = true;
-}
-
 }  // namespace
 
 std::vector<Keyword> amd_options(const Job& job, const Config& config) {
@@ -60,7 +55,7 @@ Result<void> forbid_split_k(Pins& pins, std::string_view way_out) {
     return fail(ErrorCode::bad_input, "pins",
                 fmt::format("split_k is pinned to {}, but {}", pins.values.split_k, way_out));
   }
-  pin_to_one(pins, Parameter::split_k);
+  pins.set(Parameter::split_k, 1);
   return {};
 }
 
@@ -74,15 +69,6 @@ Result<void> check_scale_depth(const RankRequest& request) {
       fmt::format("block_k is pinned to {0}, but the kernel applies one scale a step, and a scale covers "
                   "{1} elements. Pin block_k to {1} or less.",
                   block_k, kScaleBlock));
-}
-
-Result<void> prepare_triton(const ParameterNames& names, RankRequest& request) {
-  if (auto valid = validate(names); !valid) return valid;
-  Pins& pins = request.pins;
-  // A kernel with no such constant walks its tiles in one fixed order: by rows, unless the user pins another.
-  if (names.group_m.empty() && !pins.given[Parameter::group_m]) pin_to_one(pins, Parameter::group_m);
-  if (!names.split_k.empty()) return {};
-  return forbid_split_k(pins, "the kernel's parameter for it has no name. Name it, as in split_k=SPLIT_K.");
 }
 
 Result<Export> write_triton(const ExportInput& input) {

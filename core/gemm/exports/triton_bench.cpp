@@ -51,8 +51,9 @@ std::string plan_text(const ExportInput& input) {
   if (input.cover) {
     for (const CoverPoint& point : input.cover->points) tokens.push_back(point.tokens);
   } else {
-    tokens.push_back(input.job.problem.m);
+    tokens = input.options.tokens;
   }
+  if (tokens.empty()) tokens.push_back(input.job.problem.m);
   std::string text =
       fmt::format("ARCH = \"{}\"\nTRITON_RELEASE = \"{}\"\nPROBLEM = {}\nM_VALUES = [{}]\nCONFIGS = [\n",
                   input.job.gpu.arch.name, release_text(input.job.kernel.triton_release),

@@ -41,7 +41,6 @@ Result<Export> write_cutlass(const ExportInput& input);
 Result<Export> write_ck(const ExportInput& input);
 
 // What a target needs of a request. Each fails with the way out, or fixes the parameters that it cannot vary.
-Result<void> prepare_triton(const ParameterNames& names, RankRequest& request);
 Result<void> prepare_triton_bench(const RankRequest& request);
 Result<void> prepare_vllm(RankRequest& request);
 Result<void> prepare_ck(const RankRequest& request);

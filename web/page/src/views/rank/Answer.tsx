@@ -5,6 +5,7 @@ import { AnswerCard, JumpButton } from "../../components/AnswerCard.tsx";
 import { FAMILY_NAMES } from "../../components/fields.ts";
 import { count, deviceText, sentence, timeRange, timeScale } from "../../components/format.ts";
 import { Badge, Note, Notes } from "../../components/Note.tsx";
+import { SplitKOffer } from "../../components/SplitKOffer.tsx";
 import { Term } from "../../components/Term.tsx";
 
 // It comes from the report and not from the form, so a stale answer still says what it answers.
@@ -46,6 +47,7 @@ export function Answer({ report, children }: { report: RankReport; children?: Co
     >
       <Trust row={best} />
       {children}
+      <SplitKOffer gain={report.split_k_gain} setting="split_k" />
       {best.needs && <Note tone="info">{sentence(best.needs)}</Note>}
       <Notes tone="warn" texts={report.warnings} />
     </AnswerCard>

@@ -1,11 +1,13 @@
 // Where a config's time goes: the resources, which overlap, and then the terms that add up.
-import type { Estimate, Breakdown as Terms } from "@rooftile/wasm";
+import type { Estimate, ScoredConfig, Breakdown as Terms } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import { type TimeScale, timeScale } from "../../components/format.ts";
 import { type Colour, colourOf } from "../../components/Swatch.tsx";
 import { Term } from "../../components/Term.tsx";
 import type { TermId } from "../../components/terms.ts";
+import { rankText } from "./columns.tsx";
 
+type Row = Estimate | ScoredConfig;
 type Line = readonly [term: TermId, field: keyof Terms, colour: Colour];
 
 const RESOURCES: readonly Line[] = [
@@ -26,7 +28,7 @@ const PARTS: readonly Line[] = [
 ];
 
 // Where each part starts, as they are laid end to end. The last entry is where they end.
-function starts({ breakdown }: Estimate): number[] {
+function starts({ breakdown }: Row): number[] {
   const edges = [0];
   for (const [, field] of PARTS) edges.push((edges.at(-1) ?? 0) + breakdown[field]);
   return edges;
@@ -60,23 +62,19 @@ function Bar({ fromUs, lengthUs, fullUs, colour, scale, strong }: BarProps): VNo
 }
 
 // With two rows, they stand side by side on one scale.
-export function Breakdown({ rows }: { rows: readonly Estimate[] }): VNode {
+export function Breakdown({ rows }: { rows: readonly Row[] }): VNode {
   const fullUs = Math.max(
     ...rows.flatMap((row) => [...starts(row), ...RESOURCES.map(([, field]) => row.breakdown[field])]),
   );
   const common = { fullUs, scale: timeScale(Math.min(...rows.map((row) => row.predicted_us))) };
 
-  const group = (
-    title: string,
-    lines: readonly Line[],
-    from: (row: Estimate, line: number) => number,
-  ): VNode => (
+  const group = (title: string, lines: readonly Line[], from: (row: Row, line: number) => number): VNode => (
     <tbody>
       <tr class="caption">
         <th scope="rowgroup">{title}</th>
         {rows.map((row, column) => (
           <td key={column} class="number">
-            {rows.length > 1 && `#${row.rank}, `}
+            {rows.length > 1 && `${rankText(row)}, `}
             {common.scale.unit}
           </td>
         ))}

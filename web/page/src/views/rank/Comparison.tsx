@@ -1,12 +1,12 @@
 // Two configs side by side.
-import type { RankedConfig } from "@rooftile/wasm";
+import type { ScoredConfig } from "@rooftile/wasm";
 import type { VNode } from "preact";
-import { count, percent, timeScale } from "../../components/format.ts";
+import { percent, timeScale } from "../../components/format.ts";
 import { Term } from "../../components/Term.tsx";
 import { Breakdown } from "./Breakdown.tsx";
-import { type Column, cellOf, OUTCOMES, PARAMETERS, telling } from "./columns.tsx";
+import { type Column, cellOf, OUTCOMES, PARAMETERS, rankText, telling } from "./columns.tsx";
 
-export function Comparison({ rows }: { rows: readonly [RankedConfig, RankedConfig] }): VNode {
+export function Comparison({ rows }: { rows: readonly [ScoredConfig, ScoredConfig] }): VNode {
   const scale = timeScale(Math.min(...rows.map((row) => row.predicted_us)));
   const lines: Column[] = [
     ...PARAMETERS.map((column) => ({ ...column, cell: column.id === "tile" ? undefined : column.cell })),
@@ -22,7 +22,7 @@ export function Comparison({ rows }: { rows: readonly [RankedConfig, RankedConfi
             <th scope="col">Bold where they differ</th>
             {rows.map((row, column) => (
               <th key={column} scope="col">
-                #{count(row.rank)}
+                {rankText(row)}
               </th>
             ))}
           </tr>

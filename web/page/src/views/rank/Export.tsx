@@ -1,12 +1,14 @@
 // The short list, as the user's own tool takes it.
-import type { Cover, Family, Settings } from "@rooftile/wasm";
+import type { Cover, Family, RankReport, Settings } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import { Card } from "../../components/Card.tsx";
-import { Code, CommandLine } from "../../components/Code.tsx";
+import { CommandLine } from "../../components/Code.tsx";
+import { ExportedFiles } from "../../components/ExportedFiles.tsx";
 import { type Choice, type FieldSpec, faultOf } from "../../components/Field.tsx";
 import { FieldGroup } from "../../components/FieldGroup.tsx";
 import { EXPORT_NAMES, FAMILY_NAMES } from "../../components/fields.ts";
 import { Note, SmallPrint } from "../../components/Note.tsx";
+import { notesBeside } from "../../components/SplitKOffer.tsx";
 import { Table } from "../../components/Table.tsx";
 import { Term } from "../../components/Term.tsx";
 import { slowLane } from "../../engine/lane.ts";
@@ -33,12 +35,6 @@ const USUAL_TARGETS: Partial<Record<Family, string>> = {
 
 const TARGET: FieldSpec = { key: "target", label: "Target", input: TARGETS };
 const NAMES: FieldSpec = { key: "names", ...EXPORT_NAMES };
-const FASTEST: FieldSpec = {
-  key: "export_fastest",
-  label: "The fastest, however alike",
-  input: "switch",
-  hint: "Otherwise they differ in what could go wrong, so that timing them finds the best.",
-};
 const TOKENS: FieldSpec = {
   key: "tokens",
   label: "Cover token counts",
@@ -48,7 +44,7 @@ const TOKENS: FieldSpec = {
 const LOSS: FieldSpec = {
   key: "max_loss",
   label: "Allowed loss",
-  hint: "How much longer than the best a config may take: 5% unless you say, and none for vLLM.",
+  hint: "How much longer than the best a config may take: 5% unless you say; none for vLLM, or for a number of configs.",
 };
 
 function CoverTable({ cover }: { cover: Cover }): VNode {
@@ -72,74 +68,74 @@ function CoverTable({ cover }: { cover: Cover }): VNode {
 interface Props {
   state: State;
   settings: Settings;
-  family: Family;
-  dtype: string;
+  ranking: RankReport;
   stale: boolean;
 }
 
-export function Export({ state, settings, family, dtype, stale }: Props): VNode {
-  const target = state.target || (USUAL_TARGETS[family] ?? "csv");
+// A family's own targets take the kernel's names, so that they hold the table's configs.
+export const takesNames = ({ family }: State): boolean => family === "" || family === "triton";
+
+export function Export({ state, settings, ranking, stale }: Props): VNode {
+  const target = state.target || (USUAL_TARGETS[ranking.family] ?? "csv");
   const covering = state.tokens.trim() !== "";
+  const isCover = covering || target === "vllm";
   const top: FieldSpec = {
-    key: "export_top",
+    key: "top",
+    id: "export_top",
     label: "How many",
     input: "numeric",
-    placeholder: state.top || "10",
+    placeholder: isCover ? "As many as it takes" : "10",
   };
-  const fields = [
-    TARGET,
-    ...(covering ? [] : [top]),
-    ...(target === "triton" ? [NAMES] : []),
-    TOKENS,
-    ...(covering ? [LOSS] : []),
-    ...(!covering && target.startsWith("triton") ? [FASTEST] : []),
-  ];
-  const shown = (spec: FieldSpec): string => (fields.includes(spec) ? state[spec.key] : "");
+  const fields = [TARGET, top, ...(takesNames(state) ? [NAMES] : []), TOKENS, ...(covering ? [LOSS] : [])];
 
   const answer = useAnswer(slowLane, {
     ...settings,
     command: "export",
     target,
-    top: shown(top) || settings.top,
-    portfolio: shown(FASTEST) ? false : settings.portfolio,
-    names: shown(NAMES),
+    top: state.top,
+    names: takesNames(state) ? state.names : "",
     tokens: state.tokens,
-    max_loss: shown(LOSS),
+    max_loss: covering ? state.max_loss : "",
   });
   const report = answer.good?.report;
   // The ranking has passed, so an error about any of its fields is a clash with the target.
-  const renamed = answer.error?.field === "top" ? { ...answer.error, field: top.key } : answer.error;
-  const error = renamed && !faultOf(renamed, fields) ? { ...renamed, field: TARGET.key } : renamed;
+  const error =
+    answer.error && !faultOf(answer.error, fields) ? { ...answer.error, field: TARGET.key } : answer.error;
+  // A target implies a family and a type, where the form leaves them at their defaults.
+  const isOtherList =
+    !answer.busy &&
+    !error &&
+    (report?.family !== ranking.family || report.problem.dtype !== ranking.problem.dtype);
 
   return (
-    <Card title="Export" aside="Only configs that launch, and the same bytes every time.">
+    <Card
+      title="Export"
+      aside={`${isCover ? "Only configs that launch" : "The table's configs"}, and the same bytes every time.`}
+    >
       <FieldGroup specs={fields} state={{ ...state, target }} error={error} width="wide" />
-      {report && (
+      {report && isOtherList && (
+        <Note tone="warn">
+          This target takes {FAMILY_NAMES[report.family]} configs in {report.problem.dtype}, which are not the
+          table's.{" "}
+          <button
+            type="button"
+            class="plain link"
+            onClick={() =>
+              update({
+                family: report.family === "triton" ? "" : report.family,
+                dtype: report.problem.dtype,
+              })
+            }
+          >
+            Rank these instead
+          </button>
+        </Note>
+      )}
+      {report && !isOtherList && (
         <div class={error ? "stack stale" : "stack"} aria-busy={answer.busy}>
-          {/* A target implies a family and a type, where the form leaves them at their defaults. */}
-          {!answer.busy && !error && (report.family !== family || report.problem.dtype !== dtype) && (
-            <Note tone="warn">
-              This target takes {FAMILY_NAMES[report.family]} configs in {report.problem.dtype}, so these are
-              not the table's.{" "}
-              <button
-                type="button"
-                class="plain link"
-                onClick={() =>
-                  update({
-                    family: report.family === "triton" ? "" : report.family,
-                    dtype: report.problem.dtype,
-                  })
-                }
-              >
-                Rank these instead
-              </button>
-            </Note>
-          )}
           {report.cover && <CoverTable cover={report.cover} />}
-          {report.files.map(({ name, text }) => (
-            <Code key={name} name={name} text={text} file stale={stale || !!error || answer.busy} />
-          ))}
-          <SmallPrint texts={report.notes} />
+          <ExportedFiles files={report.files} target={target} stale={stale || !!error || answer.busy} />
+          <SmallPrint texts={notesBeside(ranking.split_k_gain, report.notes)} />
           <CommandLine text={report.command} stale={stale || !!error} />
         </div>
       )}

@@ -1,11 +1,11 @@
 // Whether a config launches, with the arithmetic.
-import type { RankedConfig } from "@rooftile/wasm";
+import type { ScoredConfig } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import { Fact } from "../../components/Facts.tsx";
 import { count, sentence } from "../../components/format.ts";
 import { VerdictBadge } from "./columns.tsx";
 
-export function FitDetails({ row }: { row: RankedConfig }): VNode {
+export function FitDetails({ row }: { row: ScoredConfig }): VNode {
   return (
     <div class="fit">
       <p>

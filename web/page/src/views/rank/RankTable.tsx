@@ -8,7 +8,7 @@ import { Asterisk, Term } from "../../components/Term.tsx";
 import { update } from "../../state/store.ts";
 import { type Column, cellOf, keyOf, OUTCOMES, PARAMETERS, telling } from "./columns.tsx";
 
-const RANK: Column = { id: "rank", label: "#", numeric: true, value: (row) => row.rank };
+const RANK: Column = { id: "rank", label: "#", numeric: true, value: (row) => row.rank ?? 0 };
 
 // With numeric collation, tile 64x64 comes before 128x64.
 const { compare } = new Intl.Collator("en", { numeric: true });

@@ -11,11 +11,12 @@ import { isAboutDevice, settingsOf } from "../../engine/settings.ts";
 import { useAnswer } from "../../engine/useAnswer.ts";
 import type { ViewProps } from "../../shell/views.ts";
 import type { State } from "../../state/state.ts";
+import { update } from "../../state/store.ts";
 import { Answer } from "./Answer.tsx";
 import { Chosen } from "./Chosen.tsx";
 import { Comparison } from "./Comparison.tsx";
 import { keyOf } from "./columns.tsx";
-import { Export } from "./Export.tsx";
+import { Export, takesNames } from "./Export.tsx";
 import { FIELDS } from "./fields.ts";
 import { ProblemForm } from "./ProblemForm.tsx";
 import { RankTable } from "./RankTable.tsx";
@@ -43,7 +44,7 @@ function Results({ state, settings, report, stale }: Props): VNode {
     );
   }
 
-  const { configs, family, problem, candidates_scored, candidates_dropped } = report;
+  const { configs, problem, candidates_scored, candidates_dropped } = report;
   const [best] = configs;
   const chosen = configs.find((row) => keyOf(row) === state.chosen) ?? best;
   const others = configs.filter((row) => row !== chosen);
@@ -62,6 +63,15 @@ function Results({ state, settings, report, stale }: Props): VNode {
         aside={`${count(configs.length)} of ${plural(candidates_scored, "candidate")}.${dropped}`}
       >
         <RankTable rows={configs} chosen={chosen} compared={compared} sort={state.sort} />
+        {configs.some(({ rank }) => rank > configs.length) && (
+          <p class="small">
+            After the fastest come those that differ in what could go wrong, so that timing them finds the
+            best.{" "}
+            <button type="button" class="plain link" onClick={() => update({ portfolio: "false" })}>
+              List the fastest
+            </button>
+          </p>
+        )}
         {command}
       </Card>
       {compared && (
@@ -71,13 +81,21 @@ function Results({ state, settings, report, stale }: Props): VNode {
       )}
       <Sweep state={state} settings={settings} m={problem.m} row={chosen} />
       <WhyNot state={state} asked={asked} best={best} />
-      <Export state={state} settings={settings} family={family} dtype={problem.dtype} stale={stale} />
+      <Export state={state} settings={settings} ranking={report} stale={stale} />
     </>
   );
 }
 
 export function RankView({ state, device }: ViewProps): VNode {
-  const { good, error, busy } = useAnswer(quickLane, { ...settingsOf(state, FIELDS), command: "rank" });
+  const request = { ...settingsOf(state, FIELDS), command: "rank" } as const;
+  // The kernel's names bear on the table. Their field is under it, so names at fault must not take it away.
+  const named = useAnswer(
+    quickLane,
+    takesNames(state) && state.names ? { ...request, names: state.names } : request,
+  );
+  const unnamed = useAnswer(quickLane, named.error?.field === "names" ? request : undefined);
+  const { good, error, busy } =
+    named.error?.field === "names" ? { ...unnamed, good: unnamed.good ?? named.good } : named;
   const marked = !!faultOf(error, FIELDS) || (isAboutDevice(error) && !device);
   return (
     <div class="beside-form rank">

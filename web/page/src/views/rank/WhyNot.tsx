@@ -17,7 +17,7 @@ const CONFIG: FieldSpec = {
   key: "config",
   label: "Your config",
   placeholder: "128x128x64 stages=4 warps=4",
-  hint: "A tile, NAME=VALUE pairs, or a pasted triton.Config. What you leave out takes its best value.",
+  hint: "A tile or NAME=VALUE pairs, with the rest at their best; or a pasted triton.Config, with the rest at Triton's defaults.",
 };
 
 type AskedConfig = Asked<"why_not">;
@@ -25,12 +25,12 @@ type AskedConfig = Asked<"why_not">;
 export function useWhyNot({ config }: State, settings: Settings | undefined): AskedConfig {
   return useAnswer(
     slowLane,
-    settings && config.trim() ? { ...settings, command: "why_not", config } : undefined,
+    settings && config.trim() ? { ...settings, command: "why_not", config, top: "" } : undefined,
   );
 }
 
 function standing({ config, offered }: Report<"why_not">): string {
-  if (config.fit === "fails") return `${config.text}: does not launch`;
+  if (config.rank === null) return `${config.text}: does not launch`;
   const place = `${offered ? "ranked" : "not a candidate, but would rank"} #${count(config.rank)}`;
   return `${config.text}: ${time(config.predicted_us)}, ${place}`;
 }

@@ -1,5 +1,5 @@
 // What can be said of a config in one cell: the table's columns, and the rows of a comparison.
-import type { Config, RankedConfig, Verdict } from "@rooftile/wasm";
+import type { Config, ScoredConfig, Verdict } from "@rooftile/wasm";
 import type { ComponentChildren, VNode } from "preact";
 import { count, kibibytes } from "../../components/format.ts";
 import { Badge, type Tone } from "../../components/Note.tsx";
@@ -10,13 +10,16 @@ export interface Column {
   id: TermId;
   label?: string; // If shorter than the term's name.
   numeric?: boolean;
-  value(row: RankedConfig): string | number;
-  cell?(row: RankedConfig): ComponentChildren;
+  value(row: ScoredConfig): string | number;
+  cell?(row: ScoredConfig): ComponentChildren;
   // The column is left out while every row has this value.
   usual?: string | number;
 }
 
 export const tileText = (config: Config): string => `${config.block_m}x${config.block_n}x${config.block_k}`;
+
+export const rankText = ({ rank }: Pick<ScoredConfig, "rank">): string =>
+  rank === null ? "Yours" : `#${count(rank)}`;
 
 const VERDICT_TONES: Record<Verdict, Tone> = { fits: "good", borderline: "warn", fails: "bad" };
 
@@ -58,12 +61,12 @@ export const OUTCOMES: readonly Column[] = [
   { id: "fit", value: (row) => row.fit, cell: (row) => <VerdictBadge verdict={row.fit} /> },
 ];
 
-export function telling(columns: readonly Column[], rows: readonly RankedConfig[]): Column[] {
+export function telling(columns: readonly Column[], rows: readonly ScoredConfig[]): Column[] {
   return columns.filter((column) => rows.some((row) => column.value(row) !== column.usual));
 }
 
-export const cellOf = (column: Column, row: RankedConfig): ComponentChildren =>
+export const cellOf = (column: Column, row: ScoredConfig): ComponentChildren =>
   (column.cell ?? column.value)(row);
 
 // Names a config in a link, so that it stays chosen while its rank changes.
-export const keyOf = (row: RankedConfig): string => PARAMETERS.map((column) => column.value(row)).join(",");
+export const keyOf = (row: ScoredConfig): string => PARAMETERS.map((column) => column.value(row)).join(",");

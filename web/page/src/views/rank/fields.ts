@@ -70,10 +70,16 @@ const RANKING: Group = {
     {
       key: "pins",
       label: "Pins",
-      placeholder: "block_k=64 split_k=1",
+      placeholder: "block_k=64 stages=4",
       hint: "Parameters to hold fixed: block_m, block_n, block_k, stages, warps, cluster, split_k, group_m, schedule or instruction.",
     },
-    { key: "top", label: "Rows", input: "numeric", placeholder: "10", hint: "How many configs to show." },
+    {
+      key: "top",
+      label: "Rows",
+      input: "numeric",
+      placeholder: "10",
+      hint: "How many configs to show and export.",
+    },
     {
       key: "model",
       label: "Model",
@@ -84,7 +90,8 @@ const RANKING: Group = {
       key: "portfolio",
       label: "Portfolio",
       input: "switch",
-      hint: "Configs that differ in what could go wrong, so that timing them finds the best.",
+      startsOn: ({ family }) => family === "" || family === "triton",
+      hint: "Configs that differ in what could go wrong, so that timing them finds the best. Otherwise, the fastest.",
     },
   ],
 };
@@ -92,6 +99,12 @@ const RANKING: Group = {
 const KERNEL: Group = {
   title: "Your kernel",
   fields: [
+    {
+      key: "split_k",
+      label: "Split-K",
+      input: "switch",
+      hint: "Your Triton kernel can split k among blocks, which helps shapes with few tiles.",
+    },
     {
       key: "triton_release",
       label: "Triton release",
