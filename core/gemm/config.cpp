@@ -226,6 +226,8 @@ Result<Pins> parse_pins(std::string_view text, Pins pins) {
     if (i + 1 < words.size() && words[i + 1] == "=") {
       set = set_named(pins, words[i], i + 2 < words.size() ? words[i + 2] : "");
       i += 2;
+    } else if (words[i] == "ran") {
+      pins.ran = true;
     } else {
       set = set_named(pins, "tile", words[i]);
     }

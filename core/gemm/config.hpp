@@ -103,6 +103,8 @@ struct Pins {
   EnumArray<Parameter, bool> given;
   // They are a whole `triton.Config`, so what is not given takes Triton's default and is not left open.
   bool whole = false;
+  // They are a profiled kernel's, so it launches, whatever the family's rules say of it.
+  bool ran = false;
 
   [[nodiscard]] bool empty() const { return given == EnumArray<Parameter, bool>{}; }
 
@@ -125,7 +127,8 @@ Result<Parameter> parse_parameter(std::string_view name);
 Result<void> set_parameter(Pins& pins, Parameter parameter, std::string_view value);
 
 // Reads "NAME=VALUE" pairs, apart by commas or spaces, into `pins`. A bare "128x256x64" sets the tile, and
-// "cluster=2x1" both cluster sizes. A pasted `triton.Config(...)` or `config_text` reads too.
+// "cluster=2x1" both cluster sizes. A pasted `triton.Config(...)` or `config_text` reads too. The word
+// "ran" marks a kernel that was seen to run.
 Result<Pins> parse_pins(std::string_view text, Pins pins = {});
 
 std::string parameter_text(const Config& config, Parameter parameter);

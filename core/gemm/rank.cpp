@@ -29,6 +29,17 @@ ScoredConfig score_complete(const Estimator& estimator, const RankRequest& reque
   return scored;
 }
 
+// A family's rules cover the kernels that it would build, and libraries have others.
+void mark_as_run(ScoredConfig& scored, Family family) {
+  if (scored.fit.verdict == Verdict::borderline) scored.fit.reason = "it ran";
+  if (scored.fit.verdict == Verdict::fails) {
+    scored.fit.reason =
+        fmt::format("it ran, though it is not a kernel that the {} family builds", name_of(family));
+    scored.prediction.basis = "Extrapolating: this kernel is timed as if it were one of the family's.";
+  }
+  scored.fit.verdict = Verdict::fits;
+}
+
 // The fastest kernels, at least two where there are two, and the positions of those that the request asks
 // for.
 struct Choice {
@@ -186,6 +197,8 @@ Result<WhyNot> why_not(const Estimator& estimator, const RankRequest& request, c
   RankRequest question = request;
   question.pins = merge_pins(asked, request.pins);
   auto matches = list_candidates(estimator, question);
+  if (!matches && asked.ran && matches.error().code == ErrorCode::no_candidate)
+    matches = given_candidates(estimator, question, {&question.pins.values, 1});
   if (!matches) matches = list_pinned(estimator, question);
   if (!matches) return fail(matches.error().code, "config", matches.error().message);
   const Timed timed = fastest(estimator, question, *matches, 1).front();
@@ -194,6 +207,7 @@ Result<WhyNot> why_not(const Estimator& estimator, const RankRequest& request, c
   WhyNot answer{.asked = {score_complete(estimator, request, timed.config)},
                 .offered = std::ranges::count(candidates->configs, timed.config) > 0};
   RankedConfig& ranked = answer.asked;
+  if (asked.ran) mark_as_run(ranked, request.family);
   ranked.needs = needs_of(request.family, ranked.config);
   if (ranked.fit.verdict == Verdict::fails) {
     ranked.why = fmt::format("It cannot launch: {}.", ranked.fit.reason);
