@@ -7,35 +7,38 @@ import { hostSite, ROOT } from "../browser/site.ts";
 import { readCommands } from "../support/help.ts";
 import { inSandbox, type Sandbox } from "../support/sandbox.ts";
 import { runNative, wasmCore } from "../wasm/cores.ts";
-import { breaches } from "./compare.ts";
-import { freedomsOf } from "./freedoms.ts";
+import { breaches, losses } from "./compare.ts";
+import { isLiftedRefusal, promisesOf } from "./promises.ts";
 import { askCommand, askCore, askServer, filesOf, recordsOf, VERSIONS, withFiles } from "./release.ts";
 
 test("this version is recorded", () => {
   expect(VERSIONS, "Run scripts/freeze.").toContain(/[\d.]+/.exec(runNative(["--version"]).stdout)?.[0]);
 });
 
+const ROUTES = { facts: ["status", "headers", "code", "id", "url", "device", "measurements"], optional: [] };
+
 // `device` is what --device takes.
 async function expectProfile(sandbox: Sandbox, device: string, file: string): Promise<void> {
   const opened = JSON.parse(await sandbox.outputOf(`rooftile devices '${device}' --json`));
-  expect.soft(breaches(JSON.parse(sandbox.read(file)), opened), `${file} from ${device}`).toEqual([]);
+  expect.soft(losses(JSON.parse(sandbox.read(file)), opened), `${file} from ${device}`).toEqual([]);
 }
 
 for (const version of VERSIONS) {
   const check = (title: string, work: (sandbox: Sandbox) => Promise<void>) =>
     test(`${version}: ${title}`, () => inSandbox(filesOf(version), work));
 
-  check("commands print what they did", async (sandbox) => {
+  check("commands keep their fields and facts", async (sandbox) => {
     const site = await sandbox.serve("--data", "store");
     for (const { ask, got } of recordsOf(version, "commands"))
-      expect.soft(breaches(got, await askCommand(ask, sandbox, site), freedomsOf(ask)), ask).toEqual([]);
+      expect.soft(breaches(got, await askCommand(ask, sandbox, site), promisesOf(ask)), ask).toEqual([]);
   });
 
-  check("requests get the answers that they did", async (sandbox) => {
+  check("requests keep their fields and facts", async (sandbox) => {
     const core = await wasmCore();
     for (const { ask, got } of recordsOf(version, "requests")) {
       const title = JSON.stringify(ask).slice(0, 200);
-      expect.soft(breaches(got, askCore(ask, sandbox, core), freedomsOf(ask)), title).toEqual([]);
+      const now = askCore(ask, sandbox, core);
+      if (!isLiftedRefusal(got, now)) expect.soft(breaches(got, now, promisesOf(ask)), title).toEqual([]);
     }
   });
 
@@ -43,7 +46,7 @@ for (const version of VERSIONS) {
     const site = await sandbox.serve("--data", "store");
     for (const { ask, got } of recordsOf(version, "routes")) {
       const now = await askServer(ask, sandbox, site);
-      expect.soft(breaches(got, now, { free: ["message"] }), JSON.stringify(ask)).toEqual([]);
+      expect.soft(breaches(got, now, ROUTES), JSON.stringify(ask)).toEqual([]);
     }
   });
 
@@ -52,7 +55,7 @@ for (const version of VERSIONS) {
     for (const { file, id } of recordsOf(version, "profiles")) {
       await expectProfile(sandbox, file, file);
       const answer = core.answer({ command: "profile", device: sandbox.read(file) });
-      expect(breaches({ report: { profile: JSON.parse(sandbox.read(file)) } }, answer), file).toEqual([]);
+      expect(losses({ report: { profile: JSON.parse(sandbox.read(file)) } }, answer), file).toEqual([]);
       expect(await sandbox.outputOf(`rooftile upload ${file} --to ${site}`)).toContain(`${site}p/${id}\n`);
     }
   });
@@ -84,7 +87,13 @@ for (const version of VERSIONS) {
     for (const { link, state } of recordsOf(version, "links")) {
       const isShort = link.startsWith("p/");
       const fragment = link.slice(link.indexOf("#"));
-      expect(readLink(fragment, isShort)).toEqual({ state: { ...BLANK, ...withFiles(state, sandbox) } });
+      // tests/browser/export.spec.ts follows these two through their migration. Beside tokens they did nothing.
+      const {
+        export_top: _top,
+        export_fastest: _fastest,
+        ...kept
+      }: Record<string, string> = withFiles(state, sandbox);
+      expect(readLink(fragment, isShort)).toEqual({ state: { ...BLANK, ...kept } });
       if (state.profile) await expectProfile(sandbox, fragment, state.profile.slice(1));
       if (!state.device) continue;
       const { device } = JSON.parse(await sandbox.outputOf(`rooftile devices '${fragment}' --json`));
