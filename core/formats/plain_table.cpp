@@ -48,9 +48,9 @@ Result<Columns> find_columns(const TableHeader& header) {
   for (std::size_t column = 0; column < header.keys.size(); ++column) {
     const std::string& key = header.keys[column];
     std::size_t first = column;
-    if (const auto setting = find_name<Setting>(key == "adtype" ? "dtype" : key)) {
-      if (std::ranges::count(kRowSettings, *setting) > 0)
-        first = columns.settings.emplace(*setting, column).first->second;
+    const auto setting = find_name<Setting>(key == "adtype" ? "dtype" : key);
+    if (setting && std::ranges::count(kRowSettings, *setting) > 0) {
+      first = columns.settings.emplace(*setting, column).first->second;
     } else if (const auto parameter = parse_parameter(key)) {
       first = columns.parameters.emplace(*parameter, column).first->second;
     }
