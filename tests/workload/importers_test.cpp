@@ -95,7 +95,7 @@ TEST_CASE("A run sheet's calls become row-major, and the sink gets them as given
 }
 
 TEST_CASE("A benchmark's output names its GPU and its kernels, and its commands do not count twice") {
-  const std::string output = R"($ hipblaslt-bench -m 64 -n 8 -k 32 --transA T
+  const std::string output = R"($ hipblaslt-bench -m 64 -n 8 -k 32 --transA T -r f8_fnuz_r
 Device ID 0 : AMD Instinct MI300X gfx942:sramecc+:xnack-
 [0]:transA,transB,grouped_gemm,batch_count,m,n,k,beta,a_type,b_type,d_type,hipblaslt-Gflops,us
     T,N,0,1,64,8,32,0,f8_fnuz_r,f8_fnuz_r,f16_r,1.2e+06,9

@@ -23,6 +23,13 @@ bool is_header(const TableHeader& header) {
   return std::ranges::any_of(header.keys, is_rate) && FieldColumns(header.names).has(Field::n);
 }
 
+// Other tools' records have commas too, but no row of results has a mapping, a call or a tuner's signature.
+bool is_of_another_tool(std::string_view line) {
+  return std::ranges::any_of(name_list("{", "}", "TunableOp_", "Validator", "AUTOTUNE ",
+                                       "strides: ", "dtypes: ", "BLOCK_", "desc=[", "I! cuBLAS"),
+                             [&](std::string_view mark) { return contains(line, mark); });
+}
+
 class BenchOutputReader final : public LogReader {
  public:
   bool read(std::string_view line, std::int64_t number, LogRecords& found) override {
@@ -31,8 +38,8 @@ class BenchOutputReader final : public LogReader {
       if (last_ && last_->record) last_->record->kernel = trim(text_after(line, "name:", ",;\""));
       return true;
     }
-    // The next command ends a result, and must not be taken for a row.
-    if (contains(line, "blas-bench ") || contains(line, "blaslt-bench ")) {
+    // The next command or record ends a result, and must not be taken for a row.
+    if (contains(line, "blas-bench ") || contains(line, "blaslt-bench ") || is_of_another_tool(line)) {
       finish(found);
       return false;
     }

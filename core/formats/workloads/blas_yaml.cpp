@@ -81,7 +81,8 @@ class YamlReader final : public LogReader {
     if (is_blas_ && fields[Field::trans_a].empty()) fields[Field::trans_a] = "N";
     found.push_back(
         {.line = line_,
-         .record = whole ? read_record(fields, false) : skip("It is cut off before its closing brace.")});
+         .record = whole ? read_record(fields, false) : skip("It is cut off before its closing brace."),
+         .is_total = is_blas_ && !fields[Field::calls].empty()});
   }
 
   std::optional<Fields> fields_;  // Of the mapping that is open.

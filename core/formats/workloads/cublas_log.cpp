@@ -46,7 +46,7 @@ class CublasLogReader final : public LogReader {
   void finish(LogRecords& found) override {
     const bool is_gemm = contains(fold_name(function_), "gemm");
     if (!function_.empty() && (is_gemm || !fields_[Field::n].empty()))
-      found.push_back({.line = line_, .record = read_call()});
+      found.push_back({.line = line_, .record = read_call(), .from_cublas = true});
     function_.clear();
     allows_tf32_ = false;
   }

@@ -27,6 +27,8 @@ bool is_log(std::string_view opening);
 struct LogRecord {
   std::int64_t line = 0;
   Result<GemmRecord> record;
+  bool from_cublas = false;  // Or from cuBLASLt, so that it is no call of AMD's libraries.
+  bool is_total = false;     // A profile's count of the calls that its program has made.
 };
 using LogRecords = std::vector<LogRecord>;
 

@@ -90,9 +90,10 @@ class LtLogReader final : public LogReader {
     const std::string head = fold_name(line.substr(0, end));
     // Asking for an algorithm runs nothing, and a transform is no product.
     if (!contains(head, "matmul") && !contains(head, "gemm")) return true;
+    const bool from_cublas = contains(head, "cublas");
     if (contains(head, "heuristic") || contains(head, "algo")) {
       if (!has_calls_ && queries_.size() < kMaxQueries)
-        queries_.push_back({.line = number, .record = read_call(line)});
+        queries_.push_back({.line = number, .record = read_call(line), .from_cublas = from_cublas});
       return true;
     }
     has_calls_ = true;
@@ -106,7 +107,7 @@ class LtLogReader final : public LogReader {
       if (enters) found.push_back(std::move(entered->second));
       entered_.erase(entered);
     }
-    LogRecord call{.line = number, .record = read_call(line)};
+    LogRecord call{.line = number, .record = read_call(line), .from_cublas = from_cublas};
     if (enters) {
       entered_.emplace(std::move(thread), std::move(call));
     } else {
