@@ -5,12 +5,15 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <utility>
 
+#include "core/base/escapes.hpp"
 #include "core/diagnose/match_gpu.hpp"
 #include "core/formats/builtin.hpp"
 #include "core/formats/numbers.hpp"
 #include "core/formats/table.hpp"
+#include "core/formats/workloads/model_folder.hpp"
 
 namespace rooftile {
 namespace {
@@ -41,28 +44,51 @@ std::string source_text(const TimedOn& timed, const Gpu& gpu) {
       timed.arch == gpu.arch.name ? "several GPUs share" : fmt::format("is not the {}'s", gpu.name));
 }
 
+std::string passed_over_text(std::span<const InputFile* const> files) {
+  constexpr std::size_t kListed = 8;
+  std::vector<std::string> names;
+  for (const InputFile* file : files.first(std::min(kListed, files.size())))
+    names.push_back(file->name.empty() ? "a text" : harmless(file->name, true));
+  if (files.size() > kListed) names.push_back(fmt::format("{} more", files.size() - kListed));
+  return fmt::format("Passed over {} with no GEMM shapes to add: {}.", count_of(std::ssize(files), "file"),
+                     join_choices(names, "and"));
+}
+
 class WorkloadReader {
  public:
-  explicit WorkloadReader(const WorkloadQuery& query) : query_(&query) {}
+  WorkloadReader(const WorkloadQuery& query, const ModelFolders& folders)
+      : query_(&query), folders_(&folders) {}
+
+  [[nodiscard]] bool has_model() const { return has_model_; }
+
+  void pass_over(const InputFile& file) {
+    if (!quantisations_.contains(&file)) passed_over_.push_back(&file);
+  }
 
   Result<void> read(const InputFile& file, bool several) {
     input_.files.push_back({.name = file.name});
     tally_ = {};
+    ShapeOptions options = query_->shapes;
+    options.quantisation = folders_->quantisation_of(file);
     const auto imported = file.open_text().and_then([&](TextSource source) {
-      return import_shapes(source, query_->shapes, [&](std::int64_t line, const Result<GemmRecord>& record) {
+      return import_shapes(source, options, [&](std::int64_t line, const Result<GemmRecord>& record) {
         return take(line, record);
       });
     });
     WorkloadFile& kept = input_.files.back();
-    if (!imported && file.in_folder && imported.error().code == ErrorCode::unknown_format &&
+    if (!imported && imported.error().code == ErrorCode::unknown_format &&
         kept.rows_read + kept.rows_skipped == 0) {
       input_.files.pop_back();
-      if (passed_over_++ == 0) first_refusal_ = file.blame(imported.error());
+      pass_over(file);
+      std::optional<Error>& first = file.in_folder ? first_refusal_ : first_named_refusal_;
+      if (!first) first = file.blame(imported.error());
       return {};
     }
     if (!imported) return fail(file.blame(imported.error()));
     kept.format = imported->format;
     kept.is_model = imported->is_model;
+    has_model_ = has_model_ || kept.is_model;
+    if (imported->read_quantisation) quantisations_.insert(options.quantisation);
     const auto add = [&](const std::vector<std::string>& sentences, std::vector<std::string>& list) {
       for (const std::string& sentence : sentences)
         list.push_back(several ? file.blame({.message = sentence}).message : sentence);
@@ -79,15 +105,14 @@ class WorkloadReader {
   }
 
   Result<WorkloadInput> finish() && {
+    // A file that the user names must be read, unless it may have come along with a model's config.
+    if (first_named_refusal_ && !has_model_) return fail(*first_named_refusal_);
     input_.shapes = std::move(merger_).finish();
     if (input_.shapes.empty()) return fail(nothing_read());
-    if (passed_over_ > 0)
-      input_.warnings.push_back(
-          fmt::format("Passed over {} with no GEMM shapes.", count_of(passed_over_, "file")));
+    if (!passed_over_.empty()) input_.warnings.push_back(passed_over_text(passed_over_));
     const ShapeOptions& options = query_->shapes;
     const bool tokens_unused = !options.tokens.empty() && query_->common.target != ExportTarget::vllm;
-    if (std::ranges::none_of(input_.files, &WorkloadFile::is_model) &&
-        (tokens_unused || options.tensor_parallel > 1 || options.unfused))
+    if (!has_model_ && (tokens_unused || options.tensor_parallel > 1 || options.unfused))
       input_.warnings.emplace_back(
           "Tokens, tensor parallelism and fusing apply to a model's config.json, and change nothing here.");
     if (std::ranges::any_of(input_.shapes, [](const WorkShape& shape) {
@@ -143,6 +168,7 @@ class WorkloadReader {
                  .calls = record->calls,
                  .measured = time_of(*record),
                  .label = record->label.substr(0, kLongestText),
+                 .blocks = record->blocks ? std::vector{*record->blocks} : std::vector<WeightBlocks>{},
                  .file = place,
                  .line = line});
     return {};
@@ -156,7 +182,8 @@ class WorkloadReader {
                         .calls = record.calls,
                         .is_trial = record.is_trial,
                         .comparable = source->second || query_->same_device,
-                        .kernel = record.kernel.substr(0, kLongestText)};
+                        .kernel = record.kernel.substr(0, kLongestText),
+                        .in_kernel_order = record.in_kernel_order};
   }
 
   [[nodiscard]] std::vector<std::string> file_notes(const WorkloadFile& file) const {
@@ -206,19 +233,32 @@ class WorkloadReader {
   }
 
   const WorkloadQuery* query_;
+  const ModelFolders* folders_;
   WorkloadInput input_;
   ShapeMerger merger_;
   Tally tally_;
-  std::int64_t passed_over_ = 0;
-  std::optional<Error> first_refusal_;
+  bool has_model_ = false;
+  std::set<const InputFile*> quantisations_;  // Those that were read with a config.
+  std::vector<const InputFile*> passed_over_;
+  std::optional<Error> first_refusal_;  // Of a folder's files.
+  std::optional<Error> first_named_refusal_;
 };
 
 }  // namespace
 
 Result<WorkloadInput> read_workload(std::span<const InputFile> files, const WorkloadQuery& query) {
-  WorkloadReader reader(query);
-  for (const InputFile& file : files) {
-    if (const auto read = reader.read(file, files.size() > 1); !read) return fail(read.error());
+  const ModelFolders folders(files);
+  WorkloadReader reader(query, folders);
+  // A model's other files come last, and are read only if no model is among the rest.
+  for (const bool companions : {false, true}) {
+    for (const InputFile& file : files) {
+      if (folders.is_companion(file) != companions) continue;
+      if (companions && reader.has_model()) {
+        reader.pass_over(file);
+      } else if (const auto read = reader.read(file, files.size() > 1); !read) {
+        return fail(read.error());
+      }
+    }
   }
   return std::move(reader).finish();
 }

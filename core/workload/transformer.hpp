@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/gemm/problem.hpp"
+#include "core/workload/weight_blocks.hpp"
 
 namespace rooftile {
 
@@ -67,6 +68,7 @@ struct Transformer {
 
   DType dtype = DType::bf16;  // Of every output, and of the layers that are not quantised.
   std::optional<LayerTypes> quantised;
+  WeightBlocks blocks;
   bool quantises_attention = true;
   bool quantises_shared_experts = true;
 };

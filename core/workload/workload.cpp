@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "core/base/lists.hpp"
 #include "core/base/scramble.hpp"
 
 namespace rooftile {
@@ -23,6 +24,7 @@ void merge_time(std::optional<MeasuredTime>& kept, MeasuredTime next) {
     } else if (next.seconds < kept->seconds) {
       kept->seconds = next.seconds;
       kept->kernel = std::move(next.kernel);
+      kept->in_kernel_order = next.in_kernel_order;
     }
   }
 }
@@ -56,6 +58,7 @@ void ShapeMerger::add(WorkShape shape) {
   kept.calls += shape.calls;
   if (shape.measured) merge_time(kept.measured, *std::move(shape.measured));
   merge_label(kept.label, shape.label);
+  for (const WeightBlocks& blocks : shape.blocks) add_once(kept.blocks, blocks);
 }
 
 std::vector<WorkShape> ShapeMerger::finish() && {

@@ -10,6 +10,7 @@
 
 #include "core/base/parallel.hpp"
 #include "core/gemm/problem.hpp"
+#include "core/workload/weight_blocks.hpp"
 
 namespace rooftile {
 
@@ -19,13 +20,15 @@ struct MeasuredTime {
   bool is_trial = false;    // The fastest of a tuner's tries. Otherwise it is the mean of the calls.
   bool comparable = false;  // Whether it was taken on the GPU that is being planned for.
   std::string kernel;
+  bool in_kernel_order = false;  // The problem's m and n are the kernel's own, whatever its name implies.
 };
 
 struct WorkShape {
   Problem problem;
   std::int64_t calls = 0;
   std::optional<MeasuredTime> measured;
-  std::string label;  // The names of its layers or operators.
+  std::string label;                 // The names of its layers or operators.
+  std::vector<WeightBlocks> blocks;  // Of the models that it is a layer of.
   // Where it first appears.
   std::size_t file = 0;
   std::int64_t line = 0;

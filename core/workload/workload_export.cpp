@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "core/base/arithmetic.hpp"
 #include "core/base/lists.hpp"
+#include "core/gemm/exports/vllm.hpp"
 #include "core/gemm/exports/writers.hpp"
+#include "core/workload/vllm_layers.hpp"
 
 namespace rooftile {
 namespace {
@@ -48,8 +51,6 @@ Problem layer_of(Problem problem) {
   return problem;
 }
 
-Problem weights_of(const Problem& problem) { return {.n = problem.n, .k = problem.k}; }
-
 class WorkloadExporter {
  public:
   WorkloadExporter(const Estimator& estimator, const RankRequest& request, std::span<const WorkShape> shapes,
@@ -67,12 +68,8 @@ class WorkloadExporter {
       write_vllm_files();
     } else if (timed_.empty()) {
       return fail(*plan_->shapes.front().refusal);
-    } else if (options_.target == ExportTarget::triton) {
-      keep(write_cover(timed_, goal), "", std::ssize(timed_));
-    } else if (options_.target == ExportTarget::triton_bench) {
-      write_scripts();
-    } else {
-      write_kinds(goal);
+    } else if (const auto written = write_cover(goal); !written) {
+      return fail(written.error());
     }
     if (result_.files.empty()) return fail(*refusal_);
     if (refusal_)
@@ -102,53 +99,74 @@ class WorkloadExporter {
     for (const std::string& sentence : part->notes) note(sentence);
   }
 
-  [[nodiscard]] Result<Export> write_cover(std::span<const std::size_t> places, const CoverGoal& goal) const {
+  // Every file holds members of the cover that the report shows, in its order.
+  Result<void> write_cover(const CoverGoal& goal) {
+    if (request_.family == Family::library)
+      return prepare_export(estimator_->gpu, request_for(timed_.front()), options_)
+          .map([](const RankRequest&) {});
+    cover_ = cover_workload(*estimator_, request_, shapes_, *plan_, timed_, goal, *run_);
+    if (cover_.members.empty()) return fail(ErrorCode::no_candidate, "pins", cover_text(cover_));
+    note(cover_text(cover_));
+    if (const auto gain = split_k_gain(plan_->totals)) note(split_k_note(*gain));
+    Places served;
+    for (std::size_t i = 0; i < timed_.size(); ++i) {
+      if (cover_.choices[i].member < 0) continue;
+      served.push_back(timed_[i]);
+      member_of_[timed_[i]] = static_cast<std::size_t>(cover_.choices[i].member);
+    }
+    if (options_.target == ExportTarget::triton) {
+      keep(write_members(served, options_), "", std::ssize(served));
+    } else if (options_.target == ExportTarget::triton_bench) {
+      write_scripts(served);
+    } else {
+      write_kinds(served);
+    }
+    return {};
+  }
+
+  // Those that serve any of `places`.
+  [[nodiscard]] Result<Export> write_members(std::span<const std::size_t> places,
+                                             const ExportOptions& options) const {
     // An option that suits the narrowest type suits the others.
     const std::size_t sample = *std::ranges::min_element(
         places, {}, [&](std::size_t place) { return bits_of(shapes_[place].problem.math_dtype()); });
-    const auto request = prepare_export(estimator_->gpu, request_for(sample), options_);
+    const auto request = prepare_export(estimator_->gpu, request_for(sample), options);
     if (!request) return fail(request.error());
-    const WorkloadCover cover = cover_workload(*estimator_, *request, shapes_, *plan_, places, goal, *run_);
-    if (cover.members.empty()) return fail(ErrorCode::no_candidate, "pins", cover_text(cover));
+    std::set<std::size_t> seats;
+    for (const std::size_t place : places) seats.insert(member_of_.at(place));
     std::vector<ChosenConfig> chosen;
-    chosen.reserve(cover.members.size());
-    for (const CoverMember& member : cover.members) {
+    for (const std::size_t seat : seats) {
+      const CoverMember& member = cover_.members[seat];
       chosen.push_back({.config = member.config,
                         .remark = fmt::format(
-                            "{:.0f}% of the time: {}{}", 100 * member.seconds / cover.seconds,
+                            "{:.0f}% of the time: {}{}", 100 * member.seconds / cover_.seconds,
                             shape_text(shapes_[member.costliest].problem),
                             member.shapes > 1 ? " and " + count_of(member.shapes - 1, "other shape") : "")});
     }
-    auto written = write_export(estimator_->gpu, *request, chosen, options_, cover_text(cover));
-    if (!written) return written;
-    written->notes.insert(written->notes.begin(), cover_text(cover));
-    if (request->pins.given[Parameter::split_k] && !request_.pins.given[Parameter::split_k])
-      written->notes.emplace_back(
-          "Split-K configs are left out. If your kernel has that parameter, name it, as in split_k=SPLIT_K.");
-    return written;
+    return write_export(estimator_->gpu, *request, chosen, options, cover_text(cover_));
   }
 
-  void write_kinds(const CoverGoal& goal) {
-    const std::vector<Places> kinds = group_by(shapes_, timed_, kind_of);
+  void write_kinds(std::span<const std::size_t> places) {
+    const std::vector<Places> kinds = group_by(shapes_, places, kind_of);
     for (std::size_t i = 0; i < kinds.size(); ++i) {
       const Problem& problem = shapes_[kinds[i].front()].problem;
       const std::string prefix =
           fmt::format("{}_{}_{}_", i + 1, name_of(problem.dtype), name_of(problem.layout));
-      keep(write_cover(kinds[i], goal), kinds.size() > 1 ? prefix : "", std::ssize(kinds[i]));
+      keep(write_members(kinds[i], options_), kinds.size() > 1 ? prefix : "", std::ssize(kinds[i]));
     }
   }
 
-  void write_scripts() {
-    const std::vector<Places> layers = group_by(shapes_, timed_, layer_of);
+  void write_scripts(std::span<const std::size_t> places) {
+    const std::vector<Places> layers = group_by(shapes_, places, layer_of);
     for (std::size_t i = 0; i < std::min(layers.size(), kMostBenchScripts); ++i) {
+      const auto costliest = std::span(layers[i]).first(std::min(layers[i].size(), kMaxTokenCounts));
       ExportOptions options = options_;
       options.tokens.clear();
-      for (const std::size_t place : layers[i]) {
-        if (options.tokens.size() < kMaxTokenCounts) options.tokens.push_back(shapes_[place].problem.m);
-      }
-      const RankRequest request = request_for(layers[i].front());
-      keep(export_configs(*estimator_, request, options),
-           layers.size() > 1 ? fmt::format("{}_n{}_k{}_", i + 1, request.problem.n, request.problem.k) : "",
+      for (const std::size_t place : costliest) options.tokens.push_back(shapes_[place].problem.m);
+      std::ranges::sort(options.tokens);
+      const Problem& problem = shapes_[costliest.front()].problem;
+      keep(write_members(costliest, options),
+           layers.size() > 1 ? fmt::format("{}_n{}_k{}_", i + 1, problem.n, problem.k) : "",
            std::ssize(layers[i]));
     }
     if (layers.size() > kMostBenchScripts)
@@ -156,48 +174,16 @@ class WorkloadExporter {
                        with_commas(std::ssize(layers))));
   }
 
-  // Those that a GPU without fp8 refuses are among them, so that the error is the export's own.
-  [[nodiscard]] Places dense_fp8(Scales scales) const {
-    Places places;
-    for (const std::size_t place : plan_->order) {
-      const Problem& problem = shapes_[place].problem;
-      const bool is_linear = problem.layout == Layout::rc && problem.batch == 1 && problem.groups == 1;
-      if (is_linear && problem.dtype == DType::fp8 && problem.b_dtype == DType::fp8 &&
-          problem.scales == scales)
-        places.push_back(place);
-    }
-    return places;
-  }
-
   void write_vllm_files() {
-    Places places = dense_fp8(Scales::block);
-    if (places.empty()) {
-      places = dense_fp8(Scales::none);
-      note(
-          "These fp8 layers have no block scales. vLLM loads the files only for a checkpoint with 128x128 "
-          "blocks.");
-    }
-    if (places.empty()) {
-      refusal_ = Error{.code = ErrorCode::unsupported_type,
-                       .field = "dtype",
-                       .message =
-                           "The vllm export is for vLLM's block-fp8 matmul, and this workload has no dense "
-                           "fp8 layer. Give an fp8 or an unquantised model's config, or export for triton."};
-    }
-    const std::vector<Places> layers = group_by(shapes_, places, weights_of);
-    std::vector<Result<Export>> parts(layers.size());
-    (*run_)(layers.size(), [&](std::size_t i) {
-      RankRequest request = request_for(layers[i].front());
-      request.problem.accumulate = false;  // The file's name knows only n and k.
-      if (request.problem.out_dtype == DType::fp8) request.problem.out_dtype = DType::bf16;
-      parts[i] = export_configs(*estimator_, request, options_);
+    const VllmLayers found = find_vllm_layers(shapes_, plan_->order);
+    std::vector<Result<Export>> parts(found.layers.size());
+    (*run_)(parts.size(), [&](std::size_t i) {
+      parts[i] = export_vllm_layer(*estimator_, request_, found.layers[i], options_);
     });
     for (Result<Export>& part : parts) keep(std::move(part), "", 1);
-    note(
-        "vLLM looks for these files in vllm/model_executor/layers/quantization/utils/configs/. Experts run "
-        "in its fused MoE kernel, which has files of another kind.");
-    if (estimator_->gpu.driver_name.empty())
-      note("The profile does not say what the driver calls this GPU, so device_name may differ.");
+    if (found.refusal) keep(fail(*found.refusal), "", found.refused);
+    for (const std::string& sentence : found.notes) note(sentence);
+    for (const std::string& sentence : vllm_conditions(estimator_->gpu)) note(sentence);
   }
 
   const Estimator* estimator_;
@@ -207,6 +193,8 @@ class WorkloadExporter {
   ExportOptions options_;
   const ParallelFor* run_;
   std::span<const std::size_t> timed_;
+  WorkloadCover cover_;
+  std::map<std::size_t, std::size_t> member_of_;  // By a shape's place, if the cover serves it.
   Export result_;
   std::optional<Error> refusal_;  // The first.
   std::int64_t left_out_ = 0;

@@ -1,6 +1,9 @@
+#include <algorithm>
 #include <nlohmann/json.hpp>
+#include <tuple>
 
 #include "tests/exports/exporting.hpp"
+#include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 
 namespace rooftile::test {
@@ -85,6 +88,37 @@ TEST_CASE("the vLLM file is named for the GPU as vLLM calls it") {
   CHECK_THAT(file_name(job), ContainsSubstring("=Lab_H200_rack_2,"));
   job.profile.device.driver_name.clear();
   CHECK_THAT(job.result().notes.back(), ContainsSubstring("device_name may differ"));
+}
+
+TEST_CASE("a probed GPU's vLLM file has vLLM's name for it, and not the driver's") {
+  for (const auto& [device, driver, name] :
+       {std::tuple("mi300x", "AMD Instinct MI300X VF", "AMD_Instinct_MI300X"),
+        {"mi300x", "AMD Instinct MI300X OAM", "AMD_Instinct_MI300X"},
+        {"mi300x", "AMD Radeon Graphics", "AMD_Instinct_MI300X"},
+        {"mi300x", "AMD Instinct MI300X HF", "AMD_Instinct_MI300X_HF"},
+        {"mi300x", "AMD Instinct MI308X", "AMD_Instinct_MI308X"},
+        {"mi325x", "AMD Instinct MI325 OAM", "AMD_Instinct_MI325X"},
+        {"mi355x", "gfx950", "AMD_Instinct_MI355X"},
+        {"rx9070xt", "AMD Radeon AI PRO R9700", "AMD_Radeon_R9700"},
+        {"h100-sxm", "NVIDIA H100 80GB HBM3 MIG 3g.40gb", "NVIDIA_H100_80GB_HBM3"}}) {
+    Exporting job = layer(device);
+    job.options.tokens = {1};
+    job.profile.device.driver_name = driver;
+    CHECK_THAT(file_name(job), ContainsSubstring("device_name=" + std::string(name) + ","));
+  }
+}
+
+TEST_CASE("the vLLM export says what makes vLLM read it") {
+  const auto says = [](std::string_view device, const std::string& part) {
+    Exporting job = layer(device);
+    job.options.tokens = {1};
+    return std::ranges::any_of(job.result().notes,
+                               [&](const std::string& note) { return mentions(note, part); });
+  };
+  for (const auto* device : {"h100-sxm", "b200", "rtx5090"}) CHECK(says(device, "--linear-backend triton"));
+  CHECK_FALSE(says("l40s", "--linear-backend"));
+  CHECK(says("mi355x", "device_name may differ"));
+  CHECK_FALSE(says("mi300x", "device_name may differ"));
 }
 
 TEST_CASE("the vLLM export refuses what vLLM's kernel does not do") {

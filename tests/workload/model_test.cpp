@@ -158,7 +158,7 @@ TEST_CASE("Quantisation follows the config, and spares the output head") {
   const Json older =
       Json::parse(R"({"compression_config": {"quant_method": "fp8", "weight_block_size": [64, 64]}})");
   CHECK(layers_of(older).front() == "5x1280x1024 fp8 rc x6");
-  CHECK(any_mentions(reading(config_with(older)).warnings, "not 128x128"));
+  CHECK(any_mentions(reading(config_with(older)).warnings, "64x64, but are timed as 128x128"));
   CHECK(first("null", "dtype=fp8") == "fp8 block");
   CHECK(shapes_in(reading(config_with(Json::object()), "tokens=5", "t4")).front() ==
         "5x1280x1024 fp16 rc x6");

@@ -46,7 +46,7 @@ Result<GemmRecord> read_row(const TableHeader& header, const Cells& row) {
     fields[Field::time_ms] = cell("Runtime");
 
   auto record = read_record(fields, transposed, header.numbers);
-  if (record) record->is_trial = true;
+  if (record) record->is_trial = record->in_kernel_order = true;
   return record;
 }
 

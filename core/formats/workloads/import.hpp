@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/formats/text_source.hpp"
+#include "core/formats/input_file.hpp"
 #include "core/formats/workloads/record.hpp"
 
 namespace rooftile {
@@ -21,11 +21,14 @@ struct ShapeOptions {
   bool unfused = false;        // Projections that an inference server would merge stay apart.
   std::optional<DType> dtype;  // A narrow one quantises a model that does not say how it is quantised.
   bool has_bf16 = true;        // Without it, a bf16 model runs in fp16.
+  // The hf_quant_config.json beside it, where ModelOpt may have put the quantisation. Null if there is none.
+  const InputFile* quantisation = nullptr;
 };
 
 struct ShapeFile {
   std::string_view format;  // "tunableop"
   bool is_model = false;
+  bool read_quantisation = false;  // That of the options.
   std::vector<std::string> notes;  // Sentences on what was assumed.
   std::vector<std::string> warnings;
 };

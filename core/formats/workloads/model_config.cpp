@@ -9,11 +9,13 @@
 
 #include "core/formats/json.hpp"
 #include "core/formats/numbers.hpp"
+#include "core/formats/typed_json.hpp"
 #include "core/formats/workloads/words.hpp"
 
 namespace rooftile::shapes {
 namespace {
 
+constexpr std::size_t kMaxConfigBytes = std::size_t{8} << 20;
 // No model comes near it, and products of two such sizes cannot overflow.
 constexpr std::int64_t kMaxModelSize = 1 << 24;
 
@@ -79,6 +81,24 @@ Result<ModelConfig> ModelConfig::parse(std::string text) {
   return config;
 }
 
+Result<ModelConfig> ModelConfig::read(TextSource& source) {
+  const Error too_long{.code = ErrorCode::limit_exceeded,
+                       .message = "This is over the limit of 8 MiB for a model's config."};
+  return read_json_text(source, kMaxConfigBytes, too_long).and_then(parse);
+}
+
+bool ModelConfig::has_quantisation() const {
+  return has_key_under("quantization_config.") || has_key_under(section_ + "quantization_config.");
+}
+
+void ModelConfig::take_quantisation(const ModelConfig& scheme) {
+  constexpr std::string_view kOwnSection = "quantization.";
+  values_["quantization_config.quant_method"] = {"modelopt"};
+  for (const auto& [key, values] : scheme.values_)
+    values_["quantization_config." + key.substr(key.starts_with(kOwnSection) ? kOwnSection.size() : 0)] =
+        values;
+}
+
 bool ModelConfig::has_key_under(std::string_view section) const {
   const auto first = values_.lower_bound(section);
   return first != values_.end() && first->first.starts_with(section);
@@ -134,12 +154,17 @@ std::int64_t ModelConfig::required_size(std::string_view names) {
   return std::max<std::int64_t>(value, 1);
 }
 
-std::string ModelConfig::text_between(std::string_view start, std::string_view end) const {
+std::vector<std::string> ModelConfig::list_between(std::string_view start, std::string_view end) const {
   for (const auto& [key, values] : values_) {
     const bool starts = key.starts_with(start) || key.starts_with(section_ + std::string(start));
-    if (starts && key.ends_with(end) && !values.empty()) return values.front();
+    if (starts && key.ends_with(end) && !values.empty()) return values;
   }
-  return "";
+  return {};
+}
+
+std::string ModelConfig::text_between(std::string_view start, std::string_view end) const {
+  const auto values = list_between(start, end);
+  return values.empty() ? "" : values.front();
 }
 
 bool ModelConfig::has_section(std::string_view words) const {

@@ -18,7 +18,11 @@ namespace rooftile::shapes {
 // Keeps the first fault, so that a reader can be written straight through and check once.
 class ModelConfig {
  public:
-  static Result<ModelConfig> parse(std::string text);
+  static Result<ModelConfig> read(TextSource& source);
+
+  [[nodiscard]] bool has_quantisation() const;
+  // From ModelOpt's hf_quant_config.json.
+  void take_quantisation(const ModelConfig& scheme);
 
   // Each takes names apart by spaces, and answers for the first that has a value. The language model's own
   // section comes first; `outer` lets the whole model's values stand in.
@@ -28,6 +32,7 @@ class ModelConfig {
   std::int64_t required_size(std::string_view names);  // Positive.
 
   // The value of the first key that starts and ends so, in either section.
+  [[nodiscard]] std::vector<std::string> list_between(std::string_view start, std::string_view end) const;
   [[nodiscard]] std::string text_between(std::string_view start, std::string_view end) const;
 
   // Whether a section of the whole model has one of these words in its name.
@@ -36,6 +41,7 @@ class ModelConfig {
   [[nodiscard]] const std::optional<Error>& fault() const { return fault_; }
 
  private:
+  static Result<ModelConfig> parse(std::string text);
   [[nodiscard]] bool has_key_under(std::string_view section) const;
   void add_defaults();
 

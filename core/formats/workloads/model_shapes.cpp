@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "core/base/escapes.hpp"
 #include "core/formats/numbers.hpp"
 #include "core/formats/typed_json.hpp"
 #include "core/formats/workloads/formats.hpp"
@@ -16,7 +17,6 @@
 namespace rooftile::shapes {
 namespace {
 
-constexpr std::size_t kMaxConfigBytes = std::size_t{8} << 20;
 constexpr std::int64_t kMaxLayers = 4096;
 constexpr std::array<std::int64_t, 3> kUsualTokens{1, 64, 2048};
 
@@ -269,11 +269,17 @@ bool is_model(std::string_view opening) {
 }
 
 Result<ShapeFile> read_model(TextSource& source, const ShapeOptions& options, const RecordSink& sink) {
-  const Error too_long{.code = ErrorCode::limit_exceeded,
-                       .message = "This is over the limit of 8 MiB for a model's config."};
-  auto config = read_json_text(source, kMaxConfigBytes, too_long).and_then(ModelConfig::parse);
+  auto config = ModelConfig::read(source);
   if (!config) return fail(config.error());
   ShapeFile file{.format = "model_config", .is_model = true};
+  if (options.quantisation != nullptr && !config->has_quantisation()) {
+    const InputFile& beside = *options.quantisation;
+    const auto scheme = beside.open_text().and_then([](TextSource text) { return ModelConfig::read(text); });
+    if (!scheme) return fail(ErrorCode::bad_input, "files", beside.blame(scheme.error()).message);
+    config->take_quantisation(*scheme);
+    file.read_quantisation = true;
+    file.notes.push_back(fmt::format("The quantisation is that of {}.", harmless(beside.name, true)));
+  }
   auto model = read_transformer(*config, file);
   if (!model) return fail(model.error());
   std::set<std::int64_t> tokens(options.tokens.begin(), options.tokens.end());
@@ -289,6 +295,7 @@ Result<ShapeFile> read_model(TextSource& source, const ShapeOptions& options, co
       GemmRecord record = record_of(layer.problem);
       record.calls = layer.calls;
       record.label = layer.name;
+      record.blocks = model->blocks;
       if (const auto taken = sink(0, record); !taken) return fail(taken.error());
     }
   }

@@ -64,7 +64,8 @@ std::optional<LayerTypes> read_quantisation(const ModelConfig& config, const std
   } else {
     return std::nullopt;
   }
-  if ((has_blocks || contains(scheme, "blockscales")) && bits_of(types.activations) == 8)
+  if ((has_blocks || contains(scheme, "blockscales") || contains(scheme, "fp8pbwo")) &&
+      bits_of(types.activations) == 8)
     types.scales = Scales::block;
   if (types.weights == DType::fp4 || contains(scheme, "mxfp8")) types.scales = Scales::mx;
   return types;
@@ -86,10 +87,19 @@ bool is_spared(const ModelConfig& config, std::string_view part, std::string_vie
   return layers > 0 && named >= layers;
 }
 
-bool has_other_blocks(const ModelConfig& config) {
-  auto sides = config.list(fmt::format("{}weight_block_size", kSection), true);
-  sides.push_back(config.text_between(kSection, ".weights.block_structure"));
-  return std::ranges::any_of(sides, [](const std::string& side) { return is_digits(side) && side != "128"; });
+// A list, or in early releases of compressed-tensors "128x128". ModelOpt's schemes name no size but their
+// own.
+WeightBlocks read_blocks(const ModelConfig& config) {
+  auto given = config.list(fmt::format("{}weight_block_size", kSection), true);
+  if (given.empty()) given = config.list_between(kSection, ".weights.block_structure");
+  if (given.empty()) given = config.list_between(kSection, ".weight.block_size");
+  std::vector<std::int64_t> sides;
+  for (const std::string& text : given) {
+    for (const std::string_view side : words_of(text, "x"))
+      sides.push_back(std::max<std::int64_t>(parse_integer(side, "").value_or(1), 1));
+  }
+  if (sides.empty()) return {.n = kScaleBlock, .k = kScaleBlock};
+  return {.n = sides.front(), .k = sides.back()};
 }
 
 DType read_dtype(const ModelConfig& config, const ShapeOptions& options, ShapeFile& file) {
@@ -129,10 +139,13 @@ void read_model_types(const ModelConfig& config, const ShapeOptions& options, Tr
   if (model.quantised) {
     model.quantises_attention = !is_spared(config, "self_attn", "oproj", model.attention.count);
     model.quantises_shared_experts = !is_spared(config, "shared_expert", "downproj", model.experts.count);
-    if (model.quantised->scales == Scales::block && has_other_blocks(config))
-      file.warnings.emplace_back(
-          "The config's blocks of scales are not 128x128, but are modelled so. For this model, vLLM would "
-          "not load the files of an export.");
+    if (model.quantised->scales == Scales::block) {
+      model.blocks = read_blocks(config);
+      if (model.blocks.n != kScaleBlock || model.blocks.k != kScaleBlock)
+        file.warnings.push_back(
+            fmt::format("The config's blocks of scales are {}x{}, but are timed as 128x128.", model.blocks.n,
+                        model.blocks.k));
+    }
     if (asks_narrow && *options.dtype != model.quantised->weights)
       file.warnings.push_back(fmt::format("The config says how the model is quantised, so {} is not used.",
                                           name_of(*options.dtype)));
@@ -142,6 +155,8 @@ void read_model_types(const ModelConfig& config, const ShapeOptions& options, Tr
         type == DType::fp8 ? Scales::block : (type == DType::fp4 ? Scales::mx : Scales::none);
     model.quantised = {
         .activations = type == DType::int4 ? model.dtype : type, .weights = type, .scales = scales};
+    if (scales == Scales::block && method.empty())
+      model.blocks = {.n = kScaleBlock, .k = kScaleBlock, .requested = true};
     source = "as asked for, since the config names none that is known";
   } else if (!method.empty()) {
     file.warnings.push_back(

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "core/gemm/problem.hpp"
+#include "core/workload/weight_blocks.hpp"
 
 namespace rooftile {
 
@@ -36,6 +37,7 @@ struct GemmRecord {
   std::string compute_type;
   Scales scales = Scales::none;
   bool accumulate = false;
+  std::optional<WeightBlocks> blocks;  // Of a model's layer.
 
   std::int64_t calls = 1;
   std::optional<double> seconds;  // Of one call.
@@ -43,6 +45,7 @@ struct GemmRecord {
   bool is_trial = false;          // One of a tuner's tries, of which only the fastest would be used.
   TimedOn timed_on;
   std::string kernel;
+  bool in_kernel_order = false;  // Once it is row-major, its m and n are those of the kernel's tile.
 
   std::string label;         // A layer's or an operator's name.
   std::string id_csv_entry;  // A run sheet's own columns.
