@@ -28,14 +28,17 @@ struct Request {
   std::size_t limit = kAllRows;
 };
 
-ShapeFilter read_filter(JsonFields fields) {
+Result<ShapeFilter> read_filter(JsonFields fields) {
   const auto given = [&](std::string_view key) { return !fields.optional_text(key).empty(); };
-  ShapeFilter filter{.search = fields.optional_text("search"), .rising = fields.flag("rising")};
+  ShapeFilter filter{.rising = fields.flag("rising")};
   if (given("dtype")) filter.dtype = fields.name<DType>("dtype");
   if (given("limiter")) filter.limiter = fields.name<Limiter>("limiter");
   if (given("only")) filter.trait = fields.name<ShapeTrait>("only");
   if (given("sort")) filter.key = fields.name<ShapeKey>("sort");
+  auto search = parse_shape_search(fields.optional_text("search"));
   fields.refuse_others();
+  if (!search) return fail(search.error());
+  filter.search = *std::move(search);
   return filter;
 }
 
@@ -56,7 +59,7 @@ Result<Request> read_request(const Json& json, std::span<const InputFile> stream
     const bool is_profile = setting == WorkloadSetting::compare && !request.other_profile.empty();
     request.settings.own[setting] = is_profile ? "other.json" : fields.as_typed(name_of(setting));
   }
-  if (fields.has("filter")) request.filter = read_filter(fields.object("filter"));
+  auto filter = fields.has("filter") ? read_filter(fields.object("filter")) : ShapeFilter{};
   const auto rows = [&](std::string_view key) {
     return static_cast<std::size_t>(std::min<std::int64_t>(fields.count(key), kMaxDimension));
   };
@@ -64,6 +67,8 @@ Result<Request> read_request(const Json& json, std::span<const InputFile> stream
   if (fields.has("limit")) request.limit = rows("limit");
   fields.refuse_others();
   if (fault) return fail(*fault);
+  if (!filter) return fail(filter.error());
+  request.filter = *std::move(filter);
   return request;
 }
 
@@ -78,12 +83,17 @@ Result<WorkloadQuery> read_query_of(const Request& request) {
       .and_then([&](const Profile& other) { return read_workload_query(*profile, other, request.settings); });
 }
 
-// All that a plan depends on. An export's target counts only through the type and the family that it implies.
+// All that a plan depends on. An export's target counts only through the type and the family that it implies,
+// and the kernel's names through the pins and split-K.
 std::string identity_of(const Request& request, const WorkloadQuery& query) {
   WorkloadSettings settings = request.settings;
   for (const Setting setting : {Setting::top, Setting::max_loss, Setting::target, Setting::names})
     settings.common[setting].clear();
-  settings.common[Setting::family] = name_of(query.common.request.family);
+  const RankRequest& ranking = query.common.request;
+  settings.common[Setting::family] = name_of(ranking.family);
+  settings.common[Setting::split_k] = ranking.split_k ? "true" : "";
+  settings.common[Setting::pins] +=
+      fmt::format(" {} {}", ranking.pins.values.group_m, ranking.pins.values.split_k);
   settings.common[Setting::dtype] = query.shapes.dtype ? name_of(*query.shapes.dtype) : "";
   return fmt::format("{}\n{}\n{}\n{}", request.key, workload_command_line(request.files, settings),
                      request.device.profile_json, request.other_profile);

@@ -1,85 +1,22 @@
 #include "core/workload/selection.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <charconv>
 #include <map>
-#include <string_view>
 #include <tuple>
 #include <utility>
-
-#include "core/base/strings.hpp"
 
 namespace rooftile {
 namespace {
 
-// "m<=64"
-struct SizeTest {
-  std::int64_t Problem::* size = nullptr;
-  std::string relation;
-  std::int64_t value = 0;
-
-  [[nodiscard]] bool passes(const Problem& problem) const {
-    const std::int64_t own = problem.*size;
-    return relation.find(own == value ? '=' : (own < value ? '<' : '>')) != std::string::npos;
-  }
-};
-
-std::optional<SizeTest> read_test(std::string_view word) {
-  constexpr std::array<std::pair<std::string_view, std::int64_t Problem::*>, 5> kSizes{
-      {{"m", &Problem::m},
-       {"n", &Problem::n},
-       {"k", &Problem::k},
-       {"batch", &Problem::batch},
-       {"groups", &Problem::groups}}};
-  const std::size_t start = word.find_first_of("<=>");
-  const std::size_t end = word.find_first_not_of("<=>", start);
-  for (const auto& [name, size] : kSizes) {
-    if (end == std::string_view::npos || word.substr(0, start) != name) continue;
-    SizeTest test{.size = size, .relation = std::string(word.substr(start, end - start))};
-    const auto [past, status] = std::from_chars(word.data() + end, word.data() + word.size(), test.value);
-    if (status == std::errc{} && past == word.data() + word.size()) return test;
-  }
-  return std::nullopt;
+bool passes_filter(const ShapeFilter& filter, const WorkShape& shape, const ShapePlan& plan) {
+  const Problem& problem = shape.problem;
+  if (filter.dtype && filter.dtype != problem.dtype && filter.dtype != problem.b_dtype) return false;
+  if (filter.limiter && (plan.refusal || filter.limiter != plan.limiter)) return false;
+  const EnumArray<ShapeTrait, bool> traits{
+      {plan.nearby.has_value(), shape.measured.has_value(), plan.refusal != nullptr}};
+  return (!filter.trait || traits[*filter.trait]) && filter.search.matches(shape);
 }
-
-class Sieve {
- public:
-  explicit Sieve(const ShapeFilter& filter) : filter_(&filter) {
-    const std::string search = ascii_lower(filter.search);
-    for (const std::string_view word : words_of(search, " ,")) {
-      if (const auto test = read_test(word)) {
-        tests_.push_back(*test);
-      } else {
-        words_.emplace_back(word);
-      }
-    }
-  }
-
-  [[nodiscard]] bool passes(const WorkShape& shape, const ShapePlan& plan) const {
-    const Problem& problem = shape.problem;
-    if (filter_->dtype && filter_->dtype != problem.dtype && filter_->dtype != problem.b_dtype) return false;
-    if (filter_->limiter && (plan.refusal || filter_->limiter != plan.limiter)) return false;
-    const EnumArray<ShapeTrait, bool> traits{
-        {plan.nearby.has_value(), shape.measured.has_value(), plan.refusal != nullptr}};
-    if (filter_->trait && !traits[*filter_->trait]) return false;
-    if (!std::ranges::all_of(tests_, [&](const SizeTest& test) { return test.passes(problem); }))
-      return false;
-    if (words_.empty()) return true;
-    const std::string text =
-        fmt::format("{} {} {} {} {}", shape_text(problem), name_of(problem.dtype), name_of(problem.b_dtype),
-                    name_of(problem.layout), ascii_lower(shape.label));
-    return std::ranges::all_of(words_, [&](const std::string& word) { return contains(text, word); });
-  }
-
- private:
-  const ShapeFilter* filter_;
-  std::vector<SizeTest> tests_;
-  std::vector<std::string> words_;
-};
 
 std::optional<double> value_of(ShapeKey key, const WorkShape& shape, const ShapePlan& plan,
                                const ShapePlan* other) {
@@ -116,12 +53,11 @@ std::optional<double> value_of(ShapeKey key, const WorkShape& shape, const Shape
 
 ShapeSelection select_shapes(std::span<const WorkShape> shapes, const WorkloadPlan& plan,
                              const WorkloadPlan* other, const ShapeFilter& filter) {
-  const Sieve sieve(filter);
   ShapeSelection selection;
   std::vector<std::tuple<bool, double, std::size_t>> keyed;
   for (std::size_t position = 0; position < plan.order.size(); ++position) {
     const std::size_t place = plan.order[position];
-    if (!sieve.passes(shapes[place], plan.shapes[place])) continue;
+    if (!passes_filter(filter, shapes[place], plan.shapes[place])) continue;
     selection.seconds += total_seconds(shapes[place], plan.shapes[place]);
     const auto value = value_of(filter.key, shapes[place], plan.shapes[place],
                                 other != nullptr ? &other->shapes[place] : nullptr);

@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "core/workload/plan.hpp"
+#include "core/workload/shape_search.hpp"
 
 namespace rooftile {
 
@@ -34,8 +34,7 @@ enum class ShapeTrait : std::uint8_t { cliff, measured, unsupported };
 constexpr auto enum_names(ShapeTrait /*tag*/) { return name_list("cliff", "measured", "unsupported"); }
 
 struct ShapeFilter {
-  // Words that must all match: a part of the shape, layout, types or label, or a test such as m<=64.
-  std::string search;
+  ShapeSearch search;
   std::optional<DType> dtype;
   std::optional<Limiter> limiter;
   std::optional<ShapeTrait> trait;

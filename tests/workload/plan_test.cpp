@@ -201,6 +201,16 @@ TEST_CASE("Rows are filtered, sorted and paged, and every one is on the roofline
   CHECK(labels({{"search", "4096 m>=17"}}) == Lines{"prefill"});
   CHECK(labels({{"search", "DEC"}}) == Lines{"decode"});
   CHECK(labels({{"dtype", "fp8"}}).empty());
+  for (const char* search : {"m <= 16", "M ≤16", "calls>10", "calls >= 100, n == 4,096", "512 > m",
+                             "1 < m < 17", "m != 2048 and k>512", "16 × 4096 calls=100"}) {
+    CAPTURE(search);
+    CHECK(labels({{"search", search}}) == Lines{"decode"});
+  }
+  for (const char* search : {"k <=", "> 5", "time>5", "k<=4k", "m<n", "k <<< 4", "dtype=fp8", "m=1 or m=2"}) {
+    CAPTURE(search);
+    CHECK(asked({{"command", "workload_rows"}, {"filter", {{"search", search}}}}).at("field") ==
+          "filter.search");
+  }
 
   const WorkloadReport plan = report_workload(std::vector{memory_file("", kTable)},
                                               workload_query("l40s", "family=library"), run_in_order)
