@@ -22,8 +22,11 @@ auto key_of(const Timing& timing) {
 Result<Case> make_case(const Estimator& estimator, std::span<const Timing* const> timings) {
   const Timing& first = *timings.front();
   Case made{.request = {.problem = first.problem, .family = first.family, .kernel = first.kernel}};
-  if (auto valid = validate(made.request).and_then([&] { return check_types(estimator.gpu, first.problem); });
-      !valid) {
+  const auto valid =
+      validate(made.request)
+          .and_then([&] { return check_timed_gpu(job_of(estimator, made.request), first.family); })
+          .and_then([&] { return check_types(estimator.gpu, first.problem); });
+  if (!valid) {
     return fail(valid.error().code, valid.error().field,
                 fmt::format("The timing of {}: {}", shape_text(first.problem), valid.error().message));
   }

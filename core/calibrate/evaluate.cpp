@@ -1,8 +1,18 @@
 #include "core/calibrate/evaluate.hpp"
 
+#include <fmt/format.h>
+
 #include "core/calibrate/outcomes.hpp"
 
 namespace rooftile {
+
+Result<void> check_timed_gpu(const Job& job, Family family) {
+  const auto support = rules_of(family).check_support(job);
+  if (support || support.error().code != ErrorCode::unsupported_family) return {};
+  return fail(ErrorCode::unsupported_family, "family",
+              fmt::format("The {} family has no kernels for the {} ({}). Choose the GPU that they are for.",
+                          name_of(family), job.gpu.name, job.gpu.arch.name));
+}
 
 Result<Evaluation> evaluate(const Estimator& estimator, std::span<const Timing> timings) {
   const auto cases = group_cases(estimator, timings);

@@ -64,6 +64,9 @@ struct Evaluation {
   std::optional<FixedConfig> best_fixed;  // The one config that does best on all problems, in hindsight.
 };
 
+// Fails if the family has no kernels for the GPU, so that the timing must be from another.
+Result<void> check_timed_gpu(const Job& job, Family family);
+
 Result<Evaluation> evaluate(const Estimator& estimator, std::span<const Timing> timings);
 
 }  // namespace rooftile

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "core/calibrate/evaluate.hpp"
 #include "core/formats/case_table.hpp"
 #include "core/formats/prediction_cells.hpp"
+#include "core/gemm/candidates.hpp"
 
 namespace rooftile {
 namespace {
@@ -35,7 +37,10 @@ Result<ScoredTable> score_table(TextSource& source, const Settings& defaults, co
     const auto scored =
         read.and_then([&](const TableCase& given) { return score(estimator, given.request, given.config); });
     if (scored) {
-      append_prediction(row, *scored, read->request.family);
+      const RankRequest& request = read->request;
+      append_prediction(row, *scored, request.family);
+      if (const auto possible = check_timed_gpu(job_of(estimator, request), request.family); !possible)
+        notes.add(line, "cannot run on this GPU", possible.error().message);
     } else {
       append_failure(row, scored.error().message);
       notes.add(line, "without a prediction", scored.error().message);

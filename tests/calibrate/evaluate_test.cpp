@@ -71,6 +71,9 @@ TEST_CASE("timings that cannot be judged are refused with the cause") {
              ContainsSubstring("64x64x64"));
   CHECK_THAT(message({.problem = make_problem(64, 64, 64, DType::fp8), .seconds = 1}),
              ContainsSubstring("no fp8"));
+  CHECK_THAT(
+      message({.family = Family::tensile, .problem = make_problem(64, 64, 64, DType::bf16), .seconds = 1}),
+      ContainsSubstring("The tensile family has no kernels for the A100"));
 }
 
 TEST_CASE("a shape is in one fold, whatever its layout") {

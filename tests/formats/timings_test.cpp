@@ -5,6 +5,7 @@
 
 #include "core/device/catalogue.hpp"
 #include "core/formats/builtin.hpp"
+#include "core/formats/score_table.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 
@@ -22,8 +23,8 @@ Result<TimingFile> read(const std::string& text, const Settings& defaults = {},
                         describe_gpu(find_profile(builtin_catalogue(), device)->device).value());
 }
 
-Timing only(const std::string& text, const Settings& defaults = {}) {
-  return read(text, defaults).value().timings.at(0);
+Timing only(const std::string& text, const Settings& defaults = {}, const char* device = "h100-sxm") {
+  return read(text, defaults, device).value().timings.at(0);
 }
 
 TEST_CASE("Every column of a table reaches the timing") {
@@ -33,7 +34,8 @@ TEST_CASE("Every column of a table reaches the timing") {
       "BLOCK_SIZE_M,block_n,block_k,num_stages,warps,cluster_m,cluster_n,split_k,group_m,schedule,"
       "instruction,model,time_us\n"
       "CK,torch.float16,e4m3,fp16,fp32,cr,2,4,mx,yes,3.5,tma,100,200,300,64,128,32,3,8,2,1,4,16,compv3,"
-      "16x16x32,llama,12.5\n");
+      "16x16x32,llama,12.5\n",
+      {}, "mi300x");
   CHECK(timing.family == Family::ck);
   CHECK(timing.problem == Problem{100, 200, 300, 2, 4, DType::fp16, DType::fp8, DType::fp16, DType::fp32,
                                   Layout::cr, Scales::mx, true});
@@ -41,6 +43,38 @@ TEST_CASE("Every column of a table reaches the timing") {
   CHECK(timing.config ==
         Config{64, 128, 32, 3, 8, 2, 1, 4, 16, {.mainloop = Mainloop::compv3}, {16, 16, 32}});
   CHECK(timing.seconds == Approx(12.5e-6));
+}
+
+TEST_CASE("Timings of a family that the GPU cannot run are set aside, and other doubts are told") {
+  const auto table = [](const std::string& family) {
+    return "family,m,n,k,block_m,block_n,block_k,time_us\n" + family + ",512,512,512,128,128,64,9\n";
+  };
+  for (const auto& [family, device] : {std::pair("tensile", "h100-sxm"),
+                                       {"ck", "l40s"},
+                                       {"cutlass2", "mi300x"},
+                                       {"cutlass3", "a100-sxm-80"},
+                                       {"deepgemm", "l40s"}}) {
+    CHECK(fails_with(read(table(family), {}, device),
+                     "The " + std::string(family) + " family has no kernels for"));
+  }
+  CHECK(read(table("tensile"), {}, "mi300x").value().warnings.empty());
+
+  const TimingFile mixed = read(table("tensile") + "triton,512,512,512,128,128,64,9\n").value();
+  CHECK(mixed.timings.size() == 1);
+  CHECK(mentions(mixed.warnings.at(0), "1 row skipped (line 2). The tensile family"));
+
+  // Its shared memory is more than an L4 has.
+  const TimingFile large = read(table("triton") + "triton,512,512,512,256,256,128,9\n", {}, "l4").value();
+  CHECK(large.timings.size() == 2);
+  CHECK(mentions(large.warnings.at(0), "1 row kept in doubt (line 3)"));
+}
+
+TEST_CASE("A scored row of a family that the GPU cannot run comes with a warning") {
+  const std::string table = "family,m,n,k\ntriton,64,64,64\ntensile,64,64,64\n";
+  auto source = TextSource::open(memory_source(table)).value();
+  const auto estimator = make_estimator(find_profile(builtin_catalogue(), "l4").value(), builtin_model());
+  CHECK(mentions(score_table(source, {}, estimator.value()).value().warnings.at(0),
+                 "1 row cannot run on this GPU (line 3). The tensile family"));
 }
 
 TEST_CASE("A spreadsheet's numbers read as what they show") {
