@@ -26,6 +26,9 @@ constexpr std::string_view kNsightDatabase =
     "This is an Nsight Systems database. Export it with `nsys stats --report cuda_gpu_kern_sum --format csv "
     "REPORT.sqlite > kernels.csv`, and give that file.";
 
+constexpr std::string_view kPicture =
+    "This is a picture, and Rooftile reads text. Give the file or the output that it shows.";
+
 constexpr std::array kBinaryKinds{
     BinaryKind{kComputeReport, "",
                "This is a binary Nsight Compute report. Export it with `ncu --import REPORT.ncu-rep --csv "
@@ -44,6 +47,20 @@ constexpr std::array kBinaryKinds{
                "This is an SQLite database. If Nsight Systems wrote it, export it with `nsys stats --report "
                "cuda_gpu_kern_sum --format csv REPORT.sqlite > kernels.csv`. If rocprofv3 did, use `rocpd "
                "convert -i RESULTS.db --output-format csv`. If rocprof did, give the results.csv beside it."},
+    BinaryKind{"\x89PNG", "",
+               "This is a PNG picture, and Rooftile reads text. Give the file or the output that it shows."},
+    BinaryKind{"\xFF\xD8\xFF", "", kPicture},
+    BinaryKind{"GIF8", "\0"sv, kPicture},
+    BinaryKind{"RIFF", "WEBPVP8", kPicture},
+    BinaryKind{"%PDF-", "", "This is a PDF document. Copy its table or log out as text, and give that."},
+    BinaryKind{"GGUF", "\0"sv,
+               "This is a GGUF file of a model's weights. Give the config.json of that model."},
+    BinaryKind{"PK\x03\x04", "/data.pkl",
+               "This is a binary PyTorch checkpoint. Give the config.json of that model, or a trace from "
+               "torch.profiler."},
+    BinaryKind{"\x93NUMPY", "", "This is a binary NumPy array. Write it out as CSV, with a header."},
+    BinaryKind{"\x7F\x45LF", "",
+               "This is a program or a compiled kernel. Run it under a profiler, and give what that writes."},
     BinaryKind{"PK\x03\x04", "", "This is a spreadsheet or a zip archive. Save or extract it as CSV."},
     BinaryKind{"\xD0\xCF\x11\xE0", "", "This is an Excel workbook. Save it as CSV."},
     BinaryKind{"PAR1\x15", "", "This is a Parquet file. Write it out as CSV."},
@@ -64,9 +81,17 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kEndings{
     {".db", kSqlite},
 }};
 
+// The length of a JSON header, in eight bytes, and then that header.
+bool is_safetensors(std::string_view bytes) {
+  constexpr std::string_view kAfterLength = "\0\0\0\0{\""sv;
+  return bytes.size() > 4 && bytes.substr(4).starts_with(kAfterLength);
+}
+
 }  // namespace
 
 std::optional<std::string_view> advice_on_binary(std::string_view bytes) {
+  if (is_safetensors(bytes))
+    return "This is a safetensors file of a model's weights. Give the config.json of that model.";
   for (const BinaryKind& kind : kBinaryKinds) {
     if (bytes.starts_with(kind.magic) && bytes.find(kind.mark) != std::string_view::npos) return kind.advice;
   }

@@ -169,7 +169,8 @@ Result<void> TextSource::decode() {
   const std::string utf8 = encoding_ == Encoding::utf8 ? std::exchange(raw_, {}) : take_utf16();
   if (utf8.find('\0') != std::string::npos) {
     return fail(ErrorCode::unknown_format, "",
-                "This is not text: it holds NUL bytes. Save it as UTF-8 text.");
+                "This is a binary file, or a damaged one: it holds NUL bytes. Give a text file, such as CSV, "
+                "JSON or a log.");
   }
   if (!after_return_ && utf8.find('\r') == std::string::npos) {
     text_ += utf8;

@@ -109,7 +109,13 @@ TEST_CASE("A broken table is refused, with the line") {
 TEST_CASE("What is not text is named") {
   CHECK(fails_with(read_rows("PK\x03\x04..."), "spreadsheet"));
   CHECK(fails_with(read_rows("\x1F\x8B\x08"), "gzip"));
-  CHECK(fails_with(read_rows("size,time_us\n1,\0\n"s), "NUL"));
+  CHECK(fails_with(read_rows("size,time_us\n1,\0\n"s), "binary file, or a damaged one: it holds NUL"));
+  CHECK(fails_with(read_rows("\x89PNG\r\n\x1A\n\0\0"s), "PNG picture"));
+  CHECK(fails_with(read_rows("\xFF\xD8\xFF\xE0"), "picture"));
+  CHECK(fails_with(read_rows("%PDF-1.7\n"), "PDF"));
+  CHECK(fails_with(read_rows("P\0\0\0\0\0\0\0{\"__metadata__\":{}}"s), "safetensors file"));
+  CHECK(fails_with(read_rows("GGUF\3\0\0\0"s), "Give the config.json"));
+  CHECK(fails_with(read_rows("PK\x03\x04...archive/data.pkl"), "PyTorch checkpoint"));
 }
 
 TEST_CASE("An endless input stops at a limit") {

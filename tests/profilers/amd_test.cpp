@@ -121,7 +121,7 @@ TEST_CASE("a damaged file of a folder is named, and a stranger is passed over") 
   };
   const std::string binary = kPmc + '\0';
   CHECK(fails_with(folder("", kSysinfo), "w/pmc_perf.csv: The file is empty"));
-  CHECK(fails_with(folder(binary, kSysinfo), "w/pmc_perf.csv: This is not text"));
+  CHECK(fails_with(folder(binary, kSysinfo), "w/pmc_perf.csv: This is a binary file"));
   CHECK(fails_with(folder(replaced(kPmc, "Kernel_Name", "x"), kSysinfo), "w/pmc_perf.csv: No profiler's"));
 
   for (const std::string& sysinfo : {std::string(), binary, kSysinfo.substr(0, kSysinfo.find('\n'))})
