@@ -1,4 +1,4 @@
-// The tile that a GEMM library spells out in a kernel's name.
+// What a GEMM library spells out in a kernel's name: the tile, and more of its config and its types.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "core/device/dtype.hpp"
+#include "core/gemm/config.hpp"
 
 namespace rooftile {
 
@@ -14,6 +15,14 @@ enum class TileLibrary : std::uint8_t { cutlass2, cutlass3, cublas, tensile, ck 
 constexpr auto enum_names(TileLibrary /*tag*/) {
   return name_list("cutlass2", "cutlass3", "cublas", "tensile", "ck");
 }
+
+// Whether k is the contiguous dimension of each operand.
+struct OperandOrder {
+  bool a_k_major = true;
+  bool b_k_major = true;
+
+  bool operator==(const OperandOrder&) const = default;
+};
 
 // As the name has it. What the name leaves out is absent.
 struct NamedTile {
@@ -28,7 +37,15 @@ struct NamedTile {
   std::optional<int> cluster_m;
   std::optional<int> cluster_n;
   std::optional<int> split_k;
+  std::optional<int> group_m;
+  Schedule schedule;  // With a plain main loop if the name gives none.
+  bool names_epilogue = false;
+  Instruction instruction;  // Its k is zero if the name gives only m and n.
   std::optional<DType> dtype;
+  std::optional<DType> out_dtype;
+  bool half_accumulator = false;
+  bool mx_scales = false;
+  std::optional<OperandOrder> order;
 
   bool operator==(const NamedTile&) const = default;
 };

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
-#include <vector>
 
 #include "core/base/arithmetic.hpp"
 #include "core/diagnose/kernel_name.hpp"
@@ -19,65 +17,16 @@ constexpr double kLeastGain = 1.1;
 // The widest load.
 constexpr int kAlignmentBits = 128;
 
-Problem problem_of(const GemmCall& gemm, DType dtype) {
+Problem problem_of(const GemmCall& gemm, const NamedTile& tile, DType dtype) {
   Problem problem = make_problem(gemm.m, gemm.n, gemm.k, dtype);
   problem.batch = gemm.batch;
   problem.out_dtype = gemm.out_dtype.value_or(problem.out_dtype);
+  if (tile.half_accumulator && dtype == DType::fp16) problem.acc_dtype = DType::fp16;
+  if (tile.mx_scales && dtype == tile.dtype) problem.scales = Scales::mx;
   const Layout with_row_major_a = gemm.b_k_major ? Layout::rc : Layout::rr;
   const Layout with_column_major_a = gemm.b_k_major ? Layout::cc : Layout::cr;
   problem.layout = gemm.a_k_major ? with_row_major_a : with_column_major_a;
   return problem;
-}
-
-// The likeliest first.
-std::vector<Family> families_for(const NamedTile& tile, const RunKernel& kernel) {
-  switch (tile.library) {
-    case TileLibrary::tensile:
-      return {Family::tensile, Family::triton};
-    case TileLibrary::ck:
-      return {Family::ck, Family::triton};
-    case TileLibrary::cutlass3:
-      return {Family::cutlass3, Family::triton};
-    default:
-      break;
-  }
-  const bool modern = tile.library == TileLibrary::cublas &&
-                      (tile.cluster_m || kernel.name.find("sm90") != std::string::npos);
-  return {modern ? Family::cutlass3 : Family::cutlass2, Family::triton};
-}
-
-// The grid settles which way round the tile lies, where it fits only one.
-bool is_transposed(const NamedTile& tile, const Problem& problem, const Geometry& geometry) {
-  const auto fits = [&](int rows, int columns) {
-    const std::int64_t tiles = ceil_div(problem.m, rows) * ceil_div(problem.n, columns);
-    return static_cast<double>(tiles) * static_cast<double>(problem.batch) == geometry.blocks();
-  };
-  const bool upright = fits(tile.block_m, tile.block_n);
-  const bool turned = fits(tile.block_n, tile.block_m);
-  return upright == turned ? tile.column_major : turned;
-}
-
-// `whole` takes the stages and the cluster as well as the tile.
-Pins pins_of(NamedTile tile, bool transposed, bool whole, bool splits) {
-  if (transposed) {
-    std::swap(tile.block_m, tile.block_n);
-    std::swap(tile.cluster_m, tile.cluster_n);
-  }
-  Pins pins;
-  const auto pin = [&](Parameter parameter, std::optional<int> value) {
-    pins.given[parameter] = value.has_value();
-    pins.values.*field_of(parameter) = static_cast<std::int16_t>(value.value_or(0));
-  };
-  pin(Parameter::block_m, tile.block_m);
-  pin(Parameter::block_n, tile.block_n);
-  pin(Parameter::block_k, tile.block_k);
-  pin(Parameter::split_k, tile.split_k || splits ? tile.split_k : 1);
-  if (whole) {
-    pin(Parameter::stages, tile.stages);
-    pin(Parameter::cluster_m, tile.cluster_m);
-    pin(Parameter::cluster_n, tile.cluster_n);
-  }
-  return pins;
 }
 
 // The two ranges are taken as independent, so their relative widths add in quadrature.
@@ -140,7 +89,11 @@ std::string text_of(const Retiling& retiling, const RunKernel& kernel, bool tran
       transposed ? " (the name has m and n swapped, as BLAS does)" : "", with_commas(retiling.current.rank),
       with_commas(std::max(retiling.candidates, retiling.current.rank)), name_of(retiling.family),
       shape_text(retiling.problem));
-  if (retiling.suggestion.empty()) return text + " No other is predicted to be much faster.";
+  if (retiling.family == Family::triton) text += " Its own family is not modelled for this problem.";
+  if (retiling.suggestion.empty()) {
+    return text + " No other is predicted to be much faster" +
+           (retiling.current.prediction.validated ? "." : ", but the model is extrapolating here.");
+  }
   text += " " + retiling.suggestion;
   const Prediction& best = retiling.best.prediction;
   if (const auto measured = mean_seconds(kernel); measured && *measured < best.seconds) {
@@ -163,38 +116,28 @@ std::string named_tile_text(const NamedTile& tile) {
 
 Result<Retiling> retile(const Estimator& estimator, const RunKernel& kernel, const NamedTile& tile,
                         DType dtype) {
-  RankRequest request{.problem = problem_of(kernel.gemm.value_or(GemmCall{}), dtype), .top = 1};
-  if (const auto valid = validate(request.problem); !valid) return fail(valid.error());
-  const bool transposed = is_transposed(tile, request.problem, kernel.geometry);
-  const bool splits = kernel.name.find("splitK") != std::string::npos;
+  const Problem problem = problem_of(kernel.gemm.value_or(GemmCall{}), tile, dtype);
+  const auto named = kernel_config(estimator, problem, kernel.name, tile, kernel.geometry);
+  if (!named) return fail(named.error());
+  const RankRequest request{.problem = problem, .family = named->family, .top = 1};
+  const auto ranking = rank(estimator, request);
+  if (!ranking) return fail(ranking.error());
+  const auto current = why_not(estimator, request, named->pins);
+  if (!current) return fail(current.error());
 
-  Error error;
-  for (const Family family : families_for(tile, kernel)) {
-    request.family = family;
-    const auto ranking = rank(estimator, request);
-    auto current = why_not(estimator, request, pins_of(tile, transposed, true, splits));
-    // The kernel did run, so if these details cannot launch, this family counts them another way.
-    if (!current || current->asked.fit.verdict == Verdict::fails) {
-      current = why_not(estimator, request, pins_of(tile, transposed, false, splits));
-    }
-    if (!ranking || !current) {
-      error = ranking ? current.error() : ranking.error();
-      continue;
-    }
-    Retiling retiling{.problem = request.problem,
-                      .family = family,
-                      .closed = tile.library == TileLibrary::cublas || sort_kernel(kernel.name).from_library,
-                      .candidates = ranking->candidates_scored,
-                      .current = current->asked,
-                      .best = ranking->configs.front()};
-    if (retiling.current.rank > 1)
-      retiling.gain = gain_of(retiling.current.prediction, retiling.best.prediction);
-    retiling.padded = try_padding(estimator, retiling);
-    retiling.suggestion = suggestion_of(retiling);
-    retiling.text = text_of(retiling, kernel, transposed && tile.block_m != tile.block_n);
-    return retiling;
-  }
-  return fail(error);
+  Retiling retiling{.problem = problem,
+                    .family = named->family,
+                    .closed = tile.library == TileLibrary::cublas || sort_kernel(kernel.name).from_library,
+                    .candidates = ranking->candidates_scored,
+                    .asked = kernel_config_text(*named),
+                    .current = current->asked,
+                    .best = ranking->configs.front()};
+  if (retiling.current.rank > 1)
+    retiling.gain = gain_of(retiling.current.prediction, retiling.best.prediction);
+  retiling.padded = try_padding(estimator, retiling);
+  retiling.suggestion = suggestion_of(retiling);
+  retiling.text = text_of(retiling, kernel, named->transposed && tile.block_m != tile.block_n);
+  return retiling;
 }
 
 }  // namespace rooftile

@@ -7,7 +7,7 @@
 
 #include "core/diagnose/findings.hpp"
 #include "core/gemm/rank.hpp"
-#include "core/workload/kernel_tile.hpp"
+#include "core/workload/kernel_config.hpp"
 
 namespace rooftile {
 
@@ -28,6 +28,7 @@ struct Retiling {
   Family family = Family::triton;  // For a closed library, the open one whose kernels are most like its own.
   bool closed = false;             // The user cannot choose this library's tile.
   std::int64_t candidates = 0;
+  std::string asked;     // The config that `why_not` answers with `current`, as a user would type it.
   RankedConfig current;  // In the problem's row-major sense.
   RankedConfig best;
   PredictedGain gain;

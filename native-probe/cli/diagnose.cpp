@@ -16,7 +16,6 @@ constexpr Flag kBaseline{"--baseline"};
 constexpr Flag kMarkdown{"--markdown"};
 
 constexpr std::size_t kUsualRows = 10;
-constexpr std::size_t kUsualDetails = 3;
 
 Result<std::optional<Profile>> read_device(const Settings& settings) {
   if (!settings[Setting::device].empty()) return load_overridden(settings[Setting::device], settings);
@@ -55,13 +54,14 @@ Result<DiagnoseQuery> read_arguments(const Arguments& arguments) {
 Result<void> run(const Arguments& arguments) {
   return read_arguments(arguments).and_then(run_diagnosis).map([&](const DiagnosisReport& report) {
     print_warnings(report.diagnosis.warnings);
+    const std::size_t detailed =
+        arguments[flag_of(DiagnoseSetting::top)].empty() ? kUsualSections : report.top;
     if (!arguments.json.empty()) {
       write_diagnosis_json(report, JsonLayout::indented, SharingParts::without, print);
     } else if (!arguments[kMarkdown].empty()) {
-      print(diagnosis_markdown(report));
+      print(diagnosis_markdown(report, detailed));
     } else {
-      const bool asked = !arguments[flag_of(DiagnoseSetting::top)].empty();
-      print(diagnosis_text(report, asked ? report.top : kUsualDetails, arguments.settings));
+      print(diagnosis_text(report, detailed, arguments.settings));
     }
   });
 }

@@ -12,6 +12,7 @@
 #include "core/formats/diagnosis/diagnosis_tables.hpp"
 #include "native-probe/cli/next_steps.hpp"
 #include "native-probe/cli/text_table.hpp"
+#include "web/server/installation.hpp"
 
 namespace rooftile::cli {
 namespace {
@@ -70,8 +71,17 @@ std::string list(std::string_view title, std::span<const std::string> items) {
 
 std::string ranking_line(const Retiling& retiling, const Gpu& gpu, Settings settings) {
   if (settings[Setting::device].empty()) settings[Setting::device] = gpu.id;
-  settings[Setting::family] = name_of(retiling.family);
-  return fmt::format("     {}\n", rank_command(retiling.problem, settings));
+  return fmt::format("     {}\n",
+                     why_not_command(retiling.problem, retiling.family, retiling.asked, settings));
+}
+
+// With its file, if the manual came with the program: installed, or in the checkout that built it.
+std::string tier_line(int tier) {
+  const TierPage& page = kTierPages[static_cast<std::size_t>(tier - 1)];
+  const std::string file = find_with_program({fmt::format("../share/doc/rooftile/{}", page.path),
+                                              fmt::format("../../{}", page.path)})
+                               .string();
+  return fmt::format("     - Tier {}, {}{}\n", tier, page.title, file.empty() ? "" : ": " + file);
 }
 
 std::string section(const DiagnosisReport& report, std::size_t index, const Settings& settings) {
@@ -89,12 +99,10 @@ std::string section(const DiagnosisReport& report, std::size_t index, const Sett
   if (said.retiling && hardware.gpu) text += ranking_line(*said.retiling, *hardware.gpu, settings);
   text += "\n" + list("Prefer First", advice.prefer_first) + list("Consider", advice.consider) +
           list("Deprioritize", advice.deprioritize);
-  std::vector<std::string> pages;
-  for (const int tier : reading_list(advice)) {
-    const TierPage& page = kTierPages[static_cast<std::size_t>(tier - 1)];
-    pages.push_back(fmt::format("Tier {}, {}: {}", tier, page.title, page.path));
-  }
-  return text + list("Read next", pages);
+  const std::vector<int> tiers = reading_list(advice);
+  if (!tiers.empty()) text += "   Read next, in the manual\n";
+  for (const int tier : tiers) text += tier_line(tier);
+  return text;
 }
 
 std::string kernels_text(const DiagnosisReport& report) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <string_view>
 
+#include "core/workload/kernel_config.hpp"
+
 namespace rooftile::cli {
 namespace {
 
@@ -27,7 +29,7 @@ std::string rank_command(const Problem& problem, const Settings& settings) {
   using enum Setting;
   Settings asked;
   for (const Setting kept : {device, sms, clock_mhz, dram_gbps, family, triton_release, form, divisible_by_16,
-                             reserved_shared_bytes, pins})
+                             reserved_shared_bytes, split_k, pins, names})
     asked[kept] = settings[kept];
   asked[m] = std::to_string(problem.m);
   asked[n] = std::to_string(problem.n);
@@ -46,14 +48,28 @@ std::string rank_command(const Problem& problem, const Settings& settings) {
   return rank_command_line(asked);
 }
 
+std::string why_not_command(const Problem& problem, Family family, const std::string& config,
+                            const Settings& settings) {
+  Settings asked;
+  for (const Setting kept : kDeviceSettings) asked[kept] = settings[kept];
+  asked[Setting::family] = name_of(family);
+  return rank_command(problem, asked) + option_words(option_of(Setting::config), config);
+}
+
 std::string workload_next_steps(const WorkloadReport& report, const Settings& settings) {
   if (report.plan.totals.shapes == 0) return "";
   std::string text;
   if (const std::string_view target = usual_target(report.family()); !target.empty())
     text += fmt::format("For these configs, ready to paste, add --export {}.\n", target);
-  if (const WorkloadRow first = first_to_tune(report); !first.plan.refusal) {
+  const WorkloadRow first = first_to_tune(report);
+  if (!first.plan.refusal) {
     text += fmt::format("For the ranking of shape {}, with its reasons:\n  {}\n", first.position + 1,
                         rank_command(first.shape.problem, settings));
+  }
+  if (const auto kernel = measured_config(report.query.common.estimator, first.shape)) {
+    text += fmt::format(
+        "For the place of the kernel that ran it:\n  {}\n",
+        why_not_command(first.shape.problem, kernel->family, kernel_config_text(*kernel), settings));
   }
   const auto& files = report.input.files;
   if (std::ranges::any_of(files, [](const WorkloadFile& file) { return file.format == "torch_trace"; }))

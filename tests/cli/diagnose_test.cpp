@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/base/escapes.hpp"
+#include "core/base/strings.hpp"
 #include "core/formats/json.hpp"
 #include "core/formats/settings.hpp"
 #include "tests/cli/program.hpp"
@@ -52,6 +53,54 @@ TEST_CASE("diagnose takes files, folders, standard input and typed figures") {
   shell.check_refused("rooftile diagnose run --sms 100", "--device");
   shell.check_refused("rooftile diagnose run --high-pct 800", "from 0 to 100");
   shell.check_refused("rooftile diagnose - --baseline - < old.csv", "only one");
+}
+
+TEST_CASE("diagnose names the manual's files where they are, and writes as many sections as asked") {
+  const Shell shell;
+  std::string text = "Name,Calls,TotalDurationNs,AverageNs,Percentage\n";
+  for (const char* name : {"a", "b", "c", "d", "e"}) text += std::string(name) + ",100,100000,1000,20\n";
+  shell.write("run.csv", text);
+  CHECK(shell.output_of("rooftile diagnose run.csv --markdown | grep -c '^###'") == "3\n");
+  CHECK(shell.output_of("rooftile diagnose run.csv --markdown --top 5 | grep -c '^###'") == "5\n");
+
+  const std::string last = "/rooftile diagnose run.csv | tail -n 1";
+  shell.output_of("mkdir -p a/bin a/share/doc/rooftile/docs/tiers && cp " +
+                  shell_word(program_path().string()) + " a/bin/rooftile");
+  CHECK(shell.output_of("a/bin" + last + " | cut -c1-11") == "     - Tier\n");
+  CHECK_FALSE(mentions(shell.output_of("a/bin" + last), "docs/"));
+  shell.output_of("cd a/share/doc/rooftile/docs/tiers && touch 3-compute.md 4-scheduling.md");
+  CHECK(mentions(shell.output_of("a/bin/rooftile diagnose run.csv"),
+                 "/a/share/doc/rooftile/docs/tiers/4-scheduling.md"));
+}
+
+TEST_CASE("The command that a sample's diagnosis hands over gives its config and its rank") {
+  const Shell shell;
+  for (const std::string& arguments :
+       {sample("torch_trace/h100_bert_small.json.gz"), sample("torch_trace/mi300_bert_small.json.gz"),
+        sample("ncu_details_csv/blackwell_fp8_gemm_latency.log") + "--device b200 --shape 2208x2048x5608",
+        sample("ncu_details_csv/blackwell_fp8_gemm_latency.log") + "--device b200 --shape 2208x2048x5616"}) {
+    const Json diagnosis = diagnosis_of(arguments);
+    const std::string commands =
+        shell.output_of("rooftile diagnose --top 99 " + arguments + " | grep '^ *rooftile rank'");
+    std::string_view rest = commands;
+    for (const Json& kernel : diagnosis.at("kernels")) {
+      if (kernel.at("tile").is_null() || kernel.at("tile").at("ranking").is_null()) continue;
+      const std::string command(take_until(rest, "\n"));
+      CAPTURE(command);
+      const Json placed = Json::parse(shell.output_of(command + " --json")).at("config");
+      CHECK(placed.at("fit") == "fits");
+      for (const char* key : {"rank", "text", "predicted_us"})
+        CHECK(placed.at(key) == kernel.at("tile").at("ranking").at("current").at(key));
+      if (const Json& stages = kernel.at("tile").at("stages"); !stages.is_null())
+        CHECK(placed.at("stages") == stages);
+    }
+    CHECK(rest.empty());
+  }
+  const std::string step = "rooftile workload --device h100-sxm " +
+                           sample("torch_trace/h100_bert_small.json.gz") + " 2>&1 | grep -e --why-not";
+  CHECK(Json::parse(shell.output_of(shell.output_of(step + " | tr -d '\\n'") + " --json"))
+            .at("config")
+            .at("fit") == "fits");
 }
 
 TEST_CASE("diagnose agrees with every verdict that Nsight Compute printed") {

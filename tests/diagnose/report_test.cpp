@@ -64,7 +64,7 @@ TEST_CASE("The tile is read from each library's names") {
   CHECK(tile_in("cutlass_80_simt_sgemm_128x64_8x5_nn_align1") == "cutlass2 128x64x8 5 - fp32");
   CHECK(tile_in("cutlass_80_tensorop_s1688gemm_128x128_16x5_nt_align4") == "cutlass2 128x128x16 5 - tf32");
   CHECK(tile_in("void Kernel<Gemm<MmaPipelined<GemmShape<(int)128, (int)256, (int)32>, half_t>>>") ==
-        "cutlass2 128x256x32 - - fp16");
+        "cutlass2 128x256x32 2 - fp16");
   CHECK(tile_in("_ZN7cutlass6KernelINS_4gemm9GemmShapeILi64ELi128ELi32EEEEEv") == "cutlass2 64x128x32 - - -");
   CHECK(tile_in("cutlass3x_sm90_tensorop_s64x128x16gemm_f16_f16_f32_f16_f16_128x256x64_2x1x1_0_tnn_align8") ==
         "cutlass3 128x256x64 - 2x1 fp16");
@@ -197,7 +197,8 @@ TEST_CASE("A name stays text in Markdown") {
   const auto markdown = answer({{"text", text}}).at("report").at("markdown").get<std::string>();
   CHECK(mentions(markdown, R"(| a\|b\`c\*d https\://x.example \@me |)"));
   CHECK(mentions(markdown, "**Prefer First**"));
-  CHECK(mentions(markdown, "(docs/tiers/4-scheduling.md)"));
+  CHECK(mentions(markdown, "Read next, in Rooftile's manual: tier 4 (Scheduling)"));
+  CHECK_FALSE(mentions(markdown, "docs/"));
 }
 
 TEST_CASE("Markdown keeps the space after a command") {

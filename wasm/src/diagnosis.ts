@@ -52,6 +52,7 @@ export interface TileRanking {
   family: Family;
   closed_library: boolean;
   candidates: number;
+  why_not: string; // As the `config` of a "why_not" request, it gives `current`.
   current: PlacedConfig;
   best: PlacedConfig;
   gain: Gain;
@@ -116,6 +117,7 @@ export interface DiagnosedKernel {
   } | null;
   shapes: KernelShape[];
   tile: KernelTile | null;
+  markdown?: string; // Its section, if the report's own `markdown` lacks it.
 }
 
 export type KernelSide = Pick<

@@ -151,22 +151,31 @@ Result<ProfiledRun> main_run(const DiagnoseQuery& query, std::optional<Capture> 
       "Give a profiler's file, or type a kernel's figures, such as --compute-pct 35 --memory-pct 85.");
 }
 
-// A shape that the user gave is of a type that the kernel's name may spell.
-void infer_type(DiagnoseOptions& options, const ProfiledRun& run) {
-  if (!options.gemm || options.gemm->dtype) return;
+// A shape that the user gave has the types and the layout that the kernel's name spells.
+void infer_types(DiagnoseOptions& options, const ProfiledRun& run) {
+  if (!options.gemm) return;
   const RunKernel* longest = nullptr;
+  std::optional<NamedTile> named;
   for (const RunKernel& kernel : run.kernels) {
     const auto tile = read_tile(kernel.name);
     if (!tile || kernel.name.find(options.gemm_kernel) == std::string::npos) continue;
     if (longest != nullptr && kernel.total_s <= longest->total_s) continue;
     longest = &kernel;
-    options.gemm->dtype = tile->dtype;
+    named = tile;
+  }
+  if (!named) return;
+  GemmCall& gemm = *options.gemm;
+  if (!gemm.dtype) gemm.dtype = named->dtype;
+  if (gemm.dtype == named->dtype) gemm.out_dtype = named->out_dtype;
+  if (const auto& order = named->order) {
+    gemm.a_k_major = named->column_major ? order->b_k_major : order->a_k_major;
+    gemm.b_k_major = named->column_major ? order->a_k_major : order->b_k_major;
   }
 }
 
 Result<Diagnosis> diagnose_run(Result<ProfiledRun> run, DiagnoseOptions options) {
   if (!run) return fail(run.error());
-  infer_type(options, *run);
+  infer_types(options, *run);
   return diagnose(*std::move(run), options);
 }
 

@@ -82,6 +82,7 @@ Json retiling_json(const Retiling& retiling) {
       {"family", name_of(retiling.family)},
       {"closed_library", retiling.closed},
       {"candidates", retiling.candidates},
+      {"why_not", retiling.asked},
       {"current", config(retiling.current)},
       {"best", config(retiling.best)},
       {"gain", gain_json(retiling.gain)},
@@ -245,11 +246,13 @@ void write_diagnosis_json(const DiagnosisReport& report, JsonLayout layout, Shar
   json["kernels"] = Json::array();
   json["baseline"] = comparison_json(report);
   if (sharing == SharingParts::with) {
-    json["markdown"] = diagnosis_markdown(report);
+    json["markdown"] = diagnosis_markdown(report, kUsualSections);
     json["digest"] = digest_json(report);
   }
   const auto kernel = [&](std::size_t i) {
-    return kernel_json(diagnosis, diagnosis.kernels[i], report.kernels[i]);
+    Json one = kernel_json(diagnosis, diagnosis.kernels[i], report.kernels[i]);
+    if (sharing == SharingParts::with && i >= kUsualSections) one["markdown"] = kernel_markdown(report, i);
+    return one;
   };
   write_json(json, {.key = "kernels", .count = report.kernels.size(), .item = kernel}, layout, sink);
 }

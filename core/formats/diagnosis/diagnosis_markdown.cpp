@@ -13,8 +13,7 @@
 namespace rooftile {
 namespace {
 
-constexpr std::size_t kMostRows = 10;
-constexpr std::size_t kMostSections = 3;
+constexpr std::size_t kUsualRows = 10;
 
 // Advice is our own text, and its commands stand between backticks.
 std::string with_code(std::string_view sentence) {
@@ -54,12 +53,14 @@ std::string list(std::string_view title, std::span<const std::string> items) {
   return text + "\n";
 }
 
-std::string section(const DiagnosisReport& report, std::size_t index) {
+}  // namespace
+
+std::string kernel_markdown(const DiagnosisReport& report, std::size_t index) {
   const KernelDiagnosis& kernel = report.diagnosis.kernels[index];
   const KernelReport& said = report.kernels[index];
   const Advice& advice = said.advice;
   std::string text =
-      fmt::format("### {}. {}: {}\n\n", index + 1, markdown_text(short_kernel_name(kernel.all.name)),
+      fmt::format("\n### {}. {}: {}\n\n", index + 1, markdown_text(short_kernel_name(kernel.all.name)),
                   write_verdict(kernel, report.diagnosis.gpus[kernel.all.gpu].hardware));
   text += paragraph(said.evidence) + paragraph(write_gain(kernel)) + paragraph(said.tile_note);
   text += list("Prefer First", advice.prefer_first) + list("Consider", advice.consider) +
@@ -67,29 +68,32 @@ std::string section(const DiagnosisReport& report, std::size_t index) {
   std::vector<std::string> pages;
   for (const int tier : reading_list(advice)) {
     const TierPage& page = kTierPages[static_cast<std::size_t>(tier - 1)];
-    pages.push_back(fmt::format("[tier {}, {}]({})", tier, page.title, page.path));
+    pages.push_back(fmt::format("tier {} ({})", tier, page.title));
   }
-  return pages.empty() ? text : text + fmt::format("Read next: {}.\n\n", join_choices(pages, "and"));
+  if (!pages.empty())
+    text += fmt::format("Read next, in Rooftile's manual: {}.\n\n", join_choices(pages, "and"));
+  text.pop_back();
+  return text;
 }
 
-}  // namespace
-
-std::string diagnosis_markdown(const DiagnosisReport& report) {
+std::string diagnosis_markdown(const DiagnosisReport& report, std::size_t sections) {
   const Diagnosis& diagnosis = report.diagnosis;
+  const std::size_t rows = std::min(std::max(kUsualRows, sections), report.top);
   std::string text =
       fmt::format("## {}\n\n{}", markdown_text(diagnosis.answer), paragraph(diagnosis.summary));
   for (const std::string& note : gpu_notes(diagnosis)) text += paragraph(note);
   for (const std::string& warning : diagnosis.warnings) text += "> " + paragraph(warning);
   if (diagnosis.gpus.size() > 1) text += table(gpu_rows(diagnosis));
   if (diagnosis.kernels.size() > 1) {
-    text += table(kernel_rows(diagnosis, std::min(kMostRows, report.top))) + table(plan_rows(diagnosis));
+    text += table(kernel_rows(diagnosis, rows)) + table(plan_rows(diagnosis));
   }
   if (report.comparison) {
     text += "### Against the baseline\n\n" + paragraph(report.comparison->answer) +
-            table(change_rows(report, std::min(kMostRows, report.top)));
+            table(change_rows(report, rows));
   }
-  for (std::size_t i = 0; i < std::min(kMostSections, report.kernels.size()); ++i) text += section(report, i);
   text.pop_back();
+  for (std::size_t i = 0; i < std::min(sections, report.kernels.size()); ++i)
+    text += kernel_markdown(report, i);
   return text;
 }
 

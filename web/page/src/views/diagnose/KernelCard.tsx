@@ -66,7 +66,7 @@ function Tile({ state, report, kernel }: Props): VNode | null {
     <button
       type="button"
       class="button compact"
-      onClick={() => openRanking(problem, { ...device, family: tiles.family, config: tiles.current.text })}
+      onClick={() => openRanking(problem, { ...device, family: tiles.family, config: tiles.why_not })}
     >
       {label}
     </button>
