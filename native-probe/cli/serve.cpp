@@ -28,6 +28,7 @@ constexpr Flag kMaxStoreMb{"--max-store-mb"};
 
 constexpr int kDefaultPort = 8080;
 constexpr int kDefaultUploadsPerMinute = 1000;
+constexpr int kDefaultStoreMb = 1000;
 constexpr int kMaxLimit = 4'000'000;  // In MB, as much as any SQLite can be asked for.
 
 std::string machine_name() {
@@ -77,7 +78,9 @@ std::unique_ptr<ProfileStore> open_store(const Arguments& arguments) {
 
 std::string_view uploads_text(const AccessRules& rules) {
   if (rules.uploads() == UploadPolicy::token) return "Uploads need the token in ROOFTILE_TOKEN.";
-  if (rules.uploads() == UploadPolicy::open) return "Anyone who can reach this address may upload.";
+  if (rules.open_uploads) return "Anyone who can reach this address may upload.";
+  if (rules.uploads() == UploadPolicy::open)
+    return "This machine may upload; through a proxy, uploads need ROOFTILE_TOKEN set.";
   return "Uploads are refused, as others can reach this server: set ROOFTILE_TOKEN, or add --open-uploads.";
 }
 
@@ -109,7 +112,7 @@ Result<void> run(const Arguments& arguments) {
   const auto port = read_count(arguments, kPort, {.usual = kDefaultPort, .most = kMaxPort});
   const auto rate =
       read_count(arguments, kUploadsPerMinute, {.usual = kDefaultUploadsPerMinute, .most = kMaxLimit});
-  const auto store_mb = read_count(arguments, kMaxStoreMb, {.most = kMaxLimit});
+  const auto store_mb = read_count(arguments, kMaxStoreMb, {.usual = kDefaultStoreMb, .most = kMaxLimit});
   for (const auto* count : {&port, &rate, &store_mb}) {
     if (!*count) return fail(count->error());
   }
@@ -126,9 +129,11 @@ Result<void> run(const Arguments& arguments) {
 
   const sigset_t signals = block_stop_signals();
   print(fmt::format("Rooftile is at {}\n", server.url()));
-  if (store)
-    print_note(
-        fmt::format("Profiles are kept in {}. {}", store_file(arguments).string(), uploads_text(*rules)));
+  if (store) {
+    const std::string cap = *store_mb > 0 ? fmt::format(", up to {} MB", with_commas(*store_mb)) : "";
+    print_note(fmt::format("Profiles are kept in {}{}. {}", store_file(arguments).string(), cap,
+                           uploads_text(*rules)));
+  }
   const bool is_private = rules->loopback && arguments[kPublicUrl].empty();
   print_note(is_private ? "Only this machine can reach it; --host 0.0.0.0 lets others in. Ctrl+C stops it."
                         : "Ctrl+C stops it.");
@@ -160,7 +165,7 @@ Command serve_command() {
                               {kOpenUploads, "", "Let anyone who can reach it upload, with no token"},
                               {kUploadsPerMinute, "N", "From one address (default 1000); 0 for no limit"},
                               {kMaxStoreMb, "N",
-                               "Refuse uploads once the store is this large (default: no limit)"},
+                               "Refuse uploads once the store is this large (default 1000); 0 for no limit"},
                           }}},
           .examples = R"(  rooftile serve
   ROOFTILE_TOKEN=... rooftile serve --host 0.0.0.0 --port 9000    # for others on your network too

@@ -1,6 +1,7 @@
 // What the tests of the server and the client share.
 #pragma once
 
+#include <catch2/catch_test_macros.hpp>
 #include <string>
 
 #include "core/formats/profile_json.hpp"

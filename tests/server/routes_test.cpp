@@ -129,6 +129,26 @@ TEST_CASE("uploads need a token wherever others can reach the server") {
   CHECK(server.post({{"authorization", "bearer secret"}, {"host", "gpu.example.com"}}).status == 201);
 }
 
+TEST_CASE("a forwarded upload needs the token, even on loopback") {
+  Routed local({.own_names = {"desk.local", "desk"}});
+  for (const auto& header : HttpHeaders{{"forwarded", "for=192.0.2.1"},
+                                        {"x-forwarded-for", "192.0.2.1"},
+                                        {"x-forwarded-proto", "https"},
+                                        {"x-real-ip", "192.0.2.1"},
+                                        {"via", "1.1 proxy"},
+                                        {"host", "desk"}}) {
+    CAPTURE(header.first);
+    CHECK(refuses(local.post({header}), 401, "Authorization"));
+    CHECK(mentions(local.ask("/api/v1/host", {header}).body, "closed"));
+    CHECK(local.ask("/", {header}).status == 0);
+  }
+  CHECK(AccessRules{}.uploads_for({.version = "HTTP/1.0"}) == UploadPolicy::closed);
+  CHECK(local.post({{"host", "desk.local"}}).status == 201);
+  CHECK(Routed({.open_uploads = true}).post({{"via", "1.1 proxy"}}).status == 201);
+  CHECK(Routed({.token = "secret"}).post({{"via", "1.1 proxy"}, {"authorization", "Bearer secret"}}).status ==
+        201);
+}
+
 TEST_CASE("another site's name or page is refused") {
   Routed local;
   for (const char* host : {"other.example", "localhost.other.example", "127.0.0.1.other.example",

@@ -25,6 +25,21 @@ bool knows_name(const AccessRules& rules, const std::string& host) {
          (rules.public_url && rules.public_url->host == host);
 }
 
+// To a server on loopback a proxy is a client on this machine, whoever is behind it. Most say so in a header.
+// One that adds none may still pass on the machine's name, or speak HTTP/1.0, as nginx long did by default
+// and no browser does.
+bool is_forwarded(const AccessRules& rules, const HttpRequest& request) {
+  const auto marks_proxy = [](const auto& header) {
+    return header.first.starts_with("x-forwarded-") ||
+           is_among(header.first, name_list("forwarded", "via", "x-real-ip", "x-client-ip", "true-client-ip",
+                                            "cf-connecting-ip"));
+  };
+  if (request.version == "HTTP/1.0" || std::ranges::any_of(request.headers, marks_proxy)) return true;
+  const auto site = requested_site(request);
+  return site && !is_loopback_host(site->host) &&
+         (rules.own_names.empty() || site->host != rules.own_names.front());
+}
+
 bool is_own_origin(const AccessRules& rules, const HttpRequest& request, const std::string& text) {
   const auto origin = parse_url(text);
   if (!origin) return false;
@@ -66,6 +81,12 @@ UploadPolicy AccessRules::uploads() const {
   return loopback && !has_public_name(*this) ? UploadPolicy::open : UploadPolicy::closed;
 }
 
+UploadPolicy AccessRules::uploads_for(const HttpRequest& request) const {
+  const UploadPolicy direct = uploads();
+  return direct == UploadPolicy::open && !open_uploads && is_forwarded(*this, request) ? UploadPolicy::closed
+                                                                                       : direct;
+}
+
 // Any site can point its own name at our address, and its scripts then count as ours (DNS rebinding). A
 // server on a network that was told no names cannot tell that from its real name. It refuses only what such a
 // script could gain by: an upload that needs no token.
@@ -89,10 +110,12 @@ std::optional<HttpResponse> AccessRules::check_upload(const HttpRequest& request
                                "proxy, its operator must give --public-url.",
                                quote(origin->second)));
   }
-  if (uploads() == UploadPolicy::closed) {
+  if (uploads_for(request) == UploadPolicy::closed) {
     return unauthorised(
-        "Uploads need a token, and this server has none. Its operator can start it with ROOFTILE_TOKEN set, "
-        "or with --open-uploads.");
+        fmt::format("Uploads {}need a token, and this server has none. Its operator can start it with "
+                    "ROOFTILE_TOKEN set, "
+                    "or with --open-uploads.",
+                    uploads() == UploadPolicy::open ? "through a proxy " : ""));
   }
   if (uploads() == UploadPolicy::open || carries_token(request, token)) return std::nullopt;
   return unauthorised(request.headers.contains("authorization")

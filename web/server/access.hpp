@@ -20,13 +20,15 @@ std::string host_info_json(UploadPolicy uploads);
 
 struct AccessRules {
   bool loopback = true;                   // It listens where only this machine can connect.
-  std::vector<std::string> own_names;     // What it listens on, and this machine's name.
+  std::vector<std::string> own_names;     // What it listens on, then this machine's name.
   std::vector<std::string> listed_names;  // Others that the operator gave.
   std::optional<Url> public_url;          // The page's folder as visitors see it, behind a proxy.
   std::string token;
   bool open_uploads = false;
 
+  // For a client that connects directly; and for this request, which may have come through a proxy.
   [[nodiscard]] UploadPolicy uploads() const;
+  [[nodiscard]] UploadPolicy uploads_for(const HttpRequest& request) const;
 
   // Each gives the refusal, if there is one.
   [[nodiscard]] std::optional<HttpResponse> check_host(const HttpRequest& request) const;

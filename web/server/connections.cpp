@@ -37,7 +37,8 @@ bool ClientConnection::wait_for(short event, Phase phase) {
   const Clock::time_point start = Clock::now();
   phase_ = phase;
   const int ready = poll(&wanted, 1, static_cast<int>(std::chrono::ceil<milliseconds>(patience_).count()));
-  phase_ = Phase::working;
+  // A request may have come just before the cut. It must not be served, since it could get no answer.
+  if (phase_.exchange(Phase::working) == Phase::cut) return false;
   patience_ -= Clock::now() - start;
   return ready != 0;
 }
@@ -148,9 +149,11 @@ void ConnectionPool::drain() {
   const auto deadline = ClientConnection::Clock::now() + limits_.stop_grace;
   while (!open_.empty()) {
     const bool late = ClientConnection::Clock::now() > deadline;
-    for (const Entry& entry : open_) {
-      const auto phase = entry.connection.phase_.load();
-      if (phase == idle || (late && phase == stalled)) shutdown(entry.connection.socket(), SHUT_RDWR);
+    for (Entry& entry : open_) {
+      auto phase = entry.connection.phase_.load();
+      const bool waits = phase == idle || (late && phase == stalled);
+      if (waits && entry.connection.phase_.compare_exchange_strong(phase, cut))
+        shutdown(entry.connection.socket(), SHUT_RDWR);
     }
     one_ended_.wait_for(lock, kLookAgain);
   }

@@ -48,7 +48,7 @@ class ClientConnection {
 
  private:
   friend class ConnectionPool;
-  enum class Phase : std::uint8_t { working, idle, stalled };
+  enum class Phase : std::uint8_t { working, idle, stalled, cut };
 
   bool wait_for(short event, Phase phase);
   ssize_t refill(Phase phase);

@@ -13,7 +13,8 @@ struct HttpRequest {
   std::string method = "GET";
   std::string path;    // Decoded, and without the query.
   std::string client;  // Its IP address.
-  HttpHeaders headers;
+  std::string version = "HTTP/1.1";
+  HttpHeaders headers;  // As they were sent.
   // For a route to call once it wants the body. Only a POST to the profiles has one.
   std::function<Result<std::string>()> read_body;
 };

@@ -116,7 +116,8 @@ std::optional<HttpResponse> ProfileRoutes::route(const HttpRequest& request) {
   }
   if (const auto rest = inside(request.path, kLinkPath)) return redirect_to_page(*rest);
   if (request.path == fmt::format("/{}", kHostInfoPath))
-    return json_response(200, host_info_json(store_ != nullptr ? rules_.uploads() : UploadPolicy::closed));
+    return json_response(
+        200, host_info_json(store_ != nullptr ? rules_.uploads_for(request) : UploadPolicy::closed));
   return std::nullopt;
 }
 

@@ -6,10 +6,12 @@
 
 #include <array>
 #include <cerrno>
+#include <optional>
 #include <stdexcept>
 #include <utility>
 
 #include "core/base/strings.hpp"
+#include "core/formats/numbers.hpp"
 #include "core/formats/profile_json.hpp"
 #include "web/http/url.hpp"
 
@@ -68,15 +70,20 @@ Endpoint endpoint_of(int socket, int (*ask)(int, sockaddr*, socklen_t*)) {
 }
 
 // One request's view of a connection. The library announces that it will close after an error, but would
-// read on; so this notes the status as it goes by.
+// read on; so this notes the status as it goes by. It also keeps the head of the request.
 class ClientStream : public httplib::Stream {
  public:
   explicit ClientStream(ClientConnection& connection) : connection_(&connection) {}
 
   [[nodiscard]] bool sent_error() const { return status_class_ >= '4'; }
 
+  // Once, when the library has read the request line and the headers.
+  std::string take_head() { return std::exchange(head_, std::nullopt).value_or(""); }
+
   ssize_t read(char* into, std::size_t size) override {
-    return sent_error() ? -1 : connection_->read({into, size});
+    const ssize_t count = sent_error() ? -1 : connection_->read({into, size});
+    if (head_ && count > 0) head_->append(into, static_cast<std::size_t>(count));
+    return count;
   }
   ssize_t write(const char* from, std::size_t size) override {
     constexpr std::string_view kOpening = "HTTP/1.1 ";
@@ -94,10 +101,27 @@ class ClientStream : public httplib::Stream {
 
  private:
   ClientConnection* connection_;
+  std::optional<std::string> head_ = "";
   char status_class_ = '1';  // Until the final status is sent.
 };
 
-void simplify(httplib::Request& request) {
+// The library undoes percent escapes in a header's value, where HTTP has none: "%41" in a token is not "A".
+// It has checked the lines, and passes over those that end without a carriage return.
+httplib::Headers headers_as_sent(std::string_view head) {
+  httplib::Headers headers;
+  take_until(head, "\n");
+  while (!head.empty()) {
+    std::string_view line = take_until(head, "\n");
+    if (line == "\r") break;
+    if (!line.ends_with('\r')) continue;
+    const std::string_view name = take_until(line, ":");
+    headers.emplace(name, trim(line));
+  }
+  return headers;
+}
+
+void prepare_request(httplib::Request& request, ClientStream& stream) {
+  request.headers = headers_as_sent(stream.take_head());
   // Every answer is small enough to send whole, and many ranges of one file would multiply it.
   request.ranges.clear();
   // The address that we print ends in a slash, and scripts add another.
@@ -105,7 +129,8 @@ void simplify(httplib::Request& request) {
 }
 
 HttpRequest to_request(const httplib::Request& from) {
-  HttpRequest request{.method = from.method, .path = from.path, .client = from.remote_addr};
+  HttpRequest request{
+      .method = from.method, .path = from.path, .client = from.remote_addr, .version = from.version};
   for (const auto& [name, value] : from.headers) {
     std::string& joined = request.headers[ascii_lower(name)];
     joined += joined.empty() ? value : ", " + value;
@@ -195,7 +220,9 @@ class SiteServer::Listener : public httplib::Server {
       ClientStream stream(connection);
       const bool last = count == kMaxRequestsPerConnection || svr_sock_ == INVALID_SOCKET;
       bool closed = false;
-      const bool answered = process_request(stream, peer.address, peer.port, "", 0, last, closed, simplify);
+      const bool answered =
+          process_request(stream, peer.address, peer.port, "", 0, last, closed,
+                          [&](httplib::Request& request) { prepare_request(request, stream); });
       if (!answered || last || closed || stream.sent_error()) return connection.finish();
     }
   }
