@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <fstream>
 #include <random>
 
 namespace rooftile {
@@ -43,6 +44,25 @@ fs::path draft_beside(const fs::path& path) {
 }
 
 }  // namespace
+
+bool is_taken(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(fs::symlink_status(path, ignored));
+}
+
+std::optional<std::string> content_of(const fs::path& path) {
+  std::error_code failed;
+  const std::uintmax_t size = fs::file_size(path, failed);
+  if (failed) return std::nullopt;
+  std::string text(size, '\0');
+  if (!std::ifstream(path, std::ios::binary).read(text.data(), std::ssize(text))) return std::nullopt;
+  return text;
+}
+
+bool file_holds(const fs::path& path, std::string_view text) {
+  std::error_code ignored;
+  return fs::file_size(path, ignored) == text.size() && content_of(path) == text;
+}
 
 std::error_code replace_file(const fs::path& path, std::string_view text, Durability durability) {
   if (is_stream(path)) return store(path, "wb", text, Durability::cached);

@@ -1,12 +1,23 @@
-// Writing a file so that a failure, or a reader meanwhile, finds the old one whole.
+// Seeing what a file holds, and replacing it so that a failure, or a reader meanwhile, finds the old one
+// whole.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <system_error>
 
 namespace rooftile {
+
+// Whether anything has that name, even a link that leads nowhere.
+bool is_taken(const std::filesystem::path& path);
+
+// Absent unless it is a regular file that can be read.
+std::optional<std::string> content_of(const std::filesystem::path& path);
+
+bool file_holds(const std::filesystem::path& path, std::string_view text);
 
 // Waiting for the disk is slow, and only what cannot be made again is worth it.
 enum class Durability : std::uint8_t { cached, on_disk };

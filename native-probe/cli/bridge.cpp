@@ -2,16 +2,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
-#include <iterator>
+#include <array>
 #include <limits>
 
 #include "core/base/escapes.hpp"
 #include "core/formats/bridge/report.hpp"
+#include "host/files.hpp"
+#include "host/ledger.hpp"
 #include "native-probe/cli/bridge_options.hpp"
 #include "native-probe/cli/input.hpp"
 #include "native-probe/cli/options.hpp"
 #include "native-probe/cli/output.hpp"
+#include "native-probe/cli/output_files.hpp"
 #include "native-probe/cli/text_table.hpp"
 
 namespace rooftile::cli {
@@ -34,7 +36,7 @@ std::string groups_text(const Report& report) {
   TextTable table;
   const auto add = [&](const std::string& name, const Tally& tally) {
     table.row().left("group", name).right("rows", tally.shapes);
-    if (report.sweep.from_folder) {
+    if (report.sweep.has_results()) {
       for (const Outcome outcome : all_of<Outcome>())
         table.right(spaced(name_of(outcome)), tally.outcomes[outcome]);
     } else {
@@ -46,7 +48,9 @@ std::string groups_text(const Report& report) {
   return table.text();
 }
 
-bool is_unrun(const Report& report) { return report.sweep.from_folder && report.sweep.runs.empty(); }
+bool is_unrun(const Report& report) {
+  return report.sweep.source == Source::folder && report.sweep.runs.empty();
+}
 
 std::string shapes_text(const Report& report) {
   std::string text;
@@ -56,7 +60,7 @@ std::string shapes_text(const Report& report) {
     if (is_unrun(report) && judgement.outcome == Outcome::not_attempted) continue;
     if (!needs_attention(report, judgement) || ++count > kShapesShown) continue;
     const Shape& shape = report.sweep.shapes[judgement.shape];
-    const bool predicted = !report.sweep.from_folder && shape.runnable();
+    const bool predicted = !report.sweep.has_results() && shape.runnable();
     text += fmt::format("{}: {}{}\n  {}\n", harmless(shape.labels[Label::shape_name], true),
                         predicted ? fmt::format("{} of {} kernels", judgement.predicted.kernels, kKernels)
                                   : spaced(name_of(judgement.outcome)),
@@ -86,11 +90,6 @@ void print_report(const Arguments& arguments, const Report& report, std::span<co
   print(text);
 }
 
-bool holds(const fs::path& path, const std::string& text) {
-  std::ifstream file(path, std::ios::binary);
-  return std::string(std::istreambuf_iterator<char>(file), {}) == text;
-}
-
 // Results name their shapes by index, so another sheet's would take them for its own.
 Result<void> check_no_other_sweep(const fs::path& folder, std::span<const SweepFile> files) {
   std::error_code ignored;
@@ -100,7 +99,7 @@ Result<void> check_no_other_sweep(const fs::path& folder, std::span<const SweepF
   if (std::ranges::none_of(fs::directory_iterator(folder, ignored), is_results)) return {};
   for (const SweepFile& file : files) {
     const bool defines = file.name == kIndexFile || file.name == kManifestFile;
-    if (!defines || !fs::exists(folder / file.name) || holds(folder / file.name, file.text)) continue;
+    if (!defines || !fs::exists(folder / file.name) || file_holds(folder / file.name, file.text)) continue;
     return fail(ErrorCode::bad_input, "out",
                 fmt::format("{} holds the results of another sheet or architecture. Give --out a new folder.",
                             folder.string()));
@@ -108,26 +107,20 @@ Result<void> check_no_other_sweep(const fs::path& folder, std::span<const SweepF
   return {};
 }
 
-Result<void> write_export(const fs::path& folder, std::span<const SweepFile> files,
-                          const std::string& sheet) {
-  std::error_code ignored;
-  for (const SweepFile& file : files) {
-    if (!fs::equivalent(folder / file.name, sheet, ignored)) continue;
-    return fail(ErrorCode::bad_input, "out",
-                "The export would overwrite your sheet. Give --out another folder.");
-  }
-  if (const auto free = check_no_other_sweep(folder, files); !free) return free;
-  for (const char* inner : {"inputs", "configs"}) {
-    if (const auto made = prepare_folder(folder / inner); !made) return made;
-  }
+Result<void> write_export(const fs::path& folder, std::span<const SweepFile> files, bool force) {
+  std::vector<FileChange> changes;
   // An earlier export may have had other groups, or another architecture's warp tiles.
+  const auto remove_if_stale = [&](const std::string& name) {
+    if (std::ranges::count(files, name, &SweepFile::name) == 0) changes.push_back({.path = folder / name});
+  };
   for (const Type type : all_of<Type>()) {
-    for (const Arch arch : all_of<Arch>()) fs::remove(folder / config_file(arch, type));
-    for (const Order order : all_of<Order>())
-      fs::remove(folder / problems_file({.type = type, .order = order}));
+    for (const Arch arch : all_of<Arch>()) remove_if_stale(config_file(arch, type));
+    for (const Order order : all_of<Order>()) remove_if_stale(problems_file({.type = type, .order = order}));
   }
-  for (const SweepFile& file : files) write_file(folder / file.name, file.text);
-  return {};
+  for (const SweepFile& file : files) changes.push_back({.path = folder / file.name, .text = file.text});
+  return check_no_other_sweep(folder, files).and_then([&] {
+    return save_files(changes, {.force = force, .way_out = "Give --out another folder"});
+  });
 }
 
 Result<void> export_sheet(const Arguments& typed) {
@@ -150,7 +143,7 @@ Result<void> export_sheet(const Arguments& typed) {
   if (!report) return fail(report.error());
   const std::vector<SweepFile> files = export_files(report->sweep, !dry);
   if (!dry) {
-    if (const auto written = write_export(typed.output, files, typed.subject()); !written) return written;
+    if (const auto written = write_export(typed.output, files, is_forced(typed)); !written) return written;
   }
   print_report(typed, *report, files);
   const std::string count = count_of(std::ssize(files), "file");
@@ -161,13 +154,55 @@ Result<void> export_sheet(const Arguments& typed) {
   return {};
 }
 
+// A master_results.csv without its sweep's folder.
+Result<void> report_master(const Arguments& arguments, const std::string& path) {
+  return input_files({&path, 1})
+      .and_then([](const std::vector<InputFile>& files) { return read_master(files.front()); })
+      .map([&](Sweep sweep) { print_report(arguments, make_report(std::move(sweep)), {}); });
+}
+
+// Ours, and not the only copy of some result. A folder may have been copied without its ledger, or be from a
+// release that kept none.
+bool is_master_superseded(const fs::path& folder, const Ledger& ledger, const Report& report) {
+  auto old = content_of(folder / kMasterFile);
+  if (!old) return false;
+  if (!ledger.exists()) return is_earlier_master(*old, report.sweep);
+  if (!ledger.vouches_for(std::string(kMasterFile))) return false;
+  const auto count_run = [](const auto& rows) {
+    return std::ranges::count_if(rows, [](const auto& row) { return row.kernels_ran > 0; });
+  };
+  const auto earlier = read_master(memory_file("", *std::move(old)));
+  return earlier && count_run(earlier->summaries) <= count_run(report.judgements);
+}
+
 Result<void> report_sweep(const Arguments& arguments) {
-  const fs::path master = fs::path(arguments.subject()) / kMasterFile;
-  const auto report = load_sweep(arguments.subject()).map(make_report);
+  const fs::path folder = arguments.subject();
+  const fs::path master = folder / kMasterFile;
+  if (std::error_code ignored;
+      folder == "-" || (fs::exists(folder, ignored) && !fs::is_directory(folder, ignored)))
+    return report_master(arguments, folder);
+  if (is_taken(master) && !is_taken(folder / kIndexFile)) return report_master(arguments, master);
+
+  const auto report = load_sweep(folder).map(make_report);
   if (!report) return fail(report.error());
   const SweepFile file{.name = std::string(kMasterFile), .text = master_csv(report->sweep)};
+  Ledger ledger(folder);
+  const Consent consent = consent_if(is_master_superseded(folder, ledger, *report));
+  ledger.record(file.name, file.text);
+  const std::string ledger_text = ledger.text();
+  const std::array changes{
+      FileChange{.path = master,
+                 .text = file.text,
+                 .consent = consent,
+                 .remark = "edited, or with results that this folder lacks"},
+      FileChange{.path = ledger.path(), .text = ledger_text, .consent = ledger.consent()}};
+  const SaveOptions options{.force = is_forced(arguments), .way_out = "Move it away"};
+  if (auto allowed = check_overwrites(changes, options); !allowed) return allowed;
+  // First, so that a folder which cannot be written still gives its report.
   print_report(arguments, *report, {&file, 1});
-  write_file(master, file.text);
+  if (auto saved = save_files(changes, {.force = options.force, .way_out = "Report on a copy of the folder"});
+      !saved)
+    return saved;
   print_note(fmt::format("Wrote {} in the sweep's folder.", kMasterFile));
   if (report->total.outcomes[Outcome::not_attempted] > 0) {
     print_note(fmt::format("For the shapes that are left, on the GPU: rooftile bridge run {} --ck-root DIR",
@@ -193,6 +228,8 @@ Command bridge_export_command() {
       .subject = {.name = "SHEET", .help = "A hipBLASLt run sheet, or any file that `workload` reads"},
       .groups = {{.title = "Output",
                   .options = {{&Arguments::output, "DIR", "The folder to write", "-o,--out"},
+                              force_option(
+                                  "Replace and remove the files of another export, if it has no results"),
                               {kDryRun, "", "Predict, and write nothing"},
                               {kArch, "GFX", choices<Arch>() + " (default gfx1250)"},
                               bridge_settings_option(),
@@ -211,9 +248,13 @@ Command bridge_export_command() {
 Command bridge_report_command() {
   return {.name = "bridge report",
           .summary = "Merge a sweep's results into master_results.csv",
-          .subject = {.name = "DIR", .help = "The sweep's folder"},
-          .groups = {{.title = "Output", .options = {json_option()}}},
-          .examples = "  rooftile bridge report sweep --json",
+          .subject = {.name = "DIR",
+                      .help = "The sweep's folder; or a master_results.csv alone, to show its results"},
+          .groups = {{.title = "Output",
+                      .options = {force_option(
+                                      "Replace a master_results.csv that was edited, or came from elsewhere"),
+                                  json_option()}}},
+          .examples = "  rooftile bridge report sweep --json\n  rooftile bridge report master_results.csv",
           .run = report_sweep};
 }
 

@@ -70,7 +70,8 @@ Result<bridge::Sweep> load_sweep(const std::filesystem::path& folder) {
   for (const auto& entry : std::filesystem::directory_iterator(folder, cause)) {
     // Not a file that another shard is still writing under a passing name.
     const auto ending = entry.path().extension();
-    if (ending == ".csv" || ending == ".json") paths.push_back(entry.path());
+    const bool is_output = entry.path().filename() == bridge::kMasterFile;
+    if ((ending == ".csv" || ending == ".json") && !is_output) paths.push_back(entry.path());
   }
   if (cause) {
     return fail(ErrorCode::bad_input, "",

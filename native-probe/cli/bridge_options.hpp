@@ -35,7 +35,7 @@ Option bridge_settings_option();
 // The same arguments, with the settings file's values for those of the flags above that were not given.
 Result<Arguments> with_bridge_settings(Arguments arguments);
 
-// The files that lie in the folder itself.
+// The files that lie in the folder itself, but for the merged results.
 Result<bridge::Sweep> load_sweep(const std::filesystem::path& folder);
 
 }  // namespace rooftile::cli

@@ -13,6 +13,7 @@
 #include "native-probe/cli/bridge_runner.hpp"
 #include "native-probe/cli/options.hpp"
 #include "native-probe/cli/output.hpp"
+#include "native-probe/cli/output_files.hpp"
 
 namespace rooftile::cli {
 namespace {
@@ -94,11 +95,6 @@ Result<void> run_sweep(const Arguments& arguments, const DriverSettings& setting
   } else {
     return fail(arch.error());
   }
-  auto ready = prepare_folder(folder / "runs")
-                   .and_then([&] { return prepare_folder(folder / "configs"); })
-                   .and_then([&] { return lock_shard(folder / "runs" / ("lock" + shard.tag())); });
-  if (!ready) return ready;
-
   const auto open = open_problems(*sweep, shard);
   for (const auto& entry : open) {
     if (!warp_tile(sweep->arch, entry.first.type)) {
@@ -107,6 +103,12 @@ Result<void> run_sweep(const Arguments& arguments, const DriverSettings& setting
                               name_of(entry.first.type), name_of(sweep->arch)));
     }
   }
+  auto ready = check_output_folder(folder / "runs").and_then([&] {
+    fs::create_directory(folder / "runs");
+    return lock_shard(folder / "runs" / ("lock" + shard.tag()));
+  });
+  if (!ready) return ready;
+
   const SweepRunner runner(folder, sweep->arch, settings, shard);
   if (!open.empty() && arguments[kSkipSmoke].empty()) {
     // As the largest group, so that a fault in a rare type or layout does not hold up the rest.

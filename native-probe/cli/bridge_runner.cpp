@@ -9,8 +9,10 @@
 #include <optional>
 #include <utility>
 
+#include "host/files.hpp"
 #include "native-probe/cli/input.hpp"
 #include "native-probe/cli/output.hpp"
+#include "native-probe/cli/output_files.hpp"
 
 namespace rooftile::cli {
 namespace {
@@ -65,10 +67,7 @@ SweepRunner::SweepRunner(const fs::path& folder, Arch arch, DriverSettings setti
     : folder_(fs::absolute(folder)), arch_(arch), settings_(std::move(settings)), shard_(shard) {}
 
 Result<void> SweepRunner::smoke_test(Group group) const {
-  const std::string stem = "smoke" + shard_.tag();
-  DriverJob job = prepare(group, stem, {&kSmokeSizes, 1});
-  job.results = folder_ / "runs" / (stem + ".csv");
-  fs::remove(job.results);
+  const DriverJob job = prepare(group, "smoke" + shard_.tag(), {&kSmokeSizes, 1});
   print_note(fmt::format("Smoke test: {} as {}. The driver builds its kernels first.", kSmokeSizes.text(),
                          group.name()));
   const auto ended = run_driver(settings_, job, [] {});
@@ -94,9 +93,10 @@ Result<Ending> SweepRunner::run_group(Group group, std::span<const Sizes> proble
   std::vector<Sizes> sizes;
   sizes.reserve(open.size());
   for (const std::int64_t index : open) sizes.push_back(problems[static_cast<std::size_t>(index)]);
-  const DriverJob job = prepare(group, stem, sizes);
+  DriverJob job = prepare(group, stem, sizes);
+  job.results = folder_ / (stem + ".csv");
   const fs::path record = folder_ / (stem + std::string(kRecordEnding));
-  write_file(record, record_json({.problems = open}));
+  write_own_file(record, record_json({.problems = open}));
   print_note(fmt::format("{}: running {} of its {}.", group.name(), with_commas(job.problem_count),
                          count_of(std::ssize(problems), "shape")));
 
@@ -109,10 +109,10 @@ Result<Ending> SweepRunner::run_group(Group group, std::span<const Sizes> proble
   }
   const ResultRows rows = rows_so_far(job.results);
   if (ended->ending == Ending::complete && rows.cut_off) *ended = {.ending = Ending::cut_off};
-  write_file(record, record_json({.problems = open,
-                                  .ending = ended->ending,
-                                  .workers_lost = ended->workers_lost,
-                                  .trials = std::ssize(rows.trials)}));
+  write_own_file(record, record_json({.problems = open,
+                                      .ending = ended->ending,
+                                      .workers_lost = ended->workers_lost,
+                                      .trials = std::ssize(rows.trials)}));
   const bool clean = ended->ending == Ending::complete && ended->workers_lost == 0;
   print_note(fmt::format("{}: the driver {}, with {}.{}", group.name(), ending_text(*ended),
                          count_of(std::ssize(rows.trials), "result"),
@@ -125,22 +125,25 @@ std::string SweepRunner::free_stem(Group group, bool whole) const {
   // The plain name is for the whole group, as a run by hand would have it.
   for (int part = whole || shard_.count > 1 ? 1 : 2;; ++part) {
     std::string stem = part == 1 ? first : fmt::format("{}.part{}", first, part);
-    if (!fs::exists(folder_ / (stem + ".csv")) && !fs::exists(folder_ / (stem + std::string(kRecordEnding))))
+    if (!is_taken(folder_ / (stem + ".csv")) && !is_taken(folder_ / (stem + std::string(kRecordEnding))))
       return stem;
   }
 }
 
 DriverJob SweepRunner::prepare(Group group, const std::string& stem, std::span<const Sizes> sizes) const {
-  DriverJob job{
-      .arch = arch_,
-      .group = group,
-      .problem_count = std::ssize(sizes),
-      .problems = folder_ / "runs" / fmt::format("problems_{}.json", stem.substr(stem.find('_') + 1)),
-      .config = folder_ / config_file(arch_, group.type),
-      .results = folder_ / (stem + ".csv"),
-      .log = folder_ / "runs" / (stem + ".log")};
-  write_file(job.problems, problems_json(sizes));
-  if (!fs::exists(job.config)) write_file(job.config, config_json(arch_, group.type));
+  DriverJob job{.arch = arch_,
+                .group = group,
+                .problem_count = std::ssize(sizes),
+                .config = folder_ / config_file(arch_, group.type)};
+  for (int start = 1;; ++start) {
+    const std::string name = start == 1 ? stem : fmt::format("{}.{}", stem, start);
+    job.problems = folder_ / "runs" / fmt::format("problems_{}.json", name.substr(name.find('_') + 1));
+    job.results = folder_ / "runs" / (name + ".csv");
+    job.log = folder_ / "runs" / (name + ".log");
+    if (!is_taken(job.problems) && !is_taken(job.results) && !is_taken(job.log)) break;
+  }
+  write_own_file(job.problems, problems_json(sizes));
+  if (!is_taken(job.config)) write_own_file(job.config, config_json(arch_, group.type));
   return job;
 }
 

@@ -26,6 +26,7 @@ class SweepRunner {
 
  private:
   [[nodiscard]] std::string free_stem(bridge::Group group, bool whole) const;
+  // Takes names in runs/ that no earlier start has used. The results go there too.
   [[nodiscard]] DriverJob prepare(bridge::Group group, const std::string& stem,
                                   std::span<const bridge::Sizes> sizes) const;
 

@@ -1,8 +1,6 @@
 // rooftile calibrate
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "core/formats/builtin.hpp"
 #include "core/formats/profile_json.hpp"
 #include "core/formats/report_json.hpp"
@@ -10,6 +8,8 @@
 #include "native-probe/cli/input.hpp"
 #include "native-probe/cli/options.hpp"
 #include "native-probe/cli/output.hpp"
+#include "native-probe/cli/output_files.hpp"
+#include "native-probe/cli/profile_output.hpp"
 
 namespace rooftile::cli {
 namespace {
@@ -31,27 +31,33 @@ std::string calibration_text(const CalibrationReport& report) {
                      text, table.text(), kAccuracyLegend);
 }
 
-Result<void> check_output(const Arguments& arguments) {
-  if (arguments.output.empty() || arguments.output == "-") {
-    return fail(ErrorCode::bad_input, "output", "Name the profile to write, as in -o my-card.json.");
-  }
-  std::error_code ignored;
-  if (std::filesystem::equivalent(arguments.output, arguments.subject(), ignored)) {
-    return fail(ErrorCode::bad_input, "output",
-                "The profile would overwrite your timings. Give --output another path.");
-  }
-  return check_writable(arguments.output);
+Result<void> save_profile(const Arguments& arguments, const CalibrationReport& report) {
+  const Profile& profile = report.profile;
+  ProfileRenewal renewal{.device = profile.device, .measured = !profile.measurements.empty()};
+  for (const Calibration& kept : profile.calibrations) renewal.calibrated_families.push_back(kept.family);
+  // Also those for which the shipped constants won this time.
+  for (const FamilyCalibration& tried : report.families)
+    renewal.calibrated_families.emplace_back(name_of(tried.family));
+  const std::string loss = profile_loss(arguments.output, renewal).value_or("");
+  const std::string text = write_profile(profile);
+  const FileChange change{
+      .path = arguments.output, .text = text, .consent = consent_if(loss.empty()), .remark = loss};
+  return save_files({&change, 1}, {.force = is_forced(arguments)});
 }
 
 Result<void> run(const Arguments& arguments) {
-  auto input = check_output(arguments).and_then([&] { return open_table(arguments); });
+  if (arguments.output.empty() || arguments.output == "-")
+    return fail(ErrorCode::bad_input, "output", "Name the profile to write, as in -o my-card.json.");
+  auto input = open_table(arguments);
   if (!input) return fail(input.error());
+  if (auto writable = check_output_file(arguments.output); !writable) return writable;
   const auto file = load_timings(*input, arguments);
   if (!file) return fail(file.error());
-  return calibrate(input->profile, builtin_model(), file->timings).map([&](const CalibrationReport& report) {
-    write_file(arguments.output, write_profile(report.profile));
-    print(arguments.json.empty() ? calibration_text(report)
-                                 : calibration_json(input->estimator, *file, report, JsonLayout::indented));
+  const auto report = calibrate(input->profile, builtin_model(), file->timings);
+  if (!report) return fail(report.error());
+  return save_profile(arguments, *report).map([&] {
+    print(arguments.json.empty() ? calibration_text(*report)
+                                 : calibration_json(input->estimator, *file, *report, JsonLayout::indented));
     print_note(fmt::format("Wrote {0}. Use it with --device {0}", arguments.output));
   });
 }
@@ -59,15 +65,16 @@ Result<void> run(const Arguments& arguments) {
 }  // namespace
 
 Command calibrate_command() {
-  return {
-      .name = "calibrate",
-      .summary = "Refit the model on your own timings, and write a profile",
-      .subject = kTableSubject,
-      .groups = table_options(
-          {{&Arguments::output, "PROFILE", "The profile to write (required)", "-o,--output"}, json_option()}),
-      .examples = R"(  rooftile calibrate timings.csv --device h100-sxm -o my-h100.json
+  return {.name = "calibrate",
+          .summary = "Refit the model on your own timings, and write a profile",
+          .subject = kTableSubject,
+          .groups = table_options(
+              {{&Arguments::output, "PROFILE", "The profile to write (required)", "-o,--output"},
+               force_option("Replace a profile that is another device's, or holds more than the new one"),
+               json_option()}),
+          .examples = R"(  rooftile calibrate timings.csv --device h100-sxm -o my-h100.json
   rooftile rank 512x4096x4096 --device my-h100.json)",
-      .run = run};
+          .run = run};
 }
 
 }  // namespace rooftile::cli

@@ -1,25 +1,36 @@
 #include "native-probe/cli/export_place.hpp"
 
 #include <filesystem>
+#include <vector>
 
+#include "native-probe/cli/options.hpp"
 #include "native-probe/cli/output.hpp"
+#include "native-probe/cli/output_files.hpp"
 
 namespace rooftile::cli {
 
-void ExportPlace::save(const ExportFile& file) const {
-  std::filesystem::path target = path;
-  if (is_folder) target /= file.name;
-  write_file(target, file.text);
-  print_note("Wrote " + target.string());
+Result<void> ExportPlace::save(std::span<const ExportFile> files) const {
+  if (is_printed()) return {};
+  const std::filesystem::path named = path;
+  std::vector<FileChange> changes;
+  for (const ExportFile& file : files) {
+    changes.push_back({.path = is_folder ? named / file.name : named,
+                       .text = file.text,
+                       .consent = consent_if(!is_folder)});
+  }
+  return save_files(changes, {.force = force}).map([&] {
+    for (const FileChange& change : changes) print_note("Wrote " + change.path.string());
+  });
 }
 
-Result<ExportPlace> prepare_export_place(const std::string& output, bool needs_folder) {
+Result<ExportPlace> read_export_place(const Arguments& arguments, bool needs_folder) {
+  const std::string& output = arguments.output;
   if (output.empty() || output == "-") return ExportPlace{};
   std::error_code ignored;
   const bool is_folder =
       needs_folder || output.ends_with('/') || std::filesystem::is_directory(output, ignored);
-  return (is_folder ? prepare_folder(output) : check_writable(output)).map([&] {
-    return ExportPlace{.path = output, .is_folder = is_folder};
+  return (is_folder ? check_output_folder(output) : check_output_file(output)).map([&] {
+    return ExportPlace{.path = output, .is_folder = is_folder, .force = is_forced(arguments)};
   });
 }
 

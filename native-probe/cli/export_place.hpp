@@ -1,23 +1,27 @@
 // Where --output sends the files of an export.
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "core/gemm/exports/export.hpp"
+#include "native-probe/cli/command.hpp"
 
 namespace rooftile::cli {
 
 struct ExportPlace {
   std::string path;        // Empty for standard output.
   bool is_folder = false;  // Each file then takes its own name there.
+  bool force = false;
 
   [[nodiscard]] bool is_printed() const { return path.empty(); }
 
-  // Unless `is_printed`. It says what it wrote, and throws if it cannot.
-  void save(const ExportFile& file) const;
+  // Writes all of the files and says so, or refuses and writes none. It does nothing if `is_printed`.
+  [[nodiscard]] Result<void> save(std::span<const ExportFile> files) const;
 };
 
-// To call before the work, since it checks that the place can be written. A folder is made.
-Result<ExportPlace> prepare_export_place(const std::string& output, bool needs_folder = false);
+// To call before the work and after the inputs are known, since it checks that the place can be written and
+// is none of them. It changes nothing.
+Result<ExportPlace> read_export_place(const Arguments& arguments, bool needs_folder = false);
 
 }  // namespace rooftile::cli

@@ -1,14 +1,18 @@
 // rooftile fit
 #include <fmt/format.h>
 
+#include <array>
 #include <atomic>
 #include <filesystem>
 
 #include "core/formats/model_json.hpp"
 #include "core/formats/study_json.hpp"
+#include "host/files.hpp"
 #include "native-probe/cli/accuracy_text.hpp"
 #include "native-probe/cli/input.hpp"
+#include "native-probe/cli/options.hpp"
 #include "native-probe/cli/output.hpp"
+#include "native-probe/cli/output_files.hpp"
 #include "native-probe/cli/threads.hpp"
 
 namespace rooftile::cli {
@@ -62,7 +66,7 @@ Result<void> run(const Arguments& arguments) {
   const fs::path folder = arguments.subject();
   const fs::path output = arguments.output;
   const auto entries =
-      check_writable(output / "constants.json").and_then([&] { return load_set_list(folder / "sets.json"); });
+      check_output_folder(output).and_then([&] { return load_set_list(folder / "sets.json"); });
   if (!entries) return fail(entries.error());
   std::vector<TimingSet> sets;
   for (const SetEntry& entry : *entries) {
@@ -71,16 +75,20 @@ Result<void> run(const Arguments& arguments) {
     sets.push_back(std::move(*set));
   }
 
+  const fs::path constants_file = output / "constants.json";
+  const fs::path accuracy_file = output / "accuracy.json";
+  if (!is_forced(arguments) && (is_taken(constants_file) || is_taken(accuracy_file)))
+    print_note(
+        "warning: The folder holds a model. Without --force, a fit that differs from it is not saved.");
   print_note(
       "Fitting once on everything, once for each fold and once without each GPU; then setting the ranges, "
       "and judging each set.");
   const Study study = run_study(sets, run_on_all_cores);
   const std::string constants = write_model(study.model);
-  write_file(output / "constants.json", constants);
-  write_file(output / "accuracy.json",
-             write_study(*entries, sets, study, read_model(constants).value().version));
-  print(study_text(sets, study));
-  return {};
+  const std::string accuracy = write_study(*entries, sets, study, read_model(constants).value().version);
+  const std::array changes{FileChange{.path = constants_file, .text = constants},
+                           FileChange{.path = accuracy_file, .text = accuracy}};
+  return save_files(changes, {.force = is_forced(arguments)}).map([&] { print(study_text(sets, study)); });
 }
 
 }  // namespace
@@ -91,9 +99,11 @@ Command fit_command() {
           .subject = {.name = "FOLDER", .help = "Holds sets.json, and the CSV files that it names"},
           .groups = {{.title = "Options",
                       .options = {{&Arguments::output, "FOLDER",
-                                   "Where to write constants.json and accuracy.json", "-o,--output"}}}},
+                                   "Where to write constants.json and accuracy.json", "-o,--output"},
+                                  force_option()}}},
           .examples =
-              "  rooftile fit timings -o data/model\n\nFor your own card, use `rooftile calibrate` instead.",
+              "  rooftile fit timings -o data/model --force\n\nFor your own card, use `rooftile calibrate` "
+              "instead.",
           .run = run};
 }
 

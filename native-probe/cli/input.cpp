@@ -11,13 +11,13 @@
 #include "core/formats/query.hpp"
 #include "native-probe/cli/file_bytes.hpp"
 #include "native-probe/cli/output.hpp"
+#include "native-probe/cli/output_files.hpp"
 
 namespace rooftile::cli {
 namespace {
 
-Result<TextSource> open_file(const std::string& path) { return open_bytes(path).and_then(TextSource::open); }
-
 InputFile input_file(const std::string& path, bool in_folder) {
+  protect_input(path);
   return {.name = shown_name(path), .open = [path] { return open_bytes(path); }, .in_folder = in_folder};
 }
 
@@ -48,7 +48,10 @@ Result<std::set<std::string>> files_under(const std::string& folder) {
 }  // namespace
 
 Result<TextSource> open_text(const std::string& path) {
-  return open_file(path).map_error([&](const Error& error) { return in_file(path, error); });
+  protect_input(path);
+  return open_bytes(path).and_then(TextSource::open).map_error([&](const Error& error) {
+    return in_file(path, error);
+  });
 }
 
 Result<std::vector<InputFile>> input_files(std::span<const std::string> paths) {

@@ -1,4 +1,4 @@
-// Reading what the user names: files, standard input and devices.
+// Reading what the user names: files, standard input and devices. No output replaces a file named here.
 #pragma once
 
 #include <span>

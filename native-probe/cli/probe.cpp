@@ -6,16 +6,17 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
-#include <fstream>
-#include <iterator>
 #include <system_error>
 
 #include "core/base/escapes.hpp"
+#include "core/formats/builtin.hpp"
 #include "core/formats/numbers.hpp"
 #include "core/formats/profile_json.hpp"
 #include "native-probe/cli/options.hpp"
 #include "native-probe/cli/output.hpp"
+#include "native-probe/cli/output_files.hpp"
 #include "native-probe/cli/probe_targets.hpp"
+#include "native-probe/cli/profile_output.hpp"
 #include "native-probe/cli/progress.hpp"
 #include "native-probe/cli/stop_requests.hpp"
 #include "native-probe/cli/upload.hpp"
@@ -69,6 +70,7 @@ struct Destinations {
   std::string file;            // Empty for a name of the device's own.
   std::string url;
   bool several = false;
+  bool force = false;
 
   // "card.json" gives "card-1.json" for device 1 of several.
   [[nodiscard]] fs::path file_of(const probe::ProbeTarget& target) const {
@@ -83,8 +85,10 @@ struct Destinations {
 Destinations destinations_of(const Arguments& arguments, bool several) {
   const bool asked = !arguments.json.empty() || arguments.output == "-";
   const bool terminal = isatty(STDOUT_FILENO) != 0;
-  Destinations to{
-      .file = arguments.output == "-" ? "" : arguments.output, .url = arguments[kUpload], .several = several};
+  Destinations to{.file = arguments.output == "-" ? "" : arguments.output,
+                  .url = arguments[kUpload],
+                  .several = several,
+                  .force = is_forced(arguments)};
   to.saves = !to.file.empty() || !to.url.empty() || (terminal && !asked);
   to.prints_profile = asked || !to.saves;
   std::error_code ignored;
@@ -92,16 +96,49 @@ Destinations destinations_of(const Arguments& arguments, bool several) {
   return to;
 }
 
-// In the current folder, and never over other content: an older profile may hold a calibration.
-fs::path unused_name(const std::string& id, const std::string& text) {
-  for (int copy = 1;; ++copy) {
-    const fs::path path = copy == 1 ? id + ".json" : fmt::format("{}-{}.json", id, copy);
-    std::error_code ignored;
-    if (!fs::exists(path, ignored)) return path;
-    if (fs::file_size(path, ignored) != text.size()) continue;
-    if (std::ifstream old(path); std::equal(text.begin(), text.end(), std::istreambuf_iterator<char>(old)))
-      return path;
+// The change that puts `text` in a target's file under -o. Of several files the user has named none, so each
+// replaces nothing; but until it is `measured`, a profile of that device may turn out to be the same.
+FileChange profile_change(const probe::ProbeTarget& target, const Destinations& to, std::string_view text,
+                          bool measured) {
+  const fs::path path = to.file_of(target);
+  const auto loss = profile_loss(
+      path, {.device = start_profile(target.found.facts, builtin_catalogue()).device, .measured = true});
+  const bool allowed = to.several ? !measured && loss == "" : loss.value_or("").empty();
+  return {.path = path, .text = text, .consent = consent_if(allowed), .remark = loss.value_or("")};
+}
+
+Result<void> check_destinations(std::span<const probe::ProbeTarget> targets, const Destinations& to) {
+  if (!to.saves) return {};
+  if (to.file.empty()) return check_output_folder(".");
+  std::vector<FileChange> changes;
+  for (const probe::ProbeTarget& target : targets) {
+    if (auto writable = check_output_file(to.file_of(target)); !writable) return writable;
+    changes.push_back(profile_change(target, to, "", false));
   }
+  return check_overwrites(changes, {.force = to.force});
+}
+
+struct Probed {
+  const probe::ProbeTarget* target = nullptr;
+  probe::ProbeOutcome outcome;
+  std::string text;  // The profile.
+  fs::path file;     // Empty unless it is saved.
+};
+
+// A profile under its device's name takes one that is free: an older profile may hold a calibration.
+Result<void> save_profiles(std::span<Probed> probed, const Destinations& to) {
+  std::vector<FileChange> changes;
+  for (Probed& one : probed) {
+    if (to.file.empty()) {
+      one.file = unused_json_name(one.outcome.profile.device.id, one.text);
+      write_own_file(one.file, one.text);
+    } else {
+      changes.push_back(profile_change(*one.target, to, one.text, true));
+    }
+  }
+  return save_files(changes, {.force = to.force}).map([&] {
+    for (std::size_t i = 0; i < changes.size(); ++i) probed[i].file = changes[i].path;
+  });
 }
 
 bool has_status(const Profile& profile, MeasurementStatus status) {
@@ -119,22 +156,17 @@ struct Harvest {
   }
 };
 
-void deliver(const probe::ProbeOutcome& outcome, const probe::ProbeTarget& target, const Destinations& to,
-             Harvest& harvest) {
+void deliver(const Probed& probed, const Destinations& to, Harvest& harvest) {
+  const probe::ProbeOutcome& outcome = probed.outcome;
   const Profile& profile = outcome.profile;
   const bool measured = has_status(profile, MeasurementStatus::ok);
-  if (outcome.interrupted && !measured)
-    return harvest.note({ErrorCode::failed, "", "Interrupted before anything was measured."});
-
-  const std::string& text = harvest.profiles.emplace_back(write_profile(profile));
+  harvest.profiles.push_back(probed.text);
   std::string report = probe_report_text(profile);
   if (outcome.from_cache > 0) {
     report += fmt::format("{} came from the cache; --refresh measures again.\n",
                           count_of(static_cast<std::int64_t>(outcome.from_cache), "result"));
   }
-  if (to.saves) {
-    const fs::path file = to.file.empty() ? unused_name(profile.device.id, text) : to.file_of(target);
-    write_file(file, text);
+  if (const fs::path& file = probed.file; !file.empty()) {
     if (measured && !outcome.interrupted) harvest.files.push_back(file);
     report += fmt::format("The profile is in {}, for --device and the page.\n", shell_word(file.string()));
     if (measured && to.url.empty()) report += "To share it as a link, see `rooftile upload --help`.\n";
@@ -158,25 +190,36 @@ void deliver(const probe::ProbeOutcome& outcome, const probe::ProbeTarget& targe
   }
 }
 
+std::vector<Probed> probe_each(std::span<const probe::ProbeTarget> targets,
+                               const probe::ProbeOptions& options, Harvest& harvest) {
+  std::vector<Probed> probed;
+  for (const probe::ProbeTarget& target : targets) {
+    const auto outcome = probe::probe_target(target, options);
+    show_progress("");
+    if (!outcome) {
+      harvest.note(outcome.error());
+    } else if (outcome->interrupted && !has_status(outcome->profile, MeasurementStatus::ok)) {
+      harvest.note({ErrorCode::failed, "", "Interrupted before anything was measured."});
+    } else {
+      probed.push_back({.target = &target, .outcome = *outcome, .text = write_profile(outcome->profile)});
+    }
+    if (StopRequests::any()) break;
+  }
+  return probed;
+}
+
 Result<void> measure_all(const std::vector<probe::ProbeTarget>& targets, const probe::ProbeOptions& options,
                          const Destinations& to) {
-  for (const probe::ProbeTarget& target : targets) {
-    const auto writable =
-        to.saves ? check_writable(to.file.empty() ? ".rooftile.json" : to.file_of(target)) : Result<void>();
-    if (!writable) return writable;
-  }
+  if (auto usable = check_destinations(targets, to); !usable) return usable;
   Harvest harvest;
   {
     const StopRequests while_measuring;
-    for (const probe::ProbeTarget& target : targets) {
-      const auto outcome = probe::probe_target(target, options);
-      show_progress("");
-      if (outcome) deliver(*outcome, target, to, harvest);
-      if (!outcome) harvest.note(outcome.error());
-      if (!StopRequests::any()) continue;
-      if (!harvest.error) harvest.note({ErrorCode::failed, "", "Interrupted. What was measured is kept."});
-      break;
-    }
+    std::vector<Probed> probed = probe_each(targets, options, harvest);
+    const Result<void> saved = to.saves ? save_profiles(probed, to) : Result<void>();
+    for (const Probed& one : probed) deliver(one, to, harvest);
+    if (StopRequests::any() && !harvest.error)
+      harvest.note({ErrorCode::failed, "", "Interrupted. What was measured is kept."});
+    if (!saved) harvest.note(saved.error());
     if (to.prints_profile && !harvest.profiles.empty()) {
       print(to.several ? fmt::format("{{\"schema_version\": {}, \"profiles\": [\n{}]}}\n", kSchemaVersion,
                                      fmt::join(harvest.profiles, ","))
@@ -249,6 +292,8 @@ Command probe_command() {
                 {
                     {&Arguments::output, "FILE",
                      "Where to save the profile (default: a pipe, else DEVICE.json)", "-o,--output"},
+                    force_option("Replace another device's profile, a calibrated one, or the files of "
+                                 "several devices"),
                     json_option(),
                     {kUpload, "URL", "Send the saved profile to this server, and print its link"},
                 }}},

@@ -89,11 +89,12 @@ Result<void> backup(const Arguments& arguments) {
 
 Result<void> export_files(const Arguments& arguments) {
   ProfileStore store(store_file(arguments), StoreAccess::read);
-  return export_store(store, site_folder(arguments), arguments.subject()).map([&](const StaticExport& done) {
-    print(fmt::format(
-        "Exported {} to {}{}.\n", count_of(done.profiles, "profile"), arguments.subject(),
-        done.withdrawn == 0 ? "" : fmt::format(", and withdrew {} no longer stored", done.withdrawn)));
-  });
+  return export_store(store, site_folder(arguments), arguments.subject(), is_forced(arguments))
+      .map([&](const StaticExport& done) {
+        print(fmt::format(
+            "Exported {} to {}{}.\n", count_of(done.profiles, "profile"), arguments.subject(),
+            done.withdrawn == 0 ? "" : fmt::format(", and withdrew {} no longer stored", done.withdrawn)));
+      });
 }
 
 }  // namespace
@@ -133,12 +134,17 @@ Command store_backup_command() {
 }
 
 Command store_export_command() {
-  return {.name = "store export",
-          .summary = "Write the page and every profile as files for any web host or CDN",
-          .subject = {.name = "FOLDER", .help = "A new folder, or an earlier export to bring up to date"},
-          .groups = {{.title = "Store", .options = {data_option(), site_option()}}},
-          .examples = "  rooftile store export public && rsync -a --delete public/ host:/var/www/rooftile/",
-          .run = export_files};
+  return {
+      .name = "store export",
+      .summary = "Write the page and every profile as files for any web host or CDN",
+      .subject = {.name = "FOLDER", .help = "A new folder, or an earlier export to bring up to date"},
+      .groups =
+          {{.title = "Store",
+            .options = {data_option(), site_option(),
+                        force_option(
+                            "Withdraw another store's profiles, and replace files that no export wrote")}}},
+      .examples = "  rooftile store export public && rsync -a --delete public/ host:/var/www/rooftile/",
+      .run = export_files};
 }
 
 }  // namespace rooftile::cli

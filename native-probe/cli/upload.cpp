@@ -8,9 +8,11 @@
 
 #include "core/base/escapes.hpp"
 #include "core/formats/profile_json.hpp"
+#include "host/files.hpp"
 #include "native-probe/cli/input.hpp"
 #include "native-probe/cli/options.hpp"
 #include "native-probe/cli/output.hpp"
+#include "native-probe/cli/output_files.hpp"
 #include "web/client/profiles.hpp"
 
 namespace rooftile::cli {
@@ -44,13 +46,13 @@ Result<UploadReceipt> send(const PackedProfile& profile, const std::string& path
 
 // What came through a pipe cannot be read twice, so it is saved until the server has it.
 Result<UploadReceipt> send_piped(const PackedProfile& profile, const UploadTarget& target, int retries) {
-  const std::string path = fmt::format("profile-{}.json", profile.id);
-  const bool was_there = fs::exists(path);
-  if (!was_there && !check_writable(path)) {
+  const std::string path = unused_json_name("profile-" + profile.id, profile.json);
+  const bool was_there = is_taken(path);
+  if (!was_there && !check_output_file(path)) {
     print_note("warning: This folder cannot be written, so no copy of the profile is kept.");
     return send(profile, "", target, retries);
   }
-  if (!was_there) write_file(path, profile.json);
+  if (!was_there) write_own_file(path, profile.json);
   auto receipt = send(profile, path, target, retries);
   if (std::error_code ignored; receipt && !was_there) fs::remove(path, ignored);
   return receipt;

@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <fstream>
 
-#include "core/base/scramble.hpp"
+#include "core/base/fingerprint.hpp"
 #include "host/environment.hpp"
 #include "host/files.hpp"
 #include "native-probe/probe/messages.hpp"
@@ -17,11 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string hash_of(std::string_view text) {
-  std::uint64_t hash = 0;
-  for (const unsigned char letter : text) hash = scramble(hash ^ letter);
-  return fmt::format("{:016x}", hash);
-}
+std::string hash_of(std::string_view text) { return fmt::format("{:016x}", fingerprint(text)); }
 
 }  // namespace
 

@@ -13,6 +13,7 @@ import {
   region,
   save,
   shell,
+  shown,
   test,
 } from "./fixtures.ts";
 
@@ -42,10 +43,21 @@ test("a dropped sheet gives the command's prediction and files", async ({ page, 
   await expect(page.getByText("Pad K to 64 in memory.")).toBeVisible();
   await expectAccessible(page);
 
-  const files = Object.entries(unzipSync(await downloaded(page, "Download sweep.zip")));
-  expect(files.map(([name]) => name)).toEqual(native.files.map(({ name }) => `sweep/${name}`));
+  const zip = async () => Object.entries(unzipSync(await downloaded(page, "Download the sweep as a zip")));
+  const files = await zip();
+  const [sweep = ""] = files[0]?.[0].split("/") ?? [];
+  expect(sweep).toMatch(/^sweep-sheet-gfx942-[0-9a-f]{8}$/);
+  expect(files.map(([name]) => name)).toEqual(native.files.map(({ name }) => `${sweep}/${name}`));
+  shell(await shown(page, "The same on the command line"), folder);
   for (const [name, bytes] of files) expect(strFromU8(bytes)).toBe(readFileSync(join(folder, name), "utf8"));
+  expect(await shown(page, "Then run it on the GPU")).toContain(
+    `-e ${sweep}.zip .\nrooftile bridge run ${sweep} `,
+  );
   await expect(region(page, "Predicted coverage").locator(".shares span").first()).toBeInViewport();
+
+  await drop(page, "sheet.csv", `${SHEET}8,8,8,T,N,bf16_r\n`);
+  await expect(headline(page)).toContainText("of 5 runnable");
+  expect((await zip())[0]?.[0]).not.toContain(sweep);
 });
 
 test("a sweep's folder, opened in any view, gives the command's report", async ({ page, open }) => {
@@ -62,4 +74,12 @@ test("a sweep's folder, opened in any view, gives the command's report", async (
   expect((await downloaded(page, "Download master_results.csv")).toString()).toBe(
     readFileSync(join(folder, "sweep/master_results.csv"), "utf8"),
   );
+  expect(await shown(page, "The same on the command line")).toBe("rooftile bridge report sweep");
+
+  await open();
+  await expect(headline(page)).toBeVisible();
+  await drop(page, "master_results.csv", readFileSync(join(folder, "sweep/master_results.csv"), "utf8"));
+  await expect(page.getByText("Merged results do not name")).toBeVisible();
+  await expect(headline(page)).toHaveText(native.answer);
+  expect(await shown(page, "The same on the command line")).toBe("rooftile bridge report master_results.csv");
 });

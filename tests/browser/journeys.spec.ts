@@ -152,11 +152,13 @@ test("from a run sheet to a coverage report", async ({ page, open }) => {
 
   await open({ view: "bridge" });
   await drop(page, "sheet.csv", SHEET);
-  writeFileSync(join(folder, "sweep.zip"), await downloaded(page, "Download sweep.zip"));
+  const zip = await downloaded(page, "Download the sweep as a zip");
   const [unzip = "", run = ""] = (await shown(page, "Then run it on the GPU")).split("\n");
+  const [, sweep = ""] = /(\S+)\.zip/.exec(unzip) ?? [];
+  writeFileSync(join(folder, `${sweep}.zip`), zip);
   shell(unzip, folder);
-  const unrun = shell("rooftile bridge report sweep 2>&1", folder);
-  expect(unrun).toContain("rooftile bridge run sweep");
+  const unrun = shell(`rooftile bridge report ${sweep} 2>&1`, folder);
+  expect(unrun).toContain(`rooftile bridge run ${sweep}`);
   expect(unrun).not.toContain("the driver was not run");
 
   const [, next] = /Next: (.*)/.exec(shell(`${run.replace("~", ".")} 2>&1`, folder)) ?? [];
@@ -165,7 +167,7 @@ test("from a run sheet to a coverage report", async ({ page, open }) => {
 
   const chooser = page.waitForEvent("filechooser");
   await button(page, "Open a sweep's folder").click();
-  await (await chooser).setFiles(join(folder, "sweep"));
+  await (await chooser).setFiles(join(folder, sweep));
   await expect(headline(page)).toHaveText(report.answer);
   await expect(region(page, "Coverage").getByRole("row", { name: /^All/ }).getByRole("cell")).toHaveText([
     "",

@@ -48,7 +48,8 @@ TEST_CASE("a sweep runs a smoke test, then each group once", "[bridge]") {
   CHECK_THAT(text,
              !ContainsSubstring("against the prediction") && !ContainsSubstring(sweep.folder().string()));
 
-  sweep.check_refused("rooftile bridge export sheet.csv --out sweep --arch gfx950", "results of another");
+  sweep.check_refused("rooftile bridge export sheet.csv --out sweep --arch gfx950 --force",
+                      "results of another");
   sweep.check_refused("rooftile bridge run sweep --arch gfx942", "--arch gfx942");
   sweep.check_refused("rooftile bridge run sweep --shard 5/4", "I/N");
   sweep.check_refused("rooftile bridge run sweep --ck-root .", "gemm_full_benchmark.py");
@@ -57,9 +58,8 @@ TEST_CASE("a sweep runs a smoke test, then each group once", "[bridge]") {
 TEST_CASE("a new export leaves no other warp tiles, and settings may hold a list of ids and a ~",
           "[bridge]") {
   const Sweep sweep;
-  CHECK(sweep.output_of(
-            "rooftile bridge export sheet.csv --out sweep --arch gfx950 > /dev/null && ls sweep/configs") ==
-        "kernels_gfx950_bf16.json\nkernels_gfx950_fp8.json\n");
+  CHECK(sweep.output_of("rooftile bridge export sheet.csv --out sweep --arch gfx950 --force > /dev/null && "
+                        "ls sweep/configs") == "kernels_gfx950_bf16.json\nkernels_gfx950_fp8.json\n");
   sweep.write("bridge.local.json", R"({"ck_root": "~/ck", "devices": [5]})");
   sweep.output_of("HOME=$PWD rooftile bridge run sweep --skip-smoke --shard 3/4");
   CHECK(sweep.output_of("cat ck/calls.txt") == "bf16_rcr 1 gfx950 5, 0.02 True\n");
@@ -106,6 +106,22 @@ TEST_CASE("shards merge, and a failed smoke test stops the sweep", "[bridge]") {
   CHECK(sweep.outcomes() == std::vector{2, 0, 0, 1, 3});
   sweep.output_of("rooftile bridge run sweep --shard 2/2");
   CHECK(sweep.outcomes() == std::vector{4, 0, 1, 1, 0});
+}
+
+TEST_CASE("a run replaces none of the files in runs/", "[bridge]") {
+  const Sweep sweep;
+  const std::string names = "smoke.csv problems_smoke.2.json results_bf16_rcr.log problems_fp8_ccr.json";
+  sweep.output_of("mkdir sweep/runs && cd sweep/runs && echo mine | tee " + names);
+  sweep.output_of(
+      "rooftile bridge run sweep && test -s sweep/runs/smoke.3.log && test -s sweep/results_bf16_rcr.csv");
+  CHECK(sweep.output_of("cd sweep/runs && cat " + names) == "mine\nmine\nmine\nmine\n");
+
+  const std::string whole = sweep.output_of("rooftile bridge report sweep | head -n 6");
+  sweep.output_of("mkdir alone && cp sweep/master_results.csv alone");
+  for (const std::string subject : {"alone", "alone/master_results.csv", "- < alone/master_results.csv"})
+    CHECK(sweep.output_of("rooftile bridge report " + subject + " | head -n 6") == whole);
+  CHECK(sweep.output_of("ls -A alone") == "master_results.csv\n");
+  sweep.check_refused("rooftile bridge report sheet.csv", "bridge export");
 }
 
 }  // namespace

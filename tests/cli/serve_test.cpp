@@ -16,10 +16,11 @@ namespace {
 // `rooftile serve` on a free port.
 class Server {
  public:
-  explicit Server(const std::filesystem::path& site) {
-    const std::string command = "echo $$; exec '" + program_path().string() + "' serve --port 0 --site '" +
-                                site.string() + "' --data '" + site.parent_path().string() +
-                                "/data' 2>/dev/null";
+  explicit Server(const std::filesystem::path& site, const std::string& token = "") {
+    const std::string command = "echo $$; export ROOFTILE_TOKEN='" + token + "'; exec '" +
+                                program_path().string() + "' serve --port 0 --site '" + site.string() +
+                                "' --data '" + site.parent_path().string() + "/data' 2>'" +
+                                site.parent_path().string() + "/log'";
     output_ = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor): the shell gives the pid.
     REQUIRE(output_ != nullptr);
     pid_ = std::stoi(read_line());
@@ -86,6 +87,29 @@ TEST_CASE("serve takes an upload, whose link names the device until it is remove
   run("rooftile store remove $(cat link) --data data");
   shell.check_refused("no_proxy='*' rooftile devices $(cat link)", "The link is unknown");
   CHECK(server.stop(SIGTERM) == 0);
+  CHECK(mentions(run("cat log"), "up to 1,000 MB"));
+}
+
+TEST_CASE("serve reads headers as they were sent, and a refused upload keeps its copy") {
+  const Shell shell;
+  shell.output_of("mkdir site && touch site/index.html && rooftile devices h200 --json > card.json");
+  const Server server(shell.folder() / "site", "a%41%0Ab%");
+  const auto upload = [&](const std::string& token) {
+    return shell.run("cat card.json | no_proxy='*' ROOFTILE_TOKEN='" + token +
+                     "' rooftile upload - --to http://127.0.0.1:" + std::to_string(server.port()));
+  };
+  const Outcome taken = upload("a%41%0Ab%");
+  REQUIRE(taken.status == 0);
+  const std::string stem = "profile-" + taken.out.substr(taken.out.rfind('/') + 1, 32);
+  shell.write(stem + ".json", "mine");
+  const Outcome refused = upload("a%2541%250Ab%25");
+  CHECK(mentions(refused.err, "token is wrong"));
+  CHECK(mentions(refused.err, "safe in " + stem + "-2.json"));
+  CHECK(shell.output_of("cat " + stem + ".json") == "mine");
+
+  const auto named = httplib::Client("127.0.0.1", server.port()).Get("/", {{"Host", "loc%61lhost"}});
+  REQUIRE(named);
+  CHECK(named->status == 403);
 }
 
 TEST_CASE("serve names a busy port, a missing site and a bad port") {

@@ -89,7 +89,7 @@ TEST_CASE("calibrate checks its output before it reads anything") {
   const Shell shell;
   shell.write("times.csv", "not a table");
   shell.check_refused("rooftile calibrate times.csv -d h200 -o absent/mine.json", "Cannot write");
-  shell.check_refused("rooftile calibrate times.csv -d h200 -o ./times.csv", "overwrite your timings");
+  shell.check_refused("rooftile calibrate times.csv -d h200 -o ./times.csv", "this command's input");
   shell.check_refused("rooftile calibrate times.csv -d h200", "-o ");
 }
 

@@ -100,6 +100,25 @@ TEST_CASE("a row-major shape becomes the BLAS call that computes it", "[bridge]"
   CHECK(sheet("m,n,k\n1,2,3\n", {.column_major = "true"}).shapes.at(0).sizes.text() == "1x2x3");
 }
 
+TEST_CASE("a row with CK's layout stays as written", "[bridge]") {
+  const Sweep mixed =
+      sheet("m,n,k,layout\n1,2,3,rcr\n1,2,3,CCR\n1,2,3,crr\n1,2,3,rrr\n1,2,3,rc\n1,2,3,\nTotal,6\n");
+  std::string names;
+  for (const Shape& shape : mixed.shapes) names += shape.labels[Label::shape_name] + " ";
+  CHECK(names ==
+        "bf16_rcr_1x2x3 bf16_ccr_1x2x3 bf16_crr_1x2x3 bf16_rrr_1x2x3 bf16_rcr_2x1x3 bf16_rcr_2x1x3 ");
+  CHECK_THAT(mixed.notes.at(0), EndsWith("swapped: 2 rows."));
+  CHECK_FALSE(read_sheet(memory_file("s", "m,n,k,K,layout\n1,2,3,4,rcr\n"), {}));
+}
+
+TEST_CASE("sweeps that differ get different folders", "[bridge]") {
+  const std::string name = folder_name(sheet(kSheet), "home/My Sheet (2).csv");
+  CHECK_THAT(name, StartsWith("sweep-my-sheet-2-gfx1250-"));
+  CHECK(name == folder_name(sheet(kSheet), "My Sheet (2).tsv"));
+  CHECK(name != folder_name(sheet(std::string(kSheet) + "i,1,8,8,8,T,N,f16_r\n"), "My Sheet (2).csv"));
+  CHECK(name != folder_name(sheet(kSheet, {.arch = "gfx950"}), "My Sheet (2).csv"));
+}
+
 TEST_CASE("each architecture gets its own warp tiles", "[bridge]") {
   std::string tiles;
   for (const Arch arch : all_of<Arch>()) {
@@ -140,19 +159,18 @@ TEST_CASE("a contiguous side must be whole vectors, and a remedy closes the gap"
 }
 
 TEST_CASE("the prediction agrees with the published gfx1250 results", "[bridge]") {
-  auto source =
-      memory_file("", test::read_file(test::shared_path("samples/bridge/gfx1250_results_excerpt.csv")))
-          .open_text()
-          .value();
+  const std::string text = test::read_file(test::shared_path("samples/bridge/gfx1250_results_excerpt.csv"));
+  const Sweep sweep = sheet(text);
+  auto source = TextSource::open(memory_source(text)).value();
   const TableHeader header =
       find_header(source.opening(), [](const TableHeader& line) { return line.has("kernels_ok"); }).value();
   TableReader reader(source, header);
   int rows = 0;
   for (Cells row; reader.next_row(row).value(); ++rows) {
     const auto cell = [&](std::string_view name) { return row.at(header.find(name).value()); };
-    const Group group{.type = *find_name<Type>(cell("dtype")), .order = *find_name<Order>(cell("layout"))};
-    const Coverage coverage =
-        predict_coverage(group, {std::stol(cell("M")), std::stol(cell("N")), std::stol(cell("K"))});
+    const Shape& shape = sweep.shapes.at(static_cast<std::size_t>(rows));
+    const Group group = shape.group;
+    const Coverage coverage = predict_coverage(group, shape.sizes);
     CHECK(coverage.kernels == std::stoi(cell("kernels_ok")));
     const auto names = kernel_names(Arch::gfx1250, group);
     CHECK(std::ranges::find(names, cell("working_kernel")) - names.begin() < coverage.kernels);
@@ -181,6 +199,30 @@ bf16_rcr_64x64x60,h,2,bf16,rcr,64,64,60,T,N,f32_r,runnable,False,0,False,0,,,,,,
 )"));
   CHECK(report.answer ==
         "Wrong results on 1 shape. 1 of 3 attempted shapes (33.3%) verified; 1 not attempted.");
+
+  const Report alone =
+      make_report(read_master(memory_file("", "# title\n" + master_csv(report.sweep))).value());
+  CHECK(alone.answer == report.answer);
+  CHECK(alone.total.outcomes.slots == report.total.outcomes.slots);
+  CHECK(alone.total.partly_wrong == 1);
+  CHECK(alone.judgements.at(1).trials.at(0).kernel == "slow");
+  CHECK(alone.judgements.at(1).kernels_ran == 2);
+  const auto impossible = read_master(memory_file(
+      "", "shape_name,dtype,layout,M,N,K,status,kernels_ok,verified_count\na,bf16,rcr,8,8,8,runnable,2,3\n"));
+  CHECK_THAT(impossible.error().message, ContainsSubstring("Line 2: verified_count"));
+}
+
+TEST_CASE("a master file is an earlier one only if the folder has all of its results", "[bridge]") {
+  const auto with = [](const std::string& rows) {
+    return report_with({{.name = "results_bf16_rcr.csv", .text = kHeader + rows}}).value().sweep;
+  };
+  const std::string first = "a,0,64,9,128,1,2,1,True,0\n";
+  const Sweep later = with(first + "b,0,64,9,128,1,3,1,True,0\na,1,64,9,128,1,4,1,True,0\n");
+  CHECK(is_earlier_master(master_csv(report_with({}).value().sweep), later));
+  CHECK(is_earlier_master(master_csv(with(first)), later));
+  CHECK_FALSE(is_earlier_master(master_csv(later), with(first)));
+  CHECK_FALSE(is_earlier_master(master_csv(with("a,0,64,9,128,1,7,1,True,0\n")), later));
+  CHECK_FALSE(is_earlier_master(master_csv(later) + "my note\n", later));
 }
 
 TEST_CASE("an unexplained gap comes before a count that differs, and a lost worker is no gap", "[bridge]") {

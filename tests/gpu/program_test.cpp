@@ -113,6 +113,21 @@ TEST_CASE("Results follow a GPU to another index, but not to another driver") {
   CHECK(run_probe(shell, "cuda", "STAND_IN_VERSION=12040", "--probes launch").lines("launch ") == 1);
 }
 
+TEST_CASE("The files of several devices replace no other, and are written together") {
+  const Shell shell;
+  const auto probe = [&](const std::string& options) {
+    return run_probe(shell, "cuda", "STAND_IN_GPUS=t4,h100", "--devices all -o card.json " + options).status;
+  };
+  shell.write("card-1.json", "mine");
+  CHECK(probe("--probes launch") == 2);
+  CHECK(shell.output_of("cat card*") == "mine");
+  CHECK(probe("--probes launch --force") == 0);
+  CHECK(probe("--probes launch") == 0);
+  shell.output_of("rm card-0.json");
+  CHECK(probe("--probes launch,shared") == 2);
+  CHECK(shell.output_of("ls card*") == "card-1.json\n");
+}
+
 TEST_CASE("An old driver without the newer symbols still serves") {
   const auto [library, variables, driver] = GENERATE(table<std::string, std::string, std::string>(
       {{"cuda_old", "STAND_IN_VERSION=12000 STAND_IN_GPUS=h100", "CUDA 12.0"},

@@ -140,6 +140,11 @@ TEST_CASE("an export follows the store, and touches no other folder") {
   CHECK(read_file(out / kProfilesPath / id_of(1)) == store.find(id_of(1)));
   CHECK(mentions(read_file(out / kHostInfoPath), "closed"));
 
+  ProfileStore other(folder / "other", StoreAccess::create);
+  other.add(numbered(1, 2));
+  CHECK(fails_with(export_store(other, folder / "site", out), id_of(0)));
+  CHECK_FALSE(fs::exists(out / kProfilesPath / id_of(2)));
+
   store.remove(std::vector{id_of(1)});
   CHECK(export_store(store, folder / "site", out)->withdrawn == 1);
   CHECK(fs::exists(out / "p" / id_of(0) / "index.html"));

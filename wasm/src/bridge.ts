@@ -44,6 +44,9 @@ export interface BridgeReport extends BridgeTally {
   arch: string;
   answer: string;
   command: string;
+  // The sweep's folder, and the command that runs it. Merged results alone have neither.
+  folder?: string;
+  run_command?: string;
   notes: string[];
   warnings: string[];
   groups: BridgeGroup[];

@@ -14,6 +14,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/fingerprint.hpp"
+
 namespace rooftile {
 namespace {
 
@@ -34,6 +36,9 @@ std::int64_t checksum(const StoredProfile& profile) {
     crc = crc32_z(crc, reinterpret_cast<const Bytef*>(part->data()), part->size());
   return static_cast<std::int64_t>(crc);
 }
+
+// All that stays of a removed profile. It is half as long as the id, which cannot be had back from it.
+std::int64_t removal_mark(std::string_view id) { return static_cast<std::int64_t>(fingerprint(id)); }
 
 StoredProfile to_profile(SqlRow& row) {
   StoredProfile profile{.id = std::move(row[0]),
@@ -201,9 +206,28 @@ std::optional<std::string> ProfileStore::remove(std::span<const std::string> ids
       absent = *found;
       return;
     }
-    for (const std::string& id : ids) database_.run("DELETE FROM profiles WHERE id = ?", {id});
+    for (const std::string& id : ids) {
+      database_.run("DELETE FROM profiles WHERE id = ?", {id});
+      note_removal(removal_mark(id));
+    }
   });
   return absent;
+}
+
+// The table comes with the first removal. A store means the same without it, so it is no new format.
+void ProfileStore::note_removal(std::int64_t mark) {
+  database_.run("CREATE TABLE IF NOT EXISTS removals (mark INTEGER PRIMARY KEY)");
+  database_.run("INSERT OR IGNORE INTO removals VALUES (?)", {mark});
+}
+
+bool ProfileStore::has_removals() {
+  return !database_.value("SELECT name FROM sqlite_master WHERE name = 'removals'").empty();
+}
+
+bool ProfileStore::was_removed(std::string_view id) {
+  const std::scoped_lock lock(mutex_);
+  return has_removals() &&
+         !database_.value("SELECT mark FROM removals WHERE mark = ?", {removal_mark(id)}).empty();
 }
 
 void ProfileStore::for_each_batch(const std::function<void(std::span<const StoredProfile>)>& visit) {
@@ -237,6 +261,13 @@ std::int64_t ProfileStore::back_up(const fs::path& file) {
       std::ranges::for_each(batch, require_intact);
       count += copy.add(batch);
     });
+    const std::scoped_lock lock(mutex_);
+    if (has_removals()) {
+      copy.database_.transact([&] {
+        for (const SqlRow& row : database_.run("SELECT mark FROM removals"))
+          copy.note_removal(to_integer(row[0]));
+      });
+    }
     fs::rename(draft, file);
   } catch (...) {
     std::error_code ignored;

@@ -33,6 +33,8 @@ class ProfileStore {
  public:
   ProfileStore(const std::filesystem::path& file, StoreAccess access);
 
+  [[nodiscard]] const std::filesystem::path& file() const { return database_.file(); }
+
   // Reads the whole file, so that nothing is ever written into a damaged one.
   void check();
 
@@ -49,6 +51,9 @@ class ProfileStore {
   // Removes all of them; or none, and returns the first that is not stored.
   std::optional<std::string> remove(std::span<const std::string> ids);
 
+  // Whether `remove` ever took that profile from this store, or from the one that it is a backup of.
+  bool was_removed(std::string_view id);
+
   // Oldest first, a few at a time and with no lock held in between, so that a running server carries on.
   // It sees every profile that was stored before it began and is not removed meanwhile.
   void for_each_batch(const std::function<void(std::span<const StoredProfile>)>& visit);
@@ -61,6 +66,8 @@ class ProfileStore {
   void check_format();
   void make_durable();
   void create_tables();
+  bool has_removals();
+  void note_removal(std::int64_t mark);
   std::optional<StoredProfile> select(std::string_view id);
 
   std::mutex mutex_;

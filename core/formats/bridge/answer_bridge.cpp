@@ -1,9 +1,11 @@
-// The request `bridge`: a sheet gives its export and prediction, and a sweep's folder gives its report.
+// The request `bridge`: a sheet gives its export and prediction, and a sweep's folder or its merged results
+// give its report.
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "core/base/escapes.hpp"
+#include "core/base/strings.hpp"
 #include "core/formats/bridge/report.hpp"
 #include "core/formats/json_fields.hpp"
 #include "core/formats/responders.hpp"
@@ -14,20 +16,25 @@ namespace {
 
 constexpr std::int64_t kUsualShapes = 200;
 
-bool is_of_folder(const InputFile& file) {
-  const auto source = file.open_text();
-  return source && (bridge::is_index(source->opening()) || bridge::is_results(source->opening()));
+const InputFile* first_that(std::span<const InputFile> files, bool (*is_kind)(std::string_view opening)) {
+  const auto found = std::ranges::find_if(files, [&](const InputFile& file) {
+    const auto source = file.open_text();
+    return source && is_kind(source->opening());
+  });
+  return found == files.end() ? nullptr : &*found;
 }
 
-Result<bridge::Sweep> read_sweep(std::span<const InputFile> files, const bridge::SheetSettings& settings) {
-  if (std::ranges::any_of(files, is_of_folder)) return bridge::read_folder(files);
-  if (files.size() == 1) return bridge::read_sheet(files.front(), settings);
-  return fail(ErrorCode::bad_input, "files", "Give one run sheet or log of GEMMs, or the folder of a sweep.");
+// The innermost, since those around it may name a user.
+std::string folder_of(const InputFile& file) {
+  const std::vector<std::string_view> parts = words_of(file.name, "/");
+  return parts.size() < 2 ? "." : std::string(parts[parts.size() - 2]);
 }
 
-std::string export_command(const InputFile& sheet, const bridge::SheetSettings& settings) {
-  std::string line =
-      fmt::format("rooftile bridge export {} --out sweep", shell_path(sheet.name.empty() ? "-" : sheet.name));
+std::string file_word(const InputFile& file) { return shell_path(file.name.empty() ? "-" : file.name); }
+
+std::string export_command(const InputFile& sheet, const bridge::SheetSettings& settings,
+                           const std::string& folder) {
+  std::string line = fmt::format("rooftile bridge export {} --out {}", file_word(sheet), folder);
   for (const auto& [option, value] : {std::pair("--arch", settings.arch),
                                       {"--dtype", settings.dtype},
                                       {"--tokens", settings.tokens},
@@ -36,6 +43,31 @@ std::string export_command(const InputFile& sheet, const bridge::SheetSettings& 
   }
   return parse_boolean(settings.column_major, "column_major").value_or(false) ? line + " --column-major"
                                                                               : line;
+}
+
+Result<bridge::Report> report_on(std::span<const InputFile> files, const bridge::SheetSettings& settings) {
+  const InputFile* const index = first_that(files, bridge::is_index);
+  if (const InputFile* master = index == nullptr ? first_that(files, bridge::is_master) : nullptr) {
+    return bridge::read_master(*master).map(bridge::make_report).map([&](bridge::Report report) {
+      report.command_line = "rooftile bridge report " + file_word(*master);
+      return report;
+    });
+  }
+  if (const InputFile* inside = index != nullptr ? index : first_that(files, bridge::is_results)) {
+    return bridge::read_folder(files).map(bridge::make_report).map([&](bridge::Report report) {
+      report.folder = folder_of(*inside);
+      report.command_line = "rooftile bridge report " + shell_path(report.folder);
+      return report;
+    });
+  }
+  if (files.size() != 1)
+    return fail(ErrorCode::bad_input, "files",
+                "Give one run sheet or log of GEMMs, or the folder of a sweep.");
+  return bridge::read_sheet(files.front(), settings).map(bridge::make_report).map([&](bridge::Report report) {
+    report.folder = bridge::folder_name(report.sweep, files.front().name);
+    report.command_line = export_command(files.front(), settings, report.folder);
+    return report;
+  });
 }
 
 }  // namespace
@@ -55,14 +87,12 @@ Result<std::string> answer_bridge(const Json& request, std::span<const InputFile
   const bool with_text = fields.flag("with_text");
   fields.refuse_others();
   if (fault) return fail(*fault);
-  return read_sweep(files, settings).map(bridge::make_report).map([&](bridge::Report report) {
-    report.command_line =
-        report.sweep.from_folder ? "rooftile bridge report sweep" : export_command(files.front(), settings);
+  return report_on(files, settings).map([&](const bridge::Report& report) {
     std::vector<bridge::SweepFile> written;
-    if (report.sweep.from_folder) {
+    if (report.sweep.source == bridge::Source::folder) {
       written.push_back(
           {.name = std::string(bridge::kMasterFile), .text = with_text ? master_csv(report.sweep) : ""});
-    } else {
+    } else if (report.sweep.source == bridge::Source::sheet) {
       written = export_files(report.sweep, with_text);
     }
     std::string json;

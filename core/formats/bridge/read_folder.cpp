@@ -131,7 +131,7 @@ Result<Sweep> read_folder(std::span<const InputFile> files) {
   }
   auto shapes = read_index(*index);
   if (!shapes) return fail(shapes.error());
-  Sweep sweep{.shapes = *std::move(shapes), .from_folder = true};
+  Sweep sweep{.shapes = *std::move(shapes), .source = Source::folder};
   if (const auto manifest = std::ranges::find(files, kManifestFile, base_name); manifest != files.end()) {
     const auto read =
         read_json(*manifest, [&](JsonFields& fields) { sweep.arch = fields.name<Arch>("arch"); });

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/device/catalogue.hpp"
+#include "core/formats/bridge/layout_table.hpp"
 #include "core/formats/bridge/sweep_files.hpp"
 #include "core/formats/builtin.hpp"
 #include "core/formats/table.hpp"
@@ -166,9 +167,9 @@ Result<Sweep> read_sheet(const InputFile& sheet, const SheetSettings& settings) 
   SheetReader reader(*arch, settings.dtype.empty() ? "bf16" : settings.dtype, options->column_major);
   return sheet.open_text()
       .and_then([&](TextSource source) {
-        return import_shapes(source, *options, [&](std::int64_t line, const Result<GemmRecord>& record) {
-          return reader.take(line, record);
-        });
+        return import_sweep_shapes(
+            source, *options,
+            [&](std::int64_t line, const Result<GemmRecord>& record) { return reader.take(line, record); });
       })
       .and_then([&](const ShapeFile& file) { return std::move(reader).finish(file); })
       .map_error([&](const Error& error) { return sheet.blame(error); });

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/escapes.hpp"
 #include "core/formats/report_parts.hpp"
 
 namespace rooftile::bridge {
@@ -19,7 +20,7 @@ std::string answer_of(const Report& report) {
   const Tally& total = report.total;
   const std::int64_t runnable = total.shapes - total.outcomes[Outcome::unsupported];
   if (runnable == 0) return fmt::format("No row is in the sweep's scope, of {}.", with_commas(total.shapes));
-  if (!report.sweep.from_folder) {
+  if (!report.sweep.has_results()) {
     return fmt::format("Some kernel should accept {}.",
                        share_text(runnable - total.predicted[Reach::no_kernel], runnable, "runnable shape"));
   }
@@ -62,8 +63,8 @@ Json judgement_json(const Report& report, const Judgement& judgement) {
   json["reason"] = remark_of(report, judgement);
   json["disagrees"] = judgement.disagrees;
   json["needs_attention"] = needs_attention(report, judgement);
-  json["kernels_ok"] = judgement.trials.size();
-  json["verified_count"] = judgement.verified_count();
+  json["kernels_ok"] = judgement.kernels_ran;
+  json["verified_count"] = judgement.kernels_verified;
   json["working_kernel"] = judgement.trials.empty() ? Json() : Json(judgement.trials.front().kernel);
   json["best_tflops"] = judgement.trials.empty() ? Json() : Json(judgement.trials.front().tflops);
   return json;
@@ -72,8 +73,8 @@ Json judgement_json(const Report& report, const Judgement& judgement) {
 // After what `judge` puts first: gaps, then what may yet be one, then the rest.
 int place_of(const Report& report, const Judgement& judgement) {
   if (judgement.outcome == Outcome::unsupported) return 3;
-  if (report.sweep.from_folder) {
-    if (judgement.disagrees || judgement.verified_count() < std::ssize(judgement.trials)) return 0;
+  if (report.sweep.has_results()) {
+    if (judgement.disagrees || judgement.kernels_verified < judgement.kernels_ran) return 0;
     if (judgement.outcome == Outcome::never_ran) return 1;
     return judgement.outcome == Outcome::not_attempted ? 2 : 4;
   }
@@ -86,7 +87,9 @@ int place_of(const Report& report, const Judgement& judgement) {
 
 Report make_report(Sweep sweep) {
   Report report{.sweep = std::move(sweep)};
-  report.judgements = judge(report.sweep.shapes, report.sweep.runs);
+  report.judgements = report.sweep.source == Source::master
+                          ? judge_summaries(report.sweep.shapes, report.sweep.summaries)
+                          : judge(report.sweep.shapes, report.sweep.runs);
   std::ranges::stable_sort(report.judgements, {},
                            [&](const Judgement& judgement) { return place_of(report, judgement); });
   for (const Judgement& judgement : report.judgements) {
@@ -103,7 +106,7 @@ bool needs_attention(const Report& report, const Judgement& judgement) {
 }
 
 std::string remark_of(const Report& report, const Judgement& judgement) {
-  if (report.sweep.from_folder || judgement.outcome == Outcome::unsupported) return judgement.reason;
+  if (report.sweep.has_results() || judgement.outcome == Outcome::unsupported) return judgement.reason;
   const Coverage& predicted = judgement.predicted;
   return std::string(trim(predicted.why_not + " " + predicted.oversize));
 }
@@ -112,10 +115,15 @@ void write_report_json(const Report& report, std::size_t most_shapes, std::span<
                        bool with_text, JsonLayout layout, const TextSink& sink) {
   const Sweep& sweep = report.sweep;
   Json json = opening();
-  json["stage"] = sweep.from_folder ? "report" : "export";
+  json["stage"] = sweep.has_results() ? "report" : "export";
   json["arch"] = name_of(sweep.arch);
   json["answer"] = report.answer;
   if (!report.command_line.empty()) json["command"] = report.command_line;
+  if (!report.folder.empty()) {
+    json["folder"] = report.folder;
+    json["run_command"] =
+        fmt::format("rooftile bridge run {} --ck-root ~/composable_kernel", shell_path(report.folder));
+  }
   add_tally(json, report.total);
   json["notes"] = sweep.notes;
   json["warnings"] = sweep.warnings;

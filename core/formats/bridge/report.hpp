@@ -17,7 +17,9 @@ struct Report {
   Tally total;
   std::map<Group, Tally> groups;  // Of the runnable shapes.
   std::string answer;
-  std::string command_line;  // That asks the same; empty on the command line itself.
+  // These are for the page, and empty on the command line.
+  std::string command_line;  // That asks the same.
+  std::string folder;        // The sweep's; empty for merged results alone.
 };
 
 Report make_report(Sweep sweep);

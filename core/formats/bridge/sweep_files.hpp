@@ -18,13 +18,19 @@ inline constexpr std::string_view kManifestFile = "sweep.json";
 inline constexpr std::string_view kMasterFile = "master_results.csv";
 inline constexpr std::string_view kRecordEnding = ".run.json";
 
+// What a sweep was read from. A `master` is a master_results.csv alone.
+enum class Source : std::uint8_t { sheet, folder, master };
+
 struct Sweep {
   Arch arch = Arch::gfx1250;
   std::vector<Shape> shapes;
-  std::vector<Run> runs;
-  bool from_folder = false;  // It was read from its index, and not from a sheet.
+  std::vector<Run> runs;           // Of a folder.
+  std::vector<Summary> summaries;  // Of a master: one for each shape.
+  Source source = Source::sheet;
   std::vector<std::string> notes;
   std::vector<std::string> warnings;
+
+  [[nodiscard]] bool has_results() const { return source != Source::sheet; }
 };
 
 // As typed. An empty one takes its default.
@@ -42,8 +48,12 @@ Result<Sweep> read_sheet(const InputFile& sheet, const SheetSettings& settings);
 // From the index, with the results and the records of their runs. Other files are passed over.
 Result<Sweep> read_folder(std::span<const InputFile> files);
 
+// From merged results, whoever wrote them. Its shapes have no `problem_idx`, so it is only for a report.
+Result<Sweep> read_master(const InputFile& file);
+
 bool is_index(std::string_view opening);
-bool is_results(std::string_view opening);
+bool is_results(std::string_view opening);  // The driver's, or merged ones.
+bool is_master(std::string_view opening);
 
 // What `bridge run` keeps beside each results file.
 struct RunRecord {
@@ -73,6 +83,13 @@ std::string problems_json(std::span<const Sizes> problems);
 std::string config_json(Arch arch, Type type);
 std::string record_json(const RunRecord& record);
 std::string master_csv(const Sweep& sweep);
+
+// Whether `text` is what `master_csv` gives for this sweep with some of its results, so that the present one
+// supersedes it.
+bool is_earlier_master(std::string_view text, const Sweep& sweep);
+
+// For the folder of an export: "sweep-llama-gfx942-1f0c93a2". Sweeps whose files differ get different names.
+std::string folder_name(const Sweep& sweep, std::string_view sheet_name);
 
 // The index comes last, so that a folder which has one is whole. Without `with_text`, only the names are
 // given.

@@ -24,6 +24,11 @@ bool is_results_header(const TableHeader& header) {
   return has_all(header, {"kernel", "problem_idx", "M", "N", "K", "latency_ms", "tflops", "verified"});
 }
 
+bool is_master_header(const TableHeader& header) {
+  return has_all(header,
+                 {"shape_name", "dtype", "layout", "M", "N", "K", "status", "kernels_ok", "verified_count"});
+}
+
 // Typed cells. It keeps the first fault, so that a row can be read straight through and checked once.
 class Row {
  public:
@@ -68,7 +73,6 @@ Shape read_shape(Row& row) {
   shape.sizes = row.sizes();
   if (!shape.runnable()) return shape;
   shape.group = {.type = row.name<Type>("dtype"), .order = row.name<Order>("layout")};
-  shape.problem_idx = row.integer("problem_idx");
   row.keep(validate(make_problem(shape.sizes.m, shape.sizes.n, shape.sizes.k, DType::bf16)).map([] {
     return true;
   }));
@@ -106,7 +110,52 @@ Result<std::vector<Shape>> read_shapes(TextSource source) {
     if (!*more) return check_indices(shapes).map([&] { return std::move(shapes); });
     if (is_total_row(cells)) continue;
     Row row(*header, cells);
-    shapes.push_back(read_shape(row));
+    Shape& shape = shapes.emplace_back(read_shape(row));
+    if (shape.runnable()) shape.problem_idx = row.integer("problem_idx");
+    if (row.fault) return fail(at_line(reader.line(), *row.fault));
+  }
+}
+
+Summary read_summary(Row& row) {
+  if (is_absent(row.text("kernels_ok"))) {
+    const std::string reason = row.text("likely_fail_reason");
+    return {.reason =
+                reason.empty() ? fmt::format("{}the file has no result for it.", kNotAttempted) : reason};
+  }
+  Summary summary{.attempted = true, .kernels_ran = row.integer("kernels_ok")};
+  if (summary.kernels_ran == 0) return summary;
+  summary.kernels_verified = row.integer("verified_count");
+  if (!row.fault && (summary.kernels_verified < 0 || summary.kernels_verified > summary.kernels_ran))
+    row.fault = {.message = "verified_count must be from 0 to kernels_ok."};
+  if (is_absent(row.text("best_tflops"))) return summary;
+  const double tflops = row.real("best_tflops");
+  if (tflops > 0 && std::isfinite(tflops))
+    summary.best = Trial{.kernel = row.text("working_kernel"), .tflops = tflops};
+  return summary;
+}
+
+Result<Sweep> read_summaries(TextSource source) {
+  const auto header = find_header(source.opening(), is_master_header);
+  if (!header) {
+    return fail(
+        ErrorCode::unknown_format, "",
+        fmt::format(
+            "It lacks some columns of a {}: shape_name, dtype, layout, M, N, K, status, kernels_ok "
+            "and verified_count. Give a sweep's folder here, and a sheet to `rooftile bridge export`.",
+            kMasterFile));
+  }
+  Sweep sweep{.source = Source::master};
+  sweep.notes.push_back(fmt::format("Merged results do not name their architecture, so it is taken to be {}.",
+                                    name_of(sweep.arch)));
+  TableReader reader(source, *header);
+  for (Cells cells;;) {
+    const auto more = reader.next_row(cells);
+    if (!more) return fail(more.error());
+    if (!*more) return sweep;
+    if (is_total_row(cells)) continue;
+    Row row(*header, cells);
+    const bool runnable = sweep.shapes.emplace_back(read_shape(row)).runnable();
+    sweep.summaries.push_back(runnable ? read_summary(row) : Summary{});
     if (row.fault) return fail(at_line(reader.line(), *row.fault));
   }
 }
@@ -160,7 +209,17 @@ Result<ResultRows> read_trials(TextSource source) {
 
 bool is_index(std::string_view opening) { return find_header(opening, is_index_header).has_value(); }
 
-bool is_results(std::string_view opening) { return find_header(opening, is_results_header).has_value(); }
+bool is_results(std::string_view opening) {
+  return find_header(opening, is_results_header).has_value() || is_master(opening);
+}
+
+bool is_master(std::string_view opening) { return find_header(opening, is_master_header).has_value(); }
+
+Result<Sweep> read_master(const InputFile& file) {
+  return file.open_text().and_then(read_summaries).map_error([&](const Error& error) {
+    return file.blame(error);
+  });
+}
 
 Result<std::vector<Shape>> read_index(const InputFile& file) {
   return file.open_text().and_then(read_shapes).map_error([&](const Error& error) {

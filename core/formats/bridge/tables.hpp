@@ -1,4 +1,4 @@
-// The reader of a sweep's index. That of its results is declared in sweep_files.hpp.
+// The reader of a sweep's index. Those of its results are declared in sweep_files.hpp.
 #pragma once
 
 #include "core/formats/bridge/sweep_files.hpp"

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "core/base/fingerprint.hpp"
+#include "core/base/strings.hpp"
 #include "core/formats/bridge/sweep_files.hpp"
 #include "core/formats/json.hpp"
 #include "core/formats/table.hpp"
@@ -141,6 +143,19 @@ std::string master_csv(const Sweep& sweep) {
   for (const Judgement& judgement : judge(sweep.shapes, sweep.runs))
     append_row(csv, sweep.shapes[judgement.shape], {Label::compute_type}, result_cells(judgement));
   return csv;
+}
+
+std::string folder_name(const Sweep& sweep, std::string_view sheet_name) {
+  constexpr std::size_t kLongestStem = 24;
+  std::string_view file = sheet_name.substr(sheet_name.rfind('/') + 1);
+  std::string name = "sweep";
+  bool in_word = false;
+  for (const char letter : take_until(file, ".").substr(0, kLongestStem)) {
+    if (is_letter_or_digit(letter)) name.append(in_word ? "" : "-").push_back(ascii_lower(letter));
+    in_word = is_letter_or_digit(letter);
+  }
+  // Every other file follows from the index and the architecture.
+  return fmt::format("{}-{}-{:08x}", name, name_of(sweep.arch), fingerprint(index_csv(sweep)) >> 32U);
 }
 
 std::vector<SweepFile> export_files(const Sweep& sweep, bool with_text) {

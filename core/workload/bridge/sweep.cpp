@@ -85,16 +85,9 @@ std::string_view unattempted_reason(const Evidence& evidence) {
   }
 }
 
-void judge_silence(Judgement& judgement, const Evidence& evidence) {
+void judge_refusal(Judgement& judgement) {
   const Coverage& predicted = judgement.predicted;
   const bool expected = predicted.kernels == 0 || !predicted.oversize.empty();
-  // A lost worker may have been on any shape that a kernel accepts, and is likeliest on an oversize one.
-  judgement.settled =
-      evidence.finished != nullptr && (predicted.kernels == 0 || evidence.finished->workers_lost == 0);
-  if (!judgement.settled) {
-    judgement.reason = fmt::format("Not attempted: {}.", unattempted_reason(evidence));
-    return;
-  }
   judgement.outcome = Outcome::never_ran;
   judgement.disagrees = !expected;
   if (expected) {
@@ -105,15 +98,10 @@ void judge_silence(Judgement& judgement, const Evidence& evidence) {
   }
 }
 
-void judge_trials(Judgement& judgement, const Evidence& evidence) {
-  judgement.trials = evidence.trials;
-  std::ranges::sort(judgement.trials, {}, [](const Trial& trial) {
-    return std::tuple<bool, double, const std::string&>(!trial.verified, -trial.tflops, trial.kernel);
-  });
-  const std::int64_t ran = std::ssize(judgement.trials);
-  const std::int64_t right = judgement.verified_count();
+void judge_counts(Judgement& judgement) {
+  const std::int64_t ran = judgement.kernels_ran;
+  const std::int64_t right = judgement.kernels_verified;
   judgement.outcome = right > 0 ? Outcome::verified : Outcome::wrong;
-  judgement.settled = evidence.rows_whole;
   judgement.disagrees = judgement.settled && ran != judgement.predicted.kernels;
   if (right < ran) {
     judgement.reason = fmt::format("{} of the {} that ran did not match the reference.", ran - right,
@@ -124,12 +112,66 @@ void judge_trials(Judgement& judgement, const Evidence& evidence) {
   }
 }
 
+void judge_silence(Judgement& judgement, const Evidence& evidence) {
+  // A lost worker may have been on any shape that a kernel accepts, and is likeliest on an oversize one.
+  judgement.settled = evidence.finished != nullptr &&
+                      (judgement.predicted.kernels == 0 || evidence.finished->workers_lost == 0);
+  if (judgement.settled) {
+    judge_refusal(judgement);
+  } else {
+    judgement.reason = fmt::format("{}{}.", kNotAttempted, unattempted_reason(evidence));
+  }
+}
+
+void judge_trials(Judgement& judgement, const Evidence& evidence) {
+  judgement.trials = evidence.trials;
+  std::ranges::sort(judgement.trials, {}, [](const Trial& trial) {
+    return std::tuple<bool, double, const std::string&>(!trial.verified, -trial.tflops, trial.kernel);
+  });
+  judgement.kernels_ran = std::ssize(judgement.trials);
+  judgement.kernels_verified = std::ranges::count(judgement.trials, true, &Trial::verified);
+  judgement.settled = evidence.rows_whole;
+  judge_counts(judgement);
+}
+
+void judge_summary(Judgement& judgement, const Summary& summary) {
+  if (!summary.attempted) {
+    judgement.reason = summary.reason;
+    return;
+  }
+  judgement.settled = true;
+  judgement.kernels_ran = summary.kernels_ran;
+  judgement.kernels_verified = summary.kernels_verified;
+  if (summary.best) judgement.trials = {*summary.best};
+  (summary.kernels_ran == 0 ? judge_refusal : judge_counts)(judgement);
+}
+
 int urgency(const Judgement& judgement) {
   if (judgement.outcome == Outcome::wrong) return 0;
-  if (judgement.verified_count() < std::ssize(judgement.trials)) return 1;
+  if (judgement.kernels_verified < judgement.kernels_ran) return 1;
   if (!judgement.disagrees) return 4;
   // Whether any kernel runs matters more than how many do.
-  return judgement.trials.empty() || judgement.predicted.kernels == 0 ? 2 : 3;
+  return judgement.kernels_ran == 0 || judgement.predicted.kernels == 0 ? 2 : 3;
+}
+
+// `judge_runnable` gets the judgement of each runnable shape, with its prediction.
+template <class Judge>
+std::vector<Judgement> judge_each(std::span<const Shape> shapes, Judge judge_runnable) {
+  std::vector<Judgement> judgements;
+  judgements.reserve(shapes.size());
+  for (const Shape& shape : shapes) {
+    Judgement& judgement = judgements.emplace_back(Judgement{.shape = judgements.size()});
+    if (!shape.runnable()) {
+      judgement.outcome = Outcome::unsupported;
+      judgement.settled = true;
+      judgement.reason = unsupported_reason(shape);
+      continue;
+    }
+    judgement.predicted = predict_coverage(shape.group, shape.sizes);
+    judge_runnable(judgement);
+  }
+  std::ranges::stable_sort(judgements, {}, urgency);
+  return judgements;
 }
 
 }  // namespace
@@ -146,26 +188,18 @@ Problems problems_of(std::span<const Shape> shapes) {
   return problems;
 }
 
-std::int64_t Judgement::verified_count() const { return std::ranges::count(trials, true, &Trial::verified); }
-
 std::vector<Judgement> judge(std::span<const Shape> shapes, std::span<const Run> runs) {
   const auto groups = gather(shapes, runs);
-  std::vector<Judgement> judgements;
-  judgements.reserve(shapes.size());
-  for (const Shape& shape : shapes) {
-    Judgement& judgement = judgements.emplace_back(Judgement{.shape = judgements.size()});
-    if (!shape.runnable()) {
-      judgement.outcome = Outcome::unsupported;
-      judgement.settled = true;
-      judgement.reason = unsupported_reason(shape);
-      continue;
-    }
-    judgement.predicted = predict_coverage(shape.group, shape.sizes);
+  return judge_each(shapes, [&](Judgement& judgement) {
+    const Shape& shape = shapes[judgement.shape];
     const Evidence& evidence = groups.at(shape.group).at(static_cast<std::size_t>(shape.problem_idx));
     (evidence.trials.empty() ? judge_silence : judge_trials)(judgement, evidence);
-  }
-  std::ranges::stable_sort(judgements, {}, urgency);
-  return judgements;
+  });
+}
+
+std::vector<Judgement> judge_summaries(std::span<const Shape> shapes, std::span<const Summary> summaries) {
+  return judge_each(shapes,
+                    [&](Judgement& judgement) { judge_summary(judgement, summaries[judgement.shape]); });
 }
 
 Reach reach_of(const Judgement& judgement) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/workload/bridge/kernels.hpp"
@@ -92,21 +93,36 @@ constexpr auto enum_names(Outcome /*tag*/) {
   return name_list("verified", "wrong", "never_ran", "unsupported", "not_attempted");
 }
 
+inline constexpr std::string_view kNotAttempted = "Not attempted: ";  // Opens the reason.
+
 struct Judgement {
   std::size_t shape = 0;  // Its place in the input.
   Outcome outcome = Outcome::not_attempted;
   Coverage predicted;
-  std::vector<Trial> trials;  // One for each kernel: the verified ones first, then by falling speed.
-  bool settled = false;       // Running it again would add nothing.
-  bool disagrees = false;     // With the prediction.
-  std::string reason;         // Why it is not verified, or disagrees.
-
-  [[nodiscard]] std::int64_t verified_count() const;
+  std::int64_t kernels_ran = 0;
+  std::int64_t kernels_verified = 0;
+  // One for each kernel: the verified ones first, then by falling speed. A `Summary` has at most the first.
+  std::vector<Trial> trials;
+  bool settled = false;    // Running it again would add nothing.
+  bool disagrees = false;  // With the prediction.
+  std::string reason;      // Why it is not verified, or disagrees.
 };
 
 // Wrong results come first, then those that disagree with the prediction, then the rest in their order.
 // Each run's problems and trials must lie within its group.
 std::vector<Judgement> judge(std::span<const Shape> shapes, std::span<const Run> runs);
+
+// What a table of merged results keeps of one shape's runs.
+struct Summary {
+  bool attempted = false;
+  std::int64_t kernels_ran = 0;
+  std::int64_t kernels_verified = 0;
+  std::optional<Trial> best;
+  std::string reason;  // Used only if it was not attempted.
+};
+
+// The same, from a summary for each shape.
+std::vector<Judgement> judge_summaries(std::span<const Shape> shapes, std::span<const Summary> summaries);
 
 enum class Reach : std::uint8_t { all_kernels, some_kernels, no_kernel, unsupported };
 constexpr auto enum_names(Reach /*tag*/) {

@@ -26,8 +26,6 @@ import { Shapes } from "./Shapes.tsx";
 
 const PREFIX = "bridge_";
 
-const RUN = "rooftile bridge run sweep --ck-root ~/composable_kernel";
-
 const ARCH: FieldSpec = {
   key: "bridge_arch",
   label: "Architecture",
@@ -52,13 +50,14 @@ function Invitation({ lost }: { lost: boolean }): VNode {
       examples={[{ label: "Try an invented run sheet", open }]}
       commands={{
         "Capture shapes from hipBLASLt": "HIPBLASLT_LOG_MASK=32 HIPBLASLT_LOG_FILE=gemms.log python model.py",
-        "Run an exported sweep on the GPU, then drop its folder here": RUN,
+        "Run an exported sweep on the GPU, then drop its folder here":
+          "rooftile bridge run sweep --ck-root ~/composable_kernel",
       }}
       folders
       lost={lost}
     >
-      A run sheet, or any log of GEMMs, gives the sweep's files and its predicted coverage. A sweep's folder
-      gives its report.
+      A run sheet, or any log of GEMMs, gives the sweep's files and its predicted coverage. A sweep's folder,
+      or its master_results.csv alone, gives its report.
     </FileDrop>
   );
 }
@@ -93,16 +92,19 @@ function Findings({ report }: { report: BridgeReport }): VNode {
   );
 }
 
-function NextRun({ report }: { report: BridgeReport }): VNode | null {
+function NextRun({ report, stale }: { report: BridgeReport; stale: boolean }): VNode | null {
+  const { folder, run_command } = report;
+  if (!run_command) return null;
   if (report.stage === "export")
     return (
       <Code
         name="Then run it on the GPU, and open its folder here"
-        text={`python3 -m zipfile -e sweep.zip .\n${RUN}`}
+        text={`python3 -m zipfile -e ${folder}.zip .\n${run_command}`}
+        stale={stale}
       />
     );
   return report.outcomes.not_attempted > 0 ? (
-    <Code name="To run the shapes that are left, on the GPU" text={RUN} />
+    <Code name="To run the shapes that are left, on the GPU" text={run_command} stale={stale} />
   ) : null;
 }
 
@@ -135,7 +137,15 @@ export function BridgeView({ state }: ViewProps): VNode {
         >
           <Findings report={report} />
           <div class="row">
-            <Download request={job.good.request} files={files} stage={report.stage} disabled={stale} />
+            {report.folder && (
+              <Download
+                request={job.good.request}
+                files={files}
+                stage={report.stage}
+                folder={report.folder}
+                disabled={stale}
+              />
+            )}
             <button type="button" class="button" onClick={chooseFolder}>
               Open a sweep's folder
             </button>
@@ -143,7 +153,7 @@ export function BridgeView({ state }: ViewProps): VNode {
               Start over
             </button>
           </div>
-          <NextRun report={report} />
+          <NextRun report={report} stale={stale} />
         </AnswerCard>
       )}
       {report?.stage !== "report" && <Options state={state} error={error} />}

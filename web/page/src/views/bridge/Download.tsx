@@ -10,11 +10,12 @@ interface Props {
   request: Request<"bridge">;
   files: readonly File[];
   stage: BridgeReport["stage"];
+  folder: string;
   disabled: boolean;
 }
 
-export function Download({ request, files, stage, disabled }: Props): VNode {
-  const name = stage === "export" ? "sweep.zip" : "master_results.csv";
+export function Download({ request, files, stage, folder, disabled }: Props): VNode {
+  const name = stage === "export" ? `${folder}.zip` : "master_results.csv";
 
   async function write(): Promise<SavedFile | CoreError | undefined> {
     const answer = await slowLane.ask({ ...request, top: 0, with_text: true }, undefined, { files });
@@ -23,9 +24,12 @@ export function Download({ request, files, stage, disabled }: Props): VNode {
     if (stage === "report") return [name, written[0]?.text ?? ""];
     return [
       name,
-      zipSync(Object.fromEntries(written.map((file) => [`sweep/${file.name}`, strToU8(file.text ?? "")]))),
+      zipSync(
+        Object.fromEntries(written.map((file) => [`${folder}/${file.name}`, strToU8(file.text ?? "")])),
+      ),
     ];
   }
 
-  return <DownloadButton label={`Download ${name}`} look="primary" disabled={disabled} file={write} />;
+  const label = stage === "export" ? "Download the sweep as a zip" : `Download ${name}`;
+  return <DownloadButton label={label} look="primary" disabled={disabled} file={write} />;
 }

@@ -36,7 +36,9 @@ export function Shapes({ report }: { report: BridgeReport }): VNode {
   const { shapes, rows, stage } = report;
   const ran = stage === "report";
   const some =
-    shapes.length < rows ? ` These are ${count(shapes.length)} of ${count(rows)}; the download has all.` : "";
+    shapes.length < rows
+      ? ` These are ${count(shapes.length)} of ${count(rows)}; the ${report.folder ? "download" : "file"} has all.`
+      : "";
   return (
     <Card title="Shapes" aside={`Those that need attention come first.${some}`}>
       <Table

@@ -1,5 +1,6 @@
 import type { FileIntake, ViewComponent } from "../../shell/views.ts";
 import { holdFiles } from "../../state/files.ts";
+import type { State } from "../../state/state.ts";
 
 export const title = "Bridge";
 
@@ -7,7 +8,9 @@ export const acceptsCpu = true;
 
 export const load = async (): Promise<ViewComponent> => (await import("./BridgeView.tsx")).BridgeView;
 
-export const reveals = (): string[] => ["your options, but none of your files"];
+export const reveals = (): string[] => ["your options"];
+
+export const withholds = (state: State): string[] => (state.bridge_files ? ["your files"] : []);
 
 export const intake: FileIntake = {
   kind: "bridge",
