@@ -27,8 +27,8 @@ Result<void> check_combination(const Arguments& arguments, const Query& query) {
     return refuse("--why-not goes with neither --export nor --tokens. Ask one at a time.");
   if (!exports && !arguments.output.empty())
     return refuse("--output is for an export. Add one, such as --export csv.");
-  if (!exports && !arguments.settings[Setting::names].empty())
-    return refuse("--names is for an export. Add --export triton.");
+  if (is_forced(arguments) && arguments.output.empty())
+    return refuse("--force is for an export's files. Name their folder with --output.");
   if (query.max_loss && query.tokens.empty() && query.target != ExportTarget::vllm) {
     return refuse("--max-loss is for a range of token counts. Add one, such as --tokens 1..4096.");
   }
@@ -36,19 +36,17 @@ Result<void> check_combination(const Arguments& arguments, const Query& query) {
 }
 
 Result<void> run_export(const Arguments& arguments, Query query) {
-  const auto place = prepare_export_place(arguments.output);
+  const auto place = read_export_place(arguments);
   if (!place) return fail(place.error());
   query.several_files = place->is_folder;
   const auto exported = export_query(query);
   if (!exported) return fail(exported.error());
 
-  if (!arguments.json.empty()) print(export_json(query, *exported, kLayout));
-  for (const ExportFile& file : exported->files) {
-    if (!place->is_printed()) {
-      place->save(file);
-    } else if (arguments.json.empty()) {
-      print(file.text);
-    }
+  if (auto saved = place->save(exported->files); !saved) return saved;
+  if (!arguments.json.empty()) {
+    print(export_json(query, *exported, kLayout));
+  } else if (place->is_printed()) {
+    for (const ExportFile& file : exported->files) print(file.text);
   }
   for (const std::string& note : exported->notes) print_note(note);
   return {};
@@ -74,7 +72,8 @@ Result<void> run(const Arguments& arguments) {
   if (query->config || !query->tokens.empty()) print_warnings(query->estimator.warnings);
   if (query->config) {
     return why_not(query->estimator, query->request, *query->config).map([&](const WhyNot& answer) {
-      print(json ? why_not_json(*query, answer, kLayout) : why_not_text(*query, answer));
+      const std::vector<RankedConfig> listed = listed_beside(*query);
+      print(json ? why_not_json(*query, answer, listed, kLayout) : why_not_text(*query, answer, listed));
     });
   }
   if (!query->tokens.empty()) {
@@ -92,14 +91,15 @@ Result<void> run(const Arguments& arguments) {
 OptionGroup ranking_options() {
   return {.title = "Ranking",
           .options = {
-              {Setting::top, "N", "How many configs to give (default 10)"},
+              {Setting::top, "N", "How many configs to give (default 10); with --tokens, the most"},
+              split_k_option(),
               {Setting::pins, "NAME=VALUE",
                "Fix a parameter; may be repeated. NAME is " + choices<Parameter>(), "", true},
 
               {Setting::portfolio, "",
-               "Choose configs that differ in what could go wrong, so that timing them finds the best"},
-              {Setting::portfolio, "", "Export the N fastest; Triton exports are otherwise a portfolio",
-               "--no-portfolio"},
+               "Choose configs that differ in what could go wrong, so that timing them finds the best "
+               "(default for Triton)"},
+              {Setting::portfolio, "", "Choose the N fastest", "--no-portfolio"},
               model_option(),
               {Setting::config, "CONFIG", "Say where a config stands and why, as in '128x128x64 stages=4'"},
               {Setting::tokens, "LIST",
@@ -110,21 +110,20 @@ OptionGroup ranking_options() {
 }
 
 OptionGroup output_options() {
-  return {
-      .title = "Output",
-      .options = {
-          json_option(),
-          {kExplain, "", "Give the breakdown of every config, not just the first"},
-          {Setting::target, "TARGET",
-           fmt::format("Write the configs for {}, or the table as {}", choices<ExportTarget>(),
-                       choices<TableFormat>())},
-          {Setting::names, "LIST",
-           "Your Triton kernel's names, as in block_m=BM,split_k=SPLIT_K. Split-K configs are exported only "
-           "if it is named",
-           "", true},
-          {&Arguments::output, "PATH", "The export's file, or a folder/ in which it takes its own name",
-           "-o,--output"},
-      }};
+  return {.title = "Output",
+          .options = {
+              json_option(),
+              {kExplain, "", "Give the breakdown of every config, not just the first"},
+              {Setting::target, "TARGET",
+               fmt::format("Write the configs for {}, or the table as {}", choices<ExportTarget>(),
+                           choices<TableFormat>())},
+              {Setting::names, "LIST",
+               "Your Triton kernel's names, as in BM,BN,BK or block_m=X. Naming split_k implies --split-k",
+               "", true},
+              {&Arguments::output, "PATH", "The export's file, or a folder/ in which it takes its own name",
+               "-o,--output"},
+              force_option(),
+          }};
 }
 
 }  // namespace

@@ -27,6 +27,7 @@ constexpr std::int64_t kMaxThreads = 1024;
 struct Run {
   WorkloadSettings settings;
   WorkloadQuery query;
+  std::vector<InputFile> files;
   ParallelFor threads;
   std::size_t rows = 0;
   ExportPlace output;
@@ -39,8 +40,8 @@ Result<void> check_combination(const Arguments& arguments, const Query& query) {
   const bool compares = !arguments[flag_of(WorkloadSetting::compare)].empty();
   if (!query.target && !query.table_format && !arguments.output.empty())
     return refuse("--output is for an export. Add one, such as --export csv.");
-  if (!query.target && !arguments.settings[Setting::names].empty())
-    return refuse("--names is for an export. Add --export triton.");
+  if (is_forced(arguments) && arguments.output.empty())
+    return refuse("--force is for an export's files. Name their folder with --output.");
   if (!compares && !arguments[flag_of(WorkloadSetting::compare_family)].empty())
     return refuse("--compare-family is for a second GPU. Name it with --compare.");
   if (compares && query.target)
@@ -81,8 +82,11 @@ Result<Run> prepare(const Arguments& arguments) {
   run.rows = static_cast<std::size_t>(*rows);
   run.threads = on_threads(static_cast<unsigned>(*threads), planning_text);
   run.query = *std::move(query);
+  auto files = input_files(arguments.subjects);
+  if (!files) return fail(files.error());
+  run.files = *std::move(files);
   // vLLM finds its files by name, so they always take their own.
-  return prepare_export_place(arguments.output, run.query.common.target == ExportTarget::vllm)
+  return read_export_place(arguments, run.query.common.target == ExportTarget::vllm)
       .map([&](ExportPlace place) {
         run.query.common.several_files = place.is_folder;
         run.output = std::move(place);
@@ -104,17 +108,18 @@ Result<void> export_configs(const Run& run, const WorkloadReport& report) {
                 fmt::format("This export has {} files. Give them a folder, as in --output configs/.",
                             exported->files.size()));
   }
-  if (run.json) print(workload_export_json(report, *exported, report.command_line, JsonLayout::indented));
-  for (const ExportFile& file : exported->files) {
-    if (!run.output.is_printed()) run.output.save(file);
-    if (run.output.is_printed() && !run.json) print(file.text);
+  if (auto saved = run.output.save(exported->files); !saved) return saved;
+  if (run.json) {
+    print(workload_export_json(report, *exported, report.command_line, JsonLayout::indented));
+  } else if (run.output.is_printed()) {
+    for (const ExportFile& file : exported->files) print(file.text);
   }
   print_input_notes(run, report);
   for (const std::string& note : exported->notes) print_note(note);
   return {};
 }
 
-void export_table(const Run& run, const WorkloadReport& report, TableFormat format) {
+Result<void> export_table(const Run& run, const WorkloadReport& report, TableFormat format) {
   ExportFile file{.name = fmt::format("rooftile-workload.{}", name_of(format))};
   const TextSink sink =
       run.output.is_printed() ? TextSink(print) : [&](std::string_view text) { file.text += text; };
@@ -126,23 +131,21 @@ void export_table(const Run& run, const WorkloadReport& report, TableFormat form
     write_workload_csv(report, positions, run.threads, sink);
     print_input_notes(run, report);
   }
-  if (!run.output.is_printed()) run.output.save(file);
+  return run.output.save({&file, 1});
 }
 
 Result<void> plan(const Arguments& arguments) {
   const auto run = prepare(arguments);
   if (!run) return fail(run.error());
-  const auto files = input_files(arguments.subjects);
-  if (!files) return fail(files.error());
-  auto report = report_workload(*files, run->query, run->threads);
+  auto report = report_workload(run->files, run->query, run->threads);
   if (!report) return fail(report.error());
-  report->command_line = workload_command_line(*files, run->settings);
+  report->command_line = workload_command_line(run->files, run->settings);
 
   const Query& common = run->query.common;
   if (common.target) {
     if (auto exported = export_configs(*run, *report); !exported) return exported;
   } else if (common.table_format) {
-    export_table(*run, *report, *common.table_format);
+    if (auto exported = export_table(*run, *report, *common.table_format); !exported) return exported;
   } else if (!run->json) {
     print(workload_text(*report, run->rows));
     if (const std::string next = workload_next_steps(*report, run->settings.common); !next.empty())
@@ -163,6 +166,7 @@ std::vector<OptionGroup> workload_options() {
        {flag_of(compare), "DEVICE", "Plan for a second GPU too, and compare"},
        {flag_of(compare_family), "FAMILY", "The second GPU's family, if it differs"}});
   OptionGroup kernel = kernel_options();
+  kernel.options.push_back(split_k_option());
   kernel.options.push_back(
       {Setting::pins, "NAME=VALUE", "Fix a parameter for every shape; may be repeated", "", true});
   return {
@@ -196,6 +200,7 @@ std::vector<OptionGroup> workload_options() {
                     "", true},
                    {&Arguments::output, "PATH", "The export's file, or a folder/ for its files",
                     "-o,--output"},
+                   force_option(),
                    {kThreads, "N", "Threads to plan with (default: all cores)"}}},
   };
 }
