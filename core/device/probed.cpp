@@ -249,4 +249,19 @@ Profile finish_profile(Profile profile) {
   return profile;
 }
 
+std::vector<std::string> measurement_warnings(std::span<const Measurement> measurements) {
+  // A median this far above the best means that something else had the device for most of the samples.
+  constexpr double kNoisySpread = 0.2;
+  const auto sampled =
+      std::ranges::count_if(measurements, [](const auto& each) { return each.samples.has_value(); });
+  const auto noisy = std::ranges::count_if(measurements, [](const auto& each) {
+    return each.samples && each.samples->relative_spread > kNoisySpread;
+  });
+  if (4 * noisy <= sampled) return {};
+  return {fmt::format(
+      "{} of {} results spread by over {:.0f}%, so something else may have been running. Stop it, then probe "
+      "again with --refresh.",
+      noisy, sampled, 100 * kNoisySpread)};
+}
+
 }  // namespace rooftile

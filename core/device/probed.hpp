@@ -31,4 +31,7 @@ std::optional<double> plausible_limit(const Device& device, const Measurement& m
 // Once `measurements` is filled: peaks that no datasheet gave now follow from them.
 Profile finish_profile(Profile profile);
 
+// Reasons to distrust a profile's measurements, as sentences. Whatever shows a profile shows these.
+std::vector<std::string> measurement_warnings(std::span<const Measurement> measurements);
+
 }  // namespace rooftile

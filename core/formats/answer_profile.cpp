@@ -4,6 +4,7 @@
 #include "core/base/escapes.hpp"
 #include "core/device/curve.hpp"
 #include "core/device/peaks.hpp"
+#include "core/device/probed.hpp"
 #include "core/device/usual.hpp"
 #include "core/formats/profile_json.hpp"
 #include "core/formats/report_parts.hpp"
@@ -51,6 +52,7 @@ std::string profile_report(const Profile& profile, const std::string& command_li
   json["kind"] = profile.device.is_cpu() ? "cpu" : "gpu";
   json["cannot_rank"] = gpu ? Json() : Json(gpu.error().message);
   json["summary"] = health_summary(profile);
+  json["warnings"] = measurement_warnings(profile.measurements);
   json["profile"] = profile_json(profile);
   json["peaks"] = peaks_json(profile);
   json["curves"] = curves_json(profile);

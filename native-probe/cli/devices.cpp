@@ -3,6 +3,8 @@
 
 #include <cmath>
 
+#include "core/base/escapes.hpp"
+#include "core/device/probed.hpp"
 #include "core/formats/builtin.hpp"
 #include "core/formats/profile_json.hpp"
 #include "core/formats/report_json.hpp"
@@ -75,6 +77,9 @@ std::string profile_text(const Profile& profile) {
     text += fmt::format("Calibrated for {} on {}, with model {}.\n", calibration.family,
                         count_of(calibration.timings, "timing"), calibration.model_version);
   }
+  if (profile.probe) {
+    for (const std::string& note : profile.probe->notes) text += harmless(note, true) + "\n";
+  }
   return text + "\n" + table.text();
 }
 
@@ -82,6 +87,7 @@ Result<void> run(const Arguments& arguments) {
   const bool json = !arguments.json.empty();
   if (!arguments.subject().empty()) {
     return load_overridden(arguments.subject(), arguments.settings).map([&](const Profile& profile) {
+      print_warnings(measurement_warnings(profile.measurements));
       print(json ? write_profile(profile) : profile_text(profile));
     });
   }

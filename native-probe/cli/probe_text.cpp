@@ -8,6 +8,7 @@
 
 #include "core/base/lists.hpp"
 #include "core/device/peaks.hpp"
+#include "core/device/probed.hpp"
 #include "core/formats/report_parts.hpp"
 #include "native-probe/cli/text_table.hpp"
 
@@ -116,22 +117,6 @@ std::string missing_text(std::span<const Measurement> measurements) {
   return text;
 }
 
-// A median this far above the best means that something else had the device for most of the samples.
-std::string noise_text(std::span<const Measurement> measurements) {
-  constexpr double kNoisySpread = 0.2;
-  const auto sampled =
-      std::ranges::count_if(measurements, [](const auto& each) { return each.samples.has_value(); });
-  const auto noisy = std::ranges::count_if(measurements, [](const auto& each) {
-    return each.samples && each.samples->relative_spread > kNoisySpread;
-  });
-  if (4 * noisy <= sampled) return "";
-  return fmt::format(
-      "{} of {} results spread by over {}, so something else may have been running. Stop it, then probe "
-      "again "
-      "with --refresh.\n",
-      noisy, sampled, share_text(kNoisySpread));
-}
-
 std::string contents_text(std::span<const Measurement> members) {
   if (probe::is_on_curve(members.front())) {
     return fmt::format("{} to {}", probe::size_text(members.back().memory->working_set_bytes),
@@ -202,7 +187,8 @@ std::string plan_json(const probe::ProbePlan& plan) {
 
 std::string probe_report_text(const Profile& profile) {
   const std::span<const Measurement> all = profile.measurements;
-  std::string notes = missing_text(all) + noise_text(all);
+  std::string notes = missing_text(all);
+  for (const std::string& warning : measurement_warnings(all)) notes += warning + "\n";
   for (const std::string& note : profile.probe->notes) notes += note + "\n";
   return fmt::format("{} ({}), {}\n{}{}{}{}{}\n{}\n", profile.device.name, profile.device.arch,
                      profile.probe->driver, curves_text(all), others_text(all), notes.empty() ? "" : "\n",

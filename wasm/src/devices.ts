@@ -69,6 +69,7 @@ export interface ProfileReport {
   kind: "cpu" | "gpu";
   cannot_rank: string | null;
   summary: string;
+  warnings: string[]; // Reasons to distrust the measurements.
   profile: Profile; // With the overrides.
   peaks: Peak[];
   curves: Curve[]; // Always all six.
