@@ -4,6 +4,7 @@ import type { BandsReport } from "@rooftile/wasm";
 import {
   button,
   clipboard,
+  cpuProfileText,
   drop,
   expect,
   expectAccessible,
@@ -20,19 +21,7 @@ import {
 const NETWORK = `{"workers": 4, "batch": 1, "channels": 32, "height": 64, "width": 64,
   "layers": [{"out_channels": 32, "kernel": 3, "stride": 1, "padding": 1}]}`;
 
-const CPU = JSON.stringify({
-  schema_version: 1,
-  device: {
-    id: "example-cpu",
-    name: "Example CPU",
-    arch: "x86_64",
-    figures: { sms: { value: 6, origin: "datasheet", source: "Invented." } },
-  },
-  measurements: [
-    { kind: "compute", status: "ok", dtype: "fp32", value: 6e11 },
-    { kind: "launch", status: "ok", instruction: "thread wake round", value: 2e-5 },
-  ],
-});
+const CPU = cpuProfileText(6);
 
 // The page shows what the native build says.
 async function expectPlan(page: Page, args: string, cwd?: string): Promise<BandsReport> {

@@ -46,7 +46,7 @@ for (const [colorScheme, width] of [
   test(`the example shows curves, shares and gaps: ${colorScheme}, ${width} wide`, async ({ page, open }) => {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 800 });
-    await open({ view: "devices", versus_sms: "100" });
+    await open({ view: "devices" });
     await button(page, "Try an example").click();
     await expect(region(page, "Answer")).toContainText(/Slower than usual.*are invented/);
     await expect(page.getByRole("img", { name: /hot: read 700\sGB\/s at 8\sKiB/ })).toContainText(/8\sKiB/);
@@ -62,6 +62,7 @@ for (const [colorScheme, width] of [
     await expect(region(page, "Not measured")).toContainText(
       "fp4 matrixsm_90 has no fp4 matrix instruction.",
     );
+    await field(page, "SMs").fill("100");
     await expect(button(page, "Save and use the copy")).toBeVisible();
     for (const summary of await page.locator("main summary").all()) await summary.click();
     await expectAccessible(page);
@@ -177,6 +178,26 @@ test("the bound is that of the command shown, and a missing peak is no error", a
   await field(page, "Their type").selectOption("fp4");
   expect(await expectCommandsAnswer("--dtype fp4")).toBeNull();
   await expect(card.getByRole("alert")).toHaveCount(0);
+});
+
+test("a disturbed probe's warning stays with its profile, here and on the command line", async ({
+  page,
+  open,
+}) => {
+  const withSpread = (spread: number): string => {
+    const profile: Profile = JSON.parse(MEASURED.profile);
+    for (const each of profile.measurements.filter(({ status }) => status === "ok"))
+      Object.assign(each, { samples: 9, spread });
+    return JSON.stringify(profile);
+  };
+  const printed = (spread: number): string =>
+    shell(`rooftile devices '${save("card.json", withSpread(spread))}' 2>&1`);
+  const warning = "66 of 66 results spread by over 20%, so something else may have been running.";
+  await open({ ...MEASURED, profile: withSpread(0.3) });
+  await expect(region(page, "Answer")).toContainText(warning);
+  expect(printed(0.3)).toContain(warning);
+  expect(printed(0.1)).not.toContain("spread by");
+  expect(printed(0.1)).toContain("These measurements are invented");
 });
 
 test("names, notes, sources and reasons stay text", async ({ page, open }) => {

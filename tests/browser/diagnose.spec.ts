@@ -86,7 +86,7 @@ test("a link and Markdown carry the summary, and lead to the tier pages", async 
   await expect(button(page, "Markdown copied")).toBeVisible();
   const tier = /\]\((http\S+\.html)\)/.exec(await clipboard(page))?.[1] ?? "";
   await button(page, "Share").click();
-  await expect(page.getByRole("status", { name: "Sharing" })).toContainText("never the file");
+  await expect(page.getByRole("status", { name: "Sharing" })).toContainText("It does not hold your files");
   const link = await field(page, "Link").inputValue();
   expect(link.length).toBeLessThan(2000);
 
@@ -127,7 +127,7 @@ test("a baseline is compared, names stay text, and bad input has a way out", asy
   };
   await choose(readFileSync(import.meta.filename, "utf8").slice(0, 200));
   await expect(page.getByRole("alert")).toContainText("old.csv");
-  await button(page, "Remove the baseline").click();
+  await expect(headline(page)).toContainText("unknown");
   await choose(statistics(name, 1_000_000));
   await expect(region(page, "Against the baseline")).toContainText("2.00× as fast");
   await page.reload();

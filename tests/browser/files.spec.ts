@@ -82,7 +82,7 @@ test("names in a file stay text, and the command that names the file holds no co
     "-a'\u001b[201~.csv",
     `Time (%),Total Time (ns),Instances,Name\n60,600,1,${kernel}\n40,400,1,add\n`,
   );
-  await expect(page.getByRole("figure", { name: "The same on the command line" })).toContainText(
+  await expect(region(page, "Options").locator("pre")).toContainText(
     String.raw`rooftile diagnose $'./-a\047\033[201~.csv'`,
   );
   await expect(page.locator("main")).toContainText(kernel);
@@ -139,8 +139,8 @@ test("the example is marked as invented, and a bad table gets its error and no f
     /These times are invented.*24 timings of 6 problems/,
   );
   await drop(page, "bad.csv", "m,k,time_us\n1,2,3\n");
-  await expect(region(page, "Your timings").getByRole("alert")).toContainText(/\bn\b/);
-  await expect(page.getByRole("table", { name: "Scores on your timings" })).toHaveCount(0);
+  await expect(page.getByRole("alert")).toContainText(/bad\.csv.*\bn\b/);
+  await expect(region(page, "Your timings")).not.toContainText("bad.csv");
   await button(page, "Remove").click();
   await expect(button(page, "Try an example")).toBeVisible();
 });

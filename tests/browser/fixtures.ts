@@ -132,6 +132,21 @@ export function measuredProfileText(): string {
   );
 }
 
+export const cpuProfileText = (cores: number): string =>
+  JSON.stringify({
+    schema_version: 1,
+    device: {
+      id: "example-cpu",
+      name: "Example CPU",
+      arch: "x86_64",
+      figures: { sms: { value: cores, origin: "datasheet", source: "Invented." } },
+    },
+    measurements: [
+      { kind: "compute", status: "ok", dtype: "fp32", value: 6e11 },
+      { kind: "launch", status: "ok", instruction: "thread wake round", value: 2e-5 },
+    ],
+  });
+
 // In the test's own folder. Returns the path.
 export function save(name: string, text: string): string {
   mkdirSync(test.info().outputDir, { recursive: true });

@@ -108,7 +108,7 @@ test("Share sends nothing until asked, and both its links open the same view", a
   await page.goto(url + writeLink({ ...WITH_PROFILE, m: "777", sms: "100" }));
   await button(page, "Share").click();
   await expect(sharing(page)).toContainText(
-    /can read the problem, your options,? and your whole device profile/,
+    "can read your whole device profile, the problem, and your options.It does not hold anything from the other views.",
   );
   await expect(sharing(page)).toContainText(
     "Its operator and anyone who has the link can then read the profile",
@@ -131,6 +131,26 @@ test("Share sends nothing until asked, and both its links open the same view", a
     expect(device.sms).toBe(100);
     await clean.close();
   }
+});
+
+test("Share offers no short link to a profile that the server has removed", async ({ page, serve }) => {
+  const server = await serve();
+  const link = upload(server);
+  await page.goto(link);
+  await button(page, "Share").click();
+  await expect(field(page, "Link")).toHaveValue(new RegExp(`^${link}#`));
+
+  shell(`rooftile store remove '${link}' --data '${server.data}'`);
+  await button(page, "Share").click();
+  await expect(sharing(page)).toContainText("has removed the profile");
+  await expect(button(page, "Copy the short link")).toHaveCount(0);
+  for (const address of [await clipboard(page), page.url()])
+    expect(readLink(new URL(address).hash)).toHaveProperty(
+      "state.profile",
+      expect.stringContaining("Invented H100"),
+    );
+  await button(page, "Upload and copy a short link").click();
+  await expect(field(page, "Link")).toHaveValue(new RegExp(`^${link}#`));
 });
 
 test("a server that wants a token gets the profile only with one, which is kept nowhere", async ({

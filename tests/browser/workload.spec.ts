@@ -1,6 +1,9 @@
-import { dirname } from "node:path";
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { Locator, Page } from "@playwright/test";
 import type { WorkloadReport } from "@rooftile/wasm";
+import { strFromU8, unzipSync } from "fflate";
+import { EXAMPLES } from "../../web/page/src/views/workload/examples.ts";
 import {
   button,
   downloaded,
@@ -93,6 +96,21 @@ test("a model takes tokens and GPUs, compares two devices, and survives a reload
   await field(page, "Export for").selectOption("vllm");
   await unfold(page, "4 files");
   await expect(page.getByRole("figure", { name: /^N=14336,K=4096/ })).toBeVisible();
+});
+
+test("an export of several files is one zip of what the command writes", async ({ page, open }) => {
+  await open({
+    view: "workload",
+    workload_example: "dense",
+    workload_tokens: "16",
+    workload_target: "triton-bench",
+  });
+  const zipped = unzipSync(await downloaded(page, "Download rooftile-triton-bench.zip"));
+  const folder = dirname(save("config.json", (await EXAMPLES.dense?.files[0]?.text()) ?? ""));
+  shell(await shown(page, "The same export on the command line"), folder);
+  expect(Object.keys(zipped).toSorted()).toEqual(readdirSync(join(folder, "configs")).toSorted());
+  for (const [name, bytes] of Object.entries(zipped))
+    expect(strFromU8(bytes)).toBe(readFileSync(join(folder, "configs", name), "utf8"));
 });
 
 test("measured times are compared only once the GPU is known to be the same", async ({ page, open }) => {

@@ -5,7 +5,8 @@ import { constants, deflateSync } from "node:zlib";
 import * as fc from "fast-check";
 import { linkIn, openLink } from "../../web/page/src/state/address.ts";
 import { type Opened, readLink, writeLink } from "../../web/page/src/state/link.ts";
-import { BLANK, KEYS, splitShape, VIEW_IDS } from "../../web/page/src/state/state.ts";
+import { splitShape } from "../../web/page/src/state/shape.ts";
+import { BLANK, KEYS, VIEW_IDS } from "../../web/page/src/state/state.ts";
 
 // Node has no page. `fetch` is replaced too, below, so that nothing reaches a network.
 Object.assign(globalThis, { location: new URL("https://example.com/site/") });

@@ -2,11 +2,11 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useOpened } from "../state/store.ts";
 import { CopyButton } from "./Copy.tsx";
-import { PROFILE_FILE } from "./command.ts";
+import { OTHER_PROFILE_FILE, PROFILE_FILE } from "./command.ts";
 import { DownloadButton } from "./Download.tsx";
 import { Scroller } from "./Scroller.tsx";
 
-const NAMES_PROFILE = /(--device|rooftile devices) profile\.json\b/;
+const DEVICE_ARGUMENT = /(?:--device|--compare|rooftile devices) (\S+)/g;
 
 interface Props {
   name: string;
@@ -19,13 +19,20 @@ interface Props {
 const wordsOf = (text: string): ComponentChildren =>
   text.split(/(\S*-\S*)/).map((part, index) => (index % 2 ? <span key={index}>{part}</span> : part));
 
-// A command calls the user's profile by this name, and whoever got it by a link has no such file.
-function ProfileButton(): VNode | null {
+// A command calls profiles by these names, and whoever got them by a link has no such files.
+function ProfileButtons({ text, stale }: Pick<Props, "text" | "stale">): VNode[] {
   const opened = useOpened();
-  const profile = opened && !opened.fault && opened.state.profile;
-  return profile ? (
-    <DownloadButton label={PROFILE_FILE} look="compact" file={() => [PROFILE_FILE, profile]} />
-  ) : null;
+  if (!opened || opened.fault) return [];
+  const { view, profile, versus_profile, workload_compare_profile } = opened.state;
+  const named = [...text.matchAll(DEVICE_ARGUMENT)].map(([, name]) => name);
+  return Object.entries({
+    [PROFILE_FILE]: profile,
+    [OTHER_PROFILE_FILE]: view === "workload" ? workload_compare_profile : versus_profile,
+  })
+    .filter(([name, content]) => content && named.includes(name))
+    .map((file) => (
+      <DownloadButton key={file[0]} label={file[0]} look="compact" disabled={stale} file={() => file} />
+    ));
 }
 
 export function Code({ name, text, file, stale }: Props): VNode {
@@ -34,7 +41,7 @@ export function Code({ name, text, file, stale }: Props): VNode {
       <figcaption class="row">
         <span>{name}</span>
         {file && <DownloadButton look="compact" disabled={stale} file={() => [name, text]} />}
-        {!file && NAMES_PROFILE.test(text) && <ProfileButton />}
+        {!file && <ProfileButtons text={text} stale={stale} />}
         <CopyButton text={() => text} disabled={stale} />
       </figcaption>
       <Scroller label={`Text of ${name}`}>

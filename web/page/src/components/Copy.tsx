@@ -1,7 +1,8 @@
 // Text onto the clipboard.
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "./Icon.tsx";
+import { useOutOfDate } from "./useOutOfDate.ts";
 
 const CONFIRMATION_MS = 2000;
 
@@ -30,6 +31,8 @@ interface Props {
 
 export function CopyButton({ text, labels = ["Copy", "Copied"], disabled }: Props): VNode {
   const [copied, setCopied] = useState<boolean>();
+  const button = useRef<HTMLButtonElement>(null);
+  const outOfDate = useOutOfDate(button);
   useEffect(() => {
     if (!copied) return;
     const timer = setTimeout(() => setCopied(undefined), CONFIRMATION_MS);
@@ -40,7 +43,8 @@ export function CopyButton({ text, labels = ["Copy", "Copied"], disabled }: Prop
       type="button"
       class="button compact"
       aria-live="polite"
-      disabled={disabled}
+      ref={button}
+      disabled={disabled || outOfDate}
       onClick={async () => setCopied(await copyText(text()))}
     >
       <Icon name={copied ? "check" : "copy"} />

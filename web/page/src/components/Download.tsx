@@ -1,10 +1,11 @@
 // Text or bytes as a file.
 import type { CoreError } from "@rooftile/wasm";
 import type { VNode } from "preact";
-import { useId, useState } from "preact/hooks";
+import { useId, useRef, useState } from "preact/hooks";
 import { classes } from "./classes.ts";
 import { Fault } from "./Field.tsx";
 import { Icon } from "./Icon.tsx";
+import { useOutOfDate } from "./useOutOfDate.ts";
 
 export type SavedFile = readonly [name: string, content: string | Uint8Array<ArrayBuffer>];
 
@@ -26,6 +27,8 @@ export function DownloadButton({ label = "Download", look, disabled, file }: Pro
   const [busy, setBusy] = useState(false);
   const [fault, setFault] = useState<string>();
   const id = useId();
+  const button = useRef<HTMLButtonElement>(null);
+  const outOfDate = useOutOfDate(button);
 
   async function write(): Promise<void> {
     if (busy) return;
@@ -47,7 +50,8 @@ export function DownloadButton({ label = "Download", look, disabled, file }: Pro
       <button
         type="button"
         class={classes("button", look)}
-        disabled={disabled}
+        ref={button}
+        disabled={disabled || outOfDate}
         aria-busy={busy}
         onClick={write}
       >

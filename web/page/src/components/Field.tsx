@@ -3,6 +3,7 @@ import type { CoreError } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import type { Key, State } from "../state/state.ts";
 import { update } from "../state/store.ts";
+import { withCode } from "./Note.tsx";
 
 export type Choice = readonly [value: string, label: string];
 
@@ -13,6 +14,8 @@ export interface FieldSpec {
   placeholder?: string;
   // A list makes a menu, and "switch" a checkbox. Otherwise it is typed.
   input?: "numeric" | "decimal" | "switch" | readonly Choice[];
+  startsOn?(state: State): boolean; // Whether a switch is on while its key is not given.
+  id?: string; // For a second control of one key.
 }
 
 export const choices = (...values: string[]): Choice[] => values.map((value) => [value, value]);
@@ -20,7 +23,7 @@ export const choices = (...values: string[]): Choice[] => values.map((value) => 
 export function Fault({ id, message }: { id: string; message: string | undefined }): VNode | null {
   return message ? (
     <p class="fault" id={id} role="alert">
-      {message}
+      {withCode(message)}
     </p>
   ) : null;
 }
@@ -38,24 +41,27 @@ interface Props {
 
 export function Field({ spec, state, error, disabled }: Props): VNode {
   const { key, label, hint, input } = spec;
+  const id = spec.id ?? key;
   const value = state[key];
+  const startsOn = spec.startsOn?.(state) ?? false;
   const fault = faultOf(error, [spec]);
   const common = {
-    id: key,
+    id,
     disabled,
     "aria-invalid": fault ? true : undefined,
-    "aria-describedby":
-      [fault && `${key}-fault`, hint && `${key}-hint`].filter(Boolean).join(" ") || undefined,
+    "aria-describedby": [fault && `${id}-fault`, hint && `${id}-hint`].filter(Boolean).join(" ") || undefined,
   };
   return (
     <div class="field">
-      <label for={key}>
+      <label for={id}>
         {input === "switch" && (
           <input
             {...common}
             type="checkbox"
-            checked={value !== ""}
-            onChange={({ currentTarget }) => update({ [key]: currentTarget.checked ? "true" : "" })}
+            checked={value === "" ? startsOn : value !== "false"}
+            onChange={({ currentTarget: { checked } }) =>
+              update({ [key]: checked === startsOn ? "" : String(checked) })
+            }
           />
         )}
         {label}
@@ -69,8 +75,8 @@ export function Field({ spec, state, error, disabled }: Props): VNode {
         >
           {/* A link may name a choice that is not ours. It is shown as it is, and the core refuses it. */}
           {[...input, ...(input.some(([known]) => known === value) ? [] : choices(value))].map(
-            ([id, text]) => (
-              <option key={id} value={id}>
+            ([choice, text]) => (
+              <option key={choice} value={choice}>
                 {text}
               </option>
             ),
@@ -88,9 +94,9 @@ export function Field({ spec, state, error, disabled }: Props): VNode {
           />
         )
       )}
-      <Fault id={`${key}-fault`} message={fault} />
+      <Fault id={`${id}-fault`} message={fault} />
       {hint && (
-        <p class="small" id={`${key}-hint`}>
+        <p class="small" id={`${id}-hint`}>
           {hint}
         </p>
       )}

@@ -11,7 +11,7 @@ const TONE_ICONS: Record<Tone, IconName> = {
 };
 
 // The core puts commands between backticks.
-const withCode = (text: string): ComponentChildren =>
+export const withCode = (text: string): ComponentChildren =>
   text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
 
 export function Note({ tone, children }: { tone: Tone; children: ComponentChildren }): VNode {
@@ -34,7 +34,7 @@ export function Notes({ tone, texts = [] }: { tone: Tone; texts: readonly string
 export function SmallPrint({ texts }: { texts: readonly string[] }): VNode[] {
   return texts.map((text) => (
     <p key={text} class="small">
-      {text}
+      {withCode(text)}
     </p>
   ));
 }

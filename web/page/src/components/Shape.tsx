@@ -1,9 +1,28 @@
 import type { CoreError } from "@rooftile/wasm";
 import type { VNode } from "preact";
-import { type State, splitShape } from "../state/state.ts";
+import { readShape, shapeText, splitShape } from "../state/shape.ts";
+import type { State } from "../state/state.ts";
 import { update } from "../state/store.ts";
 import { AS_TYPED, Fault, faultOf } from "./Field.tsx";
 import { SIZES } from "./fields.ts";
+import { Note } from "./Note.tsx";
+
+// Three sizes in one field: typed there, or pasted and as likely to be one.
+function Doubt({ state }: { state: State }): VNode | null {
+  const doubted = SIZES.find(({ key }) => readShape(state[key]));
+  const sizes = doubted && readShape(state[doubted.key])?.sizes;
+  if (!sizes) return null;
+  return (
+    <div role="status">
+      <Note tone="warn">
+        {state[doubted.key]} is taken as {doubted.label} alone.{" "}
+        <button type="button" class="plain link" onClick={() => update(sizes)}>
+          Make the shape {shapeText(sizes)}
+        </button>
+      </Note>
+    </div>
+  );
+}
 
 // The sizes share one line for their error, as a field this narrow has no room for a sentence.
 export function Shape({ state, error }: { state: State; error: CoreError | undefined }): VNode {
@@ -33,6 +52,7 @@ export function Shape({ state, error }: { state: State; error: CoreError | undef
         ))}
       </div>
       <Fault id="shape-fault" message={fault} />
+      <Doubt state={state} />
       <p class="small" id="shape-hint">
         C[m,n] = A[m,k] B[k,n], row-major. Paste MxNxK to fill all three.
       </p>

@@ -22,7 +22,8 @@ export const TRACE_PYTORCH = `with torch.profiler.profile(record_shapes=True) as
     model(batch)
 p.export_chrome_trace("trace.json")`;
 
-// What the core's commands call the user's profile.
+// What commands call the user's profile, and that of a second device.
 export const PROFILE_FILE = "profile.json";
+export const OTHER_PROFILE_FILE = "other.json";
 
 export const deviceWord = ({ device }: State): string => shellWord(device || PROFILE_FILE);

@@ -2,6 +2,8 @@
 import type { Answer, Command, Request } from "@rooftile/wasm";
 import { RANKING_COMMANDS, RANKING_WASM_URL, WASM_URL } from "@rooftile/wasm/location";
 import { proxy, type Remote, wrap } from "comlink";
+import { same } from "./same.ts";
+import { inPageWords } from "./wording.ts";
 import type { WorkerApi } from "./worker.ts";
 
 // C++ cannot be interrupted. If nobody wants its answer, starting a worker costs less than waiting longer.
@@ -99,6 +101,7 @@ export class Lane {
   #last: Promise<unknown> = Promise.resolve();
   #crashes = 0;
   #cause = "";
+  #ahead: { question: unknown; answer: Answer<Command> } | undefined;
 
   // Resolves to nothing if `signal` was aborted: a stale request is skipped, and a stale answer dropped.
   ask<C extends Command>(
@@ -106,11 +109,27 @@ export class Lane {
     signal: AbortSignal = new AbortController().signal,
     reading?: Reading,
   ): Promise<Answer<C> | undefined> {
+    const ahead = this.#ahead;
+    if (ahead && same(ahead.question, [request, reading?.files])) {
+      this.#ahead = undefined;
+      return Promise.resolve().then(() => (signal.aborted ? undefined : (ahead.answer as Answer<C>)));
+    }
     const answer = this.#last.then(() => this.#run(request, signal, reading));
     this.#last = answer;
     answer.then(() => {
       if (this.#last === answer) this.#crashes = 0;
     });
+    return answer;
+  }
+
+  // A file is read before its view is shown it. The view then asks the same, and gets this answer at once.
+  async askAhead(
+    request: Request<Command>,
+    signal: AbortSignal,
+    reading?: Reading,
+  ): Promise<Answer<Command> | undefined> {
+    const answer = await this.ask(request, signal, reading);
+    this.#ahead = answer && "report" in answer ? { question: [request, reading?.files], answer } : undefined;
     return answer;
   }
 
@@ -131,7 +150,7 @@ export class Lane {
       try {
         this.#runner ??= new Runner(whole);
         const text = await this.#runner.answerJson(JSON.stringify(request), signal, reading);
-        const answer = JSON.parse(text) as Answer<C>;
+        const answer = inPageWords(request.command, JSON.parse(text) as Answer<C>);
         // A module that has run out of memory never gives any back.
         if ("error" in answer && answer.error.field === "memory") this.#dropRunner(new Error("full"));
         this.#crashes = 0;

@@ -2,23 +2,13 @@ import type { Command, CoreError, Report, Request } from "@rooftile/wasm";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { CRASHED, type Lane } from "./lane.ts";
 import { useRetries } from "./retry.ts";
+import { same } from "./same.ts";
 
 export interface Asked<C extends Command> {
   // The last good answer, and what it answers. It stays while a later request is at work or has failed.
   good?: { request: Request<C>; report: Report<C> };
   error?: CoreError;
   busy: boolean;
-}
-
-// Field by field, so that a large file in a request is compared by identity and never copied.
-function same(a: unknown, b: unknown): boolean {
-  if (a === b) return true;
-  if (typeof a !== "object" || typeof b !== "object" || !a || !b) return false;
-  const entries = Object.entries(a);
-  return (
-    entries.length === Object.keys(b).length &&
-    entries.every(([key, value]) => same(value, (b as Record<string, unknown>)[key]))
-  );
 }
 
 // The same object for as long as its content is the same.

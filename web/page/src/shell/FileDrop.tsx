@@ -27,7 +27,10 @@ export function FileDrop({ title, children, examples, commands, folders, lost }:
         <h2 class="headline">{title}</h2>
         <div class="muted">{children}</div>
         {lost && (
-          <Note tone="warn">Files are never part of a link, and a reload forgets them. Open them again.</Note>
+          <Note tone="warn">
+            Files are never part of a link, and a reload forgets them. Open them again, and the options that
+            were set for them apply.
+          </Note>
         )}
         <div class="row">
           <button type="button" class="button primary" onClick={chooseFile}>

@@ -1,8 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { classes } from "../components/classes.ts";
 import type { State, ViewId } from "../state/state.ts";
-import { goTo } from "../state/store.ts";
-import { viewOf } from "./views.ts";
+import { attempt, takeIn } from "./opening.ts";
 
 interface Props {
   to: ViewId;
@@ -14,9 +13,8 @@ interface Props {
 
 // A trace answers the questions of two views, and should not have to be opened twice.
 export function HandOver({ to, files: [first, ...others], changes, compact, children }: Props): VNode {
-  async function open(): Promise<void> {
-    const taken = first && (await viewOf(to).intake?.take([first, ...others]));
-    if (taken && "changes" in taken) goTo({ view: to, ...taken.changes, ...changes });
+  function open(): void {
+    if (first) attempt(async (attempted) => [await takeIn(to, [first, ...others], attempted, changes)]);
   }
   return (
     <button type="button" class={classes("button", compact && "compact")} onClick={open}>

@@ -1,11 +1,15 @@
 // Files and text arrive anywhere on the page: by dropping, by pasting, or through the Open button.
 import type { VNode } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
+import { Progress } from "../components/Progress.tsx";
+import { useRetries } from "../engine/retry.ts";
 import { linkIn } from "../state/address.ts";
-import { keysShown, type State, splitShape } from "../state/state.ts";
-import { goTo, update } from "../state/store.ts";
+import { type Reading, readShape, shapeText } from "../state/shape.ts";
+import { keysShown, type State } from "../state/state.ts";
+import { useWatched } from "../state/watched.ts";
 import { chosenFiles, droppedFiles } from "./arrivals.ts";
 import { Outcome } from "./Outcome.tsx";
+import { attempt, opening } from "./opening.ts";
 import { takeLink } from "./profiles.ts";
 import { isKnown, takeAll } from "./recognise.ts";
 import type { Taken } from "./views.ts";
@@ -30,36 +34,42 @@ function mayBeFile(field: EventTarget | null, text: string): boolean {
   return field instanceof HTMLInputElement && /\n|^\{.*"schema_version"/.test(text.trim());
 }
 
+const FOLDER_UNREAD = "That folder could not be read. Choose its files instead.";
+
+function accept(arrivals: File[] | Promise<File[]>): void {
+  attempt((attempted) =>
+    Promise.resolve(arrivals).then(
+      (files) => takeAll(files, attempted),
+      () => [{ refusal: FOLDER_UNREAD }],
+    ),
+  );
+}
+
+// execCommand is the one way to type that fires the field's events and can be undone.
+async function takeOrType(file: File, text: string): Promise<void> {
+  if (await isKnown(file)) accept([file]);
+  else document.execCommand("insertText", false, text.trim().replace(/\s*\n\s*/g, " "));
+}
+
+function choose({ currentTarget }: { currentTarget: HTMLInputElement }): void {
+  accept(chosenFiles([...(currentTarget.files ?? [])]));
+  currentTarget.value = "";
+}
+
+function takeShape(text: string, { sizes, certain }: Reading, state: State): Taken {
+  if (certain) return { changes: { ...sizes, ...(!keysShown(state).includes("m") && { view: "rank" }) } };
+  return {
+    refusal: `${text.trim()} could be one size or three. Paste one size into its field, or three as ${shapeText(sizes)}.`,
+  };
+}
+
 export function Intake({ state }: { state: State }): VNode {
   const [dragging, setDragging] = useState(false);
-  const [outcomes, setOutcomes] = useState<Taken[]>([]);
-
-  const latest = useRef(state);
-  latest.current = state;
-
-  async function accept(arrivals: File[] | Promise<File[]>): Promise<void> {
-    try {
-      apply(await takeAll(await arrivals, latest.current));
-    } catch {
-      apply([{ refusal: "That folder could not be read. Choose its files instead." }]);
-    }
-  }
-
-  function apply(taken: Taken[]): void {
-    goTo(Object.assign({}, ...taken.map((outcome) => ("changes" in outcome ? outcome.changes : {}))));
-    setOutcomes(taken);
-  }
-
-  // execCommand is the one way to type that fires the field's events and can be undone.
-  async function takeOrType(file: File, text: string): Promise<void> {
-    if (await isKnown(file)) accept([file]);
-    else document.execCommand("insertText", false, text.trim().replace(/\s*\n\s*/g, " "));
-  }
-
-  function choose({ currentTarget }: { currentTarget: HTMLInputElement }): void {
-    accept(chosenFiles([...(currentTarget.files ?? [])]));
-    currentTarget.value = "";
-  }
+  const { reading, outcomes, again } = useWatched(opening);
+  useRetries(
+    outcomes.some((outcome) => "refusal" in outcome && outcome.crashed),
+    () => opening.value.again?.(),
+  );
 
   useEffect(() => {
     function receive(event: Event, data: DataTransfer | null, name: string): void {
@@ -71,14 +81,10 @@ export function Intake({ state }: { state: State }): VNode {
       if ((!hasFiles && text === "") || (inField && !mayBeFile(event.target, text))) return;
       event.preventDefault();
       if (inField) return void takeOrType(new File([text], name), text);
-      const shape = !hasFiles && splitShape(text);
+      const shape = !hasFiles && readShape(text);
       const link = !hasFiles && linkIn(text);
-      if (shape)
-        update({
-          ...shape,
-          ...(!keysShown(latest.current).includes("m") && { view: "rank" }),
-        });
-      else if (link) takeLink(link, latest.current, true).then((taken) => apply([taken]));
+      if (shape) attempt(async ({ state }) => [takeShape(text, shape, state)]);
+      else if (link) attempt(async ({ state }) => [await takeLink(link, state, true)]);
       else accept(hasFiles ? droppedFiles(data) : [new File([text], name)]);
     }
     function drag(event: DragEvent): void {
@@ -108,11 +114,14 @@ export function Intake({ state }: { state: State }): VNode {
     <div class="notices" aria-live="polite">
       <input id={CHOOSER_ID} type="file" multiple hidden onChange={choose} />
       <input id={FOLDER_CHOOSER_ID} type="file" {...{ webkitdirectory: true }} hidden onChange={choose} />
+      {reading && <Progress job={reading.job} doing={`Reading ${reading.name}`} />}
       {outcomes.filter(lasts).map((outcome, index) => (
         <Outcome
           key={index}
           taken={outcome}
-          onDismiss={() => setOutcomes(outcomes.filter((other) => other !== outcome))}
+          onDismiss={() => {
+            opening.value = { again, outcomes: outcomes.filter((other) => other !== outcome) };
+          }}
         />
       ))}
       {dragging && <div class="drop-cover">Drop files or a folder</div>}

@@ -3,6 +3,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { copyText } from "../components/Copy.tsx";
 import { count } from "../components/format.ts";
 import { Icon } from "../components/Icon.tsx";
+import { Note } from "../components/Note.tsx";
 import { fullLink, shortLink } from "../state/address.ts";
 import { COMMON_KEYS } from "../state/keys.ts";
 import { BLANK, EXAMPLE, keysShown, type State, viewIn } from "../state/state.ts";
@@ -15,9 +16,17 @@ const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 // Some chats and mail programs cut a message at about this length.
 const LONG_LINK_CHARS = 2000;
 
+const NO_SHORT_LINK = {
+  removed: "This site has removed the profile, so its short link is dead. The link above needs no server.",
+  unconfirmed: "This site did not confirm that it still has the profile, so the link above needs no server.",
+};
+
 interface Shared {
+  of: State;
   link: string;
   short: boolean;
+  stored: boolean; // The site has the profile.
+  doubt?: keyof typeof NO_SHORT_LINK;
   copied: boolean;
 }
 
@@ -28,14 +37,18 @@ function shareable(state: State): State {
   return { ...BLANK, m, n, k, ...Object.fromEntries(keys.map((key) => [key, state[key]])) };
 }
 
-function Readers({ state, shared }: { state: State; shared: Shared }): VNode {
-  const contents = new Intl.ListFormat("en").format([
-    ...viewOf(viewIn(state)).reveals(state),
+function Readers({ shared }: { shared: Shared }): VNode {
+  const state = shared.of;
+  const view = viewOf(viewIn(state));
+  const contents = [
     state.profile ? "your whole device profile" : "which GPU you chose",
-  ]);
+    ...view.reveals(state),
+  ];
+  const omissions = [...(view.withholds?.(state) ?? []), "anything from the other views"];
   return (
     <>
-      <p>Anyone who has the link can read {contents}.</p>
+      <p>Anyone who has the link can read {new Intl.ListFormat("en").format(contents)}.</p>
+      <p>It does not hold {new Intl.ListFormat("en", { type: "disjunction" }).format(omissions)}.</p>
       <p class="muted">
         {shared.short
           ? `The profile is stored on ${location.host}, whose operator can read it too. The rest is in`
@@ -53,7 +66,7 @@ function Readers({ state, shared }: { state: State; shared: Shared }): VNode {
 }
 
 export function Share({ state }: { state: State }): VNode {
-  const [shared, setShared] = useState<Shared & { of: State }>();
+  const [shared, setShared] = useState<Shared>();
   const box = useRef<HTMLDivElement>(null);
   const opener = useRef<HTMLButtonElement>(null);
 
@@ -76,13 +89,16 @@ export function Share({ state }: { state: State }): VNode {
 
   async function share(preferShort: boolean): Promise<void> {
     const of = shareable(state);
-    const short = preferShort ? shortLink(of) : undefined;
-    const link = short ?? fullLink(of);
-    setShared({ of, link, short: !!short, copied: await copyText(link) });
+    const found = await shortLink(of);
+    if (found) rewriteAddress();
+    const stored = !!found && !found.fault;
+    const short = stored && preferShort;
+    const link = short ? found.link : fullLink(of);
+    const doubt = found?.fault && (found.fault === "unknown" ? "removed" : "unconfirmed");
+    setShared({ of, link, short, stored, doubt, copied: await copyText(link) });
   }
 
   function onStored(): void {
-    rewriteAddress();
     opener.current?.focus();
     share(true);
   }
@@ -106,8 +122,9 @@ export function Share({ state }: { state: State }): VNode {
               value={shared.link}
               onFocus={({ currentTarget }) => currentTarget.select()}
             />
-            <Readers state={shared.of} shared={shared} />
-            {shortLink(shared.of) ? (
+            {shared.doubt && <Note tone="warn">{NO_SHORT_LINK[shared.doubt]}</Note>}
+            <Readers shared={shared} />
+            {shared.stored ? (
               <div class="stack other-link">
                 <button type="button" class="button" onClick={() => share(!shared.short)}>
                   {shared.short ? "Copy a link that needs no server" : "Copy the short link"}

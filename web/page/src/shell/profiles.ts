@@ -4,7 +4,7 @@ import { openLink } from "../state/address.ts";
 import { remember } from "../state/remembered.ts";
 import { placeOf } from "../state/server.ts";
 import type { State, ViewId } from "../state/state.ts";
-import { NO_OVERRIDES, viewIn } from "../state/state.ts";
+import { viewIn } from "../state/state.ts";
 import { explain } from "./linkFaults.ts";
 import { type Taken, viewOf } from "./views.ts";
 
@@ -48,7 +48,6 @@ export async function takeProfile(pasted: string, source: string, state: State):
       device: "",
       profile,
       ...(leaves && { view: "devices" }),
-      ...(cannot_rank && NO_OVERRIDES),
     },
     notice: `The ${kind === "cpu" ? "device" : "GPU"} is now ${device.name}, from ${source}. ${kept}`,
   };

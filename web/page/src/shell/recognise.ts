@@ -2,8 +2,10 @@
 import type { FileKind } from "@rooftile/wasm";
 import { quickLane } from "../engine/lane.ts";
 import { isInFolder, readText } from "../state/files.ts";
-import { type State, VIEW_IDS, type ViewId, viewIn } from "../state/state.ts";
+import { changed } from "../state/scopes.ts";
+import { VIEW_IDS, type ViewId, viewIn } from "../state/state.ts";
 import { MAX_FILES } from "./arrivals.ts";
+import { type Attempt, changesOf, takeIn } from "./opening.ts";
 import { takeProfile } from "./profiles.ts";
 import { type Taken, viewOf } from "./views.ts";
 
@@ -55,19 +57,18 @@ function refusals(files: readonly Recognised[]): Taken[] {
     .map(({ file, fault }) => ({ refusal: fault ?? `No view reads ${file.name}.` }));
 }
 
-async function takeForView(files: readonly Recognised[], open: ViewId): Promise<Taken[]> {
-  const view = chooseView(files, open);
-  const intake = view && viewOf(view).intake;
+async function takeForView(files: readonly Recognised[], attempted: Attempt): Promise<Taken[]> {
+  const view = chooseView(files, viewIn(attempted.state));
   const [first, ...more] = files.filter((file) => view && fits(view, file)).map(({ file }) => file);
-  if (!view || !intake || !first) return refusals(files);
+  if (!view || !first) return refusals(files);
 
   const unknown = files.filter(({ kinds }) => kinds.length === 0).map(({ file }) => file);
-  const taken = await intake.take([first, ...more, ...unknown]);
+  const taken = await takeIn(view, [first, ...more, ...unknown], attempted);
   const misfits = files.filter(
     (other) => other.kinds.length > 0 && !fits(view, other) && !isInFolder(other.file),
   );
   return [
-    "changes" in taken ? { ...taken, changes: { view, ...taken.changes } } : taken,
+    taken,
     ...misfits.map(({ file }) => ({
       refusal: `${file.name} is for another view than ${viewOf(view).title}. Open it alone.`,
     })),
@@ -77,21 +78,26 @@ async function takeForView(files: readonly Recognised[], open: ViewId): Promise<
 const refused = (error: Error): Taken => ({ refusal: error.message });
 
 // Profiles first, so that a profile and its timings can come together.
-export async function takeAll(arrivals: readonly File[], state: State): Promise<Taken[]> {
+export async function takeAll(arrivals: readonly File[], attempted: Attempt): Promise<Taken[]> {
   if (arrivals.length === 0) return [{ refusal: "That folder has no files." }];
   if (arrivals.length > MAX_FILES) {
     return [{ refusal: `That is over the page's limit of ${MAX_FILES} files. Give the folder of one run.` }];
   }
   const files = await Promise.all(arrivals.map(recognise));
   const isProfile = ({ kinds }: Recognised): boolean => kinds[0] === "profile";
-  const profiles = files.filter(isProfile).map(({ file }) =>
-    readText(file, MAX_PROFILE_MIB)
-      .then((text) => takeProfile(text, file.name, state))
-      .catch(refused),
+  const { state } = attempted;
+  const profiles = await Promise.all(
+    files.filter(isProfile).map(({ file }) =>
+      readText(file, MAX_PROFILE_MIB)
+        .then((text) => takeProfile(text, file.name, state))
+        .catch(refused),
+    ),
   );
-  const rest = takeForView(
+  // A CPU's profile may lead to another view, which has no say in who reads the rest.
+  const withProfile = { ...changed(state, changesOf(profiles)), view: state.view };
+  const rest = await takeForView(
     files.filter((file) => !isProfile(file)),
-    viewIn(state),
+    { ...attempted, state: withProfile },
   ).catch(refused);
-  return (await Promise.all([...profiles, rest])).flat();
+  return [...profiles, rest].flat();
 }

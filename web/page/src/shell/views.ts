@@ -1,7 +1,8 @@
 // What the shell needs of a view. Its view.ts exports these members, and is part of the first download, so it
 // imports anything large only inside `load` and `take`.
-import type { DeviceSummary, FileKind } from "@rooftile/wasm";
+import type { Command, DeviceSummary, FileKind, Request } from "@rooftile/wasm";
 import type { FunctionComponent } from "preact";
+import type { Lane } from "../engine/lane.ts";
 import type { State, ViewId } from "../state/state.ts";
 
 export interface ViewProps {
@@ -12,7 +13,21 @@ export interface ViewProps {
 
 export type ViewComponent = FunctionComponent<ViewProps>;
 
-export type Taken = { changes: Partial<State>; notice?: string } | { refusal: string; elsewhere?: string }; // A link that only its own site can open.
+export interface Refusal {
+  refusal: string;
+  elsewhere?: string; // A link that only its own site can open.
+  anyway?: Partial<State>; // What opens the files, for a fault that the view's options may mend.
+  crashed?: boolean;
+}
+
+export type Taken = { changes: Partial<State>; notice?: string } | Refusal;
+
+// What a view asks the core first, once it has its files.
+export interface FirstQuestion {
+  lane: Lane;
+  request: Request<Command>;
+  files?: readonly File[];
+}
 
 export interface FileIntake {
   kind: FileKind;
@@ -21,6 +36,9 @@ export interface FileIntake {
   // Files of that kind come first, then those of no known kind that came with them. The shell adds the view
   // itself to the changes, and shows what is thrown as a refusal.
   take(files: [File, ...File[]]): Taken | Promise<Taken>;
+  // The shell asks it, and makes the changes only if the files could be read. By default it is the request named
+  // as the view is, with the view's keys less their prefix, on the files of its ticket.
+  firstQuestion?(state: State): Promise<FirstQuestion>;
 }
 
 export interface View {
@@ -28,6 +46,7 @@ export interface View {
   load(): Promise<ViewComponent>;
   // What a link to it lets others read, besides the GPU: ["the problem", "your options"].
   reveals(state: State): string[];
+  withholds?(state: State): string[]; // What it shows, and a link lacks: ["your files"].
   intake?: FileIntake;
   acceptsCpu?: boolean; // Otherwise the shell says that it needs a GPU.
 }

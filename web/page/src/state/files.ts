@@ -1,15 +1,37 @@
 // Files stay in this tab, out of the address and of storage. The state holds only a ticket for them, which says
 // nothing about them, so Back and Forward find them again and a reload does not.
 const held = new Map<string, readonly File[]>();
+const heldTexts = new Map<string, string>();
 
-export function holdFiles(files: readonly File[]): string {
+function hold<T>(among: Map<string, T>, value: T): string {
   const ticket = Math.random().toString(36).slice(2, 10);
-  held.set(ticket, files);
+  among.set(ticket, value);
   return ticket;
 }
 
+export const holdFiles = (files: readonly File[]): string => hold(held, files);
+export const holdText = (text: string): string => hold(heldTexts, text);
+export const heldText = (ticket: string): string | undefined => heldTexts.get(ticket);
+
 // The same array for the same ticket.
 export const heldFiles = (ticket: string): readonly File[] | undefined => held.get(ticket);
+
+// By their names, sizes and openings. Every model's file is called config.json.
+export async function isSameContent(some: readonly File[], others: readonly File[]): Promise<boolean> {
+  const OPENING_BYTES = 64 * 1024;
+  const listing = (files: readonly File[]): string =>
+    JSON.stringify(files.map(({ name, size }) => [name, size]));
+  if (listing(some) !== listing(others)) return false;
+  const opening = (file: File | undefined) => file?.slice(0, OPENING_BYTES).text();
+  try {
+    for (const [index, file] of some.entries()) {
+      if ((await opening(file)) !== (await opening(others[index]))) return false;
+    }
+    return true;
+  } catch {
+    return false; // A file that has changed on the disk cannot be read again.
+  }
+}
 
 // A file from a folder is named by its path.
 export const isInFolder = (file: File): boolean => file.name.includes("/");

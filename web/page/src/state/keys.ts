@@ -1,4 +1,4 @@
-// The keys of the state, and so of a link. Old links must keep opening: add keys, but never rename or drop one.
+// The keys of the state, and so of a link. Old links must keep opening, so link.ts migrates a key that goes.
 
 // What every view's link holds.
 export const COMMON_KEYS = [
@@ -53,6 +53,7 @@ export const VIEW_KEYS = {
     "family",
     "model",
     "pins",
+    "split_k",
     "top",
     "portfolio",
     "triton_release",
@@ -67,8 +68,6 @@ export const VIEW_KEYS = {
     "config",
     // The export.
     "target",
-    "export_top",
-    "export_fastest",
     "names",
     "tokens",
     "max_loss",
@@ -93,6 +92,7 @@ export const VIEW_KEYS = {
     "workload_layout",
     "workload_column_major",
     "workload_pins",
+    "workload_split_k",
     "workload_tokens",
     "workload_tp",
     "workload_unfused",
@@ -148,6 +148,7 @@ export const VIEW_KEYS = {
     // The layers: a preset's name or a network's JSON, or neither for the first preset.
     "bands_preset",
     "bands_network",
+    "bands_preset_workers", // Those of the preset that the network was edited from. No part of the request.
     "bands_workers",
     "bands_batch",
     "bands_channels",
@@ -162,5 +163,13 @@ export const VIEW_KEYS = {
     "bands_grain_ns",
     "bands_wake_ns",
   ],
-  accuracy: ["timings_name", "timings", "column_major", "family", "dtype"],
+  accuracy: [
+    "timings_name",
+    "timings",
+    "timings_ticket", // For a text that is too large for the address.
+    "column_major",
+    // A link spells these two otherwise: see address.ts.
+    "accuracy_family",
+    "accuracy_dtype",
+  ],
 } as const;

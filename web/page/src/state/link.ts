@@ -29,8 +29,8 @@ export function isNewerProfile(profile: string): boolean {
   }
 }
 
-export function linkHoldsTimings(state: State): boolean {
-  return state.timings !== "" && state.timings.length <= MAX_LINKED_TIMINGS_CHARS;
+export function linkHoldsTimings({ timings }: Pick<State, "timings">): boolean {
+  return timings !== "" && timings.length <= MAX_LINKED_TIMINGS_CHARS;
 }
 
 export function writeLink(state: State): string {
@@ -68,6 +68,17 @@ function unpack(payload: string): unknown {
   return JSON.parse(strFromU8(bytes));
 }
 
+// Links of 0.1.0 may size and choose Rank's export apart from its table. Both become what was to be copied.
+function withOneList(given: Record<string, unknown>): Record<string, unknown> {
+  const { export_top, export_fastest, ...rest } = given;
+  if (rest.tokens) return rest; // A cover took neither.
+  return {
+    ...rest,
+    ...(!!export_top && { top: export_top }),
+    ...(!!export_fastest && { portfolio: "false" }),
+  };
+}
+
 // Beside a stored profile, the fragment need not name a device.
 export function readLink(fragment: string, besideProfile = false): Opened {
   if (fragment === "" || fragment === "#") return { state: EXAMPLE };
@@ -78,7 +89,7 @@ export function readLink(fragment: string, besideProfile = false): Opened {
 
   let given: [string, unknown][];
   try {
-    given = Object.entries(unpack(payload) as object);
+    given = Object.entries(withOneList(unpack(payload) as Record<string, unknown>));
   } catch (error) {
     if (error === TOO_LARGE) return { fault: "large" };
     return { fault: "broken", cut: (error as { code?: unknown }).code === FlateErrorCode.UnexpectedEOF };

@@ -25,8 +25,10 @@ export function placeOf(link: URL): Place | undefined {
 
 export const storedLink = ({ site, id }: Place): string => new URL(`p/${id}`, site).href;
 
-function call(site: URL, route: string, options?: RequestInit): Promise<Response> {
-  return fetch(new URL(`api/v1/${route}`, site), { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) });
+// Never from the browser's cache, which would go on giving a profile that the site has removed.
+function call(site: URL, route: string, options?: RequestInit, timeoutMs = TIMEOUT_MS): Promise<Response> {
+  const signal = AbortSignal.timeout(timeoutMs);
+  return fetch(new URL(`api/v1/${route}`, site), { ...options, cache: "no-store", signal });
 }
 
 // A host that knows nothing of these routes answers with any page at all.
@@ -52,14 +54,14 @@ async function profileIn(response: Response): Promise<string | undefined> {
   return size > MAX_PROFILE_BYTES ? undefined : new Blob(chunks).text();
 }
 
-export async function fetchProfile({
-  site,
-  id,
-}: Place): Promise<{ profile: string; fault?: undefined } | Fault> {
+export async function fetchProfile(
+  { site, id }: Place,
+  timeoutMs?: number,
+): Promise<{ profile: string; fault?: undefined } | Fault> {
   if (!/^[0-9a-f]*$/.test(id) || id.length > ID_DIGITS) return { fault: "broken" };
   if (id.length < ID_DIGITS) return { fault: "broken", cut: true };
   try {
-    const response = await call(site, `profiles/${id}`);
+    const response = await call(site, `profiles/${id}`, {}, timeoutMs);
     if (!response.ok) return { fault: [404, 410].includes(response.status) ? "unknown" : "unreachable" };
     const text = await profileIn(response);
     if (text === undefined) return { fault: "large" };
@@ -74,7 +76,7 @@ export async function fetchProfile({
 
 // It sends nothing of the user's. It throws if the site cannot be reached.
 export async function askUploads(site: URL): Promise<Uploads> {
-  const response = await call(site, "host", { cache: "no-store" });
+  const response = await call(site, "host");
   if (response.status >= 500 || response.status === 429) throw new Error(`Status ${response.status}.`);
   const uploads = parsed(await response.text())?.uploads;
   return uploads === "open" || uploads === "token" ? uploads : "closed";

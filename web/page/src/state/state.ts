@@ -31,17 +31,3 @@ export const EXAMPLE: State = {
   n: "14336",
   k: "4096",
 };
-
-// "4096x4096x4096", however a log, a paper or Python would write it.
-export function splitShape(text: string): Pick<State, "m" | "n" | "k"> | undefined {
-  const apart = String.raw`(?:\s*[x×*,]\s*|\s+)`;
-  const shape = new RegExp(
-    String.raw`^[([]?(?:m ?= ?)?(\d+)${apart}(?:n ?= ?)?(\d+)${apart}(?:k ?= ?)?(\d+)[)\]]?$`,
-    "i",
-  );
-  const trimmed = text.trim();
-  // "1,048,576" is one size, not three.
-  if (/^\d{1,2}(,\d{3})+$/.test(trimmed)) return undefined;
-  const [, m, n, k] = shape.exec(trimmed) ?? [];
-  return m && n && k ? { m, n, k } : undefined;
-}

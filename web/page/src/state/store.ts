@@ -1,7 +1,8 @@
 import type { FirstView } from "./address.ts";
 import { addressOf, openLink } from "./address.ts";
+import { heldText } from "./files.ts";
 import type { Opened } from "./link.ts";
-import { linkHoldsTimings } from "./link.ts";
+import { changed } from "./scopes.ts";
 import { EXAMPLE, type Key, type State } from "./state.ts";
 import { useWatched, Watched } from "./watched.ts";
 
@@ -12,9 +13,6 @@ let firstView: FirstView;
 let visits = 0;
 let typingIn: Key | undefined;
 let retry: number | undefined;
-
-// Files too large for the address, by name, so that Back and Forward still find them in this tab.
-const unlinkedTimings = new Map<string, string>();
 
 function publish(next: Opened | undefined): void {
   visits++;
@@ -33,7 +31,7 @@ function writeAddress(state: State, how: "pushState" | "replaceState"): void {
 
 function arrive(next: Opened): void {
   if (next.fault || next.state.timings) publish(next);
-  else publish({ state: { ...next.state, timings: unlinkedTimings.get(next.state.timings_name) ?? "" } });
+  else publish({ state: { ...next.state, timings: heldText(next.state.timings_ticket) ?? "" } });
 }
 
 export async function readAddress(): Promise<void> {
@@ -58,7 +56,7 @@ export function followAddress(chooseView: FirstView): void {
   readAddress();
 }
 
-const currentState = (): State | undefined => (opened.value?.fault ? undefined : opened.value?.state);
+export const currentState = (): State | undefined => (opened.value?.fault ? undefined : opened.value?.state);
 
 function changesNothing(state: State, changes: Partial<State>): boolean {
   return Object.entries(changes).every(([key, value]) => state[key as Key] === value);
@@ -67,8 +65,7 @@ function changesNothing(state: State, changes: Partial<State>): boolean {
 export function update(changes: Partial<State>, typedIn?: Key): void {
   const before = currentState();
   if (before && changesNothing(before, changes)) return;
-  const state = { ...(before ?? EXAMPLE), ...changes };
-  if (state.timings && !linkHoldsTimings(state)) unlinkedTimings.set(state.timings_name, state.timings);
+  const state = changed(before ?? EXAMPLE, changes);
   writeAddress(state, typedIn && typedIn === typingIn ? "replaceState" : "pushState");
   typingIn = typedIn;
   publish({ state });
@@ -89,7 +86,7 @@ export function amend(changes: Partial<State>): void {
   publish({ state });
 }
 
-// After an upload, the same state has a shorter address.
+// The same state has a shorter address while the site stores its profile.
 export function rewriteAddress(): void {
   const state = currentState();
   if (state) writeAddress(state, "replaceState");

@@ -3,24 +3,22 @@ import type { Accuracy, EvaluationReport } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import { Card } from "../../components/Card.tsx";
 import { Code, CommandLine } from "../../components/Code.tsx";
-import { deviceWord, optionOf, pathWord, shellWord } from "../../components/command.ts";
-import { type FieldSpec, faultOf } from "../../components/Field.tsx";
-import { FoldedFields, givenOf } from "../../components/FieldGroup.tsx";
-import { dtypeField, familyField, OVERRIDES } from "../../components/fields.ts";
+import { faultOf } from "../../components/Field.tsx";
+import { FoldedFields } from "../../components/FieldGroup.tsx";
 import { deviceText, percent, plural } from "../../components/format.ts";
 import { Note, Notes } from "../../components/Note.tsx";
 import { Table } from "../../components/Table.tsx";
 import { Term } from "../../components/Term.tsx";
 import { slowLane } from "../../engine/lane.ts";
-import { isAboutDevice, settingsOf } from "../../engine/settings.ts";
+import { blamedAfter, isAboutDevice } from "../../engine/settings.ts";
 import { useAnswer } from "../../engine/useAnswer.ts";
 import type { ViewProps } from "../../shell/views.ts";
 import { linkHoldsTimings } from "../../state/link.ts";
-import type { State } from "../../state/state.ts";
 import { update } from "../../state/store.ts";
 import { DensityChart } from "./DensityChart.tsx";
 import type { Measure } from "./figures.ts";
 import { EXAMPLE_NAME } from "./Invitation.tsx";
+import { argumentsOf, fieldsFor, PREFIX, requestOf } from "./request.ts";
 import { scoreText } from "./scores.ts";
 
 const MEASURES: readonly (readonly [Measure, keyof Accuracy])[] = [
@@ -31,22 +29,6 @@ const MEASURES: readonly (readonly [Measure, keyof Accuracy])[] = [
   ["p90", "p90_error"],
   ["in_range", "in_range_fraction"],
 ];
-
-const COLUMN_MAJOR: FieldSpec = {
-  key: "column_major",
-  label: "Column-major",
-  input: "switch",
-  hint: "The table is in BLAS order, so m and n are swapped.",
-};
-
-// What follows `rooftile evaluate` or `rooftile calibrate`.
-function argumentsOf(state: State, fields: readonly FieldSpec[]): string {
-  const file = state.timings_name.includes(".") ? state.timings_name : "timings.csv";
-  const options = givenOf(fields, state).map(({ key, input }) =>
-    input === "switch" ? optionOf(key) : `${optionOf(key)} ${shellWord(state[key])}`,
-  );
-  return [pathWord(file), "--device", deviceWord(state), ...options].join(" ");
-}
 
 function headline({ physical }: EvaluationReport): string {
   const error = `times are off by ${percent(physical.median_error, 1)} at the median`;
@@ -87,15 +69,12 @@ function Scores({ report }: { report: EvaluationReport }): VNode {
 }
 
 export function OwnTimings({ state, device }: ViewProps): VNode {
-  const fields = [familyField(device), dtypeField(device), COLUMN_MAJOR, ...OVERRIDES];
-  const { good, error, busy } = useAnswer(slowLane, {
-    ...settingsOf(state, fields),
-    command: "evaluate",
-    text: state.timings,
-  });
+  const fields = fieldsFor(device);
+  const { good, busy, error: refusal } = useAnswer(slowLane, requestOf(state));
+  const error = faultOf(refusal, fields) ? refusal : blamedAfter(PREFIX, refusal);
   // Figures of an earlier file must not appear under this one's name.
   const report = good?.request.text === state.timings ? good.report : undefined;
-  const words = argumentsOf(state, fields);
+  const words = argumentsOf(state);
   const remove = (
     <button type="button" class="button compact" onClick={() => update({ timings: "", timings_name: "" })}>
       Remove
@@ -111,7 +90,7 @@ export function OwnTimings({ state, device }: ViewProps): VNode {
       {!linkHoldsTimings(state) && (
         <Note tone="info">This file is too large for the link, so a reload forgets it.</Note>
       )}
-      {error && !faultOf(error, fields) && !(isAboutDevice(error) && !device) && (
+      {error && !faultOf(error, fields) && !(isAboutDevice(refusal) && !device) && (
         <Note tone="bad">{error.message}</Note>
       )}
       {busy && !report && <p class="muted">Evaluating…</p>}

@@ -16,7 +16,7 @@ import { LayerDetail } from "./LayerDetail.tsx";
 import { LayerTable } from "./LayerTable.tsx";
 import { FIELDS, NetworkForm } from "./NetworkForm.tsx";
 import { NetworkPicture } from "./NetworkPicture.tsx";
-import { PREFIX, parseNetwork, requestOf } from "./network.ts";
+import { PREFIX, parseNetwork, presetOf, requestOf } from "./network.ts";
 import { duration, PARTS } from "./parts.tsx";
 
 function Answer({ report }: { report: BandsReport }): VNode {
@@ -63,7 +63,9 @@ export function BandsView({ state }: ViewProps): VNode {
   const error = blamedAfter(PREFIX, answer.error);
 
   const own = useMemo(() => parseNetwork(state.bands_network), [state.bands_network]);
-  const network = state.bands_network ? own : answer.good?.request.preset ? report?.network : undefined;
+  // The last answer may be of another preset, whose layers an edit must not start from.
+  const isOfPreset = answer.good?.request.preset === presetOf(state);
+  const network = state.bands_network ? own : isOfPreset ? report?.network : undefined;
   return (
     <div class="beside-form bands">
       <NetworkForm state={state} error={error} network={network} report={report} />

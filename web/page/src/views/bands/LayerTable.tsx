@@ -74,11 +74,22 @@ interface Props {
 
 export function LayerTable({ state, network, report, error }: Props): VNode {
   const layers = network?.layers ?? [];
-  const text = state.bands_network || (network ? networkText(network) : "");
-  // A preset's workers give way to the profile's cores, and an edit must not undo that.
-  const workers = state.bands_network || state.bands_workers || !report ? {} : { workers: report.workers };
+  // A preset's workers are only an example, which an edit must not make the network's own.
+  const { workers, ...withoutWorkers } = network ?? { layers };
+  const isPreset = !state.bands_network;
+  const editable = isPreset ? withoutWorkers : network;
+  const text = state.bands_network || (network ? networkText(withoutWorkers) : "");
+  const edit = (bands_network: string): Partial<State> => ({
+    bands_network,
+    ...(isPreset && { bands_preset_workers: `${workers ?? ""}` }),
+  });
+  // The file stands alone, so it says how many workers the plan has.
+  const saved = (): string =>
+    network && report && (isPreset || state.bands_preset_workers)
+      ? networkText({ workers: report.workers, ...editable, layers })
+      : text;
   const changed = (edited: NetworkLayer[]): Partial<State> => ({
-    bands_network: networkText({ ...network, ...workers, layers: edited }),
+    ...edit(networkText({ ...editable, layers: edited })),
     bands_layer: Number(state.bands_layer) > edited.length ? "" : state.bands_layer,
   });
   const tools = (
@@ -97,7 +108,7 @@ export function LayerTable({ state, network, report, error }: Props): VNode {
         label="network.json"
         look="compact"
         disabled={!text}
-        file={() => ["network.json", text]}
+        file={() => ["network.json", saved()]}
       />
     </>
   );
@@ -174,7 +185,7 @@ export function LayerTable({ state, network, report, error }: Props): VNode {
           value={text}
           // Empty text would mean the preset again.
           onInput={({ currentTarget }) =>
-            update({ bands_network: currentTarget.value || " ", bands_layer: "" }, "bands_network")
+            update({ ...edit(currentTarget.value || " "), bands_layer: "" }, "bands_network")
           }
         />
         {!network && state.bands_network && <p class="fault">{error?.message}</p>}

@@ -21,10 +21,19 @@ export const requestKey = (key: string): string => key.slice(PREFIX.length);
 
 export function requestOf(state: State, withProfile: boolean): Request<"bands"> {
   const given = VIEW_KEYS.bands
-    .filter((key) => state[key] !== "")
+    .filter((key) => state[key] !== "" && key !== "bands_preset_workers")
     .map((key) => [requestKey(key), state[key]]);
   const device = withProfile ? state.profile : "";
-  return { ...Object.fromEntries(given), preset: presetOf(state), device, command: "bands" };
+  // An edited preset has no workers of its own, so a profile's cores count whenever that profile comes.
+  const example =
+    withProfile || parseNetwork(state.bands_network)?.workers !== undefined ? "" : state.bands_preset_workers;
+  return {
+    ...(example && { workers: example }),
+    ...Object.fromEntries(given),
+    preset: presetOf(state),
+    device,
+    command: "bands",
+  };
 }
 
 // Absent unless the text has the outline of a network. The core judges the rest.

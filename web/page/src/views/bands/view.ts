@@ -1,3 +1,4 @@
+import { quickLane, slowLane } from "../../engine/lane.ts";
 import type { FileIntake, ViewComponent } from "../../shell/views.ts";
 import { readText } from "../../state/files.ts";
 import type { State } from "../../state/state.ts";
@@ -19,6 +20,7 @@ export const reveals = (state: State): string[] => [
 export const NEW_NETWORK = {
   bands_preset: "",
   bands_network: "",
+  bands_preset_workers: "",
   bands_channels: "",
   bands_height: "",
   bands_width: "",
@@ -34,5 +36,12 @@ export const intake: FileIntake = {
       changes: { ...NEW_NETWORK, bands_workers: "", bands_batch: "", bands_network },
       notice: others.length > 0 ? `Bands plans one network at a time, and took ${file.name}.` : undefined,
     };
+  },
+  async firstQuestion(state) {
+    const read = state.profile
+      ? await quickLane.ask({ command: "profile", device: state.profile })
+      : undefined;
+    const isCpu = !!read && "report" in read && read.report.kind === "cpu";
+    return { lane: slowLane, request: (await import("./network.ts")).requestOf(state, isCpu) };
   },
 };

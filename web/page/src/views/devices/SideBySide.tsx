@@ -2,6 +2,7 @@
 import type { ProfileReport, RankReport } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import { Code } from "../../components/Code.tsx";
+import { OTHER_PROFILE_FILE, PROFILE_FILE } from "../../components/command.ts";
 import { Fold } from "../../components/Fold.tsx";
 import { percent, time } from "../../components/format.ts";
 import { Badge } from "../../components/Note.tsx";
@@ -16,6 +17,7 @@ interface Side {
   name: string;
   report: ProfileReport;
   ranking: Asked<"rank">;
+  ownProfile?: boolean; // It is a profile, and not that of the header.
 }
 
 type Sides = readonly [Side, Side];
@@ -72,6 +74,14 @@ function change([from, to]: (number | undefined)[]): string {
 const rankingOf = ({ ranking }: Side): RankReport | undefined =>
   ranking.error ? undefined : ranking.good?.report;
 
+// The core calls any profile by one name.
+function commandOf(side: Side): string | undefined {
+  const command = rankingOf(side)?.command;
+  return side.ownProfile
+    ? command?.replace(`--device ${PROFILE_FILE}`, `--device ${OTHER_PROFILE_FILE}`)
+    : command;
+}
+
 function verdict(sides: Sides): string {
   const [first, second] = sides.map((side) => rankingOf(side)?.configs[0]);
   if (!first || !second) return `${sides[0].name} and ${sides[1].name}`;
@@ -124,7 +134,10 @@ interface Props {
 export function SideBySide({ sides, same, edited, stale }: Props): VNode {
   // An unedited copy would only say everything twice.
   const shown = same ? sides.slice(0, 1) : sides;
-  const commands = shown.flatMap((side) => rankingOf(side)?.command ?? []);
+  const commands = shown.flatMap((side, index) => {
+    const text = commandOf(side);
+    return text ? <Code key={index} name={`The ranking on ${side.name}`} text={text} /> : [];
+  });
   return (
     <div class={stale ? "stack stale" : "stack"}>
       <h3 class="finding" aria-live="polite">
@@ -162,11 +175,7 @@ export function SideBySide({ sides, same, edited, stale }: Props): VNode {
           Unless marked as measured, a figure is the one <Term id="model_figure">in the model</Term>.
         </p>
       )}
-      {commands.length > 0 && (
-        <Fold title="The same on the command line">
-          <Code name={same ? "The ranking" : "Both rankings"} text={commands.join("\n")} stale={stale} />
-        </Fold>
-      )}
+      {commands.length > 0 && <Fold title="The same on the command line">{commands}</Fold>}
     </div>
   );
 }

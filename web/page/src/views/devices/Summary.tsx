@@ -51,9 +51,9 @@ function context({ profile, kind }: ProfileReport): ComponentChildren[] {
   ];
 }
 
-function toneOf({ peaks }: ProfileReport): Tone {
+function toneOf({ peaks, warnings }: ProfileReport): Tone {
   if (peaks.some(({ standing }) => standing === "slow" || standing === "fast")) return "warn";
-  return peaks.some(({ standing }) => standing === "normal") ? "good" : "info";
+  return warnings.length === 0 && peaks.some(({ standing }) => standing === "normal") ? "good" : "info";
 }
 
 export function Summary({ report }: { report: ProfileReport }): VNode {
@@ -70,6 +70,7 @@ export function Summary({ report }: { report: ProfileReport }): VNode {
   );
   return (
     <AnswerCard question={context(report)} answer={headline(report)} actions={actions}>
+      <Notes tone="warn" texts={report.warnings} />
       <Note tone={toneOf(report)}>{summary}</Note>
       {cannot_rank && kind === "gpu" && <Note tone="warn">{cannot_rank}</Note>}
       <Notes tone="info" texts={profile.probe?.notes} />

@@ -14,8 +14,9 @@ import { quickLane } from "../../engine/lane.ts";
 import { blamedAfter, settingsAfter, settingsOf } from "../../engine/settings.ts";
 import { useAnswer } from "../../engine/useAnswer.ts";
 import { takeProfile } from "../../shell/profiles.ts";
+import { COPY_KEYS } from "../../state/scopes.ts";
 import type { State } from "../../state/state.ts";
-import { NO_OVERRIDES } from "../../state/state.ts";
+import { cleared, NO_OVERRIDES } from "../../state/state.ts";
 import { goTo, update } from "../../state/store.ts";
 import { figureValue, modelValue, profileFile } from "./figures.ts";
 import { SideBySide } from "./SideBySide.tsx";
@@ -23,7 +24,7 @@ import { SideBySide } from "./SideBySide.tsx";
 const PREFIX = "versus_";
 const FEWER_SMS = 20;
 
-const UNEDITED = { versus_sms: "", versus_clock_mhz: "", versus_dram_gbps: "", versus_name: "" };
+const UNEDITED = cleared(COPY_KEYS);
 
 // Each with its figure, and the figure's units in one of the field's.
 const EDITS = [
@@ -39,7 +40,14 @@ function editFields(report: ProfileReport | undefined): FieldSpec[] {
   });
 }
 
-function Keep({ state, report, name }: { state: State; report: ProfileReport; name: string }): VNode {
+interface KeepProps {
+  state: State;
+  report: ProfileReport;
+  name: string;
+  busy: boolean; // `report` lacks the latest edit.
+}
+
+function Keep({ state, report, name, busy }: KeepProps): VNode {
   const [refusal, setRefusal] = useState<string>();
   const profile = { ...report.profile, device: { ...report.profile.device, name, aliases: [] } };
 
@@ -54,10 +62,10 @@ function Keep({ state, report, name }: { state: State; report: ProfileReport; na
       <Field spec={{ key: "versus_name", label: "Name of the copy", placeholder: name }} state={state} />
       <Fault id="copy-fault" message={refusal} />
       <div class="row">
-        <button type="button" class="button" onClick={use}>
+        <button type="button" class="button" disabled={busy} onClick={use}>
           Save and use the copy
         </button>
-        <DownloadButton file={() => profileFile(profile)} />
+        <DownloadButton disabled={busy} file={() => profileFile(profile)} />
       </div>
     </>
   );
@@ -123,7 +131,9 @@ export function Versus({ state, report, device, catalogue }: Props): VNode {
               What if it had {FEWER_SMS} fewer SMs?
             </button>
           )}
-          {edited && compared && !error && <Keep state={state} report={compared} name={name} />}
+          {edited && compared && !error && (
+            <Keep state={state} report={compared} name={name} busy={asked.busy} />
+          )}
           {(!report.cannot_rank || compared?.cannot_rank === null) && (
             <div class="stack ruled">
               <Shape state={state} error={firstRank.error ?? secondRank.error} />
@@ -140,7 +150,7 @@ export function Versus({ state, report, device, catalogue }: Props): VNode {
               edited={edited}
               sides={[
                 { name: report.profile.device.name, report, ranking: firstRank },
-                { name, report: compared, ranking: secondRank },
+                { name, report: compared, ranking: secondRank, ownProfile: !!state.versus_profile },
               ]}
             />
           )}

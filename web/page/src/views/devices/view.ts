@@ -8,6 +8,7 @@ export const acceptsCpu = true;
 export const load = async (): Promise<ViewComponent> => (await import("./DevicesView.tsx")).DevicesView;
 
 export const reveals = (state: State): string[] => [
-  "what you typed in this view",
   ...(state.versus_profile ? ["the whole profile of the compared device"] : []),
+  "the problem",
+  "your options",
 ];

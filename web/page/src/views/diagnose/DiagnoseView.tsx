@@ -8,7 +8,7 @@ import { TRACE_PYTORCH } from "../../components/command.ts";
 import { Field, type FieldSpec, faultOf } from "../../components/Field.tsx";
 import { FieldGroup, FoldedFields } from "../../components/FieldGroup.tsx";
 import { filesText } from "../../components/format.ts";
-import { Note } from "../../components/Note.tsx";
+import { Note, withCode } from "../../components/Note.tsx";
 import { Progress } from "../../components/Progress.tsx";
 import { slowLane } from "../../engine/lane.ts";
 import { blamedAfter } from "../../engine/settings.ts";
@@ -25,7 +25,7 @@ import { ALL_FIELDS, FIGURES, GEMM, PREFIX, THRESHOLDS } from "./fields.ts";
 import { KernelCard } from "./KernelCard.tsx";
 import { KernelRoofline } from "./KernelRoofline.tsx";
 import { RunAnswer, StartOver } from "./RunAnswer.tsx";
-import { commandOf, requestOf, sourceOf } from "./request.ts";
+import { commandOf, filesOf, requestOf, sourceOf } from "./request.ts";
 import { TimeShare } from "./TimeShare.tsx";
 import { openRun } from "./view.ts";
 
@@ -59,7 +59,7 @@ function Options({ state, device, error }: ViewProps & { error: CoreError | unde
         />
         <FoldedFields title="Thresholds" specs={THRESHOLDS} width="narrow" state={state} error={error} />
       </div>
-      <CommandLine text={commandOf(state)} />
+      <CommandLine text={commandOf(state)} stale={!!faultOf(error, ALL_FIELDS)} />
     </Card>
   );
 }
@@ -116,8 +116,8 @@ function Invitation({ state }: { state: State }): VNode {
 export function DiagnoseView(props: ViewProps): VNode {
   const { state, device } = props;
   const source = sourceOf(state);
-  const [run, baseline] = [heldFiles(state.diagnose_files), heldFiles(state.diagnose_baseline)];
-  const files = useMemo(() => run && [...run, ...(baseline ?? [])], [run, baseline]);
+  const baseline = heldFiles(state.diagnose_baseline);
+  const files = useMemo(() => filesOf(state), [state.diagnose_files, state.diagnose_baseline]);
   const job = useJob(slowLane, requestOf(state), files);
   const error = blamedAfter(PREFIX, job.error);
   // The last good answer is of another run than a link that cannot be read.
@@ -145,7 +145,7 @@ export function DiagnoseView(props: ViewProps): VNode {
         <Note tone="bad">
           <p class="lines">
             {source === "digest" && "This link's summary could not be read. "}
-            {error.message}
+            {withCode(error.message)}
           </p>
           <p class="row openers">
             {baseline && <RemoveBaseline />}

@@ -4,47 +4,27 @@ import type { VNode } from "preact";
 import { AnswerCard } from "../../components/AnswerCard.tsx";
 import { CopyButton } from "../../components/Copy.tsx";
 import { count, filesText, time } from "../../components/format.ts";
-import { Icon } from "../../components/Icon.tsx";
 import { Note, Notes } from "../../components/Note.tsx";
 import { HandOver } from "../../shell/HandOver.tsx";
-import { heldFiles, holdFiles } from "../../state/files.ts";
+import { heldFiles } from "../../state/files.ts";
 import type { State } from "../../state/state.ts";
 import { update } from "../../state/store.ts";
+import { ChooseBaseline } from "./ChooseBaseline.tsx";
 import { INVENTED } from "./examples.ts";
 import { tierAddress } from "./KernelCard.tsx";
 import { deviceChanges, sourceOf } from "./request.ts";
 import { VerdictName } from "./verdicts.tsx";
 import { NO_RUN } from "./view.ts";
 
-// Pasted elsewhere, its links must still lead to this site's pages.
-function portableMarkdown({ markdown, tier_pages }: DiagnosisReport): string {
-  return tier_pages.reduce(
-    (text, { path }) => text.replaceAll(`](${path})`, `](${new URL(tierAddress(path), location.href)})`),
-    markdown,
-  );
-}
-
-const BASELINE_CHOOSER = "baseline-chooser";
-
-function ChooseBaseline(): VNode {
-  function choose({ currentTarget }: { currentTarget: HTMLInputElement }): void {
-    const files = [...(currentTarget.files ?? [])];
-    if (files.length > 0) update({ diagnose_baseline: holdFiles(files), diagnose_digest: "" });
-    currentTarget.value = "";
-  }
-  return (
-    <>
-      <input id={BASELINE_CHOOSER} type="file" multiple hidden onChange={choose} />
-      <button
-        type="button"
-        class="button compact"
-        onClick={() => document.getElementById(BASELINE_CHOOSER)?.click()}
-      >
-        <Icon name="file" />
-        Compare with a baseline
-      </button>
-    </>
-  );
+// With the chosen kernel, and with links to this site's manual, which lead there wherever it is pasted.
+function portableMarkdown({ markdown, kernels, tier_pages }: DiagnosisReport, state: State): string {
+  const linked = (line: string): string =>
+    tier_pages.reduce((text, { tier, title, path }) => {
+      const name = `tier ${tier} (${title})`;
+      return text.replace(name, () => `[${name}](${new URL(tierAddress(path), location.href)})`);
+    }, line);
+  const chosen = kernels[Number(state.diagnose_chosen)]?.markdown ?? "";
+  return (markdown + chosen).replace(/^Read next, .*/gm, linked);
 }
 
 export function StartOver(): VNode {
@@ -119,7 +99,7 @@ export function RunAnswer(props: Props): VNode {
       <div class="row openers">
         {toWorkload}
         <CopyButton
-          text={() => portableMarkdown(report)}
+          text={() => portableMarkdown(report, state)}
           labels={["Copy as Markdown", "Markdown copied"]}
           disabled={stale}
         />

@@ -19,6 +19,12 @@ export function sourceOf(state: State): Source | undefined {
   return FIGURES.some(({ key }) => state[key] !== "") ? "figures" : undefined;
 }
 
+// The baseline's come last.
+export function filesOf(state: State): File[] | undefined {
+  const run = heldFiles(state.diagnose_files);
+  return run && [...run, ...(heldFiles(state.diagnose_baseline) ?? [])];
+}
+
 // The core words the error for one that is damaged.
 function digestOf(state: State): object {
   try {

@@ -1,14 +1,15 @@
 // The few configs that cover the workload, and their export.
-import type { Family } from "@rooftile/wasm";
+import type { CoreError, Family } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import { Card } from "../../components/Card.tsx";
 import { Code, CommandLine } from "../../components/Code.tsx";
+import { ExportedFiles } from "../../components/ExportedFiles.tsx";
 import type { Choice, FieldSpec } from "../../components/Field.tsx";
 import { FieldGroup } from "../../components/FieldGroup.tsx";
-import { Fold } from "../../components/Fold.tsx";
 import { EXPORT_NAMES } from "../../components/fields.ts";
-import { count, percent, plural } from "../../components/format.ts";
+import { count, percent } from "../../components/format.ts";
 import { SmallPrint } from "../../components/Note.tsx";
+import { notesBeside } from "../../components/SplitKOffer.tsx";
 import { Table } from "../../components/Table.tsx";
 import type { State } from "../../state/state.ts";
 import type { Source } from "./source.ts";
@@ -34,26 +35,23 @@ export const TOP: FieldSpec = {
     ...[1, 2, 3, 4, 6, 8, 12, 16, 32].map((most): Choice => [String(most), `Up to ${most}`]),
   ],
 };
-const NAMES: FieldSpec = { key: "workload_names", ...EXPORT_NAMES };
+export const NAMES: FieldSpec = { key: "workload_names", ...EXPORT_NAMES };
 
-function Files({ state, source, target }: { state: State; source: Source; target: string }): VNode {
-  const part = usePart(source, {
-    command: "workload_export",
-    target,
-    names: target === "triton" ? state.workload_names : "",
-  });
+function Files({ source, target }: { source: Source; target: string }): VNode {
+  const part = usePart(source, { command: "workload_export", target });
   const { job, report } = part;
   const stale = source.stale || job.busy;
-  const files = report?.files.map(({ name, text }) => (
-    <Code key={name} name={name} text={text} file stale={stale} />
-  ));
   return (
     <>
       <PartStatus part={part} doing="Choosing configs" />
       {report && !job.error && !job.cancelled && (
         <div class="stack" aria-busy={stale}>
-          {report.files.length > 2 ? <Fold title={plural(report.files.length, "file")}>{files}</Fold> : files}
-          <SmallPrint texts={report.notes.filter((note) => note !== source.report.cover?.answer)} />
+          <ExportedFiles files={report.files} target={target} />
+          <SmallPrint
+            texts={notesBeside(source.report.split_k_gain, report.notes).filter(
+              (note) => note !== source.report.cover?.answer,
+            )}
+          />
           <Code name="The same export on the command line" text={report.command} stale={stale} />
         </div>
       )}
@@ -61,14 +59,22 @@ function Files({ state, source, target }: { state: State; source: Source; target
   );
 }
 
-export function Configs({ state, source }: { state: State; source: Source }): VNode {
+export function Configs({
+  state,
+  source,
+  error,
+}: {
+  state: State;
+  source: Source;
+  error?: CoreError;
+}): VNode {
   const { cover, family, command } = source.report;
   const targets = TARGETS[family] ?? [];
   const target = (targets.find(([id]) => id === state.workload_target) ?? targets[0])?.[0];
   const fields = [
     TOP,
     ...(targets.length > 1 ? [{ key: "workload_target", label: "Export for", input: targets } as const] : []),
-    ...(target === "triton" ? [NAMES] : []),
+    ...(family === "triton" ? [NAMES] : []),
   ];
   return (
     <>
@@ -84,8 +90,13 @@ export function Configs({ state, source }: { state: State; source: Source }): VN
               { heading: "Its costliest shape", cell: (config) => config.costliest },
             ]}
           />
-          <FieldGroup specs={fields} state={{ ...state, workload_target: target ?? "" }} width="wide" />
-          {target && <Files state={state} source={source} target={target} />}
+          <FieldGroup
+            specs={fields}
+            state={{ ...state, workload_target: target ?? "" }}
+            error={error}
+            width="wide"
+          />
+          {target && <Files source={source} target={target} />}
         </Card>
       )}
       <CommandLine text={command} stale={source.stale} />

@@ -56,8 +56,14 @@ const RARE: readonly FieldSpec[] = [
   {
     key: "workload_pins",
     label: "Pins",
-    placeholder: "block_k=64 split_k=1",
+    placeholder: "block_k=64 stages=3",
     hint: "Parameters to hold fixed for every shape.",
+  },
+  {
+    key: "workload_split_k",
+    label: "Split-K",
+    input: "switch",
+    hint: "Your Triton kernel can split k among blocks, which helps shapes with few tiles.",
   },
 ];
 

@@ -1,10 +1,8 @@
 // The shapes that pass the filters: as bars, on a roofline, and in a table.
-import type { CoreError, ShapeFilter, WorkloadRows } from "@rooftile/wasm";
+import type { WorkloadRows } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { Card } from "../../components/Card.tsx";
-import type { SavedFile } from "../../components/Download.tsx";
-import { DownloadButton } from "../../components/Download.tsx";
 import { type Choice, choices, type FieldSpec } from "../../components/Field.tsx";
 import { FieldGroup } from "../../components/FieldGroup.tsx";
 import { orDefault } from "../../components/fields.ts";
@@ -16,7 +14,8 @@ import type { State } from "../../state/state.ts";
 import { update } from "../../state/store.ts";
 import { ShapesRoofline } from "./ShapesRoofline.tsx";
 import { ShapeTable } from "./ShapeTable.tsx";
-import { type Source, workloadLane } from "./source.ts";
+import type { Source } from "./source.ts";
+import { TableDownload } from "./TableDownload.tsx";
 import { TimeBars } from "./TimeBars.tsx";
 import { PartStatus, usePart } from "./usePart.tsx";
 import { NO_FILTERS } from "./view.ts";
@@ -30,7 +29,7 @@ function filterFields({ report }: Source): FieldSpec[] {
   if (totals.shapes_timed < totals.shapes) traits.push(["unsupported", "With no predicted time"]);
   const limiters = totals.limiters.map(({ limiter }): Choice => [limiter, TERMS[limiter][0]]);
   return [
-    { key: "workload_search", label: "Search", placeholder: "4096 m<=64 down_proj" },
+    { key: "workload_search", label: "Search", placeholder: "down_proj m <= 64 calls > 10" },
     { key: "workload_type", label: "Type", input: orDefault("Any", choices(...totals.dtypes)) },
     { key: "workload_limiter", label: "Limiter", input: orDefault("Any", limiters) },
     { key: "workload_only", label: "Show", input: orDefault("All shapes", traits) },
@@ -72,17 +71,6 @@ function Pager({ rows, onTurn }: { rows: WorkloadRows; onTurn(offset: number): v
   );
 }
 
-function CsvButton({ source, filter }: { source: Source; filter: ShapeFilter }): VNode {
-  async function write(): Promise<SavedFile | CoreError | undefined> {
-    const request = { ...source.settings, command: "workload_export", target: "csv", filter } as const;
-    const answer = await workloadLane.ask(request, undefined, { files: source.files });
-    if (!answer || "error" in answer) return answer?.error;
-    const [file] = answer.report.files;
-    return file && [file.name, file.text];
-  }
-  return <DownloadButton label="Download CSV" look="compact" disabled={source.stale} file={write} />;
-}
-
 export function Shapes({ state, source }: { state: State; source: Source }): VNode {
   const sieve = {
     search: state.workload_search,
@@ -102,7 +90,10 @@ export function Shapes({ state, source }: { state: State; source: Source }): VNo
 
   const table = usePart(source, { command: "workload_rows", filter, offset, limit: PAGE_ROWS });
   const pictures = usePart(source, { command: "workload_chart", filter: sieve });
-  const [rows, chart] = [table.report, pictures.report];
+  const { error } = table.job;
+  const unread = error?.field === "filter.search" ? { ...error, field: "workload_search" } : undefined;
+  // The last answer is that of another search.
+  const [rows, chart] = unread ? [] : [table.report, pictures.report];
   const { totals } = source.report;
   const isFiltered = Object.values(sieve).some(Boolean);
   const aside =
@@ -114,10 +105,10 @@ export function Shapes({ state, source }: { state: State; source: Source }): VNo
     <Card
       title="Where the time goes"
       aside={<span role="status">{aside}</span>}
-      tools={<CsvButton source={source} filter={filter} />}
+      tools={<TableDownload source={source} target="csv" filter={filter} />}
     >
-      <FieldGroup specs={filterFields(source)} state={state} />
-      <PartStatus part={table} doing="Planning again" />
+      <FieldGroup specs={filterFields(source)} state={state} error={unread} />
+      {!unread && <PartStatus part={table} doing="Planning again" />}
       {rows?.count === 0 && (
         <p class="muted">
           No shape passes these filters.{" "}

@@ -1,19 +1,20 @@
 // The answer, how far to trust it, and what was made of the files.
-import type { WorkloadReport } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import { AnswerCard, JumpButton } from "../../components/AnswerCard.tsx";
 import { Fact } from "../../components/Facts.tsx";
 import { Fold } from "../../components/Fold.tsx";
 import { FAMILY_NAMES } from "../../components/fields.ts";
 import { count, deviceText, percent, plural, timeRange, timeScale } from "../../components/format.ts";
-import { Note, Notes } from "../../components/Note.tsx";
+import { Note, Notes, withCode } from "../../components/Note.tsx";
+import { SplitKOffer } from "../../components/SplitKOffer.tsx";
 import { Table } from "../../components/Table.tsx";
 import { HandOver } from "../../shell/HandOver.tsx";
 import { TOP } from "./Configs.tsx";
 import type { Source } from "./source.ts";
+import { TableDownload } from "./TableDownload.tsx";
 
-function Skipped({ report }: { report: WorkloadReport }): VNode {
-  const { rows_skipped, totals, files } = report;
+function Skipped({ source }: { source: Source }): VNode {
+  const { rows_skipped, totals, files } = source.report;
   return (
     <Fold title={`${plural(totals.rows_skipped, "record")} skipped`}>
       <div class="skipped">
@@ -27,9 +28,12 @@ function Skipped({ report }: { report: WorkloadReport }): VNode {
         />
       </div>
       {totals.rows_skipped > rows_skipped.length && (
-        <p class="small">
-          These are the first {count(rows_skipped.length)}. The command lists them all, with --json.
-        </p>
+        <div class="row">
+          <span class="small">
+            These are the first {count(rows_skipped.length)}. The JSON lists them all.
+          </span>
+          <TableDownload source={source} target="json" />
+        </div>
       )}
     </Fold>
   );
@@ -67,16 +71,17 @@ export function Summary({ source }: { source: Source }): VNode {
           <Fact term="padding_loss">{percent(totals.padding_loss, 1)}</Fact>
         </dl>
       )}
+      <SplitKOffer gain={report.split_k_gain} setting="workload_split_k" />
       {comparison && <Note tone="info">{comparison.answer}</Note>}
       <Notes tone="warn" texts={report.warnings} />
       {report.notes.length > 0 && (
         <ul class="small assumptions" aria-label="What was assumed">
           {report.notes.map((note) => (
-            <li key={note}>{note}</li>
+            <li key={note}>{withCode(note)}</li>
           ))}
         </ul>
       )}
-      {totals.rows_skipped > 0 && <Skipped report={report} />}
+      {totals.rows_skipped > 0 && <Skipped source={source} />}
     </AnswerCard>
   );
 }

@@ -1,20 +1,20 @@
 import "./workload.css";
-import type { WorkloadSettings } from "@rooftile/wasm";
+import type { Request, WorkloadSettings } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import { AnswerStatus } from "../../components/AnswerCard.tsx";
 import { TRACE_PYTORCH } from "../../components/command.ts";
-import { faultOf } from "../../components/Field.tsx";
+import { Field, faultOf } from "../../components/Field.tsx";
 import { OVERRIDES } from "../../components/fields.ts";
 import { Note } from "../../components/Note.tsx";
 import { Progress } from "../../components/Progress.tsx";
 import { blamedAfter, isAboutDevice, settingsAfter, settingsOf } from "../../engine/settings.ts";
 import { useJob } from "../../engine/useJob.ts";
 import { FileDrop } from "../../shell/FileDrop.tsx";
-import type { ViewProps } from "../../shell/views.ts";
+import type { FirstQuestion, ViewProps } from "../../shell/views.ts";
 import { heldFiles } from "../../state/files.ts";
 import type { State } from "../../state/state.ts";
 import { update } from "../../state/store.ts";
-import { Configs, TOP } from "./Configs.tsx";
+import { Configs, NAMES, TOP } from "./Configs.tsx";
 import { EXAMPLES } from "./examples.ts";
 import { Options, PLAN_FIELDS } from "./Options.tsx";
 import { Shapes } from "./Shapes.tsx";
@@ -51,23 +51,32 @@ function Invitation({ lost }: { lost: boolean }): VNode {
   );
 }
 
-function settingsFor(state: State): WorkloadSettings {
+function requestOf(state: State): Request<"workload"> {
+  // A Triton kernel's names say whether it can split K and order its tiles, so they bear on the plan.
+  const names = ["", "triton"].includes(state.workload_family) ? [NAMES] : [];
   return {
     ...({
       ...settingsOf(state, OVERRIDES),
-      ...settingsAfter(PREFIX, state, [...PLAN_FIELDS, TOP]),
+      ...settingsAfter(PREFIX, state, [...PLAN_FIELDS, TOP, ...names]),
     } as WorkloadSettings),
     ...(state.workload_compare_profile && { compare: state.workload_compare_profile }),
     key: state.workload_files || state.workload_example,
+    command: "workload",
+    limit: LISTED,
   };
+}
+
+export function questionOf(state: State): FirstQuestion {
+  return { lane: workloadLane, request: requestOf(state), files: heldFiles(state.workload_files) };
 }
 
 function Plan({ caveat, ...props }: ViewProps & { files: readonly File[]; caveat?: string }): VNode {
   const { state, device, files } = props;
-  const job = useJob(workloadLane, { ...settingsFor(state), command: "workload", limit: LISTED }, files);
+  const job = useJob(workloadLane, requestOf(state), files);
   const { good, busy, cancelled } = job;
   const error = faultOf(job.error, OVERRIDES) ? job.error : blamedAfter(PREFIX, job.error);
-  const marked = !!faultOf(error, [...PLAN_FIELDS, ...OVERRIDES]) || (isAboutDevice(job.error) && !device);
+  const marked =
+    !!faultOf(error, [...PLAN_FIELDS, ...OVERRIDES, NAMES]) || (isAboutDevice(job.error) && !device);
   let source: Source | undefined;
   if (good) {
     const { command: _command, limit: _limit, ...settings } = good.request;
@@ -81,12 +90,13 @@ function Plan({ caveat, ...props }: ViewProps & { files: readonly File[]; caveat
       {caveat && <Note tone="warn">{caveat}</Note>}
       {isSlow && <Progress job={job} doing="Planning" />}
       {error && !busy && <AnswerStatus fault={error.message} marked={marked} answered={!!good} />}
+      {!source && faultOf(error, [NAMES]) && <Field spec={NAMES} state={state} error={error} />}
       {source && (
         <div class={error || (busy && isSlow) ? "stack stale" : "stack"} aria-busy={busy}>
           <Summary source={source} />
           {source.report.tuning.basis !== "predicted" && <Worklist state={state} source={source} />}
           <Shapes state={state} source={source} />
-          <Configs state={state} source={source} />
+          <Configs state={state} source={source} error={error} />
         </div>
       )}
     </div>

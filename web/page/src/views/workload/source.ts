@@ -25,5 +25,10 @@ export function typeText({ dtype, b_dtype, layout, accumulate }: Problem): strin
 }
 
 export function rankShape(problem: Problem, { settings }: Source): void {
-  openRanking(problem, { family: settings.family, pins: settings.pins ?? "" });
+  openRanking(problem, {
+    family: settings.family,
+    pins: settings.pins ?? "",
+    split_k: settings.split_k ? "true" : "",
+    names: settings.names ?? "",
+  });
 }

@@ -1,33 +1,26 @@
 import type { FileIntake, ViewComponent } from "../../shell/views.ts";
 import { holdFiles } from "../../state/files.ts";
-import type { State } from "../../state/state.ts";
+import { FILTER_KEYS, WORKLOAD_SCOPE } from "../../state/scopes.ts";
+import { cleared, type State } from "../../state/state.ts";
 
 export const title = "Workload";
 
 export const load = async (): Promise<ViewComponent> => (await import("./WorkloadView.tsx")).WorkloadView;
 
 export const reveals = (state: State): string[] => [
-  state.workload_files ? "your options, but nothing of your files" : "your options",
-  ...(state.workload_compare_profile ? ["the second GPU's profile"] : []),
+  ...(state.workload_compare_profile ? ["the second GPU's whole profile"] : []),
+  ...(state.workload_example ? ["which example you chose"] : []),
+  "your options",
 ];
 
-export const NO_FILTERS = { workload_search: "", workload_type: "", workload_limiter: "", workload_only: "" };
+export const withholds = (state: State): string[] => (state.workload_files ? ["your files"] : []);
 
-// What was said of one file does not hold for the next.
-export const NO_WORKLOAD: Partial<State> = {
-  ...NO_FILTERS,
-  workload_files: "",
-  workload_example: "",
-  workload_same_device: "",
-  workload_column_major: "",
-  workload_tokens: "",
-  workload_tp: "",
-  workload_unfused: "",
-  workload_sort: "",
-  workload_target: "",
-};
+export const NO_FILTERS = cleared(FILTER_KEYS);
+
+export const NO_WORKLOAD = cleared([...WORKLOAD_SCOPE.subject, ...WORKLOAD_SCOPE.settings]);
 
 export const intake: FileIntake = {
   kind: "workload",
-  take: (files) => ({ changes: { ...NO_WORKLOAD, workload_files: holdFiles(files) } }),
+  take: (files) => ({ changes: { workload_example: "", workload_files: holdFiles(files) } }),
+  firstQuestion: async (state) => (await import("./WorkloadView.tsx")).questionOf(state),
 };
