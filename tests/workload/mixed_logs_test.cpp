@@ -56,8 +56,9 @@ Lines sorted_shapes(const WorkloadInput& input) {
 
 TEST_CASE("Any two kinds of record in one file both count") {
   const auto kinds = [](int rows) {
-    return Lines{command(rows),         result(rows), profile(rows, 1), lt("cublasLt", rows),
-                 lt("HIPBLASLT", rows), cublas(rows), tunable(rows),    inductor(rows)};
+    return Lines{command(rows),        result(rows),          profile(rows, 1),
+                 lt("cublasLt", rows), lt("HIPBLASLT", rows), cublas(rows),
+                 tunable(rows),        inductor(rows),        fmt::format("{}x64x32 fp16\n", rows)};
   };
   for (const std::string& first : kinds(8)) {
     for (const std::string& second : kinds(9)) {

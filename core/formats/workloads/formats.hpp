@@ -51,5 +51,6 @@ std::unique_ptr<LogReader> bench_command_reader();
 std::unique_ptr<LogReader> lt_log_reader();
 std::unique_ptr<LogReader> cublas_log_reader();
 std::unique_ptr<LogReader> inductor_reader();
+std::unique_ptr<LogReader> listed_shape_reader();
 
 }  // namespace rooftile::shapes

@@ -20,10 +20,11 @@ enum class LogKind : std::uint8_t {
   blaslt_log,
   cublas_log,
   inductor_log,
+  list,
 };
 constexpr auto enum_names(LogKind /*tag*/) {
   return name_list("bench_output", "tunableop", "bench_commands", "blas_yaml", "blaslt_log", "cublas_log",
-                   "inductor_log");
+                   "inductor_log", "list");
 }
 
 // Passes a log's records on in order, with a reason in place of each that repeats another.

@@ -160,7 +160,21 @@ class ListReader {
 
 bool has_sizes(const Fields& fields) { return !fields[Field::shape].empty() || !fields[Field::k].empty(); }
 
+// A list's lines among a log's. Any log may mention a tile, so the line must open with its MxNxK.
+class ListedShapeReader : public LogReader {
+ public:
+  bool read(std::string_view line, std::int64_t number, LogRecords& found) override {
+    std::string_view rest = trim(line);
+    if (!is_grouped_shape(take_until(rest, " \t"))) return false;
+    for (const Fields& fields : ListReader().read(line))
+      found.push_back({.line = number, .record = read_record(fields, false, {.certain = false})});
+    return true;
+  }
+};
+
 }  // namespace
+
+std::unique_ptr<LogReader> listed_shape_reader() { return std::make_unique<ListedShapeReader>(); }
 
 // Most lines must be shapes, since any log may mention a tile.
 bool is_list(std::string_view opening) {
