@@ -8,7 +8,7 @@
 
 #include "core/formats/report_parts.hpp"
 #include "core/formats/summaries.hpp"
-#include "core/workload/kernel_tile.hpp"
+#include "core/workload/kernel_config.hpp"
 
 namespace rooftile {
 namespace {
@@ -59,6 +59,13 @@ Json other_json(const WorkloadRow& row, Family family) {
           {"config", shown_text(other.config, family)}};
 }
 
+// What asks `why_not` about the kernel that ran.
+Json measured_config_json(const WorkloadReport& report, const WorkShape& shape) {
+  const auto kernel = measured_config(report.query.common.estimator, shape);
+  if (!kernel) return {};
+  return {{"family", name_of(kernel->family)}, {"why_not", kernel_config_text(*kernel)}};
+}
+
 Json row_json(const WorkloadReport& report, std::size_t position) {
   const WorkloadRow row = report.row(position);
   const WorkShape& shape = row.shape;
@@ -73,7 +80,8 @@ Json row_json(const WorkloadReport& report, std::size_t position) {
   json["saving_us"] = us(saving_seconds(shape, row.plan));
   if (shape.measured) {
     json["measured_kernel"] = shape.measured->kernel;
-    json["measured_tile"] = or_null(row_major_tile(shape.measured->kernel));
+    json["measured_tile"] = or_null(measured_tile(*shape.measured));
+    json["measured_config"] = measured_config_json(report, shape);
   }
   json["cover"] = row.cover != nullptr
                       ? Json{{"config", row.cover->member}, {"predicted_us", us(row.cover->seconds)}}
@@ -92,7 +100,8 @@ Json task_json(const WorkloadReport& report, std::size_t place) {
                {"label", row.shape.label},
                {"measured_us", us(measured.seconds)},
                {"measured_total_us", us(measured.seconds * static_cast<double>(row.shape.calls))},
-               {"measured_tile", or_null(row_major_tile(measured.kernel))},
+               {"measured_tile", or_null(measured_tile(measured))},
+               {"measured_config", measured_config_json(report, row.shape)},
                {"predicted_us", saving ? Json(us(row.plan.seconds)) : Json()},
                {"saving_us", us(saving)},
                {"beyond_range", saving && measured.seconds > row.plan.high_s}});
@@ -170,6 +179,7 @@ Json summary_json(const WorkloadReport& report) {
   json["family"] = name_of(report.family());
   json["command"] = report.command_line;
   json["answer"] = workload_answer(report);
+  json["split_k_gain"] = split_k_gain_json(split_k_gain(report.plan.totals));
   json["notes"] = input.notes;
   for (const WorkloadFile& file : input.files) {
     json["files"].push_back({{"name", file.name},

@@ -1,7 +1,5 @@
 #include "core/workload/kernel_tile.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -433,14 +431,6 @@ std::optional<NamedTile> read_tile(std::string_view kernel_name) {
     return tile;
   }
   return std::nullopt;
-}
-
-std::optional<std::string> row_major_tile(std::string_view kernel_name) {
-  const auto tile = read_tile(kernel_name);
-  if (!tile) return std::nullopt;
-  const auto [m, n] =
-      tile->column_major ? std::pair(tile->block_n, tile->block_m) : std::pair(tile->block_m, tile->block_n);
-  return fmt::format("{}x{}{}", m, n, tile->block_k ? fmt::format("x{}", *tile->block_k) : "");
 }
 
 }  // namespace rooftile

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <string_view>
 
 #include "core/device/dtype.hpp"
@@ -51,8 +50,5 @@ struct NamedTile {
 };
 
 std::optional<NamedTile> read_tile(std::string_view kernel_name);
-
-// That tile as "128x256x64", with m and n as a row-major problem has them.
-std::optional<std::string> row_major_tile(std::string_view kernel_name);
 
 }  // namespace rooftile

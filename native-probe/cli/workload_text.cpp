@@ -9,7 +9,7 @@
 #include "core/base/strings.hpp"
 #include "core/formats/summaries.hpp"
 #include "core/gemm/explain.hpp"
-#include "core/workload/kernel_tile.hpp"
+#include "core/workload/kernel_config.hpp"
 #include "native-probe/cli/output.hpp"
 #include "native-probe/cli/text_table.hpp"
 
@@ -112,8 +112,7 @@ std::string worklist_text(const WorkloadReport& report, std::size_t rows) {
     } else {
       table.right("all calls", format_duration(measured.seconds * static_cast<double>(row.shape.calls)));
     }
-    table.left("tile now", row_major_tile(measured.kernel).value_or(""))
-        .left("kernel", cut_short(measured.kernel));
+    table.left("tile now", measured_tile(measured).value_or("")).left("kernel", cut_short(measured.kernel));
   }
   return "\n" + one_line(tuning_answer(report)) + (order.empty() ? "" : table.text()) +
          more_text(rows, order.size());

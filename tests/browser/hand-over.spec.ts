@@ -36,13 +36,21 @@ async function expectPlaced(page: Page, rank = "\\d+"): Promise<void> {
   await expect(region(page, "Why not this config?")).not.toContainText("not launch");
 }
 
-test("a kernel that ran keeps its config and its rank in the ranking", async ({ page, open }) => {
+test("a kernel that ran keeps its config and its rank, from Diagnose and from Workload", async ({
+  page,
+  open,
+}) => {
   await open({ view: "diagnose" });
   await drop(page, "trace.json", TRACE);
   const rank = /ranks (\d+) of/.exec(await region(page, "What to try").innerText())?.[1];
   expect(rank).toBeDefined();
   await button(page, "Open in the ranking").click();
   await expectPlaced(page, rank);
+
+  await open({ view: "workload", device: "h100-sxm" });
+  await drop(page, "trace.json", TRACE);
+  await button(region(page, "Where the time goes"), "32x32x128").click();
+  await expectPlaced(page);
 });
 
 test("Markdown has the chosen kernel, once", async ({ page, open }) => {

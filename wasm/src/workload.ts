@@ -1,5 +1,5 @@
 // The requests about a workload, and their reports. docs/json.md explains the fields.
-import type { Config, Device, Family, Limiter, Problem, Verdict } from "./reports.ts";
+import type { Config, Device, Family, Limiter, Problem, SplitKGain, Verdict } from "./reports.ts";
 import type { Files, Settings } from "./requests.ts";
 
 type Numbers<Keys extends string> = Record<Keys, number>;
@@ -7,7 +7,10 @@ type OrNull<T> = { [Key in keyof T]: T[Key] | null };
 
 export type WorkloadSettings = Files &
   Pick<Settings, "device" | "sms" | "clock_mhz" | "dram_gbps" | "dtype" | "layout" | "family" | "top"> &
-  Pick<Settings, "triton_release" | "form" | "divisible_by_16" | "reserved_shared_bytes"> &
+  Pick<
+    Settings,
+    "triton_release" | "form" | "divisible_by_16" | "reserved_shared_bytes" | "split_k" | "names"
+  > &
   Partial<Record<"tokens" | "tp" | "max_loss", string | number>> &
   Partial<Record<"column_major" | "unfused" | "same_device", string | boolean>> & {
     pins?: string;
@@ -39,10 +42,17 @@ interface ShapeTime
   nearby: (Numbers<"m" | "n" | "k" | "predicted_us"> & { cliff: string; text: string }) | null;
 }
 
+// What asks "why_not" about the kernel that ran a shape.
+export interface MeasuredConfig {
+  family: Family;
+  why_not: string;
+}
+
 interface ShapeFacts extends NamedShape, OrNull<Numbers<"line" | "measured_us" | "saving_us">> {
   file: number;
   measured_kernel?: string;
   measured_tile?: string | null;
+  measured_config?: MeasuredConfig | null;
   cover: Numbers<"config" | "predicted_us"> | null;
   other?: OrNull<Numbers<"predicted_us" | "speedup">> & { reason?: string };
 }
@@ -55,6 +65,7 @@ export interface WorkloadTask
     Numbers<"measured_us" | "measured_total_us">,
     OrNull<Numbers<"predicted_us" | "saving_us">> {
   measured_tile: string | null;
+  measured_config: MeasuredConfig | null;
   beyond_range: boolean;
 }
 
@@ -71,6 +82,7 @@ export interface WorkloadReport extends Numbers<"rows_read" | "candidates_scored
   family: Family;
   command: string;
   answer: string;
+  split_k_gain: SplitKGain | null;
   notes: string[];
   warnings: string[];
   files: ({ name: string; format: string } & Numbers<"rows_read" | "rows_skipped" | "rows_column_major">)[];
@@ -117,5 +129,5 @@ export interface WorkloadCommands {
   workload: [WorkloadSettings & { limit?: number }, WorkloadReport];
   workload_rows: [Filtered & { offset?: number; limit?: number }, WorkloadRows];
   workload_chart: [Filtered, WorkloadChart];
-  workload_export: [Filtered & { target: string; names?: string }, WorkloadExport];
+  workload_export: [Filtered & { target: string }, WorkloadExport];
 }

@@ -37,7 +37,7 @@ export const LAYOUTS = orDefault("rc, a linear layer", choices("rr", "cr", "cc")
 export const EXPORT_NAMES = {
   label: "Your parameter names",
   placeholder: "BM, BN, BK, GROUP_M, SPLIT_K",
-  hint: "In this order, or as block_m=BM. Name SPLIT_K to get split-K configs too.",
+  hint: "Usual names in any order, or others as block_m=X. Naming SPLIT_K turns split-K on.",
 } as const;
 
 export const OVERRIDES: readonly FieldSpec[] = [

@@ -34,7 +34,10 @@ export const TERMS = {
     "Instruction",
     "The shape of the matrix instruction, where the family lets a kernel choose it.",
   ],
-  rank: ["Rank", "The place among all the candidates that launch, by predicted time."],
+  rank: [
+    "Rank",
+    "The place by predicted time among all the kernels that launch, each at its best tile order.",
+  ],
   compare: ["Compare", "Puts a row side by side with the one that is shown, under the table."],
   predicted: ["Time", "The model's prediction for one launch. Nothing was run."],
   range: ["80% range", "Four measurements in five should fall inside it. It widens when extrapolating."],

@@ -1,5 +1,6 @@
-import type { Problem } from "@rooftile/wasm";
+import type { PlannedShape, Problem } from "@rooftile/wasm";
 import type { VNode } from "preact";
+import { openRanking } from "../../state/ranking.ts";
 import { rankShape, type Source, shapeText } from "./source.ts";
 
 export function ShapeLink({ shape, source }: { shape: Problem & { label: string }; source: Source }): VNode {
@@ -14,5 +15,19 @@ export function ShapeLink({ shape, source }: { shape: Problem & { label: string 
         </span>
       )}
     </span>
+  );
+}
+
+type Measured = Problem & Pick<PlannedShape, "measured_tile" | "measured_config">;
+
+// The tile of the kernel that ran a shape. If that was on this GPU, it leads to the kernel's place in its own family.
+export function MeasuredTile({ shape }: { shape: Measured }): VNode {
+  const { measured_tile, measured_config } = shape;
+  if (!measured_config) return <span>{measured_tile}</span>;
+  const { family, why_not } = measured_config;
+  return (
+    <button type="button" class="plain link" onClick={() => openRanking(shape, { family, config: why_not })}>
+      {measured_tile}
+    </button>
   );
 }

@@ -8,7 +8,7 @@ import { SortingHeading } from "../../components/Table.tsx";
 import { Asterisk, Term } from "../../components/Term.tsx";
 import type { TermId } from "../../components/terms.ts";
 import { update } from "../../state/store.ts";
-import { ShapeLink } from "./ShapeLink.tsx";
+import { MeasuredTile, ShapeLink } from "./ShapeLink.tsx";
 import { rankShape, type Source, typeText } from "./source.ts";
 
 interface Column<Row> {
@@ -98,6 +98,11 @@ function timedColumns(source: Source, rows: readonly PlannedShape[]): Column<Tim
           </>
         ),
     },
+    rows.some((row) => row.measured_tile) && {
+      term: "tile",
+      label: "Tile now",
+      cell: (row) => <MeasuredTile shape={row} />,
+    },
     source.report.family !== "library" && { term: "best_config", cell: (row) => row.config.text },
   ];
   return columns.filter((column) => !!column);
@@ -145,7 +150,7 @@ export function ShapeTable({
                 />
               ) : (
                 <th key={term} scope="col">
-                  <Term id={term} />
+                  <Term id={term}>{label}</Term>
                 </th>
               ),
             )}

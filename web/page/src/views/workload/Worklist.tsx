@@ -6,7 +6,7 @@ import { count, time } from "../../components/format.ts";
 import { Table } from "../../components/Table.tsx";
 import type { State } from "../../state/state.ts";
 import { SAME_DEVICE } from "./Options.tsx";
-import { ShapeLink } from "./ShapeLink.tsx";
+import { MeasuredTile, ShapeLink } from "./ShapeLink.tsx";
 import { type Source, typeText } from "./source.ts";
 
 const SHOWN = 8;
@@ -50,7 +50,7 @@ export function Worklist({ state, source }: { state: State; source: Source }): V
                 task.beyond_range ? "Beyond it" : <span class="muted">Within it: may be model error</span>,
             },
             { heading: "Type", cell: typeText },
-            hasTiles && { term: "tile", heading: "Tile now", cell: (task) => task.measured_tile },
+            hasTiles && { term: "tile", heading: "Tile now", cell: (task) => <MeasuredTile shape={task} /> },
           ]}
         />
       )}
