@@ -22,7 +22,7 @@ install(CODE [[file(RPATH_REMOVE FILE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/bin/
 if(ROOFTILE_SQLITE_LIBRARY)
   install(FILES "${carried_sqlite}" DESTINATION lib/rooftile COMPONENT program)
 endif()
-install(FILES LICENSE NOTICE README.md DESTINATION ${manual} COMPONENT program)
+install(FILES LICENSE NOTICE README.md CHANGELOG.md DESTINATION ${manual} COMPONENT program)
 install(DIRECTORY docs examples DESTINATION ${manual} COMPONENT program
         PATTERN node_modules EXCLUDE PATTERN build EXCLUDE PATTERN dist EXCLUDE)
 

@@ -7,7 +7,7 @@ import { ROOT } from "../browser/site.ts";
 
 export const EXAMPLES = join(ROOT, "docs/examples");
 
-export const PAGES = ["README.md", ...globSync("docs/**/*.md", { cwd: ROOT }).sort()];
+export const PAGES = ["README.md", "CHANGELOG.md", ...globSync("docs/**/*.md", { cwd: ROOT }).sort()];
 
 export const textOf = (page: string): string => readFileSync(join(ROOT, page), "utf8");
 
