@@ -41,16 +41,16 @@ include(cmake/layers.cmake)
 include(cmake/embed.cmake)
 
 # A layer may use only those that it names, and theirs.
-rooftile_add_layer(device FOLDERS core/base core/device)
-rooftile_add_layer(gemm FOLDERS core/gemm USES device)
-rooftile_add_layer(diagnose FOLDERS core/diagnose USES device)
+rooftile_add_layer(device FOLDERS core/base core/io core/device)
+rooftile_add_layer(search FOLDERS core/model core/ops core/search USES device)
+rooftile_add_layer(workload FOLDERS core/workload USES search)
+rooftile_add_layer(diagnose FOLDERS core/diagnose USES workload)
 rooftile_add_layer(bands FOLDERS core/bands USES device)
-rooftile_add_layer(workload FOLDERS core/workload USES gemm diagnose)
-rooftile_add_layer(calibrate FOLDERS core/calibrate USES gemm)
-rooftile_add_layer(formats FOLDERS core/formats USES calibrate workload bands)
-rooftile_add_layer(api FOLDERS core/api USES formats)
+rooftile_add_layer(calibrate FOLDERS core/calibrate USES search)
+rooftile_add_layer(commands FOLDERS core/importers core/bridge core/commands USES calibrate diagnose bands)
+rooftile_add_layer(api FOLDERS core/api USES commands)
 # Unoptimised, the model's vector code is a hundred times slower, and the tests rank thousands of problems.
-set_source_files_properties(core/gemm/model/scorer.cpp PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(core/model/scorer.cpp PROPERTIES COMPILE_OPTIONS
                             $<$<OR:$<CONFIG:Debug>,$<CONFIG:>>:-O1>)
 rooftile_embed_data(rooftile_device)
 target_compile_definitions(rooftile_device PUBLIC "ROOFTILE_VERSION=\"${PROJECT_VERSION}\"")

@@ -1,4 +1,4 @@
-# Embeds the GPU kernels that `scripts/build` left in build/kernels, for native-probe/probe/gpu/images.hpp.
+# Embeds the GPU kernels that `scripts/build` left in build/kernels, for native-probe/gpu/images.hpp.
 # Without them the program still builds, and its GPU back ends say how to add them.
 set(ROOFTILE_KERNELS "${PROJECT_SOURCE_DIR}/build/kernels" CACHE PATH "The folder of built GPU kernels")
 
@@ -44,7 +44,7 @@ function(embed_kernels target)
   endforeach()
   set(output "${PROJECT_BINARY_DIR}/generated/kernel_images.cpp")
   file(CONFIGURE OUTPUT "${output}" @ONLY CONTENT [[
-#include "native-probe/probe/gpu/images.hpp"
+#include "native-probe/gpu/images.hpp"
 @blobs@
 std::vector<rooftile::probe::gpu::Image> rooftile::probe::gpu::embedded_images() {
   return {

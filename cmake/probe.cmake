@@ -1,10 +1,10 @@
 # The probe: shared host code and its back ends.
-rooftile_add_layer(probe FOLDERS native-probe/probe USES formats host)
+rooftile_add_layer(probe FOLDERS native-probe USES commands host)
 target_link_libraries(rooftile_probe PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
 # Highway's headers only: the program must run without its shared library.
 use_headers(libhwy hwy/highway.h)
 # Unoptimised, these would measure the compiler.
-set_source_files_properties(native-probe/probe/cpu/vector_kernels.cpp native-probe/probe/cpu/matrix_kernels.cpp
+set_source_files_properties(native-probe/cpu/vector_kernels.cpp native-probe/cpu/matrix_kernels.cpp
                             PROPERTIES COMPILE_OPTIONS -O2)
 include("${CMAKE_CURRENT_LIST_DIR}/kernels.cmake")

@@ -21,14 +21,14 @@ find_library(ZLIB_ARCHIVE libz.a HINTS ENV CONDA_PREFIX PATH_SUFFIXES lib REQUIR
 rooftile_add_layer(host FOLDERS host USES device)
 include("${CMAKE_CURRENT_LIST_DIR}/network.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/probe.cmake")
-rooftile_add_layer(cli FOLDERS native-probe/cli USES server client probe)
+rooftile_add_layer(cli FOLDERS cli USES server client probe)
 target_link_libraries(rooftile_cli PRIVATE "${ZLIB_ARCHIVE}")
 
-add_executable(rooftile native-probe/cli/main.cpp)
+add_executable(rooftile cli/main.cpp)
 target_link_libraries(rooftile PRIVATE rooftile_cli)
 if(NOT ROOFTILE_SANITIZE)
   # The program then needs only the C library.
   target_link_options(rooftile PRIVATE -static-libstdc++ -static-libgcc LINKER:--strip-debug)
   # Optimising the option parser's header is slow, and gains nothing.
-  set_source_files_properties(native-probe/cli/main.cpp PROPERTIES COMPILE_OPTIONS -O1)
+  set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O1)
 endif()

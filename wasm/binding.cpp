@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/formats/answer.hpp"
+#include "core/commands/answer.hpp"
 #include "wasm/out_of_memory.hpp"
 
 namespace {

@@ -5,8 +5,8 @@
 #include <new>
 #include <string>
 
-#include "core/formats/request.hpp"
-#include "core/formats/responders.hpp"
+#include "core/commands/request.hpp"
+#include "core/commands/responders.hpp"
 #include "wasm/out_of_memory.hpp"
 
 namespace {

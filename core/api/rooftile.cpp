@@ -1,7 +1,7 @@
 #include "core/api/rooftile.hpp"
 
-#include "core/formats/answer.hpp"
-#include "core/formats/profile_json.hpp"
+#include "core/commands/answer.hpp"
+#include "core/device/profile_json.hpp"
 
 namespace rooftile {
 

@@ -8,10 +8,10 @@
 #include "core/base/version.hpp"
 #include "core/device/bound.hpp"
 #include "core/device/catalogue.hpp"
-#include "core/formats/builtin.hpp"
-#include "core/gemm/cover.hpp"
-#include "core/gemm/exports/export.hpp"
-#include "core/gemm/rank.hpp"
+#include "core/model/builtin.hpp"
+#include "core/ops/gemm/exports/export.hpp"
+#include "core/search/cover.hpp"
+#include "core/search/rank.hpp"
 
 namespace rooftile {
 

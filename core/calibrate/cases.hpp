@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "core/calibrate/evaluate.hpp"
-#include "core/gemm/candidates.hpp"
-#include "core/gemm/model/tuning.hpp"
+#include "core/model/tuning.hpp"
+#include "core/ops/gemm/candidates.hpp"
 
 namespace rooftile {
 

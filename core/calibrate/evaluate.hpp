@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "core/gemm/rank.hpp"
+#include "core/search/rank.hpp"
 
 namespace rooftile {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/gemm/model/scorer.hpp"
+#include "core/model/scorer.hpp"
 
 namespace rooftile {
 namespace {

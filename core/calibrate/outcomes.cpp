@@ -4,8 +4,8 @@
 #include <cmath>
 #include <map>
 
-#include "core/gemm/portfolio.hpp"
-#include "core/gemm/predict.hpp"
+#include "core/ops/gemm/predict.hpp"
+#include "core/search/portfolio.hpp"
 
 namespace rooftile {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "core/gemm/model/constants.hpp"
+#include "core/model/constants.hpp"
 
 namespace rooftile {
 

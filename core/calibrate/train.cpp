@@ -6,7 +6,7 @@
 
 #include "core/base/scramble.hpp"
 #include "core/calibrate/network.hpp"
-#include "core/gemm/model/scorer.hpp"
+#include "core/model/scorer.hpp"
 
 namespace rooftile {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/base/arithmetic.hpp"
-#include "core/gemm/candidates.hpp"
+#include "core/ops/gemm/candidates.hpp"
 #include "core/workload/timing.hpp"
 
 namespace rooftile {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "core/gemm/rank.hpp"
+#include "core/search/rank.hpp"
 
 namespace rooftile {
 

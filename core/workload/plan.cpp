@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/gemm/candidates.hpp"
-#include "core/gemm/explain.hpp"
-#include "core/gemm/predict.hpp"
+#include "core/ops/gemm/candidates.hpp"
+#include "core/ops/gemm/predict.hpp"
+#include "core/search/explain.hpp"
 
 namespace rooftile {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <utility>
 
-#include "core/gemm/candidates.hpp"
-#include "core/gemm/model/scorer.hpp"
+#include "core/model/scorer.hpp"
+#include "core/ops/gemm/candidates.hpp"
 
 namespace rooftile {
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/gemm/problem.hpp"
+#include "core/ops/gemm/problem.hpp"
 #include "core/workload/weight_blocks.hpp"
 
 namespace rooftile {

@@ -8,7 +8,7 @@
 
 #include "core/base/arithmetic.hpp"
 #include "core/base/lists.hpp"
-#include "core/gemm/exports/vllm.hpp"
+#include "core/ops/gemm/exports/vllm.hpp"
 
 namespace rooftile {
 namespace {

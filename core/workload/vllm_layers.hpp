@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/gemm/exports/export.hpp"
+#include "core/ops/gemm/exports/export.hpp"
 #include "core/workload/workload.hpp"
 
 namespace rooftile {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/base/parallel.hpp"
-#include "core/gemm/problem.hpp"
+#include "core/ops/gemm/problem.hpp"
 #include "core/workload/weight_blocks.hpp"
 
 namespace rooftile {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/gemm/cover.hpp"
+#include "core/search/cover.hpp"
 #include "core/workload/plan.hpp"
 
 namespace rooftile {

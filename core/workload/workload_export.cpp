@@ -10,8 +10,8 @@
 
 #include "core/base/arithmetic.hpp"
 #include "core/base/lists.hpp"
-#include "core/gemm/exports/vllm.hpp"
-#include "core/gemm/exports/writers.hpp"
+#include "core/ops/gemm/exports/vllm.hpp"
+#include "core/ops/gemm/exports/writers.hpp"
 #include "core/workload/vllm_layers.hpp"
 
 namespace rooftile {

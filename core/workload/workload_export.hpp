@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "core/gemm/exports/export.hpp"
+#include "core/ops/gemm/exports/export.hpp"
 #include "core/workload/workload_cover.hpp"
 
 namespace rooftile {

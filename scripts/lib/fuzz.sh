@@ -7,7 +7,7 @@ fuzz_targets() { basename -a tests/fuzz/seeds/* page; }
 
 # The readers' own short strings, which hold every key, column and marker that they look for.
 fuzz_dictionary() {
-  grep -rohP --include='*.[ch]pp' '^(?!#include).*' core/{device,diagnose,formats,workload} core/gemm/*.[ch]pp \
+  grep -rohP --include='*.[ch]pp' '^(?!#include).*' core/{bridge,commands,device,diagnose,importers,io,workload} core/ops/gemm/*.[ch]pp \
     web/{client,http,server} | grep -oP '"(\\.|[^"\\])*"' | LC_ALL=C grep -xP '"[ !#-\[\]-~]{2,48}"' | LC_ALL=C sort -u
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/bands/plan.hpp"
-#include "native-probe/probe/cpu/thread_pool.hpp"
+#include "native-probe/cpu/thread_pool.hpp"
 
 namespace rooftile::test {
 

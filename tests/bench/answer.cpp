@@ -1,5 +1,5 @@
 // The native half of wasm.ts: answers each line of standard input, and prints how many microseconds it took.
-#include "core/formats/answer.hpp"
+#include "core/commands/answer.hpp"
 
 #include <chrono>
 #include <iostream>

@@ -24,8 +24,8 @@
 #include "core/bands/cost.hpp"
 #include "core/bands/planner.hpp"
 #include "core/bands/presets.hpp"
-#include "core/formats/profile_json.hpp"
-#include "native-probe/probe/cpu/topology.hpp"
+#include "core/device/profile_json.hpp"
+#include "native-probe/cpu/topology.hpp"
 #include "tests/bands/convolution.hpp"
 #include "tests/bands/networks.hpp"
 

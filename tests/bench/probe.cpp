@@ -13,10 +13,10 @@
 #include <stdexcept>
 #include <vector>
 
-#include "native-probe/probe/cpu/cpu_backend.hpp"
-#include "native-probe/probe/cpu/thread_pool.hpp"
-#include "native-probe/probe/cpu/topology.hpp"
-#include "native-probe/probe/probe.hpp"
+#include "native-probe/cpu/cpu_backend.hpp"
+#include "native-probe/cpu/thread_pool.hpp"
+#include "native-probe/cpu/topology.hpp"
+#include "native-probe/probe.hpp"
 
 namespace rooftile::probe {
 namespace {

@@ -20,8 +20,8 @@
 
 #include "core/base/scramble.hpp"
 #include "core/device/catalogue.hpp"
-#include "core/formats/builtin.hpp"
-#include "core/gemm/candidates.hpp"
+#include "core/model/builtin.hpp"
+#include "core/ops/gemm/candidates.hpp"
 
 namespace rooftile {
 namespace {

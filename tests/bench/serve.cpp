@@ -14,8 +14,8 @@
 #include <vector>
 
 #include "core/device/catalogue.hpp"
-#include "core/formats/builtin.hpp"
-#include "core/formats/profile_json.hpp"
+#include "core/device/profile_json.hpp"
+#include "core/model/builtin.hpp"
 #include "web/server/routes.hpp"
 #include "web/server/site_server.hpp"
 

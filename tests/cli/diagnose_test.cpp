@@ -7,8 +7,8 @@
 
 #include "core/base/escapes.hpp"
 #include "core/base/strings.hpp"
-#include "core/formats/json.hpp"
-#include "core/formats/settings.hpp"
+#include "core/commands/settings.hpp"
+#include "core/io/json.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"

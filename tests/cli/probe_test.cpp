@@ -2,7 +2,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <filesystem>
 
-#include "core/formats/profile_json.hpp"
+#include "core/device/profile_json.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"

@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "core/device/curve.hpp"
-#include "core/formats/profile_json.hpp"
+#include "core/device/profile_json.hpp"
 #include "tests/support/json.hpp"
 #include "tests/support/measurements.hpp"
 #include "tests/support/ranking.hpp"

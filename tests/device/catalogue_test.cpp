@@ -10,8 +10,8 @@
 #include "core/base/arithmetic.hpp"
 #include "core/base/embedded.hpp"
 #include "core/device/gpu.hpp"
-#include "core/formats/builtin.hpp"
-#include "core/formats/profile_json.hpp"
+#include "core/device/profile_json.hpp"
+#include "core/model/builtin.hpp"
 
 namespace rooftile {
 namespace {

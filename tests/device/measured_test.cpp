@@ -7,9 +7,9 @@
 
 #include "core/device/peaks.hpp"
 #include "core/device/probed.hpp"
+#include "core/device/profile_json.hpp"
 #include "core/device/usual.hpp"
-#include "core/formats/builtin.hpp"
-#include "core/formats/profile_json.hpp"
+#include "core/model/builtin.hpp"
 #include "tests/support/measurements.hpp"
 #include "tests/support/ranking.hpp"
 

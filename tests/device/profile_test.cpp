@@ -6,7 +6,7 @@
 
 #include "core/device/catalogue.hpp"
 #include "core/device/gpu.hpp"
-#include "core/formats/builtin.hpp"
+#include "core/model/builtin.hpp"
 
 namespace rooftile {
 namespace {

@@ -1,7 +1,7 @@
 // What a kernel's name and launch give to the ranking.
 #include <catch2/catch_test_macros.hpp>
 
-#include "core/workload/kernel_config.hpp"
+#include "core/diagnose/kernel_config.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/json.hpp"
 #include "tests/support/ranking.hpp"

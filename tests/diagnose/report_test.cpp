@@ -5,7 +5,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "core/diagnose/kernel_name.hpp"
-#include "core/workload/kernel_reports.hpp"
+#include "core/diagnose/kernel_reports.hpp"
 #include "tests/diagnose/runs.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/json.hpp"

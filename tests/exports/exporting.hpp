@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "core/device/catalogue.hpp"
-#include "core/formats/builtin.hpp"
-#include "core/gemm/exports/export.hpp"
+#include "core/model/builtin.hpp"
+#include "core/ops/gemm/exports/export.hpp"
 
 namespace rooftile::test {
 

@@ -1,4 +1,4 @@
-#include "core/gemm/set_cover.hpp"
+#include "core/search/set_cover.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "core/gemm/exports/writers.hpp"
+#include "core/ops/gemm/exports/writers.hpp"
 #include "tests/families/workbench.hpp"
 
 namespace rooftile::test {

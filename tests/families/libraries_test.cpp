@@ -4,7 +4,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <random>
 
-#include "core/formats/timings.hpp"
+#include "core/importers/timings/timings.hpp"
 #include "tests/families/workbench.hpp"
 #include "tests/support/files.hpp"
 

@@ -6,9 +6,9 @@
 #include <sstream>
 
 #include "core/device/catalogue.hpp"
-#include "core/formats/builtin.hpp"
-#include "core/gemm/families/families.hpp"
-#include "core/gemm/fit.hpp"
+#include "core/model/builtin.hpp"
+#include "core/ops/gemm/families/families.hpp"
+#include "core/ops/gemm/fit.hpp"
 #include "tests/support/files.hpp"
 
 namespace rooftile {

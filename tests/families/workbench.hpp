@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "core/device/catalogue.hpp"
-#include "core/formats/builtin.hpp"
-#include "core/gemm/fit.hpp"
+#include "core/model/builtin.hpp"
+#include "core/ops/gemm/fit.hpp"
 
 namespace rooftile::test {
 

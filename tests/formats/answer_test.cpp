@@ -1,8 +1,8 @@
 #include <catch2/catch_approx.hpp>
 
 #include "core/device/catalogue.hpp"
-#include "core/formats/builtin.hpp"
-#include "core/formats/profile_json.hpp"
+#include "core/device/profile_json.hpp"
+#include "core/model/builtin.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/json.hpp"
 

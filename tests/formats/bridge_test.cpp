@@ -3,8 +3,8 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <set>
 
-#include "core/formats/bridge/report.hpp"
-#include "core/formats/table.hpp"
+#include "core/commands/bridge/report.hpp"
+#include "core/io/table.hpp"
 #include "tests/support/files.hpp"
 
 namespace rooftile::bridge {

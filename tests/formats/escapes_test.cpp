@@ -4,8 +4,8 @@
 #include <string>
 
 #include "core/diagnose/kernel_name.hpp"
-#include "core/formats/binary_files.hpp"
-#include "core/formats/table.hpp"
+#include "core/io/binary_files.hpp"
+#include "core/io/table.hpp"
 
 namespace rooftile {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/formats/numbers.hpp"
+#include "core/io/numbers.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <cmath>

@@ -1,8 +1,8 @@
-#include "core/formats/profile_json.hpp"
+#include "core/device/profile_json.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 
-#include "core/formats/builtin.hpp"
+#include "core/model/builtin.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 

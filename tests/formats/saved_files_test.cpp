@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/formats/typed_json.hpp"
+#include "core/io/typed_json.hpp"
 #include "tests/profilers/importing.hpp"
 #include "tests/workload/planning.hpp"
 

@@ -1,4 +1,4 @@
-#include "core/formats/table.hpp"
+#include "core/io/table.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <utility>

@@ -1,11 +1,11 @@
-#include "core/formats/timings.hpp"
+#include "core/importers/timings/timings.hpp"
 
 #include <catch2/catch_approx.hpp>
 #include <catch2/catch_test_macros.hpp>
 
+#include "core/commands/score.hpp"
 #include "core/device/catalogue.hpp"
-#include "core/formats/builtin.hpp"
-#include "core/formats/score_table.hpp"
+#include "core/model/builtin.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 

@@ -4,17 +4,17 @@
 #include <map>
 
 #include "core/calibrate/evaluate.hpp"
-#include "core/formats/answer.hpp"
-#include "core/formats/bridge/report.hpp"
-#include "core/formats/builtin.hpp"
-#include "core/formats/diagnosis/diagnose_query.hpp"
-#include "core/formats/diagnosis/diagnosis_json.hpp"
-#include "core/formats/diagnosis/digest.hpp"
-#include "core/formats/query.hpp"
-#include "core/formats/recognise.hpp"
-#include "core/formats/score_table.hpp"
-#include "core/formats/timings.hpp"
-#include "core/formats/workload_input.hpp"
+#include "core/commands/answer.hpp"
+#include "core/commands/bridge/report.hpp"
+#include "core/commands/diagnose/digest.hpp"
+#include "core/commands/diagnose/report.hpp"
+#include "core/commands/diagnose/request.hpp"
+#include "core/commands/rank/request.hpp"
+#include "core/commands/recognise.hpp"
+#include "core/commands/score.hpp"
+#include "core/commands/workload/input.hpp"
+#include "core/importers/timings/timings.hpp"
+#include "core/model/builtin.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace rooftile::fuzz {

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "core/formats/numbers.hpp"
+#include "core/io/numbers.hpp"
 #include "tests/fuzz/target.hpp"
 #include "web/client/link.hpp"
 #include "web/client/profiles.hpp"

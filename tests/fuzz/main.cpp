@@ -8,7 +8,7 @@
 #include <random>
 #include <span>
 
-#include "core/formats/builtin.hpp"
+#include "core/model/builtin.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace rooftile::fuzz {

@@ -5,14 +5,14 @@
 #include <filesystem>
 #include <fstream>
 
-#include "core/formats/answer.hpp"
-#include "core/formats/band_network.hpp"
-#include "core/formats/model_json.hpp"
-#include "core/formats/profile_json.hpp"
-#include "core/formats/query.hpp"
-#include "core/formats/study_json.hpp"
-#include "native-probe/probe/cpu/topology.hpp"
-#include "native-probe/probe/messages.hpp"
+#include "core/bands/network_json.hpp"
+#include "core/commands/answer.hpp"
+#include "core/commands/rank/request.hpp"
+#include "core/commands/study_json.hpp"
+#include "core/device/profile_json.hpp"
+#include "core/model/model_json.hpp"
+#include "native-probe/cpu/topology.hpp"
+#include "native-probe/messages.hpp"
 #include "tests/fuzz/target.hpp"
 #include "web/http/protocol.hpp"
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/device/profile.hpp"
-#include "core/formats/input_file.hpp"
+#include "core/io/input_file.hpp"
 
 namespace rooftile::fuzz {
 

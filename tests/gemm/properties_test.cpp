@@ -5,8 +5,8 @@
 #include <cmath>
 #include <set>
 
-#include "core/gemm/candidates.hpp"
-#include "core/gemm/model/scorer.hpp"
+#include "core/model/scorer.hpp"
+#include "core/ops/gemm/candidates.hpp"
 #include "tests/support/ranking.hpp"
 
 namespace rooftile::test {

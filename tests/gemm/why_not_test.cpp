@@ -3,7 +3,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "core/gemm/triton_config.hpp"
+#include "core/ops/gemm/triton_config.hpp"
 #include "tests/support/ranking.hpp"
 
 namespace rooftile::test {

@@ -7,7 +7,7 @@
 #include <set>
 #include <thread>
 
-#include "native-probe/probe/gpu/backends.hpp"
+#include "native-probe/gpu/backends.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/gpu/stand_ins.hpp"
 #include "tests/gpu/stand_ins/rates.hpp"

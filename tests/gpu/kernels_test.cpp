@@ -7,9 +7,9 @@
 #include <set>
 #include <vector>
 
-#include "native-probe/probe/gpu/operands.hpp"
-#include "native-probe/probe/kernels/memory.hpp"
-#include "native-probe/probe/kernels/tiles.hpp"
+#include "native-probe/gpu/operands.hpp"
+#include "native-probe/kernels/memory.hpp"
+#include "native-probe/kernels/tiles.hpp"
 
 namespace rooftile::probe::gpu {
 namespace {

@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <vector>
 
-#include "core/formats/json.hpp"
+#include "core/io/json.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/gpu/stand_ins.hpp"
 #include "tests/gpu/stand_ins/rates.hpp"

@@ -4,7 +4,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <string>
 
-#include "native-probe/probe/gpu/images.hpp"
+#include "native-probe/gpu/images.hpp"
 
 namespace rooftile::test {
 

@@ -2,8 +2,8 @@
 
 #include <catch2/catch_test_macros.hpp>
 
-#include "native-probe/probe/cpu/topology.hpp"
-#include "native-probe/probe/cpu/workloads.hpp"
+#include "native-probe/cpu/topology.hpp"
+#include "native-probe/cpu/workloads.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace rooftile::test {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "native-probe/probe/probe.hpp"
+#include "native-probe/probe.hpp"
 
 namespace rooftile::test {
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "native-probe/probe/sweep.hpp"
+#include "native-probe/sweep.hpp"
 #include "tests/probe/invented.hpp"
 #include "tests/support/errors.hpp"
 

@@ -6,9 +6,9 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "core/formats/profile_json.hpp"
-#include "native-probe/probe/cache.hpp"
-#include "native-probe/probe/child.hpp"
+#include "core/device/profile_json.hpp"
+#include "native-probe/cache.hpp"
+#include "native-probe/child.hpp"
 #include "tests/probe/invented.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/scratch.hpp"

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/formats/profilers/import.hpp"
+#include "core/importers/profilers/import.hpp"
 #include "tests/support/errors.hpp"
 
 namespace rooftile::test {

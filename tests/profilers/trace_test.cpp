@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "core/formats/answer.hpp"
-#include "core/formats/torch_gemms.hpp"
-#include "core/formats/torch_trace.hpp"
+#include "core/commands/answer.hpp"
+#include "core/importers/profilers/torch_gemms.hpp"
+#include "core/importers/profilers/torch_trace.hpp"
 #include "tests/profilers/importing.hpp"
 
 namespace rooftile::test {

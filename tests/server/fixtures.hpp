@@ -4,7 +4,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <string>
 
-#include "core/formats/profile_json.hpp"
+#include "core/device/profile_json.hpp"
 #include "tests/support/files.hpp"
 #include "web/http/protocol.hpp"
 

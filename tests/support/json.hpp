@@ -4,8 +4,8 @@
 #include <catch2/catch_test_macros.hpp>
 #include <nlohmann/json.hpp>
 
-#include "core/formats/answer.hpp"
-#include "core/formats/json.hpp"
+#include "core/commands/answer.hpp"
+#include "core/io/json.hpp"
 
 namespace rooftile::test {
 

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "core/device/catalogue.hpp"
-#include "core/formats/builtin.hpp"
+#include "core/model/builtin.hpp"
 
 namespace rooftile::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <utility>
 
-#include "core/formats/workload_json.hpp"
+#include "core/commands/workload/json.hpp"
 #include "core/workload/timing.hpp"
 #include "tests/workload/planning.hpp"
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/formats/workload_report.hpp"
+#include "core/commands/workload/report.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/json.hpp"
 #include "tests/support/ranking.hpp"

@@ -1,4 +1,4 @@
-// The core's reports, as core/formats/report_json.cpp writes them. docs/json.md explains the fields.
+// The core's reports, as core/commands/rank/report.cpp writes them. docs/json.md explains the fields.
 
 export type Family = "triton" | "cutlass2" | "cutlass3" | "deepgemm" | "ck" | "tensile" | "library";
 export type Limiter = "matrix" | "shared_memory" | "l2" | "dram" | "latency" | "spills" | "waves" | "launch";

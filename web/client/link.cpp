@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "core/base/strings.hpp"
-#include "core/formats/json_fields.hpp"
+#include "core/io/json_fields.hpp"
 #include "web/http/protocol.hpp"
 
 namespace rooftile {

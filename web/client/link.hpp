@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/formats/settings.hpp"
+#include "core/commands/settings.hpp"
 #include "web/http/url.hpp"
 
 namespace rooftile {

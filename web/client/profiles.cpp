@@ -5,11 +5,11 @@
 #include <utility>
 
 #include "core/base/escapes.hpp"
+#include "core/commands/rank/request.hpp"
 #include "core/device/catalogue.hpp"
-#include "core/formats/builtin.hpp"
-#include "core/formats/json_fields.hpp"
-#include "core/formats/profile_json.hpp"
-#include "core/formats/query.hpp"
+#include "core/device/profile_json.hpp"
+#include "core/io/json_fields.hpp"
+#include "core/model/builtin.hpp"
 #include "web/client/link.hpp"
 #include "web/client/proxy.hpp"
 

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "core/base/strings.hpp"
-#include "core/formats/numbers.hpp"
+#include "core/io/numbers.hpp"
 
 namespace rooftile {
 namespace {

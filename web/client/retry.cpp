@@ -10,7 +10,7 @@
 #include <random>
 #include <utility>
 
-#include "core/formats/json_fields.hpp"
+#include "core/io/json_fields.hpp"
 
 namespace rooftile {
 namespace {

@@ -11,7 +11,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/base/version.hpp"
-#include "core/formats/profile_json.hpp"
+#include "core/device/profile_json.hpp"
 #include "host/environment.hpp"
 #include "web/client/proxy.hpp"
 

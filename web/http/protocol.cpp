@@ -12,8 +12,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/formats/numbers.hpp"
-#include "core/formats/profile_json.hpp"
+#include "core/device/profile_json.hpp"
+#include "core/io/numbers.hpp"
 #include "host/environment.hpp"
 
 namespace rooftile {

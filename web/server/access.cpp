@@ -7,8 +7,8 @@
 
 #include "core/base/lists.hpp"
 #include "core/base/strings.hpp"
-#include "core/formats/json.hpp"
-#include "core/formats/numbers.hpp"
+#include "core/io/json.hpp"
+#include "core/io/numbers.hpp"
 
 namespace rooftile {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "core/formats/report_json.hpp"
+#include "core/commands/rank/report.hpp"
 
 namespace rooftile {
 

@@ -11,8 +11,8 @@
 #include <utility>
 
 #include "core/base/strings.hpp"
-#include "core/formats/numbers.hpp"
-#include "core/formats/profile_json.hpp"
+#include "core/device/profile_json.hpp"
+#include "core/io/numbers.hpp"
 #include "web/http/url.hpp"
 
 namespace rooftile {

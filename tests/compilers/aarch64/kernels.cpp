@@ -1,7 +1,7 @@
 // Checks every CPU kernel that can run here, where a probe checks only the fastest. Prints a line for each.
 #include <cstdio>
 
-#include "native-probe/probe/cpu/workloads.hpp"
+#include "native-probe/cpu/workloads.hpp"
 
 int main() {
   using namespace rooftile;

@@ -6,7 +6,7 @@
 #include <cute/swizzle.hpp>
 #include <vector>
 
-#include "native-probe/probe/kernels/tiles.hpp"
+#include "native-probe/kernels/tiles.hpp"
 
 using namespace rooftile::probe::kernels;
 constexpr auto tf32 = Element::tf32, bf16 = Element::bf16, fp16 = Element::fp16, fp8 = Element::fp8,

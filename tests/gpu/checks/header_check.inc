@@ -3,7 +3,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "native-probe/probe/gpu/api.hpp"
+#include "native-probe/gpu/api.hpp"
 
 using namespace rooftile::probe::gpu;
 

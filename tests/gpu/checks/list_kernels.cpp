@@ -2,8 +2,8 @@
 // one step of one thread. That is bytes for a memory kernel, and operations for the others.
 #include <fmt/format.h>
 
-#include "native-probe/probe/gpu/products.hpp"
-#include "native-probe/probe/kernels/memory.hpp"
+#include "native-probe/gpu/products.hpp"
+#include "native-probe/kernels/memory.hpp"
 
 int main() {
   using namespace rooftile;

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "native-probe/probe/kernels/memory.hpp"
-#include "native-probe/probe/kernels/tiles.hpp"
+#include "native-probe/kernels/memory.hpp"
+#include "native-probe/kernels/tiles.hpp"
 #include "tests/gpu/stand_ins/rates.hpp"
 
 namespace rooftile::stand_in {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string>
 
-#include "native-probe/probe/kernels/arguments.hpp"
+#include "native-probe/kernels/arguments.hpp"
 #include "tests/gpu/stand_ins/machine.hpp"
 
 namespace rooftile::stand_in {

@@ -1,0 +1,138 @@
+#include "cli/diagnose_text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+#include "cli/next_steps.hpp"
+#include "cli/text_table.hpp"
+#include "core/base/escapes.hpp"
+#include "core/base/strings.hpp"
+#include "core/commands/diagnose/tables.hpp"
+#include "core/diagnose/kernel_name.hpp"
+#include "core/diagnose/overview.hpp"
+#include "web/server/installation.hpp"
+
+namespace rooftile::cli {
+namespace {
+
+constexpr std::size_t kWidth = 100;
+
+// `lead` opens the first line, and the others are indented as far.
+std::string wrapped(std::string_view text, std::string_view lead = "") {
+  if (text.empty()) return {};
+  std::string lines(lead);
+  std::size_t used = 0;
+  while (!text.empty()) {
+    std::string word(take_until(text, " "));
+    std::ranges::replace(word, '\n', ' ');
+    if (used > 0 && lead.size() + used + 1 + word.size() > kWidth) {
+      lines += "\n" + std::string(lead.size(), ' ');
+      used = 0;
+    }
+    if (used > 0) word.insert(0, " ");
+    lines += word;
+    used += word.size();
+  }
+  return lines + "\n";
+}
+
+std::string paragraph(std::string_view text) { return text.empty() ? "" : "\n" + wrapped(text); }
+
+std::string table(const ShownRows& rows) {
+  if (rows.empty()) return {};
+  TextTable table;
+  for (const auto& row : rows) {
+    table.row();
+    for (const ShownCell& cell : row) {
+      cell.is_number ? table.right(cell.heading, cell.text) : table.left(cell.heading, cell.text);
+    }
+  }
+  return "\n" + table.text();
+}
+
+// A command, which stands between backticks, gets an unbroken line to be copied from.
+std::string bullet(std::string_view item) {
+  std::string text;
+  for (bool is_command = false; !item.empty(); is_command = !is_command) {
+    const std::string_view part = take_until(item, "`");
+    text +=
+        is_command ? fmt::format("         {}\n", part) : wrapped(part, text.empty() ? "     - " : "       ");
+  }
+  return text;
+}
+
+std::string list(std::string_view title, std::span<const std::string> items) {
+  std::string text = items.empty() ? "" : fmt::format("   {}\n", title);
+  for (const std::string& item : items) text += bullet(item);
+  return text;
+}
+
+std::string ranking_line(const Retiling& retiling, const Gpu& gpu, Settings settings) {
+  if (settings[Setting::device].empty()) settings[Setting::device] = gpu.id;
+  return fmt::format("     {}\n",
+                     why_not_command(retiling.problem, retiling.family, retiling.asked, settings));
+}
+
+// With its file, if the manual came with the program: installed, or in the checkout that built it.
+std::string tier_line(int tier) {
+  const TierPage& page = kTierPages[static_cast<std::size_t>(tier - 1)];
+  const std::string file = find_with_program({fmt::format("../share/doc/rooftile/{}", page.path),
+                                              fmt::format("../../{}", page.path)})
+                               .string();
+  return fmt::format("     - Tier {}, {}{}\n", tier, page.title, file.empty() ? "" : ": " + file);
+}
+
+std::string section(const DiagnosisReport& report, std::size_t index, const Settings& settings) {
+  const KernelDiagnosis& kernel = report.diagnosis.kernels[index];
+  const Hardware& hardware = report.diagnosis.gpus[kernel.all.gpu].hardware;
+  const KernelReport& said = report.kernels[index];
+  const Advice& advice = said.advice;
+  std::string text = "\n";
+  if (report.diagnosis.kernels.size() > 1) {
+    text +=
+        wrapped(fmt::format("{}: {}", short_kernel_name(kernel.all.name), write_verdict(kernel, hardware)),
+                fmt::format("{}. ", index + 1));
+  }
+  text += wrapped(said.evidence, "   ") + wrapped(write_gain(kernel), "   ") + wrapped(said.tile_note, "   ");
+  if (said.retiling && hardware.gpu) text += ranking_line(*said.retiling, *hardware.gpu, settings);
+  text += "\n" + list("Prefer First", advice.prefer_first) + list("Consider", advice.consider) +
+          list("Deprioritize", advice.deprioritize);
+  const std::vector<int> tiers = reading_list(advice);
+  if (!tiers.empty()) text += "   Read next, in the manual\n";
+  for (const int tier : tiers) text += tier_line(tier);
+  return text;
+}
+
+std::string kernels_text(const DiagnosisReport& report) {
+  const Diagnosis& diagnosis = report.diagnosis;
+  std::string text = table(kernel_rows(diagnosis, report.top));
+  if (const std::size_t rest = diagnosis.kernels.size() - report.kernels.size(); rest > 0) {
+    text += fmt::format("... and {} more; --top N lists them.\n", rest);
+  }
+  const auto shown = std::span(diagnosis.kernels).first(report.kernels.size());
+  if (std::ranges::any_of(
+          shown, [](const KernelDiagnosis& kernel) { return kernel.headroom_assumed && kernel.speedup; })) {
+    text += "~ Its headroom is not known, and is taken as half.\n";
+  }
+  if (diagnosis.plan.empty()) return text;
+  return text + "\nThe whole run's gain, by Amdahl's law:" + table(plan_rows(diagnosis));
+}
+
+}  // namespace
+
+std::string diagnosis_text(const DiagnosisReport& report, std::size_t detailed, const Settings& settings) {
+  const Diagnosis& diagnosis = report.diagnosis;
+  std::string text = wrapped(diagnosis.answer + ".") + paragraph(diagnosis.summary);
+  for (const std::string& note : gpu_notes(diagnosis)) text += wrapped(note);
+  if (diagnosis.gpus.size() > 1) text += table(gpu_rows(diagnosis));
+  if (diagnosis.kernels.size() > 1) text += kernels_text(report);
+  if (report.comparison)
+    text += paragraph(report.comparison->answer) + table(change_rows(report, report.top));
+  for (std::size_t i = 0; i < std::min(detailed, report.kernels.size()); ++i)
+    text += section(report, i, settings);
+  return text;
+}
+
+}  // namespace rooftile::cli

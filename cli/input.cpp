@@ -1,0 +1,108 @@
+#include "cli/input.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <set>
+#include <utility>
+
+#include "cli/file_bytes.hpp"
+#include "cli/output.hpp"
+#include "cli/output_files.hpp"
+#include "core/base/escapes.hpp"
+#include "core/commands/rank/request.hpp"
+#include "core/model/builtin.hpp"
+
+namespace rooftile::cli {
+namespace {
+
+InputFile input_file(const std::string& path, bool in_folder) {
+  protect_input(path);
+  return {.name = shown_name(path), .open = [path] { return open_bytes(path); }, .in_folder = in_folder};
+}
+
+// Hidden files and folders are left out.
+Result<std::set<std::string>> files_under(const std::string& folder) {
+  constexpr std::size_t kMaxFiles = 10'000;
+  namespace fs = std::filesystem;
+  std::set<std::string> paths;
+  std::error_code error;
+  fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error);
+  for (std::error_code ignored; !error && entry != fs::end(entry); entry.increment(error)) {
+    if (entry->path().filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (entry->is_regular_file(ignored)) {
+      paths.insert(entry->path().string());
+    }
+    if (paths.size() > kMaxFiles) {
+      return fail(ErrorCode::limit_exceeded, "",
+                  fmt::format("The folder is over the limit of {}. Give a folder inside it.",
+                              count_of(kMaxFiles, "file")));
+    }
+  }
+  if (error) return fail(ErrorCode::bad_input, "", fmt::format("Cannot list it: {}.", error.message()));
+  if (paths.empty()) return fail(ErrorCode::bad_input, "", "The folder holds no files. Check the path.");
+  return paths;
+}
+
+}  // namespace
+
+Result<TextSource> open_text(const std::string& path) {
+  protect_input(path);
+  return open_bytes(path).and_then(TextSource::open).map_error([&](const Error& error) {
+    return in_file(path, error);
+  });
+}
+
+Result<std::vector<InputFile>> input_files(std::span<const std::string> paths) {
+  std::vector<InputFile> files;
+  std::set<std::filesystem::path> seen;
+  std::error_code ignored;
+  const auto add = [&](const std::string& path, bool in_folder) {
+    const std::filesystem::path real = std::filesystem::canonical(path, ignored);
+    if (seen.insert(real.empty() ? std::filesystem::path(path) : real).second)
+      files.push_back(input_file(path, in_folder));
+  };
+  for (const std::string& path : paths) {
+    if (path == "-" || !std::filesystem::is_directory(path, ignored)) {
+      add(path, false);
+      continue;
+    }
+    const auto inside = files_under(path);
+    if (!inside) return fail(in_file(path, inside.error()));
+    for (const std::string& file : *inside) add(file, true);
+  }
+  return files;
+}
+
+Error in_file(const std::string& path, Error error) {
+  error.message = fmt::format("{}: {}", harmless(shown_name(path), true), error.message);
+  return error;
+}
+
+Result<TableInput> open_table(const Arguments& arguments) {
+  const Settings& settings = arguments.settings;
+  if (arguments.subject() == "-" && settings[Setting::device] == "-") {
+    return fail(ErrorCode::bad_input, "device",
+                "The table and the profile cannot both be standard input. Put one in a file.");
+  }
+  auto profile = load_overridden(settings[Setting::device], settings);
+  if (!profile) return fail(profile.error());
+  auto estimator = make_estimator(*profile, builtin_model());
+  if (!estimator) return fail(estimator.error());
+  print_warnings(estimator->warnings);
+  if (const auto valid = check_row_defaults(settings, estimator->gpu); !valid) return fail(valid.error());
+  auto source = open_text(arguments.subject());
+  if (!source) return fail(source.error());
+  return TableInput{
+      .profile = *std::move(profile), .estimator = *std::move(estimator), .source = *std::move(source)};
+}
+
+Result<TimingFile> load_timings(TableInput& input, const Arguments& arguments) {
+  auto file = import_timings(input.source, arguments.settings, input.estimator.gpu);
+  if (!file) return fail(in_file(arguments.subject(), file.error()));
+  print_warnings(file->warnings);
+  return file;
+}
+
+}  // namespace rooftile::cli

@@ -1,0 +1,187 @@
+// Parses the command line, runs one command, and reports any error.
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <new>
+
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+#include "core/base/version.hpp"
+
+namespace rooftile::cli {
+namespace {
+
+constexpr int kExitFailed = 1;
+constexpr int kExitBadInput = 2;
+constexpr int kExitUnsupported = 3;
+
+constexpr std::string_view kFooter = R"(Start with:
+  rooftile rank 4096x4096x4096 --device h100-sxm
+  rooftile workload config.json --device h100-sxm
+  rooftile diagnose trace.json
+  rooftile rank --help
+
+Exit status: 0 done, 1 failed, 2 bad input or usage, 3 unsupported here.)";
+
+int report(std::string_view message, int status) {
+  print_note(fmt::format("error: {}", message));
+  return status;
+}
+
+// It allocates nothing.
+int report_no_memory() {
+  std::fputs("error: Out of memory. Give a smaller input, or let the program use more memory.\n", stderr);
+  return kExitFailed;
+}
+
+// Freeing a JSON value allocates, and a thread may have nobody to catch for it, so a lack of memory can end
+// here as well as in `main`.
+[[noreturn]] void end_uncaught() {
+  try {
+    if (const std::exception_ptr failure = std::current_exception()) std::rethrow_exception(failure);
+  } catch (const std::bad_alloc&) {
+    std::_Exit(report_no_memory());
+  } catch (const std::exception& failure) {
+    report(failure.what(), kExitFailed);
+  }
+  std::abort();
+}
+
+int exit_status(ErrorCode code) {
+  if (code == ErrorCode::unsupported_here) return kExitUnsupported;
+  return code == ErrorCode::failed ? kExitFailed : kExitBadInput;
+}
+
+std::string& value_of(const Option& option, Arguments& arguments) {
+  if (const auto* setting = std::get_if<Setting>(&option.target)) return arguments.settings[*setting];
+  if (const auto* flag = std::get_if<Flag>(&option.target)) return arguments.flags[flag->name];
+  return arguments.*std::get<std::string Arguments::*>(option.target);
+}
+
+std::string names_of(const Option& option) {
+  if (!option.names.empty()) return option.names;
+  const auto* flag = std::get_if<Flag>(&option.target);
+  return flag != nullptr ? std::string(flag->name) : option_of(std::get<Setting>(option.target));
+}
+
+void add_option(CLI::App& app, std::string_view group, const Option& option, Arguments& arguments) {
+  std::string& value = value_of(option, arguments);
+  const std::string names = names_of(option);
+  CLI::Option* added = nullptr;
+  if (option.value_name.empty()) {
+    const char* meaning = names.starts_with("--no-") ? "false" : "true";
+    added = app.add_flag_callback(names, [&value, meaning] { value = meaning; }, option.help);
+  } else {
+    // An empty value is most often an unset shell variable, and must not pass for the default.
+    const auto not_empty = [](const std::string& text) {
+      return trim(text).empty() ? "the value is empty" : "";
+    };
+    added = app.add_option(names, value, option.help)
+                ->option_text(std::string(option.value_name))
+                ->check(not_empty);
+  }
+  added->group(std::string(group));
+  if (option.repeats) added->multi_option_policy(CLI::MultiOptionPolicy::Join)->delimiter(',');
+}
+
+void add_command(CLI::App& app, const Command& command, Arguments& arguments) {
+  const std::size_t space = command.name.find(' ');
+  CLI::App& parent =
+      space == std::string::npos ? app : *app.get_subcommand(std::string(command.name.substr(0, space)));
+  CLI::App& sub =
+      *parent.add_subcommand(std::string(command.name.substr(space + 1)), std::string(command.summary));
+  sub.require_subcommand(command.run == nullptr ? 1 : 0);
+  sub.group("Commands")->footer(fmt::format("Examples:\n{}", command.examples));
+  if (const Subject& subject = command.subject; !subject.name.empty()) {
+    const auto take = [&arguments](const CLI::results_t& words) {
+      arguments.subjects = words;
+      return true;
+    };
+    CLI::Option* added = sub.add_option(std::string(subject.name), take, std::string(subject.help));
+    added->required(subject.required)->option_text(" ");
+    if (subject.many) added->expected(1, CLI::detail::expected_max_vector_size)->allow_extra_args();
+  }
+  for (const OptionGroup& group : command.groups) {
+    for (const Option& option : group.options) add_option(sub, group.title, option, arguments);
+  }
+}
+
+// The innermost command that was named, and its words: "store list".
+std::pair<const CLI::App*, std::string> chosen_command(const CLI::App& app) {
+  const CLI::App* scope = &app;
+  std::string name;
+  while (!scope->get_subcommands().empty()) {
+    scope = scope->get_subcommands().front();
+    name += (name.empty() ? "" : " ") + scope->get_name();
+  }
+  return {scope, name};
+}
+
+// The parser only says that a word was unexpected; this says what may have been meant.
+std::string usage_error(const CLI::App& app, const CLI::ParseError& error) {
+  const auto [scope, name] = chosen_command(app);
+  const std::string help = fmt::format("See `rooftile {}--help`.", name.empty() ? "" : name + " ");
+  const std::vector<std::string> extras = app.remaining(true);
+  if (extras.empty()) return fmt::format("{}. {}", error.what(), help);
+
+  const std::string& word = extras.front();
+  const bool is_option = word.starts_with('-');
+  std::vector<std::string> known;
+  if (is_option) {
+    for (const CLI::Option* option : scope->get_options()) known.push_back(option->get_name());
+  } else {
+    for (const CLI::App* command : scope->get_subcommands(nullptr)) known.push_back(command->get_name());
+  }
+  const auto near = near_names(word.substr(0, word.find('=')), known);
+  const std::string_view kind = known.empty() ? "Unexpected argument" : "Unknown command";
+  return fmt::format("{} {}. {}", is_option ? "Unknown option" : kind, quote(word),
+                     near.empty() ? help : fmt::format("Did you mean {}?", join_choices(near)));
+}
+
+int run(int argc, char** argv) {
+  const std::vector<Command> commands = all_commands();
+  CLI::App app("Rooftile ranks GEMM configurations for a GPU and says why, without running anything.",
+               "rooftile");
+  app.set_version_flag("--version", fmt::format("rooftile {}", kVersion), "Print the version");
+  app.set_help_flag("-h,--help", "Print this help");
+  app.get_formatter()->column_width(36);
+  app.get_formatter()->enable_footer_formatting(false);
+  app.require_subcommand(1)->footer(std::string(kFooter));
+  Arguments arguments;
+  for (const Command& command : commands) add_command(app, command, arguments);
+  if (argc < 2) {
+    print_note(app.help());
+    return kExitBadInput;
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    return report(usage_error(app, error), kExitBadInput);
+  }
+  const auto command = std::ranges::find(commands, chosen_command(app).second, &Command::name);
+  const Result<void> done = command->run(arguments);
+  return done ? 0 : report(done.error().message, exit_status(done.error().code));
+}
+
+}  // namespace
+}  // namespace rooftile::cli
+
+int main(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then a failed write, like a full disk.
+  std::set_terminate(rooftile::cli::end_uncaught);
+  try {
+    return rooftile::cli::run(argc, argv);
+  } catch (const std::bad_alloc&) {
+    return rooftile::cli::report_no_memory();
+  } catch (const std::exception& failure) {
+    return rooftile::cli::report(failure.what(), rooftile::cli::kExitFailed);
+  }
+}

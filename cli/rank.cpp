@@ -1,0 +1,146 @@
+// rooftile rank
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <system_error>
+
+#include "cli/export_place.hpp"
+#include "cli/input.hpp"
+#include "cli/options.hpp"
+#include "cli/output.hpp"
+#include "cli/rank_text.hpp"
+#include "core/commands/rank/export.hpp"
+#include "core/commands/rank/report.hpp"
+
+namespace rooftile::cli {
+namespace {
+
+constexpr Flag kExplain{"--explain"};
+
+constexpr JsonLayout kLayout = JsonLayout::indented;
+
+// An option that would do nothing is an error, or the user would believe that it did something.
+Result<void> check_combination(const Arguments& arguments, const Query& query) {
+  const bool exports = query.target || query.table_format;
+  const auto refuse = [](const char* message) { return fail(ErrorCode::bad_input, "", message); };
+  if (query.config && (exports || !query.tokens.empty()))
+    return refuse("--why-not goes with neither --export nor --tokens. Ask one at a time.");
+  if (!exports && !arguments.output.empty())
+    return refuse("--output is for an export. Add one, such as --export csv.");
+  if (is_forced(arguments) && arguments.output.empty())
+    return refuse("--force is for an export's files. Name their folder with --output.");
+  if (query.max_loss && query.tokens.empty() && query.target != ExportTarget::vllm) {
+    return refuse("--max-loss is for a range of token counts. Add one, such as --tokens 1..4096.");
+  }
+  return {};
+}
+
+Result<void> run_export(const Arguments& arguments, Query query) {
+  const auto place = read_export_place(arguments);
+  if (!place) return fail(place.error());
+  query.several_files = place->is_folder;
+  const auto exported = export_query(query);
+  if (!exported) return fail(exported.error());
+
+  if (auto saved = place->save(exported->files); !saved) return saved;
+  if (!arguments.json.empty()) {
+    print(export_json(query, *exported, kLayout));
+  } else if (place->is_printed()) {
+    for (const ExportFile& file : exported->files) print(file.text);
+  }
+  for (const std::string& note : exported->notes) print_note(note);
+  return {};
+}
+
+Result<void> run(const Arguments& arguments) {
+  Settings settings = arguments.settings;
+  if (std::error_code ignored;
+      !set_shape(settings, arguments.subject()) && std::filesystem::exists(arguments.subject(), ignored)) {
+    return fail(ErrorCode::bad_input, "shape",
+                "`rank` takes one shape, as MxNxK. Give a model's config or a list of shapes to `rooftile "
+                "workload`, and a profile to `rooftile diagnose`.");
+  }
+  const auto query = set_shape(settings, arguments.subject())
+                         .and_then([&] { return load_profile(settings[Setting::device]); })
+                         .and_then([&](const Profile& profile) { return read_query(profile, settings); });
+  if (!query) return fail(query.error());
+  if (auto valid = check_combination(arguments, *query); !valid) return valid;
+
+  const bool json = !arguments.json.empty();
+  if (query->target || query->table_format) return run_export(arguments, *query);
+  // A ranking and an export repeat these among their own.
+  if (query->config || !query->tokens.empty()) print_warnings(query->estimator.warnings);
+  if (query->config) {
+    return why_not(query->estimator, query->request, *query->config).map([&](const WhyNot& answer) {
+      const std::vector<RankedConfig> listed = listed_beside(*query);
+      print(json ? why_not_json(*query, answer, listed, kLayout) : why_not_text(*query, answer, listed));
+    });
+  }
+  if (!query->tokens.empty()) {
+    return cover_query(*query).map([&](const Cover& cover) {
+      print(json ? cover_json(*query, cover, kLayout) : cover_table_text(*query, cover));
+    });
+  }
+  return rank(query->estimator, query->request).map([&](const Ranking& ranking) {
+    print(json ? ranking_json(*query, ranking, kLayout)
+               : ranking_text(*query, ranking, !arguments[kExplain].empty()));
+    print_warnings(ranking.warnings);
+  });
+}
+
+OptionGroup ranking_options() {
+  return {.title = "Ranking",
+          .options = {
+              {Setting::top, "N", "How many configs to give (default 10); with --tokens, the most"},
+              split_k_option(),
+              {Setting::pins, "NAME=VALUE",
+               "Fix a parameter; may be repeated. NAME is " + choices<Parameter>(), "", true},
+
+              {Setting::portfolio, "",
+               "Choose configs that differ in what could go wrong, so that timing them finds the best "
+               "(default for Triton)"},
+              {Setting::portfolio, "", "Choose the N fastest", "--no-portfolio"},
+              model_option(),
+              {Setting::config, "CONFIG", "Say where a config stands and why, as in '128x128x64 stages=4'"},
+              {Setting::tokens, "LIST",
+               "Choose the fewest configs for these values of m: 1,16,64, or 1..4096, which doubles"},
+              {Setting::max_loss, "PERCENT", "How much slower than the best those may be (default 5%)",
+               "--max-loss,--loss"},
+          }};
+}
+
+OptionGroup output_options() {
+  return {.title = "Output",
+          .options = {
+              json_option(),
+              {kExplain, "", "Give the breakdown of every config, not just the first"},
+              {Setting::target, "TARGET",
+               fmt::format("Write the configs for {}, or the table as {}", choices<ExportTarget>(),
+                           choices<TableFormat>())},
+              {Setting::names, "LIST",
+               "Your Triton kernel's names, as in BM,BN,BK or block_m=X. Naming split_k implies --split-k",
+               "", true},
+              {&Arguments::output, "PATH", "The export's file, or a folder/ in which it takes its own name",
+               "-o,--output"},
+              force_option(),
+          }};
+}
+
+}  // namespace
+
+Command rank_command() {
+  return {
+      .name = "rank",
+      .summary = "Rank the configs for a GEMM, explain them, and export them",
+      .subject = {.name = "MxNxK", .help = "The shape: C[M,N] = A[M,K] B[K,N]"},
+      .groups = {device_options(), problem_options(), kernel_options(), ranking_options(), output_options()},
+      .examples = R"(  rooftile rank 4096x4096x4096 --device h100-sxm
+  rooftile rank 64x7168x2048 --device h800 --dtype fp8 --family deepgemm
+  rooftile rank 4096x4096x4096 --device l40s --why-not '128x256x64 stages=4'
+  rooftile rank 512x4096x14336 --device mi300x --pin block_k=64 --top 5 --export triton
+  rooftile rank 1x4096x14336 --device h100-sxm --tokens 1..4096 --max-loss 3%
+  rooftile rank 1x7168x2048 --device h200 --export vllm -o configs/)",
+      .run = run};
+}
+
+}  // namespace rooftile::cli

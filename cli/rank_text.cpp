@@ -1,0 +1,208 @@
+#include "cli/rank_text.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <utility>
+
+#include "cli/text_table.hpp"
+#include "core/commands/rank/report.hpp"
+
+namespace rooftile::cli {
+namespace {
+
+std::string limiter_text(Limiter limiter) {
+  if (limiter == Limiter::l2) return "L2";
+  if (limiter == Limiter::dram) return "DRAM";
+  return limiter == Limiter::shared_memory ? "shared memory" : std::string(name_of(limiter));
+}
+
+// "190-230 µs"
+std::string range_text(const Prediction& prediction) {
+  const std::string low = format_duration(prediction.low_s);
+  const std::string high = format_duration(prediction.high_s);
+  const std::size_t space = low.find(' ');
+  return fmt::format("{}-{}", high.ends_with(low.substr(space)) ? low.substr(0, space) : low, high);
+}
+
+// Everything that was assumed, so that a default never passes unseen.
+std::string setting_text(const Query& query, std::string shape) {
+  const RankRequest& request = query.request;
+  const Problem& problem = request.problem;
+  std::vector<std::string> parts{std::move(shape)};
+  if (problem.batch > 1) parts.push_back(fmt::format("batch {}", problem.batch));
+  if (problem.groups > 1) parts.push_back(count_of(problem.groups, "group"));
+  parts.push_back(fmt::format("{} x {} -> {}", name_of(problem.dtype), name_of(problem.b_dtype),
+                              name_of(problem.out_dtype)));
+  if (problem.scales != Scales::none) parts.push_back(fmt::format("{} scales", name_of(problem.scales)));
+  if (problem.accumulate) parts.emplace_back("accumulating");
+  parts.push_back(fmt::format("layout {}", name_of(problem.layout)));
+  const std::string release =
+      request.family == Family::triton
+          ? fmt::format(" {} ({} kernel)", release_text(request.kernel.triton_release),
+                        name_of(request.kernel.form))
+          : "";
+  return fmt::format("{}; {}{} on the {}{}.\n", fmt::join(parts, ", "), name_of(request.family), release,
+                     query.estimator.gpu.name,
+                     request.model == ModelKind::closed_form ? ", by the closed form" : "");
+}
+
+std::string notes_text(const RankedConfig& ranked) {
+  std::vector<std::string> notes;
+  if (ranked.fit.spill_risk != SpillRisk::low)
+    notes.emplace_back(ranked.fit.spill_risk == SpillRisk::certain ? "spills" : "may spill");
+  if (!ranked.prediction.validated) notes.emplace_back("extrapolated");
+  if (!ranked.needs.empty()) notes.emplace_back("needs kernel support");
+  return fmt::to_string(fmt::join(notes, ", "));
+}
+
+std::string configs_table(std::span<const RankedConfig> configs) {
+  const auto any = [&](auto holds) { return std::ranges::any_of(configs, holds, &RankedConfig::config); };
+  const bool clusters = any([](const Config& config) { return config.cluster_m * config.cluster_n > 1; });
+  const bool splits = any([](const Config& config) { return config.split_k > 1; });
+  TextTable table;
+  for (const RankedConfig& ranked : configs) {
+    const Config& config = ranked.config;
+    const Prediction& prediction = ranked.prediction;
+    table.row()
+        .right("#", ranked.rank > 0 ? std::to_string(ranked.rank) : "-")
+        .left("tile", tile_text(config))
+        .right("stages", config.stages)
+        .right("warps", config.warps);
+    if (clusters) table.left("cluster", fmt::format("{}x{}", config.cluster_m, config.cluster_n));
+    if (splits) table.right("split_k", config.split_k);
+    table.right("group_m", config.group_m)
+        .left("schedule", parameter_text(config, Parameter::schedule))
+        .left("instruction", parameter_text(config, Parameter::instruction))
+        .right("time", format_duration(prediction.seconds))
+        .right("80% range", range_text(prediction))
+        .right("slower", &ranked == configs.data()
+                             ? ""
+                             : percent_text((prediction.seconds / configs[0].prediction.seconds) - 1))
+        .left("limiter", limiter_text(prediction.limiter))
+        .right("shared", with_commas(ranked.fit.shared_bytes))
+        .left("fit", name_of(ranked.fit.verdict))
+        .left("notes", notes_text(ranked));
+  }
+  return table.text();
+}
+
+using Term = std::pair<std::string_view, double>;
+
+// Terms that would print as zero are left out.
+std::string terms_text(std::initializer_list<Term> terms) {
+  constexpr double kSmallestS = 0.05e-6;
+  std::vector<std::string> parts;
+  for (const auto& [name, seconds] : terms) {
+    if (std::abs(seconds) < kSmallestS) continue;
+    parts.push_back(fmt::format("{} {}{}", name, seconds < 0 ? "-" : "", format_duration(std::abs(seconds))));
+  }
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::string waves_text(const Waves& waves) {
+  return fmt::format("{} in {} of {} ({} on each of {}), {:.0f}% full", count_of(waves.blocks, "block"),
+                     count_of(waves.count, "wave"),
+                     with_commas(std::int64_t{waves.usable_sms} * waves.blocks_per_sm), waves.blocks_per_sm,
+                     count_of(waves.usable_sms, "SM"), 100 * waves.filled_fraction);
+}
+
+std::string reasons_text(const RankedConfig& ranked, bool tile_known, bool with_why) {
+  const Prediction& prediction = ranked.prediction;
+  const Breakdown& terms = prediction.breakdown;
+  std::string text;
+  const auto line = [&](std::string_view label, std::string_view value) {
+    if (!value.empty()) text += fmt::format("  {:<12}{}\n", label, value);
+  };
+  if (with_why) line("Why", ranked.why);
+  line("Needs", ranked.needs);
+  line("Time", terms_text({{"main loop", terms.main_loop_s},
+                           {"epilogue", terms.epilogue_s},
+                           {"wave loss", terms.wave_loss_s},
+                           {"launch", terms.launch_s},
+                           {"learned correction", terms.correction_s}}));
+  line("Each alone", terms_text({{"matrix", terms.matrix_s},
+                                 {"shared memory", terms.shared_memory_s},
+                                 {"L2", terms.l2_s},
+                                 {"DRAM", terms.dram_s},
+                                 {"latency", terms.latency_s},
+                                 {"spills", terms.spills_s}}));
+  if (const auto& block = prediction.block_cycles) {
+    line("Cycles", fmt::format("{:.0f}; for one block, compute {:.0f}, L1 {:.0f}, L2 {:.0f}",
+                               prediction.cycles, block->compute, block->l1, block->l2));
+  }
+  if (tile_known) {
+    line("Waves", waves_text(prediction.waves));
+    line("Fit", ranked.fit.reason);
+  }
+  line("80% range", fmt::format("{}. {}", range_text(prediction), prediction.basis));
+  return text;
+}
+
+std::string gain_line(const std::optional<SplitKGain>& gain) {
+  return gain ? split_k_note(*gain) + "\n" : "";
+}
+
+}  // namespace
+
+std::string ranking_text(const Query& query, const Ranking& ranking, bool explain_all) {
+  std::string text = fmt::format("{}\n{}\n{}", ranking.answer, gain_line(ranking.split_k_gain),
+                                 setting_text(query, shape_text(query.request.problem)));
+  if (query.request.family == Family::library)
+    return text + "\n" + reasons_text(ranking.configs.front(), false, false);
+  text += count_of(ranking.candidates_scored, "config") + " weighed";
+  if (ranking.candidates_dropped > 0)
+    text += fmt::format("; {} more would not launch", with_commas(ranking.candidates_dropped));
+  text += ".\n";
+  if (ranking.configs.back().rank > std::ssize(ranking.configs)) {
+    text +=
+        "After the fastest come those that differ in what could go wrong, so that timing them finds the "
+        "best. "
+        "--no-portfolio lists the fastest.\n";
+  }
+  text += "\n" + configs_table(ranking.configs);
+  for (const RankedConfig& ranked :
+       std::span(ranking.configs).first(explain_all ? ranking.configs.size() : 1)) {
+    text += fmt::format("\n#{} {}\n{}", ranked.rank, config_text(ranked.config),
+                        reasons_text(ranked, true, true));
+  }
+  return text;
+}
+
+std::string why_not_text(const Query& query, const WhyNot& answer, std::vector<RankedConfig> listed) {
+  const auto is_asked = [&](const RankedConfig& ranked) { return ranked.config == answer.asked.config; };
+  const bool is_alone = listed.empty();
+  if (std::ranges::none_of(listed, is_asked)) listed.push_back(answer.asked);
+  return fmt::format(
+      "{}\n\n{}\n{}\n{}", answer.asked.why, setting_text(query, shape_text(query.request.problem)),
+      configs_table(listed),
+      (is_alone ? "" : config_text(answer.asked.config) + "\n") + reasons_text(answer.asked, true, false));
+}
+
+std::string cover_table_text(const Query& query, const Cover& cover) {
+  const Problem& problem = query.request.problem;
+  TextTable configs;
+  for (std::size_t i = 0; i < cover.configs.size(); ++i) {
+    configs.row()
+        .right("#", std::to_string(i + 1))
+        .left("config", shown_text(cover.configs[i], query.request.family))
+        .left("serves", serves_text(cover, i));
+  }
+  TextTable points;
+  for (const CoverPoint& point : cover.points) {
+    points.row()
+        .right("m", point.tokens)
+        .right("#", std::to_string(point.config + 1))
+        .right("time", format_duration(point.seconds))
+        .right("best", format_duration(point.best_s))
+        .right("loss", percent_text(point.loss()));
+  }
+  return fmt::format("{}\n{}\n{}\n{}\n{}", cover_text(cover), gain_line(cover.split_k_gain),
+                     setting_text(query, fmt::format("n = {}, k = {}", problem.n, problem.k)), configs.text(),
+                     points.text());
+}
+
+}  // namespace rooftile::cli

@@ -1,0 +1,226 @@
+// rooftile workload
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+#include <utility>
+
+#include "cli/export_place.hpp"
+#include "cli/input.hpp"
+#include "cli/next_steps.hpp"
+#include "cli/options.hpp"
+#include "cli/output.hpp"
+#include "cli/threads.hpp"
+#include "cli/workload_text.hpp"
+#include "core/commands/workload/json.hpp"
+
+namespace rooftile::cli {
+namespace {
+
+constexpr Flag kRows{"--rows"};
+constexpr Flag kThreads{"--threads"};
+
+constexpr std::int64_t kUsualRows = 20;
+constexpr std::int64_t kMaxThreads = 1024;
+
+struct Run {
+  WorkloadSettings settings;
+  WorkloadQuery query;
+  std::vector<InputFile> files;
+  ParallelFor threads;
+  std::size_t rows = 0;
+  ExportPlace output;
+  bool json = false;
+};
+
+// An option that would do nothing is an error, or the user would believe that it did something.
+Result<void> check_combination(const Arguments& arguments, const Query& query) {
+  const auto refuse = [](const char* message) { return fail(ErrorCode::bad_input, "", message); };
+  const bool compares = !arguments[flag_of(WorkloadSetting::compare)].empty();
+  if (!query.target && !query.table_format && !arguments.output.empty())
+    return refuse("--output is for an export. Add one, such as --export csv.");
+  if (is_forced(arguments) && arguments.output.empty())
+    return refuse("--force is for an export's files. Name their folder with --output.");
+  if (!compares && !arguments[flag_of(WorkloadSetting::compare_family)].empty())
+    return refuse("--compare-family is for a second GPU. Name it with --compare.");
+  if (compares && query.target)
+    return refuse("Configs are exported for one GPU at a time. Leave --compare out.");
+  if (query.table_format == TableFormat::csv && !arguments.json.empty() && arguments.output.empty())
+    return refuse("--json and --export csv would share standard output. Give the CSV a file with --output.");
+  return {};
+}
+
+Result<WorkloadQuery> load_query(const Arguments& arguments, const WorkloadSettings& settings) {
+  const std::string& device = settings.common[Setting::device];
+  const std::string& compare = settings.own[WorkloadSetting::compare];
+  if (std::ranges::count(arguments.subjects, "-") + (device == "-" ? 1 : 0) + (compare == "-" ? 1 : 0) > 1)
+    return fail(ErrorCode::bad_input, "", "Only one input can be standard input. Put the others in files.");
+  const auto profile = load_profile(device);
+  if (!profile) return fail(profile.error());
+  if (compare.empty()) return read_workload_query(*profile, std::nullopt, settings);
+  return load_profile(compare).and_then(
+      [&](const Profile& other) { return read_workload_query(*profile, other, settings); });
+}
+
+std::string planning_text(std::size_t done, std::size_t count) {
+  return fmt::format("Planning: {} of {} shapes", fmt::group_digits(done), fmt::group_digits(count));
+}
+
+// Checks all that it can before the work, so that a slip costs no wait.
+Result<Run> prepare(const Arguments& arguments) {
+  Run run{.settings = {.common = arguments.settings, .own = arguments.all<WorkloadSetting>()},
+          .json = !arguments.json.empty()};
+  auto query = load_query(arguments, run.settings);
+  if (!query) return fail(query.error());
+  if (const auto valid = check_combination(arguments, query->common); !valid) return fail(valid.error());
+  const auto rows = read_count(arguments, kRows, {.usual = kUsualRows, .least = 1, .most = kMaxDimension});
+  const auto threads = read_count(
+      arguments, kThreads,
+      {.usual = std::min<std::int64_t>(usable_cores(), kMaxThreads), .least = 1, .most = kMaxThreads});
+  if (!rows || !threads) return fail((rows ? threads : rows).error());
+  run.rows = static_cast<std::size_t>(*rows);
+  run.threads = on_threads(static_cast<unsigned>(*threads), planning_text);
+  run.query = *std::move(query);
+  auto files = input_files(arguments.subjects);
+  if (!files) return fail(files.error());
+  run.files = *std::move(files);
+  // vLLM finds its files by name, so they always take their own.
+  return read_export_place(arguments, run.query.common.target == ExportTarget::vllm)
+      .map([&](ExportPlace place) {
+        run.query.common.several_files = place.is_folder;
+        run.output = std::move(place);
+        return run;
+      });
+}
+
+void print_input_notes(const Run& run, const WorkloadReport& report) {
+  std::string text = workload_input_text(report.input, run.rows);
+  text.pop_back();
+  print_note(text);
+}
+
+Result<void> export_configs(const Run& run, const WorkloadReport& report) {
+  const auto exported = export_report(report, report.query, run.threads);
+  if (!exported) return fail(exported.error());
+  if (exported->files.size() > 1 && !run.output.is_folder && (!run.json || !run.output.is_printed())) {
+    return fail(ErrorCode::bad_input, "output",
+                fmt::format("This export has {} files. Give them a folder, as in --output configs/.",
+                            exported->files.size()));
+  }
+  if (auto saved = run.output.save(exported->files); !saved) return saved;
+  if (run.json) {
+    print(workload_export_json(report, *exported, report.command_line, JsonLayout::indented));
+  } else if (run.output.is_printed()) {
+    for (const ExportFile& file : exported->files) print(file.text);
+  }
+  print_input_notes(run, report);
+  for (const std::string& note : exported->notes) print_note(note);
+  return {};
+}
+
+Result<void> export_table(const Run& run, const WorkloadReport& report, TableFormat format) {
+  ExportFile file{.name = fmt::format("rooftile-workload.{}", name_of(format))};
+  const TextSink sink =
+      run.output.is_printed() ? TextSink(print) : [&](std::string_view text) { file.text += text; };
+  if (format == TableFormat::json) {
+    write_workload_json(report, kAllRows, JsonLayout::indented, run.threads, sink);
+  } else {
+    std::vector<std::size_t> positions(report.plan.order.size());
+    std::iota(positions.begin(), positions.end(), std::size_t{0});
+    write_workload_csv(report, positions, run.threads, sink);
+    print_input_notes(run, report);
+  }
+  return run.output.save({&file, 1});
+}
+
+Result<void> plan(const Arguments& arguments) {
+  const auto run = prepare(arguments);
+  if (!run) return fail(run.error());
+  auto report = report_workload(run->files, run->query, run->threads);
+  if (!report) return fail(report.error());
+  report->command_line = workload_command_line(run->files, run->settings);
+
+  const Query& common = run->query.common;
+  if (common.target) {
+    if (auto exported = export_configs(*run, *report); !exported) return exported;
+  } else if (common.table_format) {
+    if (auto exported = export_table(*run, *report, *common.table_format); !exported) return exported;
+  } else if (!run->json) {
+    print(workload_text(*report, run->rows));
+    if (const std::string next = workload_next_steps(*report, run->settings.common); !next.empty())
+      print_note("\n" + next.substr(0, next.size() - 1));
+  }
+  if (run->json && !common.target && (!common.table_format || !run->output.is_printed()))
+    write_workload_json(*report, kAllRows, JsonLayout::indented, run->threads, print);
+  print_warnings(workload_warnings(*report));
+  return {};
+}
+
+std::vector<OptionGroup> workload_options() {
+  using enum WorkloadSetting;
+  OptionGroup device = device_options();
+  device.options.insert(
+      device.options.end(),
+      {{flag_of(same_device), "", "The files' measured times are from this GPU, though they do not name it"},
+       {flag_of(compare), "DEVICE", "Plan for a second GPU too, and compare"},
+       {flag_of(compare_family), "FAMILY", "The second GPU's family, if it differs"}});
+  OptionGroup kernel = kernel_options();
+  kernel.options.push_back(split_k_option());
+  kernel.options.push_back(
+      {Setting::pins, "NAME=VALUE", "Fix a parameter for every shape; may be repeated", "", true});
+  return {
+      std::move(device),
+      {.title = "Shapes",
+       .options =
+           {{Setting::dtype, "TYPE",
+             "Type of A and B, where a file does not say. A narrow one quantises an unquantised model"},
+            {Setting::layout, "LAYOUT", "Layout, where a file does not say: rc (default), rr, cr or cc"},
+            {Setting::column_major, "",
+             "Plain tables and lists hold column-major BLAS calls: swap m and n"}}},
+      {.title = "A model's config.json",
+       .options = {{Setting::tokens, "LIST",
+                    "Tokens of each forward pass: 1,64,2048 (default), or 1..4096, which doubles"},
+                   {flag_of(tp), "N", "GPUs that share each layer (default 1)"},
+                   {flag_of(unfused), "", "Keep Q, K and V, and gate and up, apart"}}},
+      std::move(kernel),
+      {.title = "The configs that cover the workload",
+       .options = {{Setting::top, "N",
+                    "Choose up to this many (default: the fewest within the loss, up to 8)"},
+                   {Setting::max_loss, "PERCENT",
+                    "How much slower than each shape's best they may be, in all (default 5%)",
+                    "--max-loss,--loss"}}},
+      {.title = "Output",
+       .options = {json_option(),
+                   {kRows, "N", "Rows of each table to print (default 20)"},
+                   {Setting::target, "TARGET",
+                    fmt::format("Write configs for {}, or every shape as {}", choices<ExportTarget>(),
+                                choices<TableFormat>())},
+                   {Setting::names, "LIST", "Your Triton kernel's names, as in block_m=BM,split_k=SPLIT_K",
+                    "", true},
+                   {&Arguments::output, "PATH", "The export's file, or a folder/ for its files",
+                    "-o,--output"},
+                   force_option(),
+                   {kThreads, "N", "Threads to plan with (default: all cores)"}}},
+  };
+}
+
+}  // namespace
+
+Command workload_command() {
+  return {.name = "workload",
+          .summary = "Find where a model's or a log's GEMM time goes, and what to tune first",
+          .subject = {.name = "FILE",
+                      .help = "A table or list of shapes, a BLAS, TunableOp or Inductor log, a PyTorch "
+                              "trace, or a config.json; - reads standard input",
+                      .many = true},
+          .groups = workload_options(),
+          .examples = R"(  rooftile workload config.json --device h100-sxm --tokens 1,64,4096 --tp 8
+  rooftile workload tunableop_results0.csv --device mi300x --same-device
+  rooftile workload hipblaslt.log --device mi300x --compare mi355x
+  rooftile workload shapes.csv --device l40s --top 4 --export triton
+  rooftile workload config.json --device h200 --tp 8 --export vllm -o configs/)",
+          .run = plan};
+}
+
+}  // namespace rooftile::cli

@@ -1,0 +1,236 @@
+#include "core/bridge/tables.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "core/io/table.hpp"
+
+namespace rooftile::bridge {
+namespace {
+
+bool has_all(const TableHeader& header, std::initializer_list<std::string_view> names) {
+  return std::ranges::all_of(names, [&](std::string_view name) { return header.has(name); });
+}
+
+bool is_index_header(const TableHeader& header) {
+  return has_all(header, {"shape_name", "dtype", "layout", "M", "N", "K", "status", "problem_idx"});
+}
+
+bool is_results_header(const TableHeader& header) {
+  return has_all(header, {"kernel", "problem_idx", "M", "N", "K", "latency_ms", "tflops", "verified"});
+}
+
+bool is_master_header(const TableHeader& header) {
+  return has_all(header,
+                 {"shape_name", "dtype", "layout", "M", "N", "K", "status", "kernels_ok", "verified_count"});
+}
+
+// Typed cells. It keeps the first fault, so that a row can be read straight through and checked once.
+class Row {
+ public:
+  Row(const TableHeader& header, const Cells& cells) : header_(&header), cells_(&cells) {}
+
+  [[nodiscard]] std::string text(std::string_view column) const {
+    // As written first, since dtype and d_type have one key.
+    const Cells& names = header_->names;
+    if (const auto exact = std::ranges::find(names, column); exact != names.end())
+      return (*cells_)[static_cast<std::size_t>(exact - names.begin())];
+    const auto place = header_->find(column);
+    return place ? (*cells_)[*place] : "";
+  }
+  std::int64_t integer(std::string_view column) {
+    return keep(parse_integer(text(column), column, header_->numbers));
+  }
+  double real(std::string_view column) { return keep(parse_real(text(column), column, header_->numbers)); }
+  bool boolean(std::string_view column) { return keep(parse_boolean(text(column), column)); }
+  Sizes sizes() { return {.m = integer("M"), .n = integer("N"), .k = integer("K")}; }
+
+  template <NamedEnum Enum>
+  Enum name(const std::string& column) {
+    return keep(parse_name<Enum>(text(column), column));
+  }
+
+  template <class T>
+  T keep(const Result<T>& value) {
+    if (!value && !fault) fault = value.error();
+    return value.value_or(T{});
+  }
+
+  std::optional<Error> fault;
+
+ private:
+  const TableHeader* header_;
+  const Cells* cells_;
+};
+
+Shape read_shape(Row& row) {
+  Shape shape{.status = row.name<Status>("status")};
+  for (const Label label : all_of<Label>()) shape.labels[label] = row.text(name_of(label));
+  shape.sizes = row.sizes();
+  if (!shape.runnable()) return shape;
+  shape.group = {.type = row.name<Type>("dtype"), .order = row.name<Order>("layout")};
+  row.keep(validate(make_problem(shape.sizes.m, shape.sizes.n, shape.sizes.k, DType::bf16)).map([] {
+    return true;
+  }));
+  return shape;
+}
+
+Result<void> check_indices(std::span<const Shape> shapes) {
+  std::map<Group, std::vector<std::int64_t>> groups;
+  for (const Shape& shape : shapes) {
+    if (shape.runnable()) groups[shape.group].push_back(shape.problem_idx);
+  }
+  for (auto& [group, indices] : groups) {
+    std::ranges::sort(indices);
+    if (indices.front() == 0 && indices.back() == std::ssize(indices) - 1 &&
+        std::ranges::adjacent_find(indices) == indices.end())
+      continue;
+    return fail(
+        ErrorCode::bad_input, "",
+        fmt::format("problem_idx does not count the {} of {} from 0, once each. Export the sheet again.",
+                    count_of(std::ssize(indices), "row"), group.name()));
+  }
+  return {};
+}
+
+Result<std::vector<Shape>> read_shapes(TextSource source) {
+  const auto header = find_header(source.opening(), is_index_header);
+  if (!header)
+    return fail(ErrorCode::unknown_format, "",
+                "It lacks the columns of a shape index. Export the sheet again.");
+  std::vector<Shape> shapes;
+  TableReader reader(source, *header);
+  for (Cells cells;;) {
+    const auto more = reader.next_row(cells);
+    if (!more) return fail(more.error());
+    if (!*more) return check_indices(shapes).map([&] { return std::move(shapes); });
+    if (is_total_row(cells)) continue;
+    Row row(*header, cells);
+    Shape& shape = shapes.emplace_back(read_shape(row));
+    if (shape.runnable()) shape.problem_idx = row.integer("problem_idx");
+    if (row.fault) return fail(at_line(reader.line(), *row.fault));
+  }
+}
+
+Summary read_summary(Row& row) {
+  if (is_absent(row.text("kernels_ok"))) {
+    const std::string reason = row.text("likely_fail_reason");
+    return {.reason =
+                reason.empty() ? fmt::format("{}the file has no result for it.", kNotAttempted) : reason};
+  }
+  Summary summary{.attempted = true, .kernels_ran = row.integer("kernels_ok")};
+  if (summary.kernels_ran == 0) return summary;
+  summary.kernels_verified = row.integer("verified_count");
+  if (!row.fault && (summary.kernels_verified < 0 || summary.kernels_verified > summary.kernels_ran))
+    row.fault = {.message = "verified_count must be from 0 to kernels_ok."};
+  if (is_absent(row.text("best_tflops"))) return summary;
+  const double tflops = row.real("best_tflops");
+  if (tflops > 0 && std::isfinite(tflops))
+    summary.best = Trial{.kernel = row.text("working_kernel"), .tflops = tflops};
+  return summary;
+}
+
+Result<Sweep> read_summaries(TextSource source) {
+  const auto header = find_header(source.opening(), is_master_header);
+  if (!header) {
+    return fail(
+        ErrorCode::unknown_format, "",
+        fmt::format(
+            "It lacks some columns of a {}: shape_name, dtype, layout, M, N, K, status, kernels_ok "
+            "and verified_count. Give a sweep's folder here, and a sheet to `rooftile bridge export`.",
+            kMasterFile));
+  }
+  Sweep sweep{.source = Source::master};
+  sweep.notes.push_back(fmt::format("Merged results do not name their architecture, so it is taken to be {}.",
+                                    name_of(sweep.arch)));
+  TableReader reader(source, *header);
+  for (Cells cells;;) {
+    const auto more = reader.next_row(cells);
+    if (!more) return fail(more.error());
+    if (!*more) return sweep;
+    if (is_total_row(cells)) continue;
+    Row row(*header, cells);
+    const bool runnable = sweep.shapes.emplace_back(read_shape(row)).runnable();
+    sweep.summaries.push_back(runnable ? read_summary(row) : Summary{});
+    if (row.fault) return fail(at_line(reader.line(), *row.fault));
+  }
+}
+
+// A kernel ran if it has a rate.
+void read_trial(Row& row, bool unfinished, ResultRows& rows) {
+  Trial trial{.kernel = row.text("kernel"), .problem_idx = row.integer("problem_idx")};
+  const Sizes sizes = row.sizes();
+  const bool has_verdict = !row.text("verified").empty();
+  if (unfinished && !has_verdict) row.fault = {.message = "It is cut off."};
+  const bool refused = is_absent(row.text("tflops")) && (has_verdict || is_absent(row.text("latency_ms")));
+  if (!refused) trial.tflops = row.real("tflops");
+  if (row.fault || !(trial.tflops > 0) || !std::isfinite(trial.tflops)) return;
+  if (!has_verdict)
+    row.fault = {.message = "It says nothing of verification. Run the driver again with --verify."};
+  trial.latency_ms = row.real("latency_ms");
+  trial.verified = row.boolean("verified");
+  if (!is_absent(row.text("max_rel"))) trial.max_rel = row.real("max_rel");
+  if (row.fault) return;
+  rows.trials.push_back(std::move(trial));
+  rows.sizes.push_back(sizes);
+}
+
+Result<ResultRows> read_trials(TextSource source) {
+  const auto header = find_header(source.opening(), is_results_header);
+  // The driver's header stays in a buffer until its first result.
+  if (!header && std::ranges::count(trim(source.opening()), '\n') == 0) return ResultRows{.cut_off = true};
+  if (!header) {
+    return fail(ErrorCode::unknown_format, "",
+                "It lacks the columns of CK's driver: kernel, problem_idx, M, N, K, latency_ms, tflops and "
+                "verified.");
+  }
+  ResultRows rows;
+  std::optional<Error> fault;  // Only the last row may be at fault: that is a file cut off.
+  TableReader reader(source, *header);
+  for (Cells cells;;) {
+    const auto more = reader.next_row(cells);
+    if (!more) return fail(more.error());
+    if (!*more) break;
+    if (is_total_row(cells)) continue;
+    if (fault) return fail(*fault);
+    Row row(*header, cells);
+    read_trial(row, source.line_unfinished(), rows);
+    if (row.fault) fault = at_line(reader.line(), *row.fault);
+  }
+  rows.cut_off = fault.has_value();
+  return rows;
+}
+
+}  // namespace
+
+bool is_index(std::string_view opening) { return find_header(opening, is_index_header).has_value(); }
+
+bool is_results(std::string_view opening) {
+  return find_header(opening, is_results_header).has_value() || is_master(opening);
+}
+
+bool is_master(std::string_view opening) { return find_header(opening, is_master_header).has_value(); }
+
+Result<Sweep> read_master(const InputFile& file) {
+  return file.open_text().and_then(read_summaries).map_error([&](const Error& error) {
+    return file.blame(error);
+  });
+}
+
+Result<std::vector<Shape>> read_index(const InputFile& file) {
+  return file.open_text().and_then(read_shapes).map_error([&](const Error& error) {
+    return file.blame(error);
+  });
+}
+
+Result<ResultRows> read_results(const InputFile& file) {
+  return file.open_text().and_then(read_trials).map_error([&](const Error& error) {
+    return file.blame(error);
+  });
+}
+
+}  // namespace rooftile::bridge

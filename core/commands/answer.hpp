@@ -1,0 +1,23 @@
+// The core as one function from JSON to JSON, for the WASM binding. docs/json.md describes both sides.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/commands/workload/session.hpp"
+#include "core/io/input_file.hpp"
+
+namespace rooftile {
+
+// Returns {"report": ...} or {"error": {"code", "field", "message"}}, and throws nothing of its own.
+std::string answer_json(std::string_view request);
+
+// The same, for a request that reads files too large to be part of it.
+std::string answer_json_with_files(std::string_view request, std::span<const InputFile> files);
+
+// The same, for a host that keeps a workload's plan between requests, and has its own way to run long work.
+std::string answer_json_in_session(std::string_view request, std::span<const InputFile> files,
+                                   WorkloadSession& session, const ParallelFor& run);
+
+}  // namespace rooftile

@@ -1,0 +1,16 @@
+// The cover and the export that a query asks for.
+#pragma once
+
+#include "core/commands/rank/request.hpp"
+
+namespace rooftile {
+
+// The ranking that a why-not stands beside: empty unless the user gave a number of configs.
+std::vector<RankedConfig> listed_beside(const Query& query);
+
+Result<Cover> cover_query(const Query& query);
+
+// To any target, `csv` and `json` included. With tokens, the export is their cover.
+Result<Export> export_query(const Query& query);
+
+}  // namespace rooftile

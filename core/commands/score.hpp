@@ -1,0 +1,22 @@
+// A table of problems and configs, with a prediction added to each row.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/commands/settings.hpp"
+#include "core/io/text_source.hpp"
+#include "core/model/estimator.hpp"
+
+namespace rooftile {
+
+struct ScoredTable {
+  std::string csv;
+  std::vector<std::string> warnings;
+};
+
+// Every row comes out, in order and with all its cells. One that the model cannot weigh gets `fails` and the
+// reason; a malformed one is an error.
+Result<ScoredTable> score_table(TextSource& source, const Settings& defaults, const Estimator& estimator);
+
+}  // namespace rooftile

@@ -1,0 +1,112 @@
+#include "core/commands/study_json.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "core/base/embedded.hpp"
+#include "core/io/json_fields.hpp"
+
+namespace rooftile {
+namespace {
+
+Settings read_device(JsonFields& fields) {
+  std::istringstream words(fields.text("device"));
+  Settings settings;
+  words >> settings[Setting::device];
+  for (std::string option; words >> option;) {
+    const auto setting = find_name<Setting>(option);
+    if (!setting || !(words >> settings[*setting]))
+      fields.complain("device", "must be an id, then options with their values.");
+  }
+  return settings;
+}
+
+double rounded(double fraction) { return std::round(fraction * 1e4) / 1e4; }
+
+Json figures_json(const Accuracy& accuracy) {
+  const auto of_selection = [&](double Selection::* field) {
+    return accuracy.selection ? Json(rounded(*accuracy.selection.*field)) : Json();
+  };
+  return {{"top1", of_selection(&Selection::top1)},
+          {"top5", of_selection(&Selection::top5)},
+          {"portfolio5", of_selection(&Selection::portfolio5)},
+          {"worst", of_selection(&Selection::worst)},
+          {"median", rounded(accuracy.time_error.median)},
+          {"p90", rounded(accuracy.time_error.p90)},
+          {"in_range", rounded(accuracy.time_error.in_range_fraction)}};
+}
+
+Json set_json(const SetEntry& entry, const TimingSet& set, const SetStudy& study) {
+  std::size_t timings = 0;
+  for (const Case& one : set.cases) timings += one.seconds.size();
+  Json cells = Json::array();
+  for (const Density::Cell& cell : study.density.cells)
+    cells.push_back({cell.measured_bin, cell.predicted_bin, cell.count});
+  return {{"name", set.name},
+          {"kind", set.family() == Family::library ? "times" : "sweep"},
+          {"device", set.profile.device.id},
+          {"family", name_of(set.family())},
+          {"credit", set.credit},
+          {"timings", timings},
+          {"problems", set.cases.size()},
+          {"target", entry.targets},
+          {"cross_validated", figures_json(study.cross_validated)},
+          {"physics_only", figures_json(study.physics_only)},
+          {"gpu_left_out", figures_json(study.gpu_left_out)},
+          {"before_calibration", study.before_calibration ? figures_json(*study.before_calibration) : Json()},
+          {"after_calibration", study.after_calibration ? figures_json(*study.after_calibration) : Json()},
+          {"closed_form", figures_json(study.closed_form)},
+          {"best_fixed_top1", study.best_fixed ? Json(rounded(study.best_fixed->top1)) : Json()},
+          {"density", {{"bins_per_decade", Density::kBinsPerDecade}, {"cells", cells}}}};
+}
+
+}  // namespace
+
+Result<std::vector<SetEntry>> read_set_list(std::string_view text) {
+  const auto json = parse_json(text);
+  if (!json) return fail(json.error());
+  const auto credit_json = parse_json(embedded_text("model/credits.json")).value();
+  std::optional<Error> fault;
+  JsonFields list(**json, fault);
+  JsonFields credits(*credit_json, fault);
+
+  std::vector<SetEntry> entries;
+  for (const char* kind : {"sweeps", "times"}) {
+    if (!list.has(kind)) continue;
+    JsonFields sets = list.object(kind);
+    for (const std::string& name : sets.keys()) {
+      JsonFields fields = sets.object(name);
+      SetEntry entry{.name = name,
+                     .path = fmt::format("{}/{}.csv", kind, name),
+                     .credit = credits.optional_text(name),
+                     .settings = read_device(fields)};
+      if (entry.credit.empty()) entry.credit = name;
+      for (const std::string& key : fields.keys()) {
+        if (key != "device") entry.targets[key] = fields.number(key);
+      }
+      entries.push_back(std::move(entry));
+    }
+  }
+  if (entries.empty()) list.complain("sweeps", "names no set, and nor does times.");
+  if (fault) return fail(*fault);
+  return entries;
+}
+
+std::string write_study(std::span<const SetEntry> entries, std::span<const TimingSet> sets,
+                        const Study& study, std::string_view model_version) {
+  // A line for each set keeps the file short and its changes legible.
+  std::string lines;
+  for (std::size_t i = 0; i < sets.size(); ++i) {
+    lines += fmt::format("{}\n{}", i > 0 ? "," : "",
+                         dump_json(set_json(entries[i], sets[i], study.sets[i]), JsonLayout::compact));
+  }
+  return fmt::format(
+      R"({{"schema_version":{},"model_version":"{}","folds":{},"calibration_timings":{},"sets":[{}]}})"
+      "\n",
+      kSchemaVersion, model_version, kStudyFolds, kFewTimings, lines);
+}
+
+}  // namespace rooftile

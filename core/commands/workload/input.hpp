@@ -1,0 +1,42 @@
+// The files of a workload, read and merged.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/commands/workload/request.hpp"
+
+namespace rooftile {
+
+struct SkippedRecord {
+  std::size_t file = 0;
+  std::int64_t line = 0;
+  std::string reason;
+};
+
+struct WorkloadFile {
+  std::string name;
+  std::string_view format;
+  bool is_model = false;
+  std::int64_t rows_read = 0;
+  std::int64_t rows_skipped = 0;
+  std::int64_t rows_swapped = 0;  // Column-major calls.
+};
+
+struct WorkloadInput {
+  std::vector<WorkloadFile> files;
+  std::vector<WorkShape> shapes;  // Never empty.
+  std::vector<SkippedRecord> skipped;
+  std::int64_t rows_read = 0;
+  std::int64_t calls = 0;
+  std::vector<std::string> notes;  // What was converted or assumed.
+  std::vector<std::string> warnings;
+};
+
+Result<WorkloadInput> read_workload(std::span<const InputFile> files, const WorkloadQuery& query);
+
+}  // namespace rooftile

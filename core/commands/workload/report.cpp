@@ -1,0 +1,185 @@
+#include "core/commands/workload/report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "core/workload/workload_export.hpp"
+
+namespace rooftile {
+namespace {
+
+std::string named_text(const WorkShape& shape) {
+  return shape.label.empty() ? work_text(shape.problem)
+                             : fmt::format("{} ({})", work_text(shape.problem), shape.label);
+}
+
+// The fewest shapes that hold this much of the time.
+std::int64_t shapes_holding(const WorkloadReport& report, double fraction) {
+  std::size_t count = 0;
+  for (double share = 0; share < fraction && count < report.plan.order.size(); ++count)
+    share += report.row(count).share;
+  return static_cast<std::int64_t>(count);
+}
+
+Result<void> plan_other(WorkloadReport& report, const ParallelFor& run) {
+  RankRequest request = report.query.common.request;
+  request.family = report.query.other->family;
+  if (request.family != report.family()) request.pins = {};
+  auto other =
+      plan_workload(report.query.other->estimator, request, report.input.shapes, PlanDepth::times, run);
+  if (!other)
+    return fail(other.error().code, "compare_family",
+                other.error().message + " --compare-family sets the second GPU's.");
+  report.duel = compare_plans(report.input.shapes, report.plan, *other);
+  report.other = *std::move(other);
+  return {};
+}
+
+}  // namespace
+
+WorkloadRow WorkloadReport::row(std::size_t position) const {
+  const std::size_t place = plan.order[position];
+  const bool is_served = cover && position < cover->choices.size() && cover->choices[position].member >= 0;
+  return {.position = position,
+          .shape = input.shapes[place],
+          .plan = plan.shapes[place],
+          .other = other ? &other->shapes[place] : nullptr,
+          .cover = is_served ? &cover->choices[position] : nullptr,
+          .share = plan.shapes[place].refusal
+                       ? 0
+                       : total_seconds(input.shapes[place], plan.shapes[place]) / plan.totals.seconds};
+}
+
+Result<WorkloadReport> report_workload(std::span<const InputFile> files, WorkloadQuery query,
+                                       const ParallelFor& run) {
+  auto input = read_workload(files, query);
+  if (!input) return fail(input.error());
+  auto plan = plan_workload(query.common.estimator, query.common.request, input->shapes,
+                            PlanDepth::nearby_sizes, run);
+  if (!plan) return fail(plan.error());
+  WorkloadReport report{.query = std::move(query), .input = *std::move(input), .plan = *std::move(plan)};
+  report.positions.resize(report.plan.order.size());
+  for (std::size_t position = 0; position < report.positions.size(); ++position)
+    report.positions[report.plan.order[position]] = position;
+  report.tuning = order_tuning(report.input.shapes, report.plan);
+  if (report.query.other) {
+    if (const auto planned = plan_other(report, run); !planned) return fail(planned.error());
+  }
+  if (!report.query.common.target) choose_cover(report, run);
+  return report;
+}
+
+void choose_cover(WorkloadReport& report, const ParallelFor& run) {
+  const auto timed = std::span(report.plan.order).first(static_cast<std::size_t>(report.plan.totals.shapes));
+  if (timed.empty() || report.family() == Family::library) return;
+  const Query& common = report.query.common;
+  report.cover = cover_workload(common.estimator, common.request, report.input.shapes, report.plan, timed,
+                                report.query.goal, run);
+}
+
+Result<Export> export_report(const WorkloadReport& report, const WorkloadQuery& query,
+                             const ParallelFor& run) {
+  const Query& common = query.common;
+  const ExportOptions options{.target = *common.target,
+                              .names = common.names,
+                              .tokens = common.tokens,
+                              .loss = common.max_loss,
+                              .several_files = common.several_files,
+                              .most_configs = common.given_top};
+  return export_workload(common.estimator, common.request, report.input.shapes, report.plan, options,
+                         query.goal, run);
+}
+
+std::string operand_types_text(const Problem& problem) {
+  if (problem.dtype == problem.b_dtype) return std::string(name_of(problem.dtype));
+  return fmt::format("{} by {}", name_of(problem.dtype), name_of(problem.b_dtype));
+}
+
+std::string work_text(const Problem& problem) {
+  return fmt::format("{}{}{}", problem.batch > 1 ? fmt::format("{} of ", problem.batch) : "",
+                     shape_text(problem),
+                     problem.groups > 1 ? fmt::format(" in {} groups", problem.groups) : "");
+}
+
+std::string workload_answer(const WorkloadReport& report) {
+  constexpr double kMostOfTheTime = 0.8;
+  const PlanTotals& totals = report.plan.totals;
+  const WorkloadRow first = report.row(0);
+  if (totals.shapes == 0) return "No shape has a time. " + first.plan.refusal->message;
+  std::string text = fmt::format("{} {} about {} on the {}.", count_of(totals.shapes, "shape"),
+                                 totals.shapes == 1 ? "takes" : "take", format_duration(totals.seconds),
+                                 report.query.common.estimator.gpu.name);
+  if (totals.shapes == 1) return text;
+  text += first.share < 0.01
+              ? " None holds 1% of that"
+              : fmt::format(" {} holds {:.0f}% of that", named_text(first.shape), first.share * 100);
+  const std::int64_t few = shapes_holding(report, kMostOfTheTime);
+  return text +
+         (few > 1 && few < totals.shapes ? fmt::format(", and the top {} hold 80%.", with_commas(few)) : ".");
+}
+
+std::string tuning_answer(const WorkloadReport& report) {
+  const TuningOrder& tuning = report.tuning;
+  if (tuning.basis == WorklistBasis::predicted)
+    return "With no measured times, tune in order of predicted time.";
+  if (tuning.basis == WorklistBasis::measured)
+    return fmt::format(
+        "The measured times add up to {}. They are not compared with predictions, so tune in order of "
+        "measured time.",
+        format_duration(tuning.measured_s));
+  if (tuning.order.empty())
+    return fmt::format("Every measured shape already runs as fast as the {} prediction.",
+                       name_of(report.family()));
+  return fmt::format("At the predicted times, about {} of the measured {} could be saved. Start with {}.",
+                     format_duration(tuning.saving_s), format_duration(tuning.measured_s),
+                     named_text(report.input.shapes[tuning.order.front()]));
+}
+
+std::string duel_answer(const WorkloadReport& report) {
+  const DeviceDuel& duel = report.duel;
+  const std::string& own = report.query.common.estimator.gpu.name;
+  const std::string& other = report.query.other->estimator.gpu.name;
+  if (duel.shapes == 0) return fmt::format("No shape has a time on both the {} and the {}.", own, other);
+  const bool is_faster = duel.other_s <= duel.seconds;
+  std::string text = fmt::format(
+      "The {} takes about {} against the {}'s {}: {:.2f} times as {}. It is the faster on {} of {}.", other,
+      format_duration(duel.other_s), own, format_duration(duel.seconds),
+      is_faster ? duel.seconds / duel.other_s : duel.other_s / duel.seconds, is_faster ? "fast" : "long",
+      with_commas(duel.faster_on_other), count_of(duel.shapes, "shape"));
+  if (const std::int64_t rest = std::ssize(report.input.shapes) - duel.shapes; rest > 0)
+    text += fmt::format(" Left out: {} that one of them cannot run.", count_of(rest, "shape"));
+  return text;
+}
+
+std::vector<std::string> workload_warnings(const WorkloadReport& report) {
+  std::vector<std::string> warnings = report.query.common.estimator.warnings;
+  if (report.query.other)
+    std::ranges::copy(report.query.other->estimator.warnings, std::back_inserter(warnings));
+  std::ranges::copy(report.input.warnings, std::back_inserter(warnings));
+  const std::int64_t timed = report.plan.totals.shapes;
+  if (const std::int64_t rest = std::ssize(report.input.shapes) - timed; rest > 0 && timed > 0) {
+    const WorkloadRow first = report.row(static_cast<std::size_t>(timed));
+    warnings.push_back(fmt::format("The total leaves out {} with no time, such as {}. {}",
+                                   count_of(rest, "shape"), work_text(first.shape.problem),
+                                   first.plan.refusal->message));
+  }
+  return warnings;
+}
+
+void write_in_order(std::size_t count, const std::function<std::string(std::size_t)>& text_of,
+                    const ParallelFor& run, const TextSink& sink) {
+  constexpr std::size_t kBatch = 4096;
+  std::vector<std::string> texts;
+  for (std::size_t first = 0; first < count; first += kBatch) {
+    texts.resize(std::min(kBatch, count - first));
+    run(texts.size(), [&](std::size_t i) { texts[i] = text_of(first + i); });
+    std::string joined;
+    for (const std::string& text : texts) joined += text;
+    sink(joined);
+  }
+}
+
+}  // namespace rooftile

@@ -1,0 +1,73 @@
+// A workload, planned: what its text, its JSON and its CSV all tell.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/commands/workload/input.hpp"
+#include "core/io/json_list.hpp"
+
+namespace rooftile {
+
+// One shape. A short-lived view: it owns nothing.
+struct WorkloadRow {
+  std::size_t position;  // By falling predicted time, from 0.
+  const WorkShape& shape;
+  const ShapePlan& plan;
+  const ShapePlan* other;    // On the second GPU; null if there is none.
+  const CoverChoice* cover;  // Null if no config of the cover serves it.
+  double share;              // Of the workload's predicted time.
+};
+
+struct WorkloadReport {
+  WorkloadQuery query;
+  WorkloadInput input;
+  WorkloadPlan plan;
+  std::vector<std::size_t> positions;  // Of each shape, in the plan's order.
+  TuningOrder tuning;
+  std::optional<WorkloadCover> cover;  // A library has none.
+  std::optional<WorkloadPlan> other;
+  DeviceDuel duel;
+  std::string command_line;
+
+  [[nodiscard]] Family family() const { return query.common.request.family; }
+  [[nodiscard]] WorkloadRow row(std::size_t position) const;
+};
+
+Result<WorkloadReport> report_workload(std::span<const InputFile> files, WorkloadQuery query,
+                                       const ParallelFor& run);
+
+// Chooses the cover again, for the query's goal.
+void choose_cover(WorkloadReport& report, const ParallelFor& run);
+
+// For the query's target, which is neither csv nor json.
+Result<Export> export_report(const WorkloadReport& report, const WorkloadQuery& query,
+                             const ParallelFor& run);
+
+// Sentences.
+std::string workload_answer(const WorkloadReport& report);
+std::string tuning_answer(const WorkloadReport& report);
+std::string duel_answer(const WorkloadReport& report);
+std::vector<std::string> workload_warnings(const WorkloadReport& report);
+
+// "fp8", "bf16 by int4"
+std::string operand_types_text(const Problem& problem);
+
+// "4096x4096x512", "8 of 64x64x128", "512x4096x7168 in 256 groups"
+std::string work_text(const Problem& problem);
+
+// Takes a long text a piece at a time, so that it is never whole in memory.
+// Gives `sink` the texts of 0 to `count`, in order. They are made in parallel, a batch at a time.
+void write_in_order(std::size_t count, const std::function<std::string(std::size_t)>& text_of,
+                    const ParallelFor& run, const TextSink& sink);
+
+// The rows at those positions. No spreadsheet takes a file's text in it for a formula.
+void write_workload_csv(const WorkloadReport& report, std::span<const std::size_t> positions,
+                        const ParallelFor& run, const TextSink& sink);
+
+}  // namespace rooftile

@@ -1,0 +1,24 @@
+// A profile as JSON: the files of data/devices, and what `calibrate` writes. docs/json.md gives the format.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "core/device/profile.hpp"
+#include "core/io/json.hpp"
+
+namespace rooftile {
+
+inline constexpr std::size_t kMaxProfileBytes = std::size_t{1} << 20;
+
+Error profile_too_long();
+
+// An error's field is the path at fault: "device.figures.sms.value".
+Result<Profile> read_profile(std::string_view json);
+
+// `read_profile` gives back an equal profile.
+std::string write_profile(const Profile& profile, JsonLayout layout = JsonLayout::indented);
+Json profile_json(const Profile& profile);
+
+}  // namespace rooftile

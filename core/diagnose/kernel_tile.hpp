@@ -1,0 +1,54 @@
+// What a GEMM library spells out in a kernel's name: the tile, and more of its config and its types.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "core/device/dtype.hpp"
+#include "core/ops/gemm/config.hpp"
+
+namespace rooftile {
+
+enum class TileLibrary : std::uint8_t { cutlass2, cutlass3, cublas, tensile, ck };
+constexpr auto enum_names(TileLibrary /*tag*/) {
+  return name_list("cutlass2", "cutlass3", "cublas", "tensile", "ck");
+}
+
+// Whether k is the contiguous dimension of each operand.
+struct OperandOrder {
+  bool a_k_major = true;
+  bool b_k_major = true;
+
+  bool operator==(const OperandOrder&) const = default;
+};
+
+// As the name has it. What the name leaves out is absent.
+struct NamedTile {
+  TileLibrary library = TileLibrary::cublas;
+  // The kernel computes the transposed product, as BLAS does: its block_m runs along a row-major n.
+  bool column_major = false;
+  int block_m = 0;
+  int block_n = 0;
+  std::optional<int> block_k;
+  std::optional<int> stages;
+  std::optional<int> warps;
+  std::optional<int> cluster_m;
+  std::optional<int> cluster_n;
+  std::optional<int> split_k;
+  std::optional<int> group_m;
+  Schedule schedule;  // With a plain main loop if the name gives none.
+  bool names_epilogue = false;
+  Instruction instruction;  // Its k is zero if the name gives only m and n.
+  std::optional<DType> dtype;
+  std::optional<DType> out_dtype;
+  bool half_accumulator = false;
+  bool mx_scales = false;
+  std::optional<OperandOrder> order;
+
+  bool operator==(const NamedTile&) const = default;
+};
+
+std::optional<NamedTile> read_tile(std::string_view kernel_name);
+
+}  // namespace rooftile

@@ -1,0 +1,42 @@
+// Reading the GEMMs of any file that lists or logs them. Its format is told by content.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/importers/shapes/record.hpp"
+#include "core/io/input_file.hpp"
+
+namespace rooftile {
+
+struct ShapeOptions {
+  bool column_major = false;  // Plain tables and lists hold BLAS calls.
+
+  // For a model's config.
+  std::vector<std::int64_t> tokens;  // A forward pass for each. If there are none, a usual few.
+  std::int64_t tensor_parallel = 1;
+  bool unfused = false;        // Projections that an inference server would merge stay apart.
+  std::optional<DType> dtype;  // A narrow one quantises a model that does not say how it is quantised.
+  bool has_bf16 = true;        // Without it, a bf16 model runs in fp16.
+  // The hf_quant_config.json beside it, where ModelOpt may have put the quantisation. Null if there is none.
+  const InputFile* quantisation = nullptr;
+};
+
+struct ShapeFile {
+  std::string_view format;  // "tunableop"
+  bool is_model = false;
+  bool read_quantisation = false;  // That of the options.
+  std::vector<std::string> notes;  // Sentences on what was assumed.
+  std::vector<std::string> warnings;
+};
+
+// Gives `sink` each record. Fails, with how to capture them, if the file has none.
+Result<ShapeFile> import_shapes(TextSource& source, const ShapeOptions& options, const RecordSink& sink);
+
+// Whether a file's first 64 KiB show that `import_shapes` will read it, or can say why not.
+bool is_workload(std::string_view opening);
+
+}  // namespace rooftile

@@ -1,0 +1,71 @@
+// One GEMM as a file gave it: in its own order, with its own words for the types, and not yet merged.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "core/ops/gemm/problem.hpp"
+#include "core/workload/weight_blocks.hpp"
+
+namespace rooftile {
+
+// What a file says of the GPU that its times come from.
+struct TimedOn {
+  std::string name;
+  std::string arch;
+  std::optional<std::int64_t> sms;
+
+  auto operator<=>(const TimedOn&) const = default;
+};
+
+// Text is as it was spelled, and empty where the file does not say.
+struct GemmRecord {
+  bool column_major = false;  // A BLAS call. Everything below is then in BLAS order.
+  std::int64_t m = 0;
+  std::int64_t n = 0;
+  std::int64_t k = 0;
+  std::int64_t batch = 1;
+  std::int64_t groups = 1;  // They share m in a row-major record; in a BLAS call, each has n columns.
+  std::string trans_a;      // "N" or "T". Of a row-major record, "T" is a column-major operand.
+  std::string trans_b;
+  std::string a_type;
+  std::string b_type;
+  std::string c_type;
+  std::string d_type;
+  std::string compute_type;
+  Scales scales = Scales::none;
+  bool accumulate = false;
+  std::optional<WeightBlocks> blocks;  // Of a model's layer.
+
+  std::int64_t calls = 1;
+  std::optional<double> seconds;  // Of one call.
+  std::string unread_time;        // What stood in its place, if that is no number.
+  bool is_trial = false;          // One of a tuner's tries, of which only the fastest would be used.
+  TimedOn timed_on;
+  std::string kernel;
+  bool in_kernel_order = false;  // Once it is row-major, its m and n are those of the kernel's tile.
+
+  std::string label;         // A layer's or an operator's name.
+  std::string id_csv_entry;  // A run sheet's own columns.
+  std::string id_run;
+};
+
+// Gets every record in order, or the reason that it could not be read, as a sentence. An error that it
+// returns stops the reading. A model's layers have line 0.
+using RecordSink = std::function<Result<void>(std::int64_t line, const Result<GemmRecord>& record)>;
+
+// What fills the gaps of a record.
+struct RecordDefaults {
+  DType dtype = DType::bf16;
+  Layout layout = Layout::rc;
+};
+
+// The row-major problem, validated. Fails on a type or a transpose that is not modelled.
+Result<Problem> problem_of(const GemmRecord& record, const RecordDefaults& defaults);
+
+// A row-major record that `problem_of` turns back into the same problem.
+GemmRecord record_of(const Problem& problem);
+
+}  // namespace rooftile

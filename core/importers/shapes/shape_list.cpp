@@ -1,0 +1,212 @@
+// Shapes as people jot them down: "4096x4096x4096 fp8", "512 1024 64", "(8, 4096, 4096)," or "M=1 N=2 K=3".
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <optional>
+#include <utility>
+
+#include "core/importers/shapes/fields.hpp"
+#include "core/importers/shapes/formats.hpp"
+#include "core/importers/shapes/words.hpp"
+#include "core/ops/gemm/problem.hpp"
+
+namespace rooftile::shapes {
+namespace {
+
+constexpr std::string_view kSeparators = " \t,;|()[]\"'`";
+
+// Without its comment and bullet, and with each shape or NAME=VALUE as one word.
+std::string tidy(std::string_view line) {
+  line = trim(line.substr(0, std::min(line.find('#'), line.find("//"))));
+  for (const std::string_view bullet : {"- ", "* ", "\u2022 "}) {
+    if (line.starts_with(bullet)) line.remove_prefix(bullet.size());
+  }
+  std::string text(line);
+  replace_all(text, "\u00a0", " ");
+  for (const std::string_view times : {"\u00d7", "*", " X ", " x "}) replace_all(text, times, "x");
+  for (const std::string_view equals : {" = ", ": "}) replace_all(text, equals, "=");
+  return text;
+}
+
+bool is_shape(std::string_view word) {
+  return word.find_first_not_of("0123456789xX_.-") == std::string_view::npos &&
+         words_of(word, "xX").size() >= 3;
+}
+
+// "4,096x4,096x512" is one shape, whereas "1x2x3,128x5x6" is two.
+bool is_grouped_shape(std::string_view word) {
+  const auto sizes = words_of(word, "xX");
+  return sizes.size() == 3 &&
+         std::ranges::all_of(sizes, [](auto size) { return parse_integer(size, "").has_value(); });
+}
+
+// "fp6" is a type that is not modelled, and no layer's name.
+bool looks_like_type(std::string_view folded) {
+  const std::size_t digits = folded.find_first_of("0123456789");
+  const auto stems = name_list("fp", "bf", "int", "uint", "float", "complex", "mxfp");
+  return digits != std::string_view::npos && std::ranges::count(stems, folded.substr(0, digits)) > 0;
+}
+
+// What stands beside a shape: a type, a layout, NAME=VALUE, a count of calls, or a name.
+void read_remark(std::string_view word, Fields& fields) {
+  const std::size_t equals = word.find('=');
+  const std::string folded = fold_name(word);
+  if (equals != std::string_view::npos) {
+    const auto field = field_named(word.substr(0, equals));
+    if (field) fields[*field] = word.substr(equals + 1);
+    if (!field && is_shape(word.substr(equals + 1))) {
+      fields[Field::label] = word.substr(0, equals);
+      fields[Field::shape] = word.substr(equals + 1);
+    }
+  } else if (is_digits(word)) {
+    fields[Field::calls] = word;
+  } else if (word.size() > 1 && (parse_dtype(word) || looks_like_type(folded))) {
+    fields[Field::type] = word;
+  } else if (find_name<Layout>(word) ||
+             (folded.size() == 2 && folded.find_first_not_of("nt") == std::string::npos)) {
+    fields[Field::layout] = word;
+  } else {
+    fields[Field::label] += fmt::format("{}{}", fields[Field::label].empty() ? "" : " ", word);
+  }
+}
+
+class ListReader {
+ public:
+  // The shapes of one line. A line that says nothing has none; one that cannot be read has one, with no
+  // sizes.
+  std::vector<Fields> read(std::string_view line) {
+    std::vector<Fields> shapes;
+    if (trim(line).starts_with('#')) read_comment(trim(line).substr(1));
+    std::string text = tidy(line);
+    // "[(1, 2, 3), (4, 5, 6)]"
+    for (const std::string_view between : {"), (", "),(", "], [", "],["}) replace_all(text, between, "\n");
+    for (const std::string_view part : words_of(text, "\n"))
+      std::ranges::move(read_part(part), std::back_inserter(shapes));
+    return shapes;
+  }
+
+ private:
+  // "# N K M" is a header, though a phrase that mentions them is not. "# M N K" says nothing new.
+  void read_comment(std::string_view comment) {
+    const auto words = words_of(comment, kSeparators);
+    FieldColumns header(Cells(words.begin(), words.end()));
+    if (header.places().size() != words.size() || !header.has_sizes() || !header.has(Field::m) ||
+        fold_name(comment) == "mnk")
+      return;
+    columns_ = std::move(header);
+    column_count_ = words.size();
+  }
+
+  [[nodiscard]] Fields read_row(const Cells& cells) const {
+    Fields fields = columns_->fields_of(cells);
+    for (std::size_t extra = column_count_; extra < cells.size(); ++extra) {
+      if (!is_digits(cells[extra])) read_remark(cells[extra], fields);
+    }
+    return fields;
+  }
+
+  std::vector<Fields> read_part(std::string_view text) {
+    const auto words =
+        is_grouped_shape(text) ? std::vector<std::string_view>{text} : words_of(text, kSeparators);
+    if (fold_name(text).empty()) return {};
+    const Cells cells(words.begin(), words.end());
+    if (std::ranges::none_of(words,
+                             [](auto word) { return word.find_first_of("0123456789") != word.npos; })) {
+      if (FieldColumns header(cells); header.has_sizes()) {
+        if (!header.has(Field::m)) return {};
+        columns_ = std::move(header);
+        column_count_ = cells.size();
+        return {};
+      }
+    }
+    const auto is_whole_shape = [&](std::string_view word) {
+      return is_shape(word) || is_grouped_shape(word);
+    };
+    if (columns_ && std::ranges::none_of(words, is_whole_shape)) return {read_row(cells)};
+    if (std::ranges::none_of(words, is_whole_shape)) return read_sizes(words);
+
+    std::vector<Fields> shapes(1);
+    for (const std::string_view word : words) {
+      if (!is_whole_shape(word)) {
+        read_remark(word, shapes.back());
+        continue;
+      }
+      if (!shapes.back()[Field::shape].empty()) shapes.emplace_back();
+      shapes.back()[Field::shape] = word;
+    }
+    return shapes;
+  }
+
+  // Three bare numbers. More could be a batch, a count or a time, and beside a phrase they could be anything.
+  static std::vector<Fields> read_sizes(const std::vector<std::string_view>& words) {
+    std::vector<std::string_view> sizes;
+    Fields fields;
+    for (const std::string_view word : words) {
+      if (word.find_first_not_of("0123456789.-") == std::string_view::npos) {
+        sizes.push_back(word);
+      } else {
+        read_remark(word, fields);
+      }
+    }
+    if (sizes.size() == 3 && fields[Field::m].empty() && !contains(fields[Field::label], " "))
+      fields[Field::shape] = fmt::format("{}x{}x{}", sizes[0], sizes[1], sizes[2]);
+    return {fields};
+  }
+
+  std::optional<FieldColumns> columns_;
+  std::size_t column_count_ = 0;
+};
+
+bool has_sizes(const Fields& fields) { return !fields[Field::shape].empty() || !fields[Field::k].empty(); }
+
+// A list's lines among a log's. Any log may mention a tile, so the line must open with its MxNxK.
+class ListedShapeReader : public LogReader {
+ public:
+  bool read(std::string_view line, std::int64_t number, LogRecords& found) override {
+    std::string_view rest = trim(line);
+    if (!is_grouped_shape(take_until(rest, " \t"))) return false;
+    for (const Fields& fields : ListReader().read(line))
+      found.push_back({.line = number, .record = read_record(fields, false, {.certain = false})});
+    return true;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<LogReader> listed_shape_reader() { return std::make_unique<ListedShapeReader>(); }
+
+// Most lines must be shapes, since any log may mention a tile.
+bool is_list(std::string_view opening) {
+  constexpr std::size_t kLongestLabel = 40;
+  constexpr int kTitleLines = 3;
+  ListReader reader;
+  int shapes = 0;
+  int others = 0;
+  for (const std::string_view line : words_of(opening, "\n")) {
+    for (const Fields& fields : reader.read(line)) {
+      const bool is_sized = has_sizes(fields) && fields[Field::label].size() <= kLongestLabel;
+      ++(is_sized && (contains(line, "x") || read_record(fields, false)) ? shapes : others);
+    }
+  }
+  return shapes > 0 && others <= shapes + kTitleLines;
+}
+
+Result<ShapeFile> read_list(TextSource& source, const ShapeOptions& options, const RecordSink& sink) {
+  ListReader reader;
+  for (std::string line;;) {
+    const auto more = source.next_line(line);
+    if (!more) return fail(more.error());
+    if (!*more) return ShapeFile{.format = "list"};
+    for (const Fields& fields : reader.read(line)) {
+      const auto record =
+          has_sizes(fields)
+              ? read_record(fields, options.column_major, {.certain = false})
+              : skip(fmt::format("{} is not a shape. Write MxNxK, or name the columns in a header.",
+                                 quote(trim(line))));
+      if (const auto taken = sink(source.line_number(), record); !taken) return fail(taken.error());
+    }
+  }
+}
+
+}  // namespace rooftile::shapes

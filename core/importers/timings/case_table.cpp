@@ -1,0 +1,114 @@
+#include "core/importers/timings/case_table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+namespace rooftile {
+namespace {
+
+// The most particular comes first: every one of these has m, n and k.
+constexpr std::array kFormats{&kCutlassProfilerFormat, &kPlainTableFormat};
+
+constexpr std::size_t kMaxListedLines = 5;
+constexpr std::size_t kMaxNotes = 10;
+
+}  // namespace
+
+Result<CaseTable> recognise_cases(std::string_view opening) {
+  for (const CaseFormat* format : kFormats) {
+    if (auto header = find_header(opening, format->is_header))
+      return CaseTable{.format = format, .header = *std::move(header)};
+  }
+  const std::string_view text = trim(opening);
+  return fail(
+      ErrorCode::unknown_format, "",
+      fmt::format("{}. Give a CSV file with a header such as m,n,k,block_m,block_n,block_k,time_us, or one "
+                  "from the CUTLASS profiler.",
+                  text.empty() ? "The file is empty"
+                               : fmt::format("No header names the columns m, n and k; the first line is {}",
+                                             quote(text.substr(0, text.find('\n'))))));
+}
+
+void RowNotes::add(std::int64_t line, std::string_view what, std::string_view why) {
+  auto note = std::ranges::find(notes_, why, &Note::why);
+  if (note == notes_.end()) {
+    if (notes_.size() == kMaxNotes) {
+      ++other_rows_;
+      return;
+    }
+    note = notes_.insert(note, {.what = std::string(what), .why = std::string(why)});
+  }
+  ++note->rows;
+  if (note->lines.size() < kMaxListedLines) note->lines.push_back(std::to_string(line));
+}
+
+std::vector<std::string> RowNotes::sentences() const {
+  std::vector<std::string> sentences;
+  for (const Note& note : notes_) {
+    std::vector<std::string> lines = note.lines;
+    if (std::cmp_greater(note.rows, lines.size())) lines.emplace_back("more");
+    sentences.push_back(fmt::format("{} {} (line{} {}). {}", count_of(note.rows, "row"), note.what,
+                                    note.rows == 1 ? "" : "s", join_choices(lines, "and"), note.why));
+  }
+  if (other_rows_ > 0)
+    sentences.push_back(fmt::format("Notes on {} more are left out.", count_of(other_rows_, "row")));
+  return sentences;
+}
+
+Result<void> visit_cases(TextSource& source, const CaseTable& table, const Settings& defaults, const Gpu& gpu,
+                         RowNotes& notes, const CaseVisitor& visit) {
+  const auto read_case = table.format->make_reader(table.header, defaults, gpu);
+  if (!read_case) return fail(read_case.error());
+  TableReader reader(source, table.header);
+  for (Cells row;;) {
+    const auto more = reader.next_row(row);
+    if (!more) return fail(more.error());
+    if (!*more) return {};
+    const auto read = is_total_row(row) ? set_aside(std::string(kTotalRowReason)) : (*read_case)(row);
+    if (read && !read->conversion.empty()) notes.add(reader.line(), "converted", read->conversion);
+    if (const auto done = visit(row, read, reader.line()); !done)
+      return fail(at_line(reader.line(), done.error()));
+  }
+}
+
+tl::unexpected<Error> set_aside(std::string why) {
+  return fail(ErrorCode::unsupported_type, "", std::move(why));
+}
+
+Result<double> read_time(std::string_view cell, std::string_view column, double unit_s, NumberStyle style) {
+  // A spreadsheet's error, such as #DIV/0!, is a failed run too.
+  const auto time = is_absent(cell) || cell.starts_with('#') ? 0.0 : parse_real(cell, column, style);
+  if (!time) return fail(time.error());
+  if (*time == 0 || !std::isfinite(*time))
+    return set_aside(fmt::format("{} is empty, zero or infinite.", column));
+  const double seconds = *time * unit_s;
+  constexpr double kShortestS = 1e-12;
+  constexpr double kLongestS = 1e9;
+  if (seconds >= kShortestS && seconds <= kLongestS) return seconds;
+  return fail(ErrorCode::bad_input, std::string(column),
+              fmt::format("{} is {}, which no run can take. Leave it empty for a run that failed.", column,
+                          quote(cell)));
+}
+
+Result<void> read_parameter(Pins& pins, Parameter parameter, std::string_view cell, NumberStyle style) {
+  if (is_absent(cell)) return {};
+  if (field_of(parameter) == nullptr) return set_parameter(pins, parameter, cell);
+  const auto value = parse_integer(cell, name_of(parameter), style);
+  if (!value) return fail(value.error());
+  return set_parameter(pins, parameter, std::to_string(*value));
+}
+
+Problem transposed(Problem problem) {
+  std::swap(problem.m, problem.n);
+  std::swap(problem.dtype, problem.b_dtype);
+  if (problem.layout == Layout::rr || problem.layout == Layout::cc) {
+    problem.layout = problem.layout == Layout::rr ? Layout::cc : Layout::rr;
+  }
+  return problem;
+}
+
+}  // namespace rooftile

@@ -1,0 +1,83 @@
+// Tables whose rows each hold a problem, a config and perhaps a measured time. A format is a file and a line
+// of the list in case_table.cpp.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/commands/settings.hpp"
+#include "core/io/table.hpp"
+#include "core/search/rank.hpp"
+
+namespace rooftile {
+
+struct TableCase {
+  RankRequest request;
+  Config config;  // Zeros where the row gives none.
+  // An `unsupported_type` error here, or in place of the case, sets the row aside. Any other stops the
+  // reading.
+  Result<double> seconds;
+  std::string_view conversion;  // A sentence in static storage, if the row was changed to our conventions.
+};
+
+using CaseReader = std::function<Result<TableCase>(const Cells& row)>;
+
+struct CaseFormat {
+  std::string_view name;
+  bool (*is_header)(const TableHeader& header);
+  // `defaults` fill what a row leaves out. All three must outlive the reader.
+  Result<CaseReader> (*make_reader)(const TableHeader& header, const Settings& defaults, const Gpu& gpu);
+};
+
+extern const CaseFormat kCutlassProfilerFormat;
+extern const CaseFormat kPlainTableFormat;
+
+struct CaseTable {
+  const CaseFormat* format = nullptr;
+  TableHeader header;
+};
+
+Result<CaseTable> recognise_cases(std::string_view opening);
+
+// Gathers what happened to rows into a few sentences: "3 rows skipped (lines 4, 9 and 12): the time is 0."
+class RowNotes {
+ public:
+  void add(std::int64_t line, std::string_view what, std::string_view why);
+  [[nodiscard]] std::vector<std::string> sentences() const;
+
+ private:
+  struct Note {
+    std::string what;
+    std::string why;
+    std::int64_t rows = 0;
+    std::vector<std::string> lines;  // The first few.
+  };
+  std::vector<Note> notes_;
+  std::int64_t other_rows_ = 0;
+};
+
+// Calls `visit` on each row in order, and puts the line's number in front of any error that it returns.
+using CaseVisitor = std::function<Result<void>(Cells& row, const Result<TableCase>& read, std::int64_t line)>;
+Result<void> visit_cases(TextSource& source, const CaseTable& table, const Settings& defaults, const Gpu& gpu,
+                         RowNotes& notes, const CaseVisitor& visit);
+
+// For the formats' readers.
+
+// The error that sets a row aside. `why` is a sentence.
+tl::unexpected<Error> set_aside(std::string why);
+
+// A time in units of `unit_s`. One that is empty, zero or not finite sets the row aside, as a failed run
+// leaves those.
+Result<double> read_time(std::string_view cell, std::string_view column, double unit_s, NumberStyle style);
+
+// Sets a parameter from a cell, unless it is absent.
+Result<void> read_parameter(Pins& pins, Parameter parameter, std::string_view cell, NumberStyle style);
+
+// The row-major problem that a problem with a column-major C is: C^T = B^T A^T.
+Problem transposed(Problem problem);
+
+}  // namespace rooftile

@@ -1,0 +1,70 @@
+#include "core/importers/timings/timings.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "core/importers/timings/case_table.hpp"
+
+namespace rooftile {
+namespace {
+
+Result<Timing> timing_of(const TableCase& row, const Gpu& gpu) {
+  if (!row.seconds) return fail(row.seconds.error());
+  const RankRequest& request = row.request;
+  const Job job{.gpu = gpu, .problem = request.problem, .kernel = request.kernel};
+  if (const auto possible = check_timed_gpu(job, request.family); !possible)
+    return set_aside(possible.error().message);
+  return Timing{.family = request.family,
+                .problem = request.problem,
+                .kernel = request.kernel,
+                .config = row.config,
+                .seconds = *row.seconds};
+}
+
+// A kernel that was timed did launch, so either the family's rules are too narrow or the GPU is another.
+std::string doubt_about(const Timing& timing, const Gpu& gpu) {
+  if (timing.family == Family::library) return {};
+  const Job job{.gpu = gpu, .problem = timing.problem, .kernel = timing.kernel};
+  const FamilyRules& rules = rules_of(timing.family);
+  if (rules.check_support(job)) {
+    const Config config = rules.complete(job, timing.config);
+    if (judge_fit(job, config, rules.resources(job, config)) != Verdict::fails) return {};
+  }
+  return fmt::format(
+      "The {} family, as modelled, has no such kernel for the {}. Check that it is the GPU that was timed.",
+      name_of(timing.family), gpu.name);
+}
+
+}  // namespace
+
+Result<TimingFile> import_timings(TextSource& source, const Settings& defaults, const Gpu& gpu) {
+  const auto table = recognise_cases(source.opening());
+  if (!table) return fail(table.error());
+
+  TimingFile file{.format = std::string(table->format->name)};
+  RowNotes notes;
+  const auto keep = [&](Cells& /*row*/, const Result<TableCase>& read, std::int64_t line) -> Result<void> {
+    const auto timing = read.and_then([&](const TableCase& row) { return timing_of(row, gpu); });
+    if (timing) {
+      file.timings.push_back(*timing);
+      if (const std::string doubt = doubt_about(*timing, gpu); !doubt.empty())
+        notes.add(line, "kept in doubt", doubt);
+      return {};
+    }
+    if (timing.error().code != ErrorCode::unsupported_type) return fail(timing.error());
+    ++file.rows_skipped;
+    notes.add(line, "skipped", timing.error().message);
+    return {};
+  };
+  if (const auto done = visit_cases(source, *table, defaults, gpu, notes, keep); !done)
+    return fail(done.error());
+
+  file.warnings = notes.sentences();
+  if (!file.timings.empty()) return file;
+  if (file.rows_skipped == 0)
+    return fail(ErrorCode::bad_input, "", "The table has a header and no rows. Add a row for each timing.");
+  return fail(ErrorCode::bad_input, "",
+              fmt::format("No row holds a usable timing. {}", fmt::join(file.warnings, " ")));
+}
+
+}  // namespace rooftile

@@ -1,0 +1,44 @@
+#include "core/io/input_file.hpp"
+
+#include <memory>
+#include <utility>
+
+#include "core/base/escapes.hpp"
+#include "core/io/binary_files.hpp"
+#include "core/io/json_fields.hpp"
+
+namespace rooftile {
+
+Result<TextSource> InputFile::open_text() const {
+  return open().and_then(TextSource::open).map_error([&](Error error) {
+    if (error.code == ErrorCode::unknown_format)
+      error.message = advice_for_file(std::move(error.message), name);
+    return error;
+  });
+}
+
+Error InputFile::blame(Error error) const {
+  if (!name.empty()) error.message = harmless(name, true) + ": " + error.message;
+  return error;
+}
+
+InputFile memory_file(std::string name, std::string bytes) {
+  const auto kept = std::make_shared<const std::string>(std::move(bytes));
+  const auto open = [kept]() -> Result<ByteSource> {
+    return [kept, source = memory_source(*kept)](std::span<char> buffer) { return source(buffer); };
+  };
+  return {.name = std::move(name), .open = open};
+}
+
+std::vector<InputFile> requested_files(JsonFields& fields, std::span<const InputFile> streamed) {
+  std::vector<InputFile> files(streamed.begin(), streamed.end());
+  for (JsonFields& file : fields.objects("files")) {
+    std::string name = file.optional_text("name");
+    files.push_back(memory_file(std::move(name), file.text("text")));
+    file.refuse_others();
+  }
+  if (fields.has("text")) files.push_back(memory_file("", fields.text("text")));
+  return files;
+}
+
+}  // namespace rooftile

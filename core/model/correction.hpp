@@ -1,0 +1,136 @@
+// The learned correction: a small network that scales the physical model's three kinds of time.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "core/model/features.hpp"
+
+namespace rooftile {
+
+inline constexpr std::size_t kMaxUnits = 96;
+// A layer's outputs are computed this many at a time, so its width is a multiple.
+inline constexpr std::size_t kUnitGroup = 4;
+
+// The last layer's outputs.
+enum class Head : std::uint8_t { sm, dram, launch, spread };
+inline constexpr std::size_t kHeads = 4;
+
+struct Layer {
+  std::vector<float> weights;  // Input by input: that of input i to output o is at i * outputs + o.
+  std::vector<float> biases;   // One an output.
+};
+
+struct Correction {
+  // Every multiplier lies between 1 / bound and bound.
+  float bound = 1;
+  // The least and greatest of each feature in training: the problem's, then the kernel's.
+  std::array<float, kFeatures> low{}, high{};
+  // With rectified units between. The first layer takes the features less the middles of their ranges.
+  std::vector<Layer> layers;
+};
+
+// The correction is at half strength this far outside the trained ranges, in doublings summed over features.
+inline constexpr float kHalfStrengthDistance = 4;
+
+// The first layer's sums over the problem's features, which all candidates share.
+struct ProblemContext {
+  std::array<float, kMaxUnits> sums{};
+  float distance = 0;
+};
+
+ROOFTILE_INLINE ProblemContext prepare_context(const Correction& correction, const Situation& situation) {
+  const Layer& first = correction.layers.front();
+  const std::size_t width = first.biases.size();
+  const ProblemFeatures features = problem_features(situation);
+  ProblemContext context;
+  // No timing has mixed operands, and no feature would show them as new.
+  if (situation.a.converted || situation.b.converted) context.distance = 3 * kHalfStrengthDistance;
+  std::ranges::copy(first.biases, context.sums.begin());
+  for (std::size_t i = 0; i < kProblemFeatures; ++i) {
+    const float inside = std::clamp(features[i], correction.low[i], correction.high[i]);
+    context.distance += __builtin_fabsf(features[i] - inside);
+    const float input = inside - ((correction.low[i] + correction.high[i]) / 2);
+    for (std::size_t o = 0; o < width; ++o) context.sums[o] += input * first.weights[(i * width) + o];
+  }
+  return context;
+}
+
+using Units = std::array<Lanes, kMaxUnits>;
+
+template <std::size_t kGroup>
+ROOFTILE_INLINE void sum_units(const Lanes* inputs, std::size_t count, const float* weights,
+                               std::size_t width, const float* biases, Lanes* outputs) {
+  std::array<Lanes, kGroup> sums;
+#pragma GCC unroll 8
+  for (std::size_t o = 0; o < kGroup; ++o) sums[o] = biases[o];
+  for (std::size_t i = 0; i < count; ++i) {
+#pragma GCC unroll 8
+    for (std::size_t o = 0; o < kGroup; ++o) sums[o] = sums[o] + inputs[i] * weights[(i * width) + o];
+  }
+#pragma GCC unroll 8
+  for (std::size_t o = 0; o < kGroup; ++o) outputs[o] = sums[o];
+}
+
+ROOFTILE_INLINE void apply_layer(const Lanes* inputs, std::size_t count, const float* weights,
+                                 std::size_t width, const float* biases, Units& outputs) {
+  std::size_t o = 0;
+  for (; o + (2 * kUnitGroup) <= width; o += 2 * kUnitGroup) {
+    sum_units<2 * kUnitGroup>(inputs, count, weights + o, width, biases + o, &outputs[o]);
+  }
+  if (o < width) sum_units<kUnitGroup>(inputs, count, weights + o, width, biases + o, &outputs[o]);
+}
+
+// Takes any number to between 1 / bound and bound, and 0 to 1. A `strength` under 1 narrows that.
+ROOFTILE_INLINE Lanes bounded(const Lanes& output, float bound, const Lanes& strength) {
+  const Lanes lean = ((bound - 1) / (bound + 1)) * strength * output;
+  const Lanes norm = sqrt(1 + output * output);
+  return (norm + lean) / (norm - lean);
+}
+
+// The range of a time can be this many times wider or narrower than the usual one.
+inline constexpr float kSpreadBound = 8;
+
+struct Corrected {
+  Multipliers multipliers;
+  Lanes spread_output;  // For `bounded`, with kSpreadBound.
+  Lanes distance;       // Outside the trained ranges.
+};
+
+ROOFTILE_INLINE Corrected correct(const Correction& correction, const ProblemContext& context, float strength,
+                                  const KernelFeatures& features) {
+  Units inputs;  // Each is written before it is read.
+  Units outputs;
+  Lanes distance = context.distance;
+  for (std::size_t i = 0; i < kKernelFeatures; ++i) {
+    const float low = correction.low[kProblemFeatures + i];
+    const float high = correction.high[kProblemFeatures + i];
+    const Lanes inside = min(max(features[i], low), high);
+    distance = distance + max(features[i] - inside, inside - features[i]);
+    inputs[i] = inside - ((low + high) / 2);
+  }
+
+  const Layer& first = correction.layers.front();
+  std::size_t width = first.biases.size();
+  apply_layer(inputs.data(), kKernelFeatures, &first.weights[kProblemFeatures * width], width,
+              context.sums.data(), outputs);
+  for (std::size_t depth = 1; depth < correction.layers.size(); ++depth) {
+    const Layer& layer = correction.layers[depth];
+    for (std::size_t i = 0; i < width; ++i) inputs[i] = max(outputs[i], 0);
+    apply_layer(inputs.data(), width, layer.weights.data(), layer.biases.size(), layer.biases.data(),
+                outputs);
+    width = layer.biases.size();
+  }
+
+  const Lanes far = distance * (1 / kHalfStrengthDistance);
+  const Lanes faded = strength / (1 + far * far);
+  return {
+      .multipliers = {.sm = bounded(outputs[static_cast<std::size_t>(Head::sm)], correction.bound, faded),
+                      .dram = bounded(outputs[static_cast<std::size_t>(Head::dram)], correction.bound, faded),
+                      .launch =
+                          bounded(outputs[static_cast<std::size_t>(Head::launch)], correction.bound, faded)},
+      .spread_output = outputs[static_cast<std::size_t>(Head::spread)],
+      .distance = distance};
+}
+
+}  // namespace rooftile

@@ -1,0 +1,25 @@
+// A GPU together with the model's constants for it.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/device/gpu.hpp"
+
+namespace rooftile {
+
+struct Model;    // The fitted constants: core/model/model.hpp.
+struct Tunings;  // Those that apply to one GPU.
+
+struct Estimator {
+  Gpu gpu;
+  std::string model_version;
+  std::vector<std::string> warnings;  // Such as a calibration that was ignored.
+  std::shared_ptr<const Tunings> tunings;
+};
+
+// Make one for a device and keep it: it is immutable, and threads may share it. `model` must outlive it.
+Result<Estimator> make_estimator(const Profile& profile, const Model& model);
+
+}  // namespace rooftile

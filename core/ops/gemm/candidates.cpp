@@ -1,0 +1,318 @@
+#include "core/ops/gemm/candidates.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+#include <set>
+#include <tuple>
+
+#include "core/base/lists.hpp"
+#include "core/model/scorer.hpp"
+#include "core/ops/gemm/closed_form.hpp"
+#include "core/ops/gemm/triton_config.hpp"
+
+namespace rooftile {
+namespace {
+
+constexpr std::int32_t kMaxReservedBytes = 1 << 24;
+
+bool agree(const Config& config, const Config& pinned, Parameter parameter) {
+  if (parameter == Parameter::schedule) return config.schedule == pinned.schedule;
+  if (parameter != Parameter::instruction) return config.*field_of(parameter) == pinned.*field_of(parameter);
+  const Instruction& wanted = pinned.instruction;
+  return config.instruction.m == wanted.m && config.instruction.n == wanted.n &&
+         (wanted.k == 0 || config.instruction.k == wanted.k);
+}
+
+// Keeps the configs that meet the pins. A value that the family does not list is written into those that
+// remain.
+void apply_pins(const Job& job, const FamilyRules& rules, const Pins& pins, std::vector<Config>& configs) {
+  bool overwritten = false;
+  for (const Parameter parameter : all_of<Parameter>()) {
+    if (!pins.given[parameter]) continue;
+    const auto differs = [&](const Config& config) { return !agree(config, pins.values, parameter); };
+    if (std::ranges::all_of(configs, differs)) {
+      for (Config& config : configs) copy_parameter(pins.values, parameter, config);
+      overwritten = true;
+    } else {
+      std::erase_if(configs, differs);
+    }
+  }
+  if (!overwritten) return;
+  // Stages and warps that were listed for another tile may not suit this one, so the family's own choice
+  // joins them.
+  for (std::size_t i = 0, listed = configs.size(); i < listed; ++i) {
+    Config open = configs[i];
+    open.stages = pins.values.stages;
+    open.warps = pins.values.warps;
+    configs.push_back(rules.complete(job, open));
+  }
+  std::ranges::sort(configs);
+  configs.erase(std::ranges::unique(configs).begin(), configs.end());
+}
+
+// Tells the configs that the closed form cannot judge. What the user pinned is offered all the same.
+class ClosedFormFilter {
+ public:
+  ClosedFormFilter(const Job& job, const Pins& pins)
+      : model_(job),
+        least_stages_(job.gpu.arch.vendor == Vendor::nvidia && !pins.given[Parameter::stages]
+                          ? kClosedFormLeastStages
+                          : 1),
+        any_split_(pins.given[Parameter::split_k]),
+        any_cluster_(pins.given[Parameter::cluster_m] || pins.given[Parameter::cluster_n]) {}
+
+  [[nodiscard]] bool offers(const Config& config) const {
+    if (config.stages < least_stages_ || (config.split_k > 1 && !any_split_)) return false;
+    const bool multicasts =
+        config.cluster_m * config.cluster_n > 1 && config.schedule.mainloop != Mainloop::two_sm;
+    return !multicasts || any_cluster_ || !model_.has_one_wave(config);
+  }
+
+ private:
+  ClosedForm model_;
+  int least_stages_;
+  bool any_split_;
+  bool any_cluster_;
+};
+
+// Not yet checked to fit, nor packed.
+Result<Candidates> list_configs(const Job& job, const RankRequest& request) {
+  const FamilyRules& rules = rules_of(request.family);
+  if (auto valid = validate(request); !valid) return fail(valid.error());
+  if (auto types = check_types(job.gpu, job.problem); !types) return fail(types.error());
+  if (auto support = rules.check_support(job); !support) return fail(support.error());
+  if (request.family == Family::library && !request.pins.empty()) {
+    return fail(ErrorCode::bad_input, "pins",
+                "A library chooses its own tile, so nothing can be pinned. Remove the pins, or choose "
+                "another family.");
+  }
+  constexpr std::size_t kUsualCount = 256;
+  std::vector<Config> configs;
+  configs.reserve(kUsualCount);
+  rules.list(job, configs);
+  if (configs.empty()) configs.push_back(rules.complete(job, {}));
+  const Pins pins = with_triton_defaults(request.pins, job.kernel.triton_release);
+  std::vector<Config> splitting;
+  if (request.family == Family::triton && !request.split_k && !pins.given[Parameter::split_k]) {
+    const auto splits = [](const Config& config) { return config.split_k > 1; };
+    std::ranges::copy_if(configs, std::back_inserter(splitting), splits);
+    std::erase_if(configs, splits);
+  }
+  if (!pins.empty()) apply_pins(job, rules, pins, configs);
+  return Candidates{.configs = std::move(configs), .splitting = std::move(splitting)};
+}
+
+// Explains the failure of the config that comes nearest to fitting.
+tl::unexpected<Error> refuse_all(const Job& job, const RankRequest& request,
+                                 const std::vector<Config>& configs) {
+  const Config& nearest = *std::ranges::min_element(configs, {}, [&](const Config& config) {
+    const Resources resources = rules_of(request.family).resources(job, config);
+    return std::pair(resources.broken_rule != nullptr, resources.shared_bytes);
+  });
+  const bool pinned = !request.pins.empty();
+  const char* field = job.kernel.reserved_shared_bytes > 0 ? "reserved_shared_bytes" : "family";
+  return fail(ErrorCode::no_candidate, pinned ? "pins" : field,
+              fmt::format("No {} config{} can launch on the {}. The nearest is {}: {}.",
+                          name_of(request.family), pinned ? " with these pins" : "", job.gpu.name,
+                          config_text(nearest), explain_fit(job, request.family, nearest).reason));
+}
+
+// Keeps, in place, the configs that are `wanted` and do not fail, and shows each to `on_kept`. At least one
+// must be wanted.
+template <class Wanted, class OnKept>
+Result<Candidates> keep_fitting(const Job& job, const RankRequest& request, std::vector<Config> configs,
+                                Wanted wanted, OnKept on_kept) {
+  const auto resources_of = rules_of(request.family).resources;
+  Config* next = configs.data();
+  std::int64_t dropped = 0;
+  for (const Config& config : configs) {
+    if (!wanted(config)) continue;
+    const Resources resources = resources_of(job, config);
+    if (judge_fit(job, config, resources) == Verdict::fails) {
+      ++dropped;
+      continue;
+    }
+    on_kept(config, resources);
+    if (next != &config) *next = config;
+    ++next;
+  }
+  if (next == configs.data()) return refuse_all(job, request, configs);
+  configs.resize(static_cast<std::size_t>(next - configs.data()));
+  return Candidates{.configs = std::move(configs), .dropped = dropped};
+}
+
+Result<Candidates> keep_and_pack(const Job& job, const RankRequest& request, std::vector<Config> configs) {
+  KernelPacker packer(job, configs.size());
+  auto candidates = keep_fitting(
+      job, request, std::move(configs), [](const Config& /*config*/) { return true; },
+      [&](const Config& config, const Resources& resources) { packer.add(config, resources); });
+  if (candidates) candidates->kernels = std::move(packer).finish();
+  return candidates;
+}
+
+Result<Candidates> keep_for_closed_form(const Job& job, const RankRequest& request,
+                                        std::vector<Config> configs) {
+  const ClosedFormFilter filter(job, request.pins);
+  const auto offered = [&](const Config& config) { return filter.offers(config); };
+  if (std::ranges::none_of(configs, offered)) {
+    return fail(
+        ErrorCode::no_candidate, "model",
+        fmt::format("The closed form offers no config under three stages on NVIDIA, and these kernels on "
+                    "the {} have no others. Use the physical model, or pin stages=2.",
+                    job.gpu.name));
+  }
+  return keep_fitting(job, request, std::move(configs), offered,
+                      [](const Config& /*config*/, const Resources& /*resources*/) {});
+}
+
+Result<Candidates> choose_library(const Estimator& estimator, const RankRequest& request,
+                                  std::vector<Config> configs) {
+  const Job job = job_of(estimator, request);
+  const Tuning& tuning = tuning_for(estimator, request.family, request.problem);
+  const auto known = [&](const Config& config) { return tuning.repertoire.has(config); };
+  if (std::ranges::any_of(configs, known)) std::erase_if(configs, std::not_fn(known));
+  return keep_and_pack(job, request, std::move(configs)).map([&](const Candidates& all) {
+    return given_candidates(estimator, request,
+                            {&all.configs[library_choice(tuning, make_situation(job), all.kernels)], 1});
+  });
+}
+
+std::vector<Timed> closed_form_contenders(const Job& job, const std::vector<Config>& configs,
+                                          std::size_t top) {
+  const ClosedForm model(job);
+  std::vector<Timed> timed;  // A heap, in cycles until the end.
+  timed.reserve(top);
+  double cut_off = std::numeric_limits<double>::infinity();
+  for (const Config& config : configs) {
+    const double cycles = model.cost(config).cycles;
+    if (cycles > cut_off) continue;
+    const Timed next{.config = config, .seconds = cycles};
+    if (timed.size() == top) {
+      if (!precedes(next, timed.front())) continue;
+      std::ranges::pop_heap(timed, precedes);
+      timed.pop_back();
+    }
+    timed.push_back(next);
+    std::ranges::push_heap(timed, precedes);
+    if (timed.size() == top) cut_off = timed.front().seconds;
+  }
+  for (Timed& entry : timed) entry.seconds /= job.gpu.clock_hz;
+  return timed;
+}
+
+}  // namespace
+
+Result<void> validate(const RankRequest& request) {
+  if (auto valid = validate(request.problem); !valid) return valid;
+  if (request.top < 1) {
+    return fail(ErrorCode::bad_input, "top",
+                fmt::format("top is {}. Ask for 1 config or more.", request.top));
+  }
+  if (request.kernel.reserved_shared_bytes < 0 || request.kernel.reserved_shared_bytes > kMaxReservedBytes) {
+    return fail(
+        ErrorCode::bad_input, "reserved_shared_bytes",
+        fmt::format("{} reserved bytes is out of range. Give a number from 0 to {}.",
+                    with_commas(request.kernel.reserved_shared_bytes), with_commas(kMaxReservedBytes)));
+  }
+  return {};
+}
+
+Result<Candidates> list_candidates(const Estimator& estimator, const RankRequest& request) {
+  const Job job = job_of(estimator, request);
+  auto listed = list_configs(job, request);
+  if (!listed) return fail(listed.error());
+  std::vector<Config>& configs = listed->configs;
+  if (request.family == Family::library) return choose_library(estimator, request, std::move(configs));
+  if (request.model == ModelKind::closed_form) return keep_for_closed_form(job, request, std::move(configs));
+  auto candidates = keep_and_pack(job, request, std::move(configs));
+  if (candidates) candidates->splitting = std::move(listed->splitting);
+  return candidates;
+}
+
+Result<Candidates> list_pinned(const Estimator& estimator, const RankRequest& request) {
+  return list_configs(job_of(estimator, request), request).map([&](const Candidates& listed) {
+    return given_candidates(estimator, request, listed.configs);
+  });
+}
+
+Candidates given_candidates(const Estimator& estimator, const RankRequest& request,
+                            std::span<const Config> configs) {
+  const Job job = job_of(estimator, request);
+  const FamilyRules& rules = rules_of(request.family);
+  Candidates candidates;
+  candidates.configs.reserve(configs.size());
+  KernelPacker packer(job, configs.size());
+  for (const Config& given : configs) {
+    const Config& config = candidates.configs.emplace_back(rules.complete(job, given));
+    packer.add(config, rules.resources(job, config));
+  }
+  candidates.kernels = std::move(packer).finish();
+  return candidates;
+}
+
+bool precedes(const Timed& left, const Timed& right) {
+  if (left.seconds != right.seconds) return left.seconds < right.seconds;
+  const auto preference = [](const Config& config) {
+    // A large tile loads least, until its accumulators no longer fit in registers.
+    constexpr int kRoomyArea = 128 * 256;
+    constexpr int kRoomyWarpArea = 64 * 64;
+    const int area = config.block_m * config.block_n;
+    const bool cramped = area > std::min(kRoomyArea, kRoomyWarpArea * config.warps);
+    return std::tuple(cramped, cramped ? area : -area, config.group_m != kDefaultGroupM);
+  };
+  if (const auto order = preference(left.config) <=> preference(right.config); std::is_neq(order))
+    return std::is_lt(order);
+  return left.config < right.config;
+}
+
+std::vector<Timed> fastest(const Estimator& estimator, const RankRequest& request,
+                           const Candidates& candidates, std::int64_t top) {
+  const Job job = job_of(estimator, request);
+  const auto count = static_cast<std::size_t>(std::min<std::int64_t>(top, std::ssize(candidates.configs)));
+  std::vector<Timed> timed;
+  if (request.model == ModelKind::closed_form) {
+    timed = closed_form_contenders(job, candidates.configs, count);
+  } else {
+    const Tuning& tuning = tuning_for(estimator, request.family, request.problem);
+    const auto contenders = find_contenders(tuning, make_situation(job), candidates.kernels, count);
+    timed.reserve(contenders.size());
+    for (const Contender& contender : contenders)
+      timed.push_back({.config = candidates.configs[contender.index], .seconds = contender.seconds});
+  }
+  std::ranges::sort(timed, precedes);
+  timed.resize(count);
+  return timed;
+}
+
+std::vector<Timed> fastest_kernels(const Estimator& estimator, const RankRequest& request,
+                                   const Candidates& candidates, std::int64_t top) {
+  if (top == 1) return fastest(estimator, request, candidates, top);
+  std::vector<std::int16_t> orders;
+  for (const Config& config : candidates.configs) add_once(orders, config.group_m);
+  top = std::min<std::int64_t>(top, std::ssize(candidates.configs));
+  std::vector<Timed> kernels;
+  std::set<Config> seen;
+  for (const Timed& timed : fastest(estimator, request, candidates, ((top - 1) * std::ssize(orders)) + 1)) {
+    Config kernel = timed.config;
+    kernel.group_m = 0;
+    if (seen.insert(kernel).second) kernels.push_back(timed);
+    if (std::ssize(kernels) == top) break;
+  }
+  return kernels;
+}
+
+std::optional<Timed> fastest_splitting(const Estimator& estimator, const RankRequest& request,
+                                       const Candidates& candidates) {
+  if (candidates.splitting.empty()) return std::nullopt;
+  const Job job = job_of(estimator, request);
+  std::vector<Config> configs = candidates.splitting;
+  apply_pins(job, rules_of(request.family), request.pins, configs);
+  const auto fitting = keep_and_pack(job, request, std::move(configs));
+  if (!fitting) return std::nullopt;
+  return fastest(estimator, request, *fitting, 1).front();
+}
+
+}  // namespace rooftile

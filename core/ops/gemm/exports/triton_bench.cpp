@@ -1,0 +1,114 @@
+// A script that checks and times the short list on the user's GPU: data/templates/triton_bench.py, with its
+// plan filled in.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "core/base/embedded.hpp"
+#include "core/ops/gemm/exports/triton.hpp"
+#include "core/ops/gemm/exports/writers.hpp"
+
+namespace rooftile {
+namespace {
+
+// The template's plan lies between these lines.
+constexpr std::string_view kPlanStart = "# The plan.\n";
+constexpr std::string_view kPlanEnd = "# End of the plan.\n";
+
+std::string problem_text(const Problem& problem) {
+  return fmt::format(R"(Problem(
+    n={},
+    k={},
+    batch={},
+    groups={},
+    dtype="{}",
+    b_dtype="{}",
+    acc_dtype="{}",
+    out_dtype="{}",
+    layout="{}",
+    scales="{}",
+    accumulate={},
+))",
+                     problem.n, problem.k, problem.batch, problem.groups, name_of(problem.dtype),
+                     name_of(problem.b_dtype), name_of(problem.acc_dtype), name_of(problem.out_dtype),
+                     name_of(problem.layout), name_of(problem.scales), problem.accumulate ? "True" : "False");
+}
+
+std::string config_lines(const Job& job, const ChosenConfig& chosen) {
+  const Config& config = chosen.config;
+  std::string extras;
+  for (const Keyword& option : amd_options(job, config))
+    extras += fmt::format(", {}={}", option.name, option.value);
+  if (config.instruction != Instruction{}) {
+    extras += fmt::format(", instruction=\"{}\"", parameter_text(config, Parameter::instruction));
+  }
+  return fmt::format("    # {}\n    Config({}, {}, {}, stages={}, warps={}, split_k={}, group_m={}{}),\n",
+                     chosen.remark, config.block_m, config.block_n, config.block_k, config.stages,
+                     config.warps, config.split_k, config.group_m, extras);
+}
+
+std::string plan_text(const ExportInput& input) {
+  std::vector<std::int64_t> tokens;
+  if (input.cover) {
+    for (const CoverPoint& point : input.cover->points) tokens.push_back(point.tokens);
+  } else {
+    tokens = input.options.tokens;
+  }
+  if (tokens.empty()) tokens.push_back(input.job.problem.m);
+  std::string text =
+      fmt::format("ARCH = \"{}\"\nTRITON_RELEASE = \"{}\"\nPROBLEM = {}\nM_VALUES = [{}]\nCONFIGS = [\n",
+                  input.job.gpu.arch.name, release_text(input.job.kernel.triton_release),
+                  problem_text(input.job.problem), fmt::join(tokens, ", "));
+  for (const ChosenConfig& chosen : input.configs) text += config_lines(input.job, chosen);
+  return text + "]  # fmt: skip\n";
+}
+
+}  // namespace
+
+Result<void> prepare_triton_bench(const RankRequest& request) {
+  const Problem& problem = request.problem;
+  const auto refuse = [](const char* field, std::string_view what) {
+    return fail(
+        ErrorCode::bad_input, field,
+        fmt::format("The benchmark script's kernel {}, or export for triton and time your own kernel.",
+                    what));
+  };
+  if (bits_of(problem.dtype) < 8 || bits_of(problem.b_dtype) < 8) {
+    return refuse(bits_of(problem.dtype) < 8 ? "dtype" : "b_dtype",
+                  "does not unpack 4-bit operands. Use a wider type");
+  }
+  if (problem.dtype != problem.b_dtype && bits_of(problem.math_dtype()) == 8) {
+    return refuse("b_dtype", "does not multiply fp8 by int8. Use one type for both");
+  }
+  if (problem.scales == Scales::mx) return refuse("scales", "has no mx scales. Use block or group scales");
+  if (request.kernel.form != KernelForm::plain) return refuse("form", "is a plain one. Use the plain form");
+  // Its random operands give sums that these outputs would overflow or truncate.
+  const bool whole_sums = is_integer(problem.math_dtype()) && problem.scales == Scales::none;
+  const bool whole_operand = is_integer(problem.dtype) || is_integer(problem.b_dtype);
+  const bool writable = bits_of(problem.out_dtype) >= 16 ? whole_sums || !is_integer(problem.out_dtype)
+                                                         : problem.out_dtype == DType::fp8 && !whole_operand;
+  if (!writable) {
+    return refuse("out_dtype",
+                  fmt::format("does not write these products as {}. Use a bf16, fp16 or fp32 output",
+                              name_of(problem.out_dtype)));
+  }
+  return check_scale_depth(request);
+}
+
+Result<Export> write_triton_bench(const ExportInput& input) {
+  const std::string_view script = embedded_text("templates/triton_bench.py");
+  const std::string text = fmt::format("{}{}{}{}", provenance_comment(input, "#"),
+                                       script.substr(0, script.find(kPlanStart) + kPlanStart.size()),
+                                       plan_text(input), script.substr(script.find(kPlanEnd)));
+  Export result{.files = {{.name = "triton_bench.py", .text = text}}};
+  result.notes.emplace_back(
+      "Run the script on the GPU, with PyTorch and Triton installed. It writes timings.csv, which `rooftile "
+      "evaluate` and `rooftile calibrate` read.");
+  if (input.job.kernel.divisible_by_16 || input.job.kernel.reserved_shared_bytes > 0) {
+    result.notes.emplace_back(
+        "The script's kernel has no epilogue of yours, and Triton sees for itself which of its sizes divide "
+        "by 16.");
+  }
+  return result;
+}
+
+}  // namespace rooftile

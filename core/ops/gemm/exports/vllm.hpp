@@ -1,0 +1,18 @@
+// How vLLM finds the file of its block-fp8 matmul.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/ops/gemm/problem.hpp"
+
+namespace rooftile {
+
+// For a checkpoint whose scales cover square blocks of this side.
+std::string vllm_file_name(const Gpu& gpu, const Problem& problem, std::int64_t block_side);
+
+// Sentences on what else it takes for vLLM to read such a file on this GPU.
+std::vector<std::string> vllm_conditions(const Gpu& gpu);
+
+}  // namespace rooftile

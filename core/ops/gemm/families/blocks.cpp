@@ -1,0 +1,97 @@
+#include "core/ops/gemm/families/blocks.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <utility>
+
+namespace rooftile::blocks {
+namespace {
+
+// A part of k must be long enough to pay for filling the pipeline and for the reduction.
+constexpr std::int64_t kMinStepsPerSplit = 4;
+
+// Order matters once later waves could miss L2, of which an SM reaches about half at full speed.
+bool order_matters(const Job& job, const Config& config) {
+  const Problem& problem = job.problem;
+  const double operands = (static_cast<double>(problem.rows()) * bytes_of(problem.dtype) +
+                           static_cast<double>(problem.n) * bytes_of(problem.b_dtype)) *
+                          static_cast<double>(problem.k);
+  return 2 * operands > job.gpu.l2_bytes && count_tiles(problem, config) > job.gpu.sms;
+}
+
+}  // namespace
+
+std::int32_t register_limit(const Gpu& gpu, std::int64_t threads) {
+  // Registers belong to one of four schedulers, and are handed out eight a thread at a time.
+  const std::int64_t slots = round_up(threads, std::int64_t{4} * gpu.warp_size);
+  const std::int64_t share = gpu.register_bytes_per_sm / (4 * slots) / 8 * 8;
+  return saturate<std::int32_t>(std::clamp<std::int64_t>(share, 1, gpu.registers_per_thread));
+}
+
+std::optional<WarpGrid> divide_tile(const Config& config, int warps, int step_m, int step_n) {
+  std::optional<WarpGrid> best;
+  std::pair<int, int> best_cost;
+  for (int along_m = 1; along_m <= warps; along_m *= 2) {
+    const int along_n = warps / along_m;
+    if (along_m * along_n != warps) break;
+    if (config.block_m % (along_m * step_m) != 0 || config.block_n % (along_n * step_n) != 0) continue;
+    const std::pair cost{config.block_m / along_m + config.block_n / along_n, std::abs(along_m - along_n)};
+    if (best && best_cost <= cost) continue;
+    best = WarpGrid{.m = saturate(along_m), .n = saturate(along_n)};
+    best_cost = cost;
+  }
+  return best;
+}
+
+std::int64_t count_tiles(const Problem& problem, const Config& config) {
+  return problem.matrices() * ceil_div(problem.rows(), config.block_m) * ceil_div(problem.n, config.block_n);
+}
+
+void append_launches(const Job& job, Config config, int most_splits, std::span<const std::int16_t> orders,
+                     std::vector<Config>& configs) {
+  config.split_k = 1;
+  config.group_m = orders.front();
+  configs.push_back(config);
+
+  const std::int64_t tiles = count_tiles(job.problem, config);
+  const std::int64_t steps = ceil_div(job.problem.k, config.block_k);
+  // Up to two waves: the second may still be better filled than the first was.
+  for (int splits = 2; splits <= most_splits && tiles <= 2 * job.gpu.sms / splits; splits *= 2) {
+    if (steps < splits * kMinStepsPerSplit) break;
+    configs.push_back(config);
+    configs.back().split_k = saturate(splits);
+  }
+
+  if (orders.size() == 1 || !order_matters(job, config)) return;
+  const std::int64_t tile_rows = ceil_div(job.problem.rows(), config.block_m);
+  for (const std::int16_t order : orders.subspan(1)) {
+    if (std::min(order, orders.front()) >= tile_rows) continue;  // Both walk every row together.
+    config.group_m = order;
+    configs.push_back(config);
+  }
+}
+
+tl::unexpected<Error> refuse_gpu(const Job& job, Family family, std::string_view way_out) {
+  return fail(ErrorCode::unsupported_family, "family",
+              fmt::format("The {} family has no kernels for the {} ({}). {}", name_of(family), job.gpu.name,
+                          job.gpu.arch.name, way_out));
+}
+
+tl::unexpected<Error> refuse_problem(const Job& job, Family family, std::string field, std::string_view what,
+                                     std::string_view way_out) {
+  return fail(ErrorCode::unsupported_type, std::move(field),
+              fmt::format("The {} family has no kernels for {} on the {}. {}", name_of(family), what,
+                          job.gpu.name, way_out));
+}
+
+tl::unexpected<Error> refuse_types(const Job& job, Family family, std::string_view way_out) {
+  const Problem& problem = job.problem;
+  if (problem.dtype == problem.b_dtype) {
+    return refuse_problem(job, family, "dtype", name_of(problem.dtype), way_out);
+  }
+  return refuse_problem(job, family, "b_dtype",
+                        fmt::format("{} by {}", name_of(problem.dtype), name_of(problem.b_dtype)), way_out);
+}
+
+}  // namespace rooftile::blocks

@@ -1,0 +1,116 @@
+// Arithmetic on a thread block's tile, warps and registers, which the library families share.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "core/base/arithmetic.hpp"
+#include "core/ops/gemm/family.hpp"
+
+namespace rooftile::blocks {
+
+inline constexpr int kVectorBits = 128;  // The widest load that a thread can make.
+inline constexpr int kRegisterBits = 32;
+inline constexpr int kMxBlock = 32;  // Elements along k that share a one-byte scale.
+
+// Absurd configs saturate instead of wrapping round.
+template <class Narrow = std::int16_t>
+constexpr Narrow saturate(std::int64_t value) {
+  return static_cast<Narrow>(std::min<std::int64_t>(value, std::numeric_limits<Narrow>::max()));
+}
+
+constexpr void fill(std::int16_t& parameter, std::int64_t choice) {
+  if (parameter == 0) parameter = saturate(choice);
+}
+
+// No cluster, no split and the usual tile order, wherever the config is silent.
+constexpr void fill_launch(Config& config) {
+  fill(config.cluster_m, 1);
+  fill(config.cluster_n, 1);
+  fill(config.split_k, 1);
+  fill(config.group_m, kDefaultGroupM);
+}
+
+constexpr Config tile_config(int block_m, int block_n, int block_k) {
+  Config config;
+  config.block_m = saturate(block_m);
+  config.block_n = saturate(block_n);
+  config.block_k = saturate(block_k);
+  return config;
+}
+
+constexpr std::int64_t tile_bytes(std::int64_t rows, std::int64_t columns, DType type) {
+  return rows * columns * bits_of(type) / 8;
+}
+
+// One A tile and one B tile.
+constexpr std::int64_t operand_bytes(const Problem& problem, const Config& config) {
+  return tile_bytes(config.block_m, config.block_k, problem.dtype) +
+         tile_bytes(config.block_n, config.block_k, problem.b_dtype);
+}
+
+// A table, because every candidate asks.
+inline constexpr auto kVectorElements = [] {
+  EnumArray<DType, std::int16_t> elements;
+  for (const DType type : all_of<DType>()) elements[type] = saturate(kVectorBits / bits_of(type));
+  return elements;
+}();
+
+// Elements in 16 bytes.
+constexpr std::int16_t vector_elements(DType type) { return kVectorElements[type]; }
+
+// The widest vector, up to 16 bytes, into which a contiguous dimension divides.
+constexpr std::int16_t widest_vector(std::int64_t contiguous, DType type) {
+  return saturate(std::min<std::int64_t>(alignment_of(contiguous), vector_elements(type)));
+}
+
+// As `widest_vector`, but no less than the four bytes that cp.async copies at least.
+constexpr std::int16_t cp_async_elements(std::int64_t contiguous, DType type) {
+  return std::max(widest_vector(contiguous, type), saturate(32 / bits_of(type)));
+}
+
+// The registers of one thread, when `threads` threads hold `elements` elements between them.
+constexpr std::int32_t fragment_registers(std::int64_t elements, DType type, std::int64_t threads) {
+  constexpr std::int64_t kMost = 1 << 20;
+  return saturate<std::int32_t>(std::min(kMost, ceil_div(elements * bits_of(type), threads * kRegisterBits)));
+}
+
+// What each thread may have when one block takes the whole register file.
+std::int32_t register_limit(const Gpu& gpu, std::int64_t threads);
+
+struct WarpGrid {
+  std::int16_t m = 1;
+  std::int16_t n = 1;
+};
+
+// Divides the tile so that each warp's part is made of whole steps and is as square as can be, which
+// minimises reads of shared memory. Empty if no division does.
+std::optional<WarpGrid> divide_tile(const Config& config, int warps, int step_m, int step_n);
+
+// Whether a tile side is worth listing: not if half of it would cover the extent, unless it is small anyway.
+constexpr bool suits(std::int64_t side, std::int64_t extent, std::int64_t small_side) {
+  return side <= small_side || side < 2 * extent;
+}
+
+std::int64_t count_tiles(const Problem& problem, const Config& config);
+
+// Appends `config` at each split of k, up to `most_splits`, that could fill idle SMs, and in each of `orders`
+// where the order can matter. The first of `orders` is the usual one.
+void append_launches(const Job& job, Config config, int most_splits, std::span<const std::int16_t> orders,
+                     std::vector<Config>& configs);
+
+// "FAMILY has no kernels for the GPU (ARCH). WAY_OUT"
+tl::unexpected<Error> refuse_gpu(const Job& job, Family family, std::string_view way_out);
+
+// "FAMILY has no kernels for WHAT on the GPU. WAY_OUT", as an error on `field`.
+tl::unexpected<Error> refuse_problem(const Job& job, Family family, std::string field, std::string_view what,
+                                     std::string_view way_out);
+
+// Refuses the problem's operand types: "bf16", or "bf16 by int4".
+tl::unexpected<Error> refuse_types(const Job& job, Family family, std::string_view way_out);
+
+}  // namespace rooftile::blocks

@@ -1,0 +1,89 @@
+// Which problems DeepGEMM takes, and which architecture's rules apply.
+#include "core/ops/gemm/families/deepgemm.hpp"
+
+#include <array>
+
+#include "core/ops/gemm/families/families.hpp"
+#include "core/ops/gemm/families/guesses.hpp"
+#include "core/ops/gemm/families/support.hpp"
+
+namespace rooftile::deepgemm {
+namespace {
+
+bool is_blackwell(const Job& job) { return job.gpu.arch.best_unit == MathUnit::tcgen05; }
+
+Result<void> check_support(const Job& job) {
+  const Problem& problem = job.problem;
+  if (!job.gpu.arch.is_sm(90, 109)) {
+    return blocks::refuse_gpu(job, Family::deepgemm, "It needs sm_90 or sm_100.");
+  }
+  const auto is_narrow = [&](DType type) {
+    return type == DType::fp8 || (type == DType::fp4 && is_blackwell(job));
+  };
+  const bool narrow = is_narrow(problem.dtype) && is_narrow(problem.b_dtype);
+  if (!narrow && (problem.dtype != DType::bf16 || problem.b_dtype != DType::bf16)) {
+    return blocks::refuse_types(job, Family::deepgemm, "Use bf16 or fp8.");
+  }
+  const auto refuse = [&](const char* field, std::string_view what, std::string_view way_out) {
+    return blocks::refuse_problem(job, Family::deepgemm, field, what, way_out);
+  };
+  if (problem.out_dtype != DType::bf16 && problem.out_dtype != DType::fp32) {
+    return refuse("out_dtype", "this output type", "Use bf16 or fp32.");
+  }
+  if (problem.acc_dtype != DType::fp32) return refuse("acc_dtype", "an fp16 accumulator", "Use fp32.");
+  if (!narrow && problem.scales != Scales::none) {
+    return refuse("scales", "scaled bf16", "Use fp8, or leave the scales out.");
+  }
+  if (problem.groups > 1 && (problem.out_dtype != DType::bf16 || !problem.a_is_k_major())) {
+    return refuse("groups", "experts with an fp32 output or a column-major A",
+                  "Use a bf16 output and layout rc.");
+  }
+  if (narrow && !is_blackwell(job)) {
+    if (problem.scales == Scales::mx) return refuse("scales", "mx scales", "Use block or group scales.");
+    if (problem.layout != Layout::rc) {
+      return refuse("layout", "fp8 in this layout", "Use layout rc, with k contiguous in both operands.");
+    }
+    const bool is_1d1d = kernel_of(problem) == Kernel::one_d_one_d;
+    if (is_1d1d && (problem.out_dtype != DType::fp32 || problem.groups > 1)) {
+      return refuse("scales", "group scales with experts or a bf16 output",
+                    "Use block scales, or one fp32 output.");
+    }
+    if (!is_1d1d && (problem.out_dtype != DType::bf16 || problem.accumulate)) {
+      return refuse("scales", "block scales with an fp32 or accumulating output",
+                    "Use group scales with an fp32 output, or write bf16 afresh.");
+    }
+  }
+  return {};
+}
+
+const Variant& variant_of(const Job& job) {
+  return is_blackwell(job) ? kBlackwell : kHopper[static_cast<std::size_t>(kernel_of(job.problem))];
+}
+
+void list(const Job& job, std::vector<Config>& configs) { variant_of(job).list(job, configs); }
+
+Config complete(const Job& job, Config config) {
+  blocks::fill(config.block_m, 128);
+  blocks::fill(config.block_n, 128);
+  blocks::fill(config.block_k, block_k_of(job.problem));
+  if (config.schedule != Schedule{} || config.warps == 0) return variant_of(job).complete(job, config);
+  // Experts are listed swapped, where the architecture can swap.
+  std::array guesses{config, config};
+  (job.problem.groups > 1 && is_blackwell(job) ? guesses.front() : guesses.back()).schedule.swap_ab = true;
+  return likeliest(job, Family::deepgemm, variant_of(job).complete, guesses);
+}
+
+Resources resources(const Job& job, const Config& config) { return variant_of(job).resources(job, config); }
+
+}  // namespace
+}  // namespace rooftile::deepgemm
+
+namespace rooftile {
+
+const SupportCheck kDeepGemmSupport = deepgemm::check_support;
+const FamilyRules kDeepGemmRules{.check_support = check_and_advise<kDeepGemmSupport>,
+                                 .list = deepgemm::list,
+                                 .complete = deepgemm::complete,
+                                 .resources = deepgemm::resources};
+
+}  // namespace rooftile

@@ -1,0 +1,106 @@
+// A well-tuned vendor library. Its kernels are not public, so these are typical ones: the model times the
+// best of them, with constants fitted to library timings. The list does not depend on the problem's sizes.
+#include <array>
+
+#include "core/ops/gemm/families/blocks.hpp"
+#include "core/ops/gemm/families/families.hpp"
+
+namespace rooftile::library {
+namespace {
+
+struct Tile {
+  int m;
+  int n;
+  int most_splits;
+};
+constexpr std::array<Tile, 31> kTiles{{
+    {16, 16, 32},  {16, 32, 32},  {16, 64, 32},  {16, 128, 16}, {16, 256, 4},  {32, 32, 32},  {32, 64, 16},
+    {32, 128, 16}, {32, 256, 4},  {64, 16, 8},   {64, 32, 16},  {64, 64, 16},  {64, 96, 4},   {64, 128, 8},
+    {64, 256, 4},  {96, 128, 4},  {128, 32, 4},  {128, 64, 8},  {128, 96, 2},  {128, 128, 8}, {128, 160, 2},
+    {128, 192, 2}, {128, 256, 4}, {160, 128, 2}, {192, 128, 2}, {192, 192, 1}, {256, 64, 2},  {256, 128, 4},
+    {192, 256, 1}, {256, 192, 1}, {256, 256, 2},
+}};
+constexpr int kMostStages = 8;
+constexpr int kOtherRegisters = 48;
+
+MathUnit unit_of(const Job& job) {
+  return job.gpu.matrix_ops_per_cycle[job.problem.math_dtype()] ? job.gpu.arch.best_unit : MathUnit::vector;
+}
+
+bool reads_shared_itself(MathUnit unit) { return unit == MathUnit::wgmma || unit == MathUnit::tcgen05; }
+
+std::int64_t stage_bytes(const Problem& problem, const Config& config) {
+  const int b_holders = config.schedule.mainloop == Mainloop::two_sm ? 2 : 1;
+  return blocks::tile_bytes(config.block_m, config.block_k, problem.dtype) +
+         (blocks::tile_bytes(config.block_n, config.block_k, problem.b_dtype) / b_holders);
+}
+
+Result<void> check_support(const Job& /*job*/) { return {}; }
+
+Config complete(const Job& job, Config config) {
+  blocks::fill(config.block_m, 128);
+  blocks::fill(config.block_n, 128);
+  const int area = config.block_m * config.block_n;
+  const bool roomy = job.gpu.shared_bytes_per_block >= 128 * 1024;
+  const int depth_bytes = area <= 32 * 64 ? 256 : (roomy || area <= 128 * 128 ? 128 : 64);
+  blocks::fill(config.block_k, depth_bytes * 8 / bits_of(job.problem.math_dtype()));
+  blocks::fill(config.warps, area * 32 > 128 * 128 * job.gpu.warp_size && job.gpu.warp_size == 32 ? 8 : 4);
+  const std::int64_t room = job.gpu.shared_bytes_per_block - job.kernel.reserved_shared_bytes;
+  const int most_stages = job.gpu.arch.has_async_copy ? kMostStages : 2;
+  blocks::fill(config.stages,
+               std::clamp<std::int64_t>(room / stage_bytes(job.problem, config), 1, most_stages));
+  blocks::fill_launch(config);
+  return config;
+}
+
+Resources resources(const Job& job, const Config& config) {
+  Resources resources;
+  resources.unit = unit_of(job);
+  resources.shared_bytes = config.stages * stage_bytes(job.problem, config);
+  resources.threads = config.warps * job.gpu.warp_size;
+  resources.pipeline_stages = std::max<std::int16_t>(config.stages, 2);
+  const auto grid = blocks::divide_tile(config, config.warps, 16, 8).value_or(blocks::WarpGrid{});
+  resources.warps_m = reads_shared_itself(resources.unit) ? config.warps : grid.m;
+  resources.warps_n = reads_shared_itself(resources.unit) ? std::int16_t{1} : grid.n;
+  resources.register_limit = blocks::register_limit(job.gpu, resources.threads);
+  resources.registers =
+      kOtherRegisters + blocks::fragment_registers(std::int64_t{config.block_m} * config.block_n,
+                                                   job.problem.acc_dtype, resources.threads);
+  return resources;
+}
+
+void list(const Job& job, std::vector<Config>& configs) {
+  const MathUnit unit = unit_of(job);
+  for (const Tile& tile : kTiles) {
+    Config config = blocks::tile_config(tile.m, tile.n, 0);
+    config.schedule.staged_epilogue = true;
+    if (unit == MathUnit::mfma) config.instruction = {.m = 16, .n = 16, .k = 0};
+    if (reads_shared_itself(unit)) {
+      const bool large = tile.m * tile.n >= 128 * 128;
+      const bool paired = large && unit == MathUnit::tcgen05;
+      config.schedule.mainloop = paired ? Mainloop::two_sm : Mainloop::pingpong;
+      config.schedule.swap_ab = tile.m < 64 || tile.m % 64 != 0;
+      config.cluster_m = static_cast<std::int16_t>(paired || (large && tile.m > tile.n / 2) ? 2 : 1);
+      if (large && config.cluster_m == 1) config.cluster_n = 2;
+    }
+    config = complete(job, config);
+    const Resources needs = resources(job, config);
+    if (needs.registers > needs.register_limit) continue;
+    for (int split = 1; split <= tile.most_splits; split *= 2) {
+      config.split_k = static_cast<std::int16_t>(split);
+      configs.push_back(config);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace rooftile::library
+
+namespace rooftile {
+
+const FamilyRules kLibraryRules{.check_support = library::check_support,
+                                .list = library::list,
+                                .complete = library::complete,
+                                .resources = library::resources};
+
+}  // namespace rooftile

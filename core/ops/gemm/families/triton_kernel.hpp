@@ -1,0 +1,70 @@
+// The decisions that Triton's compiler takes for a tiled matmul, from which its resources follow. They were
+// derived from compiles of tests/compilers/triton_kernel.py, and check-triton tests them against more.
+#pragma once
+
+#include <cstdint>
+
+#include "core/ops/gemm/family.hpp"
+
+namespace rooftile::triton {
+
+inline constexpr Release kOldestCompiled{.major_number = 3, .minor_number = 4};
+inline constexpr Release kNewestCompiled{.major_number = 3, .minor_number = 6};
+
+// The tile of A or of B that one step along k reads.
+struct Operand {
+  bool is_a = true;
+  int side = 0;  // block_m or block_n.
+  int bits = 0;
+  std::int64_t stored_bytes = 0;
+  std::int64_t multiplied_bytes = 0;  // After conversion to the type that is multiplied.
+  bool k_major = true;
+  bool aligned = true;              // The compiler knows that its rows start at multiples of 16 bytes.
+  bool alignment_in_doubt = false;  // Whether it knows depends on how the kernel is written.
+  bool turned = false;              // It is transposed in registers on its way to the matrix unit.
+  bool prefetched = false;          // Its loads are issued some steps ahead.
+  bool buffered = false;            // They land in a ring of buffers in shared memory.
+
+  [[nodiscard]] bool converted() const { return multiplied_bytes != stored_bytes; }
+};
+
+struct Kernel {
+  Job job;
+  Config config;
+  int minor_release = 0;  // Of the nearest compiled release, 3.x.
+  bool amd = false;
+  bool tma = false;
+  bool mx = false;           // It multiplies with tl.dot_scaled.
+  bool native_mx = false;    // The instruction takes the scales. Otherwise the operands become bf16.
+  bool fp32_scales = false;  // It scales each step's product before adding it.
+  // It computes C's transpose, so that a scaled B can be unpacked in registers. Then `config`, the warps and
+  // the operands describe that product.
+  bool transposed = false;
+  bool reads_c = false;
+  MathUnit unit = MathUnit::mma;
+  int threads = 0;
+  int warps_m = 1;
+  int warps_n = 1;
+  int instruction_n = 8;  // For the vector unit, the side of a thread's square.
+  Operand a;
+  Operand b;
+  DType out_dtype = DType::bf16;
+  bool out_aligned = true;
+
+  // Whether the matrix unit reads its operands straight from shared memory.
+  [[nodiscard]] bool reads_shared() const { return unit == MathUnit::wgmma || unit == MathUnit::tcgen05; }
+  [[nodiscard]] std::int64_t tile_elements() const { return std::int64_t{config.block_m} * config.block_n; }
+};
+
+// Triton multiplies fp4, with scales or without, by tl.dot_scaled alone.
+inline bool uses_mx(const Problem& problem) {
+  return problem.scales == Scales::mx || problem.dtype == DType::fp4 || problem.b_dtype == DType::fp4;
+}
+
+// The tile's sides and the warps must be powers of two.
+Kernel plan_kernel(const Job& job, const Config& config);
+
+// The same kernel, had each alignment that is in doubt gone the other way.
+Kernel with_other_alignment(Kernel kernel);
+
+}  // namespace rooftile::triton

@@ -1,0 +1,113 @@
+#include "core/ops/gemm/problem.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace rooftile {
+namespace {
+
+// Every count of elements, and so of tiles, then fits in 64 bits.
+constexpr double kMaxElements = 0x1p62;
+
+double real(std::int64_t size) { return static_cast<double>(size); }
+
+Result<void> validate_sizes(const Problem& problem) {
+  const std::array<std::pair<const char*, std::int64_t>, 5> sizes{{{"m", problem.m},
+                                                                   {"n", problem.n},
+                                                                   {"k", problem.k},
+                                                                   {"batch", problem.batch},
+                                                                   {"groups", problem.groups}}};
+  for (const auto& [name, size] : sizes) {
+    if (size < 1) {
+      return fail(ErrorCode::bad_input, name,
+                  fmt::format("{} is {}, but a size must be positive. Give a whole number from 1 to {}.",
+                              name, size, with_commas(kMaxDimension)));
+    }
+    if (size > kMaxDimension) {
+      return fail(ErrorCode::limit_exceeded, name,
+                  fmt::format("{} is {}, over the limit of {} (2^31 - 1). Split the problem.", name,
+                              with_commas(size), with_commas(kMaxDimension)));
+    }
+  }
+  const double largest = std::max(real(problem.m) * real(std::max(problem.n, problem.k)),
+                                  real(problem.active_groups()) * real(problem.n) * real(problem.k));
+  if (real(problem.batch) * largest > kMaxElements) {
+    return fail(ErrorCode::limit_exceeded, problem.batch > 1 ? "batch" : "groups",
+                "An operand would have over 2^62 elements, which overflows its size. Use fewer matrices.");
+  }
+  return {};
+}
+
+}  // namespace
+
+double Problem::operations() const { return 2 * real(batch) * real(m) * real(n) * real(k); }
+
+double Problem::compulsory_bytes() const {
+  const double a = real(m) * real(k) * bytes_of(dtype);
+  const double b = real(active_groups()) * real(k) * real(n) * bytes_of(b_dtype);
+  const double c = real(m) * real(n) * bytes_of(out_dtype) * (accumulate ? 2 : 1);
+  return real(batch) * (a + b + c);
+}
+
+DType default_acc_dtype(DType math) {
+  if (is_integer(math)) return DType::int32;
+  return math == DType::fp64 ? DType::fp64 : DType::fp32;
+}
+
+DType default_out_dtype(DType math) {
+  if (is_integer(math)) return DType::int32;
+  if (math == DType::tf32) return DType::fp32;
+  return bits_of(math) < 16 ? DType::bf16 : math;
+}
+
+Problem make_problem(std::int64_t m, std::int64_t n, std::int64_t k, DType dtype) {
+  return {.m = m,
+          .n = n,
+          .k = k,
+          .dtype = dtype,
+          .b_dtype = dtype,
+          .acc_dtype = default_acc_dtype(dtype),
+          .out_dtype = default_out_dtype(dtype)};
+}
+
+std::string shape_text(const Problem& problem) {
+  return fmt::format("{}x{}x{}", problem.m, problem.n, problem.k);
+}
+
+Result<void> validate(const Problem& problem) {
+  if (auto sizes = validate_sizes(problem); !sizes) return sizes;
+  if (problem.dtype == DType::int32 || problem.b_dtype == DType::int32) {
+    return fail(ErrorCode::unsupported_type, problem.dtype == DType::int32 ? "dtype" : "b_dtype",
+                "int32 is a type for accumulators and outputs. For integer operands use int8 or int4.");
+  }
+  const DType math = problem.math_dtype();
+  const DType usual = default_acc_dtype(math);
+  const bool half_allowed = math == DType::fp16 || math == DType::fp8;
+  if (problem.acc_dtype != usual && (!half_allowed || problem.acc_dtype != DType::fp16)) {
+    return fail(ErrorCode::unsupported_type, "acc_dtype",
+                fmt::format("No GPU accumulates {} products in {}. Use {}.", name_of(math),
+                            name_of(problem.acc_dtype), name_of(usual)));
+  }
+  return {};
+}
+
+Result<void> check_types(const Gpu& gpu, const Problem& problem) {
+  const DType math = problem.math_dtype();
+  if (gpu.supports(math)) return {};
+  std::vector<std::string> choices;
+  for (const DType type : all_of<DType>()) {
+    if (gpu.supports(type)) choices.emplace_back(name_of(type));
+  }
+  const bool could_convert = bits_of(math) < 16;
+  return fail(
+      ErrorCode::unsupported_type, math == problem.dtype ? "dtype" : "b_dtype",
+      fmt::format("The {} has no {} units. Use {}{}.", gpu.name, name_of(math), join_choices(choices),
+                  could_convert
+                      ? fmt::format(", or keep {} for B alone, to be converted in the kernel", name_of(math))
+                      : ""));
+}
+
+}  // namespace rooftile

@@ -1,0 +1,26 @@
+// The sentences of a ranking.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/search/rank.hpp"
+
+namespace rooftile {
+
+// "128x256x64 at 3 stages: about 190 µs, limited by the matrix units"
+std::string answer_sentence(Family family, const ScoredConfig& best);
+
+// What the config asks of the user's own kernel; empty if nothing.
+std::string needs_of(Family family, const Config& config);
+
+// "With split-K, `subject` would take about 13.7 µs: 1.39 times as fast."
+SplitKGain describe_split_k_gain(std::string_view subject, double plain_s, double split_s);
+
+// Why `faster` beats the runner-up.
+std::string why_it_leads(const ScoredConfig& faster, const ScoredConfig& runner_up);
+
+// Why `slower` trails the best.
+std::string why_it_trails(const ScoredConfig& slower, const ScoredConfig& best);
+
+}  // namespace rooftile

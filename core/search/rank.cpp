@@ -1,0 +1,225 @@
+#include "core/search/rank.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <span>
+
+#include "core/model/tuning.hpp"
+#include "core/ops/gemm/candidates.hpp"
+#include "core/ops/gemm/predict.hpp"
+#include "core/search/explain.hpp"
+#include "core/search/portfolio.hpp"
+
+namespace rooftile {
+namespace {
+
+void mark_unlaunchable(ScoredConfig& scored) {
+  scored.fit.verdict = Verdict::fails;
+  scored.prediction.validated = false;
+  scored.prediction.basis = "Extrapolating: this config cannot launch, so it is timed as if it could.";
+}
+
+ScoredConfig score_complete(const Estimator& estimator, const RankRequest& request, const Config& config) {
+  ScoredConfig scored{.config = config,
+                      .prediction = predict(estimator, request, config),
+                      .fit = explain_fit(job_of(estimator, request), request.family, config)};
+  if (scored.fit.verdict == Verdict::fails) mark_unlaunchable(scored);
+  return scored;
+}
+
+// A family's rules cover the kernels that it would build, and libraries have others.
+void mark_as_run(ScoredConfig& scored, Family family) {
+  if (scored.fit.verdict == Verdict::borderline) scored.fit.reason = "it ran";
+  if (scored.fit.verdict == Verdict::fails) {
+    scored.fit.reason =
+        fmt::format("it ran, though it is not a kernel that the {} family builds", name_of(family));
+    scored.prediction.basis = "Extrapolating: this kernel is timed as if it were one of the family's.";
+  }
+  scored.fit.verdict = Verdict::fits;
+}
+
+// The fastest kernels, at least two where there are two, and the positions of those that the request asks
+// for.
+struct Choice {
+  std::vector<Timed> ranked;
+  std::vector<std::size_t> positions;
+};
+
+Choice choose(const Estimator& estimator, const RankRequest& request, const Candidates& candidates) {
+  Choice choice;
+  const bool varies = request.is_portfolio() && request.top > 1;
+  const std::int64_t pool = varies ? portfolio_pool(request.top) : std::max<std::int64_t>(request.top, 2);
+  choice.ranked = fastest_kernels(estimator, request, candidates, pool);
+  if (varies) {
+    choice.positions = choose_portfolio(choice.ranked, request.top);
+  } else {
+    choice.positions.resize(
+        static_cast<std::size_t>(std::min<std::int64_t>(request.top, std::ssize(choice.ranked))));
+    std::iota(choice.positions.begin(), choice.positions.end(), std::size_t{0});
+  }
+  return choice;
+}
+
+std::optional<SplitKGain> split_k_gain(const Estimator& estimator, const RankRequest& request,
+                                       const Candidates& candidates, double best_s) {
+  const auto split = fastest_splitting(estimator, request, candidates);
+  if (!split || best_s < kLeastSplitKSpeedup * split->seconds) return std::nullopt;
+  return describe_split_k_gain("the best", best_s, split->seconds);
+}
+
+Roofline roofline_of(const Gpu& gpu, const Problem& problem) {
+  const double peak = gpu.ops_per_cycle(problem.math_dtype(), problem.acc_dtype) * gpu.sms * gpu.clock_hz;
+  return {.operations = problem.operations(),
+          .compulsory_bytes = problem.compulsory_bytes(),
+          .peak_ops_per_s = peak,
+          .dram_bytes_per_s = gpu.dram_bytes_per_s,
+          .compute_bound_s = problem.operations() / peak,
+          .dram_bound_s = problem.compulsory_bytes() / gpu.dram_bytes_per_s};
+}
+
+// Whether Triton pipelines this operand only if it learns the size at compile time.
+bool needs_constant_size(std::int64_t contiguous, DType type) {
+  return contiguous % 16 != 0 && (contiguous * bits_of(type)) % 128 == 0;
+}
+
+std::vector<std::string> warnings_for(const Estimator& estimator, const RankRequest& request) {
+  const Problem& problem = request.problem;
+  std::vector<std::string> warnings = estimator.warnings;
+  Problem stored = problem;
+  stored.accumulate = false;  // C is stored once, however often it is touched.
+  if (stored.compulsory_bytes() > estimator.gpu.dram_bytes) {
+    warnings.push_back(
+        fmt::format("The operands take {:.3g} GB, and the {} has {:.3g} GB. Split the problem to run it.",
+                    stored.compulsory_bytes() / 1e9, estimator.gpu.name, estimator.gpu.dram_bytes / 1e9));
+  }
+  const bool unsure = needs_constant_size(problem.a_contiguous(), problem.dtype) ||
+                      needs_constant_size(problem.b_contiguous(), problem.b_dtype);
+  if (request.family == Family::triton && !request.kernel.divisible_by_16 && unsure) {
+    warnings.emplace_back(
+        "A contiguous size is not a multiple of 16. These times are for a kernel that has its sizes as "
+        "constants; if yours takes them as arguments, say that they are not divisible by 16.");
+  }
+  if (request.split_k && request.model == ModelKind::closed_form && !request.pins.given[Parameter::split_k])
+    warnings.emplace_back(
+        "The closed form has no term for split-K, so it offers none. Pin split_k to see one.");
+  const Repertoire& tiles = tuning_for(estimator, request.family, problem).repertoire;
+  if (request.family == Family::library && tiles.least_side == tiles.most_side &&
+      problem.rows() < tiles.least_side) {
+    warnings.push_back(
+        fmt::format("The library that was timed for this type has one {0}x{0} tile. One with kernels for few "
+                    "rows may be several times faster.",
+                    tiles.least_side));
+  }
+  return warnings;
+}
+
+}  // namespace
+
+Result<Ranking> rank(const Estimator& estimator, const RankRequest& request) {
+  const auto candidates = list_candidates(estimator, request);
+  if (!candidates) return fail(candidates.error());
+  const Choice choice = choose(estimator, request, *candidates);
+  // The first two explain each other, so each is needed twice.
+  std::vector<ScoredConfig> leaders;
+  for (const Timed& timed : std::span(choice.ranked).first(std::min<std::size_t>(2, choice.ranked.size())))
+    leaders.push_back(score_complete(estimator, request, timed.config));
+  const ScoredConfig& best = leaders.front();
+
+  Ranking ranking{.answer = answer_sentence(request.family, best),
+                  .candidates_scored = std::ssize(candidates->configs),
+                  .candidates_dropped = candidates->dropped,
+                  .split_k_gain = split_k_gain(estimator, request, *candidates, best.prediction.seconds),
+                  .roofline = roofline_of(estimator.gpu, request.problem),
+                  .warnings = warnings_for(estimator, request)};
+  for (const std::size_t position : choice.positions) {
+    RankedConfig ranked{position < leaders.size()
+                            ? leaders[position]
+                            : score_complete(estimator, request, choice.ranked[position].config)};
+    ranked.rank = static_cast<std::int64_t>(position) + 1;
+    ranked.needs = needs_of(request.family, ranked.config);
+    if (position > 0) {
+      ranked.why = why_it_trails(ranked, best);
+    } else if (leaders.size() > 1) {
+      ranked.why = why_it_leads(best, leaders[1]);
+    } else {
+      ranked.why = request.family == Family::library ? "A library chooses its own tile, so there is one time."
+                                                     : "It is the only candidate.";
+    }
+    ranking.configs.push_back(std::move(ranked));
+  }
+  return ranking;
+}
+
+Result<std::vector<Timed>> shortlist(const Estimator& estimator, const RankRequest& request) {
+  const auto candidates = list_candidates(estimator, request);
+  if (!candidates) return fail(candidates.error());
+  if (!request.is_portfolio() || request.top == 1)
+    return fastest_kernels(estimator, request, *candidates, request.top);
+  const Choice choice = choose(estimator, request, *candidates);
+  std::vector<Timed> chosen;
+  chosen.reserve(choice.positions.size());
+  for (const std::size_t position : choice.positions) chosen.push_back(choice.ranked[position]);
+  return chosen;
+}
+
+Result<ScoredConfig> score(const Estimator& estimator, const RankRequest& request, const Config& config) {
+  RankRequest plain = request;
+  plain.pins = {};
+  plain.top = 1;
+  if (auto valid = validate(plain); !valid) return fail(valid.error());
+  if (plain.family == Family::library) {
+    const auto chosen = list_candidates(estimator, plain);
+    if (!chosen) return fail(chosen.error());
+    return score_complete(estimator, plain, chosen->configs.front());
+  }
+  const Job job = job_of(estimator, plain);
+  const FamilyRules& rules = rules_of(plain.family);
+  ScoredConfig scored = score_complete(estimator, plain, rules.complete(job, config));
+  // A kernel that the GPU or the family lacks cannot launch, but still gets a time.
+  if (const auto support =
+          check_types(job.gpu, job.problem).and_then([&] { return rules.check_support(job); });
+      !support) {
+    mark_unlaunchable(scored);
+    scored.fit.reason = support.error().message;
+  }
+  return scored;
+}
+
+Result<WhyNot> why_not(const Estimator& estimator, const RankRequest& request, const Pins& asked) {
+  if (asked.empty())
+    return fail(ErrorCode::bad_input, "config",
+                "Name a config to ask about, such as \"128x128x64 stages=4\".");
+  const auto candidates = list_candidates(estimator, request);
+  if (!candidates) return fail(candidates.error());
+
+  RankRequest question = request;
+  question.pins = merge_pins(asked, request.pins);
+  auto matches = list_candidates(estimator, question);
+  if (!matches && asked.ran && matches.error().code == ErrorCode::no_candidate)
+    matches = given_candidates(estimator, question, {&question.pins.values, 1});
+  if (!matches) matches = list_pinned(estimator, question);
+  if (!matches) return fail(matches.error().code, "config", matches.error().message);
+  const Timed timed = fastest(estimator, question, *matches, 1).front();
+
+  const auto all = fastest_kernels(estimator, request, *candidates, std::ssize(candidates->configs));
+  WhyNot answer{.asked = {score_complete(estimator, request, timed.config)},
+                .offered = std::ranges::count(candidates->configs, timed.config) > 0};
+  RankedConfig& ranked = answer.asked;
+  if (asked.ran) mark_as_run(ranked, request.family);
+  ranked.needs = needs_of(request.family, ranked.config);
+  if (ranked.fit.verdict == Verdict::fails) {
+    ranked.why = fmt::format("It cannot launch: {}.", ranked.fit.reason);
+    return answer;
+  }
+  ranked.rank = 1 + std::ranges::count_if(all, [&](const Timed& other) { return precedes(other, timed); });
+  if (timed.config == all.front().config) {
+    ranked.why = "It is the best of the candidates.";
+  } else {
+    ranked.why = why_it_trails(ranked, score_complete(estimator, request, all.front().config));
+  }
+  return answer;
+}
+
+}  // namespace rooftile

@@ -1,0 +1,105 @@
+// Ranking a family's configs for a problem, and the questions that follow from a ranking.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/model/estimator.hpp"
+#include "core/model/prediction.hpp"
+#include "core/ops/gemm/fit.hpp"
+
+namespace rooftile {
+
+struct RankRequest {
+  Problem problem;
+  Family family = Family::triton;
+  ModelKind model = ModelKind::physical;
+  KernelOptions kernel;
+  Pins pins;
+  std::int64_t top = 10;
+  // Choose `top` configs that differ in what could go wrong, instead of the `top` fastest. If it is not
+  // given, Triton's do, since timing them then finds a better config.
+  std::optional<bool> portfolio;
+  // The user's Triton kernel can split K. A pin of split_k holds without it, and other families always can.
+  bool split_k = false;
+
+  [[nodiscard]] bool is_portfolio() const { return portfolio.value_or(family == Family::triton); }
+};
+
+struct ScoredConfig {
+  Config config;  // For `library`, the tile that stands in for the unknown one: not to be shown.
+  Prediction prediction;
+  Fit fit;
+};
+
+struct RankedConfig : ScoredConfig {
+  std::int64_t rank = 0;  // From 1, among all kernels, each at its best tile order. 0 if it cannot launch.
+  std::string why;        // A sentence: why the first beats the runner-up, or why this one trails the first.
+  std::string needs;      // What the user's kernel must support, such as split-K. Usually empty.
+};
+
+struct Roofline {
+  double operations = 0;
+  double compulsory_bytes = 0;
+  double peak_ops_per_s = 0;
+  double dram_bytes_per_s = 0;
+  double compute_bound_s = 0;
+  double dram_bound_s = 0;
+};
+
+// What a Triton kernel would gain if it could split K.
+struct SplitKGain {
+  double speedup = 1;
+  std::string text;  // A sentence.
+};
+
+struct Ranking {
+  std::string answer;                   // "128x256x64 at 3 stages: about 190 µs, limited by the matrix units"
+  std::int64_t candidates_scored = 0;   // Distinct configs that fit, and were weighed.
+  std::int64_t candidates_dropped = 0;  // Listed, but would not launch.
+  std::vector<RankedConfig> configs;    // Best first, and each kernel once; never empty.
+  std::optional<SplitKGain> split_k_gain;
+  Roofline roofline;
+  std::vector<std::string> warnings;
+};
+
+// Each function checks its request, and fails with the cause and the way out.
+Result<Ranking> rank(const Estimator& estimator, const RankRequest& request);
+
+// One config's time, even if it cannot launch. Zeros in `config` take the family's defaults; the request's
+// pins, top and portfolio play no part.
+Result<ScoredConfig> score(const Estimator& estimator, const RankRequest& request, const Config& config);
+
+struct WhyNot {
+  RankedConfig asked;    // Its rank is the place that it has or would have; `why` is the answer.
+  bool offered = false;  // Whether it is among the candidates.
+};
+
+// "Why not this config?" Parameters that `asked` leaves open take the request's pins, and then their best
+// values or, in a whole `triton.Config`, Triton's defaults.
+Result<WhyNot> why_not(const Estimator& estimator, const RankRequest& request, const Pins& asked);
+
+struct SweepPoint {
+  std::int64_t m = 0;
+  double best_s = 0;
+  Config best;
+  std::optional<double> chosen_s;  // Absent where the chosen config cannot launch.
+  std::int64_t chosen_waves = 0;
+};
+
+// The time as m runs from 1 to `max_m`, for the best config at each m and for `chosen` throughout. The points
+// include both sides of the chosen config's wave cliffs, and the request's own m if it is in range.
+Result<std::vector<SweepPoint>> sweep_m(const Estimator& estimator, const RankRequest& request,
+                                        const Config& chosen, std::int64_t max_m);
+
+struct Timed {
+  Config config;
+  double seconds = 0;
+};
+
+// The order of `rank` and its times, with no explanations: for callers with many problems.
+Result<std::vector<Timed>> shortlist(const Estimator& estimator, const RankRequest& request);
+
+}  // namespace rooftile
