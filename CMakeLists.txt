@@ -46,7 +46,7 @@ rooftile_add_layer(search FOLDERS core/model core/ops core/search USES device)
 rooftile_add_layer(workload FOLDERS core/workload USES search)
 rooftile_add_layer(diagnose FOLDERS core/diagnose USES workload)
 rooftile_add_layer(bands FOLDERS core/bands USES device)
-rooftile_add_layer(calibrate FOLDERS core/calibrate USES search)
+rooftile_add_layer(calibrate FOLDERS core/calibrate EXCEPT core/calibrate/fitter USES search)
 rooftile_add_layer(commands FOLDERS core/importers core/bridge core/commands USES calibrate diagnose bands)
 rooftile_add_layer(api FOLDERS core/api USES commands)
 # Unoptimised, the model's vector code is a hundred times slower, and the tests rank thousands of problems.

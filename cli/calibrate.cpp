@@ -9,7 +9,7 @@
 #include "cli/profile_output.hpp"
 #include "core/commands/rank/report.hpp"
 #include "core/device/profile_json.hpp"
-#include "core/model/builtin.hpp"
+#include "core/ops/estimator.hpp"
 
 namespace rooftile::cli {
 namespace {

@@ -9,9 +9,9 @@
 #include "cli/text_table.hpp"
 #include "core/base/escapes.hpp"
 #include "core/commands/rank/report.hpp"
+#include "core/device/catalogue.hpp"
 #include "core/device/probed.hpp"
 #include "core/device/profile_json.hpp"
-#include "core/model/builtin.hpp"
 
 namespace rooftile::cli {
 namespace {

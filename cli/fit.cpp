@@ -10,8 +10,8 @@
 #include "cli/options.hpp"
 #include "cli/output.hpp"
 #include "cli/output_files.hpp"
+#include "cli/study_json.hpp"
 #include "cli/threads.hpp"
-#include "core/commands/study_json.hpp"
 #include "core/model/model_json.hpp"
 #include "host/files.hpp"
 
@@ -62,7 +62,7 @@ std::string study_text(std::span<const TimingSet> sets, const Study& study) {
 
 Result<void> run(const Arguments& arguments) {
   if (arguments.output.empty())
-    return fail(ErrorCode::bad_input, "output", "Name the folder to write, as in -o data/model.");
+    return fail(ErrorCode::bad_input, "output", "Name the folder to write, as in -o data/model/gemm.");
   const fs::path folder = arguments.subject();
   const fs::path output = arguments.output;
   const auto entries =
@@ -94,17 +94,18 @@ Result<void> run(const Arguments& arguments) {
 }  // namespace
 
 Command fit_command() {
-  return {.name = "fit",
-          .summary = "Make the shipped constants from sets of timings (for maintainers)",
-          .subject = {.name = "FOLDER", .help = "Holds sets.json, and the CSV files that it names"},
-          .groups = {{.title = "Options",
-                      .options = {{&Arguments::output, "FOLDER",
-                                   "Where to write constants.json and accuracy.json", "-o,--output"},
-                                  force_option()}}},
-          .examples =
-              "  rooftile fit timings -o data/model --force\n\nFor your own card, use `rooftile calibrate` "
-              "instead.",
-          .run = run};
+  return {
+      .name = "fit",
+      .summary = "Make the shipped constants from sets of timings (for maintainers)",
+      .subject = {.name = "FOLDER", .help = "Holds sets.json, and the CSV files that it names"},
+      .groups = {{.title = "Options",
+                  .options = {{&Arguments::output, "FOLDER",
+                               "Where to write constants.json and accuracy.json", "-o,--output"},
+                              force_option()}}},
+      .examples =
+          "  rooftile fit timings -o data/model/gemm --force\n\nFor your own card, use `rooftile calibrate` "
+          "instead.",
+      .run = run};
 }
 
 }  // namespace rooftile::cli

@@ -6,7 +6,6 @@
 #include "core/commands/rank/request.hpp"
 #include "core/device/catalogue.hpp"
 #include "core/device/profile_json.hpp"
-#include "core/model/builtin.hpp"
 #include "web/client/link.hpp"
 #include "web/client/profiles.hpp"
 

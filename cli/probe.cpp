@@ -17,9 +17,9 @@
 #include "cli/stop_requests.hpp"
 #include "cli/upload.hpp"
 #include "core/base/escapes.hpp"
+#include "core/device/catalogue.hpp"
 #include "core/device/profile_json.hpp"
 #include "core/io/numbers.hpp"
-#include "core/model/builtin.hpp"
 #include "native-probe/cache.hpp"
 
 namespace rooftile::cli {

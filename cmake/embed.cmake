@@ -23,8 +23,7 @@ endif()
 function(rooftile_embed_data target)
   set(data "${PROJECT_SOURCE_DIR}/data")
   file(GLOB paths CONFIGURE_DEPENDS RELATIVE "${data}" "${data}/devices/*.json" "${data}/model/*.json"
-       "${data}/templates/*.*")
-  list(REMOVE_ITEM paths model/accuracy.json)  # Only the page reads it.
+       "${data}/model/*/constants.json" "${data}/templates/*.*")
 
   # The list is rewritten only when it changes, so removing a file rebuilds too.
   set(list "${PROJECT_BINARY_DIR}/generated/embedded.txt")

@@ -1,13 +1,17 @@
-# rooftile_add_layer(NAME FOLDERS folder... [USES layer...]) makes the static library rooftile_NAME from every source
-# file under the folders. Configuring fails if one of them includes a header of a layer that it may not use.
+# rooftile_add_layer(NAME FOLDERS folder... [EXCEPT folder] [USES layer...]) makes the static library rooftile_NAME from
+# every source file under the folders. Configuring fails if one of them includes a header
+# of a layer that it may not use.
 function(rooftile_add_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "FOLDERS;USES")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "EXCEPT" "FOLDERS;USES")
   set(files "")
   foreach(folder IN LISTS layer_FOLDERS)
     file(GLOB_RECURSE found CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.[ch]pp")
     list(APPEND files ${found})
   endforeach()
   list(FILTER files EXCLUDE REGEX "/main\\.cpp$")
+  if(layer_EXCEPT)
+    list(FILTER files EXCLUDE REGEX "/${layer_EXCEPT}/")
+  endif()
 
   set(target rooftile_${name})
   add_library(${target} STATIC ${files})

@@ -21,7 +21,9 @@ find_library(ZLIB_ARCHIVE libz.a HINTS ENV CONDA_PREFIX PATH_SUFFIXES lib REQUIR
 rooftile_add_layer(host FOLDERS host USES device)
 include("${CMAKE_CURRENT_LIST_DIR}/network.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/probe.cmake")
-rooftile_add_layer(cli FOLDERS cli USES server client probe)
+# Only `rooftile fit` makes a whole model, so neither the library nor WASM has the fitter.
+rooftile_add_layer(fitter FOLDERS core/calibrate/fitter USES calibrate)
+rooftile_add_layer(cli FOLDERS cli USES server client probe fitter)
 target_link_libraries(rooftile_cli PRIVATE "${ZLIB_ARCHIVE}")
 
 add_executable(rooftile cli/main.cpp)

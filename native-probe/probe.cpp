@@ -9,7 +9,7 @@
 #include <tuple>
 #include <utility>
 
-#include "core/model/builtin.hpp"
+#include "core/device/catalogue.hpp"
 #include "native-probe/cache.hpp"
 #include "native-probe/child.hpp"
 #include "native-probe/messages.hpp"

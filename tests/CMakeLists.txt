@@ -41,6 +41,7 @@ if(TARGET test_probe)
 endif()
 
 include(bands/convolution.cmake)
+target_link_libraries(test_calibrate PRIVATE rooftile_fitter)
 target_link_libraries(test_host PRIVATE rooftile_host)
 target_link_libraries(test_server PRIVATE rooftile_server rooftile_client)
 target_link_libraries(bench_serve PRIVATE rooftile_server rooftile_network)

@@ -8,7 +8,6 @@
 #include "core/base/version.hpp"
 #include "core/device/bound.hpp"
 #include "core/device/catalogue.hpp"
-#include "core/model/builtin.hpp"
 #include "core/ops/gemm/exports/export.hpp"
 #include "core/search/cover.hpp"
 #include "core/search/rank.hpp"

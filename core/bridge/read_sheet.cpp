@@ -10,7 +10,6 @@
 #include "core/commands/workload/request.hpp"
 #include "core/device/catalogue.hpp"
 #include "core/io/table.hpp"
-#include "core/model/builtin.hpp"
 
 namespace rooftile::bridge {
 namespace {

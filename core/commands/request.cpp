@@ -9,7 +9,6 @@
 #include "core/device/catalogue.hpp"
 #include "core/device/profile_json.hpp"
 #include "core/io/typed_json.hpp"
-#include "core/model/builtin.hpp"
 
 namespace rooftile {
 

@@ -6,7 +6,7 @@
 
 #include "core/commands/settings.hpp"
 #include "core/io/text_source.hpp"
-#include "core/model/estimator.hpp"
+#include "core/ops/estimator.hpp"
 
 namespace rooftile {
 

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "core/base/embedded.hpp"
+#include "core/device/profile_json.hpp"
+
 namespace rooftile {
 namespace {
 
@@ -13,7 +16,21 @@ bool answers_to(const Device& device, const std::string& folded) {
          std::ranges::any_of(device.aliases, matches);
 }
 
+std::vector<Profile> read_catalogue() {
+  std::vector<Profile> catalogue;
+  for (const EmbeddedFile& file : embedded_files()) {
+    if (file.path.starts_with("devices/")) catalogue.push_back(read_embedded(file.path, read_profile));
+  }
+  std::ranges::sort(catalogue, {}, [](const Profile& profile) -> const auto& { return profile.device.id; });
+  return catalogue;
+}
+
 }  // namespace
+
+std::span<const Profile> builtin_catalogue() {
+  static const std::vector<Profile> catalogue = read_catalogue();
+  return catalogue;
+}
 
 Result<Profile> find_profile(std::span<const Profile> catalogue, std::string_view name) {
   const std::string folded = fold_name(name);

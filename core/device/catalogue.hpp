@@ -1,4 +1,4 @@
-// Looking a device up by name.
+// The devices of data/devices, and looking one up by name.
 #pragma once
 
 #include <span>
@@ -7,6 +7,9 @@
 #include "core/device/profile.hpp"
 
 namespace rooftile {
+
+// In order of id. Parsed on first use.
+std::span<const Profile> builtin_catalogue();
 
 // Matches an id, name, alias or driver name, ignoring letter case and punctuation. An unknown name is an
 // error that lists the near ones: a similar GPU never stands in.

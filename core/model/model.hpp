@@ -1,4 +1,4 @@
-// Everything that fitting produces: the contents of data/model/constants.json.
+// Everything that fitting produces: the contents of data/model/gemm/constants.json.
 #pragma once
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// data/model/constants.json, which fitting writes and the build embeds.
+// data/model/gemm/constants.json, which fitting writes and the build embeds.
 #pragma once
 
 #include <string>

@@ -1,9 +1,9 @@
 // Choosing the part of the model that applies to a family on a GPU.
 #pragma once
 
-#include "core/model/estimator.hpp"
 #include "core/model/model.hpp"
 #include "core/model/reach.hpp"
+#include "core/ops/estimator.hpp"
 
 namespace rooftile {
 

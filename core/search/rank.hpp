@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/model/estimator.hpp"
 #include "core/model/prediction.hpp"
+#include "core/ops/estimator.hpp"
 #include "core/ops/gemm/fit.hpp"
 
 namespace rooftile {

@@ -20,7 +20,7 @@
 
 #include "core/base/scramble.hpp"
 #include "core/device/catalogue.hpp"
-#include "core/model/builtin.hpp"
+#include "core/ops/estimator.hpp"
 #include "core/ops/gemm/candidates.hpp"
 
 namespace rooftile {

@@ -15,7 +15,6 @@
 
 #include "core/device/catalogue.hpp"
 #include "core/device/profile_json.hpp"
-#include "core/model/builtin.hpp"
 #include "web/server/routes.hpp"
 #include "web/server/site_server.hpp"
 

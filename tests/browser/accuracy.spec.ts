@@ -4,7 +4,7 @@ import { expect, test } from "./fixtures.ts";
 import { ROOT } from "./site.ts";
 
 test("every set has its figures and its plot, and each missed target is marked", async ({ page, open }) => {
-  const { sets } = JSON.parse(readFileSync(join(ROOT, "data/model/accuracy.json"), "utf8"));
+  const { sets } = JSON.parse(readFileSync(join(ROOT, "data/model/gemm/accuracy.json"), "utf8"));
   await open({ view: "accuracy" });
   let met = 0;
   for (const { name, kind, target, credit, cross_validated: scores, density } of sets) {

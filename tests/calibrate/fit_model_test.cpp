@@ -2,11 +2,11 @@
 #include <catch2/matchers/catch_matchers_floating_point.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "core/calibrate/fit_model.hpp"
+#include "core/calibrate/fitter/fit_model.hpp"
+#include "core/calibrate/fitter/train.hpp"
 #include "core/calibrate/outcomes.hpp"
-#include "core/calibrate/train.hpp"
-#include "core/model/builtin.hpp"
 #include "core/model/model_json.hpp"
+#include "core/ops/estimator.hpp"
 #include "tests/calibrate/invented.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/ranking.hpp"
@@ -68,8 +68,8 @@ TEST_CASE("the correction learns what the physics cannot see, and fades away fro
 }
 
 TEST_CASE("the shipped constants are as fitting wrote them, and the published accuracy is theirs") {
-  CHECK(write_model(builtin_model()) == read_file(source_path("data/model/constants.json")));
-  CHECK_THAT(read_file(source_path("data/model/accuracy.json")),
+  CHECK(write_model(builtin_model()) == read_file(source_path("data/model/gemm/constants.json")));
+  CHECK_THAT(read_file(source_path("data/model/gemm/accuracy.json")),
              ContainsSubstring("\"model_version\":\"" + builtin_model().version));
 }
 

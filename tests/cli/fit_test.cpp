@@ -7,7 +7,7 @@ namespace {
 
 TEST_CASE("fit names what is wrong with its folder before any work") {
   const Shell shell;
-  shell.check_refused("rooftile fit .", "-o data/model");
+  shell.check_refused("rooftile fit .", "-o data/model/gemm");
   shell.check_refused("rooftile fit . -o .", "sets.json: Cannot read");
   shell.write("sets.json", "{}");
   shell.check_refused("rooftile fit . -o .", "names no set");

@@ -11,7 +11,6 @@
 #include "core/base/embedded.hpp"
 #include "core/device/gpu.hpp"
 #include "core/device/profile_json.hpp"
-#include "core/model/builtin.hpp"
 
 namespace rooftile {
 namespace {

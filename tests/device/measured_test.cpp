@@ -5,11 +5,12 @@
 #include <catch2/matchers/catch_matchers_floating_point.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include "core/device/catalogue.hpp"
 #include "core/device/peaks.hpp"
 #include "core/device/probed.hpp"
 #include "core/device/profile_json.hpp"
 #include "core/device/usual.hpp"
-#include "core/model/builtin.hpp"
+#include "core/ops/estimator.hpp"
 #include "tests/support/measurements.hpp"
 #include "tests/support/ranking.hpp"
 

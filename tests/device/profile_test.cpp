@@ -6,7 +6,6 @@
 
 #include "core/device/catalogue.hpp"
 #include "core/device/gpu.hpp"
-#include "core/model/builtin.hpp"
 
 namespace rooftile {
 namespace {

@@ -10,7 +10,6 @@
 #include "core/device/catalogue.hpp"
 #include "core/diagnose/capture_builder.hpp"
 #include "core/diagnose/diagnosis.hpp"
-#include "core/model/builtin.hpp"
 
 namespace rooftile::test {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "core/device/catalogue.hpp"
-#include "core/model/builtin.hpp"
+#include "core/ops/estimator.hpp"
 #include "core/ops/gemm/exports/export.hpp"
 
 namespace rooftile::test {

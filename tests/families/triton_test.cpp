@@ -6,7 +6,6 @@
 #include <sstream>
 
 #include "core/device/catalogue.hpp"
-#include "core/model/builtin.hpp"
 #include "core/ops/gemm/families/families.hpp"
 #include "core/ops/gemm/fit.hpp"
 #include "tests/support/files.hpp"

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "core/device/catalogue.hpp"
-#include "core/model/builtin.hpp"
 #include "core/ops/gemm/fit.hpp"
 
 namespace rooftile::test {

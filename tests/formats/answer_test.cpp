@@ -2,7 +2,6 @@
 
 #include "core/device/catalogue.hpp"
 #include "core/device/profile_json.hpp"
-#include "core/model/builtin.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/json.hpp"
 

@@ -2,9 +2,10 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
+#include "core/device/catalogue.hpp"
 #include "core/device/profile_json.hpp"
-#include "core/model/builtin.hpp"
 #include "core/model/model_json.hpp"
+#include "core/ops/estimator.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/json.hpp"
 

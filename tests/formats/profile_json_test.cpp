@@ -2,7 +2,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 
-#include "core/model/builtin.hpp"
+#include "core/device/catalogue.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 

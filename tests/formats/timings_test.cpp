@@ -5,7 +5,7 @@
 
 #include "core/commands/score.hpp"
 #include "core/device/catalogue.hpp"
-#include "core/model/builtin.hpp"
+#include "core/ops/estimator.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 

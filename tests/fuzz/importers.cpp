@@ -13,8 +13,8 @@
 #include "core/commands/recognise.hpp"
 #include "core/commands/score.hpp"
 #include "core/commands/workload/input.hpp"
+#include "core/device/catalogue.hpp"
 #include "core/importers/timings/timings.hpp"
-#include "core/model/builtin.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace rooftile::fuzz {

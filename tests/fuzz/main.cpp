@@ -8,7 +8,7 @@
 #include <random>
 #include <span>
 
-#include "core/model/builtin.hpp"
+#include "core/device/catalogue.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace rooftile::fuzz {

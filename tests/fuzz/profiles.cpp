@@ -5,10 +5,10 @@
 #include <filesystem>
 #include <fstream>
 
+#include "cli/study_json.hpp"
 #include "core/bands/network_json.hpp"
 #include "core/commands/answer.hpp"
 #include "core/commands/rank/request.hpp"
-#include "core/commands/study_json.hpp"
 #include "core/device/profile_json.hpp"
 #include "core/model/model_json.hpp"
 #include "native-probe/cpu/topology.hpp"

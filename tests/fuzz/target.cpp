@@ -7,9 +7,9 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "core/device/catalogue.hpp"
 #include "core/io/json.hpp"
 #include "core/io/numbers.hpp"
-#include "core/model/builtin.hpp"
 
 namespace rooftile::fuzz {
 namespace {

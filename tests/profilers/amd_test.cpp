@@ -1,7 +1,6 @@
 #include <filesystem>
 
 #include "core/device/catalogue.hpp"
-#include "core/model/builtin.hpp"
 #include "tests/profilers/importing.hpp"
 #include "tests/support/files.hpp"
 

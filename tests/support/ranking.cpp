@@ -3,7 +3,7 @@
 #include <array>
 
 #include "core/device/catalogue.hpp"
-#include "core/model/builtin.hpp"
+#include "core/ops/estimator.hpp"
 
 namespace rooftile::test {
 namespace {

@@ -9,7 +9,6 @@
 #include "core/device/catalogue.hpp"
 #include "core/device/profile_json.hpp"
 #include "core/io/json_fields.hpp"
-#include "core/model/builtin.hpp"
 #include "web/client/link.hpp"
 #include "web/client/proxy.hpp"
 

@@ -7,9 +7,10 @@
 #include <utility>
 
 #include "core/commands/settings.hpp"
+#include "core/device/catalogue.hpp"
 #include "core/diagnose/capture_builder.hpp"
 #include "core/importers/profilers/import.hpp"
-#include "core/model/builtin.hpp"
+#include "core/ops/estimator.hpp"
 
 namespace rooftile {
 namespace {

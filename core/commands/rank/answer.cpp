@@ -8,7 +8,7 @@
 #include "core/commands/rank/report.hpp"
 #include "core/commands/request.hpp"
 #include "core/commands/responders.hpp"
-#include "core/model/builtin.hpp"
+#include "core/device/catalogue.hpp"
 
 namespace rooftile {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "core/base/choices.hpp"
 #include "core/base/strings.hpp"
-#include "core/model/builtin.hpp"
+#include "core/ops/estimator.hpp"
 #include "core/ops/gemm/triton_config.hpp"
 
 namespace rooftile {

@@ -9,11 +9,11 @@
 #include <utility>
 
 #include "core/base/escapes.hpp"
+#include "core/device/catalogue.hpp"
 #include "core/diagnose/match_gpu.hpp"
 #include "core/importers/models/model_folder.hpp"
 #include "core/io/numbers.hpp"
 #include "core/io/table.hpp"
-#include "core/model/builtin.hpp"
 
 namespace rooftile {
 namespace {

@@ -11,7 +11,6 @@
 #include "core/commands/workload/json.hpp"
 #include "core/device/catalogue.hpp"
 #include "core/device/profile_json.hpp"
-#include "core/model/builtin.hpp"
 
 namespace rooftile {
 namespace {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "core/device/catalogue.hpp"
 #include "core/diagnose/capture_builder.hpp"
-#include "core/model/builtin.hpp"
 
 namespace rooftile {
 namespace {

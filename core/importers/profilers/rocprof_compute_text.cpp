@@ -8,10 +8,10 @@
 
 #include "core/base/arithmetic.hpp"
 #include "core/base/strings.hpp"
+#include "core/device/catalogue.hpp"
 #include "core/importers/profilers/format.hpp"
 #include "core/importers/profilers/rocprof_compute_report.hpp"
 #include "core/importers/profilers/rows.hpp"
-#include "core/model/builtin.hpp"
 
 namespace rooftile {
 namespace {

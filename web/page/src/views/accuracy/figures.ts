@@ -1,4 +1,4 @@
-// The shape of data/model/accuracy.json, which the fitting script writes beside the model's constants.
+// The shape of data/model/gemm/accuracy.json, which the fitting script writes beside the model's constants.
 import type { Density } from "@rooftile/wasm";
 
 // All are fractions. The first three are null where a problem has only one time.
@@ -38,7 +38,7 @@ export interface Study {
 
 // Absent if the constants were fitted without a study.
 export const [STUDY] = Object.values(
-  import.meta.glob<Study>("../../../../../data/model/accuracy.json", { eager: true, import: "default" }),
+  import.meta.glob<Study>("../../../../../data/model/gemm/accuracy.json", { eager: true, import: "default" }),
 );
 
 const isError = (measure: Measure): boolean => measure === "median" || measure === "p90";

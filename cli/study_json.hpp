@@ -1,4 +1,4 @@
-// The list of timing sets that a fit reads, and data/model/accuracy.json, which it writes.
+// The list of timing sets that a fit reads, and data/model/gemm/accuracy.json, which it writes.
 #pragma once
 
 #include <map>
@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/calibrate/study.hpp"
+#include "core/calibrate/fitter/study.hpp"
 #include "core/commands/settings.hpp"
 
 namespace rooftile {

@@ -1,4 +1,4 @@
-#include "core/calibrate/fit_model.hpp"
+#include "core/calibrate/fitter/fit_model.hpp"
 
 #include <fmt/format.h>
 
@@ -8,9 +8,9 @@
 #include <map>
 
 #include "core/base/lists.hpp"
+#include "core/calibrate/fitter/train.hpp"
 #include "core/calibrate/least_squares.hpp"
 #include "core/calibrate/priors.hpp"
-#include "core/calibrate/train.hpp"
 
 namespace rooftile {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/base/parallel.hpp"
-#include "core/calibrate/fit_model.hpp"
+#include "core/calibrate/fitter/fit_model.hpp"
 
 namespace rooftile {
 

@@ -19,6 +19,9 @@ struct Estimator {
   std::shared_ptr<const Tunings> tunings;
 };
 
+// The GEMM's, from data/model/gemm. Parsed on first use.
+const Model& builtin_model();
+
 // Make one for a device and keep it: it is immutable, and threads may share it. `model` must outlive it.
 Result<Estimator> make_estimator(const Profile& profile, const Model& model);
 

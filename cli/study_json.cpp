@@ -1,4 +1,4 @@
-#include "core/commands/study_json.hpp"
+#include "cli/study_json.hpp"
 
 #include <fmt/format.h>
 

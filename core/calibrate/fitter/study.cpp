@@ -1,4 +1,4 @@
-#include "core/calibrate/study.hpp"
+#include "core/calibrate/fitter/study.hpp"
 
 #include <algorithm>
 #include <cmath>

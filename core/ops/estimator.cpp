@@ -1,8 +1,10 @@
-#include "core/model/estimator.hpp"
+#include "core/ops/estimator.hpp"
 
 #include <fmt/format.h>
 
+#include "core/base/embedded.hpp"
 #include "core/device/peaks.hpp"
+#include "core/model/model_json.hpp"
 #include "core/model/tuning.hpp"
 
 namespace rooftile {
@@ -38,6 +40,11 @@ Result<void> apply_calibration(const Calibration& calibration, Tuning& tuning) {
 }
 
 }  // namespace
+
+const Model& builtin_model() {
+  static const Model model = read_embedded("model/gemm/constants.json", read_model);
+  return model;
+}
 
 Result<Estimator> make_estimator(const Profile& profile, const Model& model) {
   auto gpu = describe_gpu(effective_device(profile));

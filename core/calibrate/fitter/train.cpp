@@ -1,11 +1,11 @@
-#include "core/calibrate/train.hpp"
+#include "core/calibrate/fitter/train.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
 #include "core/base/scramble.hpp"
-#include "core/calibrate/network.hpp"
+#include "core/calibrate/fitter/network.hpp"
 #include "core/model/scorer.hpp"
 
 namespace rooftile {

@@ -1,4 +1,4 @@
-#include "core/calibrate/network.hpp"
+#include "core/calibrate/fitter/network.hpp"
 
 #include <cmath>
 
