@@ -42,18 +42,25 @@ include(cmake/embed.cmake)
 
 # A layer may use only those that it names, and theirs.
 rooftile_add_layer(device FOLDERS core/base core/io core/device)
-rooftile_add_layer(search FOLDERS core/model core/ops core/search USES device)
+rooftile_add_layer(ops FOLDERS core/model core/ops USES device)
+rooftile_add_layer(search FOLDERS core/search USES ops)
 rooftile_add_layer(workload FOLDERS core/workload USES search)
-rooftile_add_layer(diagnose FOLDERS core/diagnose USES workload)
+rooftile_add_layer(diagnose FOLDERS core/diagnose USES search)
 rooftile_add_layer(bands FOLDERS core/bands USES device)
 rooftile_add_layer(calibrate FOLDERS core/calibrate EXCEPT core/calibrate/fitter USES search)
-rooftile_add_layer(commands FOLDERS core/importers core/bridge core/commands USES calibrate diagnose bands)
-rooftile_add_layer(api FOLDERS core/api USES commands)
+rooftile_add_layer(commands FOLDERS core/importers core/bridge core/commands USES workload calibrate diagnose bands)
 # Unoptimised, the model's vector code is a hundred times slower, and the tests rank thousands of problems.
 set_source_files_properties(core/model/scorer.cpp PROPERTIES COMPILE_OPTIONS
                             $<$<OR:$<CONFIG:Debug>,$<CONFIG:>>:-O1>)
 rooftile_embed_data(rooftile_device)
-target_compile_definitions(rooftile_device PUBLIC "ROOFTILE_VERSION=\"${PROJECT_VERSION}\"")
+
+# The public headers are those of core/include, and two that the build makes.
+set(public_headers "${PROJECT_SOURCE_DIR}/core/include")
+set(made_headers "${PROJECT_BINARY_DIR}/include")
+configure_file(core/include/rooftile/base/version.hpp.in "${made_headers}/rooftile/base/version.hpp" @ONLY)
+configure_file("${library_headers}/tl/expected.hpp" "${made_headers}/rooftile/base/tl/expected.hpp" COPYONLY)
+target_include_directories(rooftile_device PUBLIC "${public_headers}")
+target_include_directories(rooftile_device SYSTEM PUBLIC "${made_headers}")
 
 if(EMSCRIPTEN AND PROJECT_IS_TOP_LEVEL)
   add_subdirectory(wasm)

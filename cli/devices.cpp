@@ -78,7 +78,7 @@ std::string profile_text(const Profile& profile) {
                         count_of(calibration.timings, "timing"), calibration.model_version);
   }
   if (profile.probe) {
-    for (const std::string& note : profile.probe->notes) text += harmless(note, true) + "\n";
+    for (const std::string& note : profile.probe->notes) text += escape_control_chars(note, true) + "\n";
   }
   return text + "\n" + table.text();
 }

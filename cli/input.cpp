@@ -76,7 +76,7 @@ Result<std::vector<InputFile>> input_files(std::span<const std::string> paths) {
 }
 
 Error in_file(const std::string& path, Error error) {
-  error.message = fmt::format("{}: {}", harmless(shown_name(path), true), error.message);
+  error.message = fmt::format("{}: {}", escape_control_chars(shown_name(path), true), error.message);
   return error;
 }
 

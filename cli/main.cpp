@@ -11,7 +11,7 @@
 
 #include "cli/command.hpp"
 #include "cli/output.hpp"
-#include "core/base/version.hpp"
+#include "rooftile/base/version.hpp"
 
 namespace rooftile::cli {
 namespace {

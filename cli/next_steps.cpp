@@ -66,7 +66,8 @@ std::string workload_next_steps(const WorkloadReport& report, const Settings& se
     text += fmt::format("For the ranking of shape {}, with its reasons:\n  {}\n", first.position + 1,
                         rank_command(first.shape.problem, settings));
   }
-  if (const auto kernel = measured_config(report.query.common.estimator, first.shape)) {
+  if (const auto kernel =
+          measured_config(report.query.common.estimator, first.shape.problem, first.shape.measured)) {
     text += fmt::format(
         "For the place of the kernel that ran it:\n  {}\n",
         why_not_command(first.shape.problem, kernel->family, kernel_config_text(*kernel), settings));

@@ -5,7 +5,7 @@
 
 #include "core/commands/settings.hpp"
 #include "core/commands/workload/report.hpp"
-#include "core/ops/gemm/problem.hpp"
+#include "rooftile/ops/gemm/problem.hpp"
 
 namespace rooftile::cli {
 

@@ -23,7 +23,7 @@ void show_progress(std::string_view line) {
   winsize size{};
   if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
     line = line.substr(0, size.ws_col - 1U);
-  std::fputs(fmt::format("\r{}\x1b[K", harmless(line, true)).c_str(), stderr);
+  std::fputs(fmt::format("\r{}\x1b[K", escape_control_chars(line, true)).c_str(), stderr);
 }
 
 LateProgress::LateProgress() : on_terminal_(isatty(STDERR_FILENO) != 0), due_(Clock::now() + kPause) {}

@@ -10,6 +10,7 @@
 
 #include "cli/text_table.hpp"
 #include "core/commands/rank/report.hpp"
+#include "core/search/explain.hpp"
 
 namespace rooftile::cli {
 namespace {

@@ -30,7 +30,7 @@ TextTable& TextTable::add(std::string_view heading, std::string_view text, Align
   if (column == columns_.end())
     column = columns_.insert(column, {.align = align, .cells = {std::string(heading)}});
   column->cells.resize(rows_);
-  column->cells.push_back(harmless(text, true));
+  column->cells.push_back(escape_control_chars(text, true));
   return *this;
 }
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "core/base/result.hpp"
+#include "rooftile/base/result.hpp"
 
 namespace rooftile::cli {
 

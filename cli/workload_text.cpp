@@ -16,7 +16,7 @@
 namespace rooftile::cli {
 namespace {
 
-std::string one_line(std::string_view text) { return harmless(text, true) + "\n"; }
+std::string one_line(std::string_view text) { return escape_control_chars(text, true) + "\n"; }
 
 std::string cut_short(const std::string& text) {
   constexpr std::size_t kLongest = 32;
@@ -153,7 +153,7 @@ std::string workload_input_text(const WorkloadInput& input, std::size_t rows) {
 std::string workload_text(const WorkloadReport& report, std::size_t rows) {
   std::string text = one_line(workload_answer(report)) + totals_text(report.plan.totals);
   if (const auto gain = split_k_gain(report.plan.totals)) text += one_line(split_k_note(*gain));
-  if (report.other) text += one_line(duel_answer(report));
+  if (report.other) text += one_line(comparison_answer(report));
   text += "\n" + shapes_table(report, rows) + worklist_text(report, rows) + cliffs_text(report, rows);
   if (report.cover) text += cover_section(report);
   return text + "\n" + workload_input_text(report.input, rows);

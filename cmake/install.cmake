@@ -5,7 +5,7 @@ include(CMakePackageConfigHelpers)
 set(manual share/doc/rooftile)
 
 install(TARGETS rooftile_core EXPORT Rooftile DESTINATION lib COMPONENT library)
-install(DIRECTORY "${public_headers}/" DESTINATION include COMPONENT library)
+install(DIRECTORY "${public_headers}/" "${made_headers}/" DESTINATION include COMPONENT library PATTERN *.in EXCLUDE)
 install(EXPORT Rooftile NAMESPACE Rooftile:: FILE RooftileConfig.cmake DESTINATION lib/cmake/Rooftile COMPONENT library)
 # docs/stability.md: what was written for one release builds with every later one.
 write_basic_package_version_file(RooftileConfigVersion.cmake COMPATIBILITY AnyNewerVersion)

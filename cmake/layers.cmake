@@ -1,8 +1,11 @@
 # rooftile_add_layer(NAME FOLDERS folder... [EXCEPT folder] [USES layer...]) makes the static library rooftile_NAME from
 # every source file under the folders. Configuring fails if one of them includes a header
-# of a layer that it may not use.
+# of a layer that it may not use. The public headers of core/FOLDER are in core/include/rooftile/FOLDER.
 function(rooftile_add_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "EXCEPT" "FOLDERS;USES")
+  list(TRANSFORM layer_FOLDERS REPLACE "^core/" "core/include/rooftile/" OUTPUT_VARIABLE public)
+  list(APPEND layer_FOLDERS ${public})
+  list(REMOVE_DUPLICATES layer_FOLDERS)
   set(files "")
   foreach(folder IN LISTS layer_FOLDERS)
     file(GLOB_RECURSE found CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.[ch]pp")
@@ -32,6 +35,7 @@ function(rooftile_add_layer name)
   set_target_properties(${target} PROPERTIES VISIBLE_FOLDERS "${visible}" LAYERS "${layers}")
 
   list(JOIN visible "|" allowed)
+  string(REPLACE "core/include/" "" allowed "${allowed}")
   foreach(file IN LISTS files)
     file(STRINGS "${file}" includes REGEX "^#include \"")
     list(FILTER includes EXCLUDE REGEX "\"(${allowed})/")

@@ -21,7 +21,7 @@ constexpr std::size_t kMostListed = 100;
 std::string list_text(std::span<const std::string> lines) {
   std::string text;
   for (const std::string& line : lines.first(std::min(lines.size(), kMostListed)))
-    text += fmt::format("  {}\n", harmless(line, true));
+    text += fmt::format("  {}\n", escape_control_chars(line, true));
   if (lines.size() <= kMostListed) return text;
   return text + fmt::format("  and {} more\n", with_commas(std::ssize(lines.subspan(kMostListed))));
 }

@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/base/result.hpp"
+#include "rooftile/base/result.hpp"
 
 namespace rooftile {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/base/result.hpp"
+#include "rooftile/base/result.hpp"
 
 namespace rooftile::probe {
 

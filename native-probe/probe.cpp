@@ -9,6 +9,7 @@
 #include <tuple>
 #include <utility>
 
+#include "core/base/text.hpp"
 #include "core/device/catalogue.hpp"
 #include "native-probe/cache.hpp"
 #include "native-probe/child.hpp"

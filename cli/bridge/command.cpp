@@ -61,11 +61,11 @@ std::string shapes_text(const Report& report) {
     if (!needs_attention(report, judgement) || ++count > kShapesShown) continue;
     const Shape& shape = report.sweep.shapes[judgement.shape];
     const bool predicted = !report.sweep.has_results() && shape.runnable();
-    text += fmt::format("{}: {}{}\n  {}\n", harmless(shape.labels[Label::shape_name], true),
+    text += fmt::format("{}: {}{}\n  {}\n", escape_control_chars(shape.labels[Label::shape_name], true),
                         predicted ? fmt::format("{} of {} kernels", judgement.predicted.kernels, kKernels)
                                   : spaced(name_of(judgement.outcome)),
                         judgement.disagrees ? ", against the prediction" : "",
-                        harmless(remark_of(report, judgement), true));
+                        escape_control_chars(remark_of(report, judgement), true));
     const bool has_gap = predicted || (judgement.outcome == Outcome::never_ran && !judgement.disagrees);
     if (has_gap && !judgement.predicted.remedy.empty())
       text += fmt::format("  {}\n", judgement.predicted.remedy);

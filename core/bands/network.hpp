@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/result.hpp"
+#include "rooftile/base/result.hpp"
 
 namespace rooftile::bands {
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "core/device/profile.hpp"
+#include "rooftile/device/profile.hpp"
 
 namespace rooftile::bands {
 

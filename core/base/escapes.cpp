@@ -72,7 +72,7 @@ bool is_utf8(std::string_view text) {
   return true;
 }
 
-std::string harmless(std::string_view text, bool one_line) {
+std::string escape_control_chars(std::string_view text, bool one_line) {
   const auto is_plain = [&](char letter) {
     return (letter >= ' ' && letter <= '~') || (!one_line && (letter == '\n' || letter == '\t'));
   };
@@ -99,7 +99,7 @@ std::string shell_word(std::string_view text) {
   const auto is_safe = [](char letter) { return is_alphanumeric_or(letter, "-_.,=/:%+"); };
   // zsh takes "=name" for a program's path.
   if (!text.empty() && text.front() != '=' && std::ranges::all_of(text, is_safe)) return std::string(text);
-  if (harmless(text, true) != text) return dollar_quoted(text);
+  if (escape_control_chars(text, true) != text) return dollar_quoted(text);
   std::string word = "'";
   for (const char letter : text) word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
   return word + "'";
@@ -122,7 +122,7 @@ std::string markdown_text(std::string_view text) {
   std::string spaced(text);
   std::ranges::replace_if(spaced, [](unsigned char letter) { return letter < ' '; }, ' ');
   spaced.erase(0, spaced.find_first_not_of(' '));  // Indented text is code.
-  const std::string plain = harmless(spaced);
+  const std::string plain = escape_control_chars(spaced);
   const std::size_t digits = plain.find_first_not_of("0123456789");
   std::string safe;
   for (std::size_t i = 0; i < plain.size(); ++i) {

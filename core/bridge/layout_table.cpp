@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/text.hpp"
 #include "core/importers/shapes/fields.hpp"
 #include "core/importers/shapes/formats.hpp"
 #include "core/importers/shapes/words.hpp"

@@ -24,18 +24,18 @@ Result<Case> make_case(const Estimator& estimator, std::span<const Timing* const
   Case made{.request = {.problem = first.problem, .family = first.family, .kernel = first.kernel}};
   const auto valid =
       validate(made.request)
-          .and_then([&] { return check_timed_gpu(job_of(estimator, made.request), first.family); })
+          .and_then([&] { return check_timed_gpu(desc_of(estimator, made.request), first.family); })
           .and_then([&] { return check_types(estimator.gpu, first.problem); });
   if (!valid) {
     return fail(valid.error().code, valid.error().field,
                 fmt::format("The timing of {}: {}", shape_text(first.problem), valid.error().message));
   }
-  made.situation = make_situation(job_of(estimator, made.request));
+  made.situation = make_situation(desc_of(estimator, made.request));
   // Repeats of one config are not a choice between configs: their median stands for them.
   std::map<Config, std::vector<double>> repeats;
   for (const Timing* timing : timings) {
     repeats[rules_of(first.family)
-                .complete(job_of(estimator, made.request),
+                .complete(desc_of(estimator, made.request),
                           first.family == Family::library ? Config{} : timing->config)]
         .push_back(timing->seconds);
   }

@@ -6,12 +6,12 @@
 
 namespace rooftile {
 
-Result<void> check_timed_gpu(const Job& job, Family family) {
-  const auto support = rules_of(family).check_support(job);
+Result<void> check_timed_gpu(const GemmDesc& desc, Family family) {
+  const auto support = check_support(desc, family);
   if (support || support.error().code != ErrorCode::unsupported_family) return {};
   return fail(ErrorCode::unsupported_family, "family",
               fmt::format("The {} family has no kernels for the {} ({}). Choose the GPU that they are for.",
-                          name_of(family), job.gpu.name, job.gpu.arch.name));
+                          name_of(family), desc.gpu.name, desc.gpu.arch.name));
 }
 
 Result<Evaluation> evaluate(const Estimator& estimator, std::span<const Timing> timings) {

@@ -6,7 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "core/search/rank.hpp"
+#include "core/ops/gemm/family.hpp"
+#include "rooftile/search/rank.hpp"
 
 namespace rooftile {
 
@@ -65,7 +66,7 @@ struct Evaluation {
 };
 
 // Fails if the family has no kernels for the GPU, so that the timing must be from another.
-Result<void> check_timed_gpu(const Job& job, Family family);
+Result<void> check_timed_gpu(const GemmDesc& desc, Family family);
 
 Result<Evaluation> evaluate(const Estimator& estimator, std::span<const Timing> timings);
 

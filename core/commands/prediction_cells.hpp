@@ -4,7 +4,7 @@
 #include <string>
 
 #include "core/io/table.hpp"
-#include "core/search/rank.hpp"
+#include "rooftile/search/rank.hpp"
 
 namespace rooftile {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "core/base/version.hpp"
 #include "core/commands/summaries.hpp"
+#include "rooftile/base/version.hpp"
 
 namespace rooftile {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "core/commands/prediction_cells.hpp"
 #include "core/io/json.hpp"
-#include "core/search/rank.hpp"
+#include "rooftile/search/rank.hpp"
 
 namespace rooftile {
 

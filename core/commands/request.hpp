@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "core/commands/settings.hpp"
-#include "core/device/profile.hpp"
 #include "core/io/json_fields.hpp"
+#include "rooftile/device/profile.hpp"
 
 namespace rooftile {
 

@@ -39,7 +39,7 @@ Result<ScoredTable> score_table(TextSource& source, const Settings& defaults, co
     if (scored) {
       const RankRequest& request = read->request;
       append_prediction(row, *scored, request.family);
-      if (const auto possible = check_timed_gpu(job_of(estimator, request), request.family); !possible)
+      if (const auto possible = check_timed_gpu(desc_of(estimator, request), request.family); !possible)
         notes.add(line, "cannot run on this GPU", possible.error().message);
     } else {
       append_failure(row, scored.error().message);

@@ -24,7 +24,7 @@ std::vector<Family> families_of(const Gpu& gpu) {
     const auto runs = [&](DType type) {
       const Problem problem = make_problem(4096, 4096, 4096, type);
       return gpu.supports(type) &&
-             rules_of(family).check_support({.gpu = gpu, .problem = problem, .kernel = kernel});
+             rules_of(family).supports({.gpu = gpu, .problem = problem, .kernel = kernel});
     };
     if (std::ranges::any_of(all_of<DType>(), runs)) families.push_back(family);
   }

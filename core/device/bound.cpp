@@ -1,4 +1,4 @@
-#include "core/device/bound.hpp"
+#include "rooftile/device/bound.hpp"
 
 #include <fmt/format.h>
 
@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/base/text.hpp"
 #include "core/device/curve.hpp"
 #include "core/device/peaks.hpp"
 #include "core/device/usual.hpp"

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/embedded.hpp"
+#include "core/base/text.hpp"
 #include "core/device/profile_json.hpp"
 
 namespace rooftile {

@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "core/device/profile.hpp"
+#include "rooftile/device/profile.hpp"
 
 namespace rooftile {
 

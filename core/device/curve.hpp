@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "core/device/measurement.hpp"
+#include "rooftile/device/measurement.hpp"
 
 namespace rooftile {
 

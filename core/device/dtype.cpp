@@ -1,4 +1,6 @@
-#include "core/device/dtype.hpp"
+#include "rooftile/device/dtype.hpp"
+#include "core/base/names.hpp"
+#include "core/base/text.hpp"
 
 namespace rooftile {
 namespace {

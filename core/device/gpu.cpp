@@ -1,9 +1,11 @@
-#include "core/device/gpu.hpp"
+#include "rooftile/device/gpu.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+
+#include "core/base/names.hpp"
 
 namespace rooftile {
 namespace {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/text.hpp"
 #include "core/device/curve.hpp"
 #include "core/device/usual.hpp"
 

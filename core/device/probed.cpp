@@ -6,6 +6,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "core/base/text.hpp"
 #include "core/device/catalogue.hpp"
 #include "core/device/peaks.hpp"
 #include "core/device/usual.hpp"

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/device/profile.hpp"
+#include "rooftile/device/profile.hpp"
 
 namespace rooftile {
 

@@ -1,4 +1,4 @@
-#include "core/device/profile.hpp"
+#include "rooftile/device/profile.hpp"
 
 #include <fmt/format.h>
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/device/profile.hpp"
 #include "core/io/json.hpp"
+#include "rooftile/device/profile.hpp"
 
 namespace rooftile {
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/base/names.hpp"
+
 namespace rooftile {
 namespace {
 

@@ -1,8 +1,8 @@
 // What healthy cards reach of their datasheets. docs/measured-peaks.md has the sources.
 #pragma once
 
-#include "core/device/architecture.hpp"
-#include "core/device/profile.hpp"
+#include "rooftile/device/architecture.hpp"
+#include "rooftile/device/profile.hpp"
 
 namespace rooftile {
 

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "core/device/measurement.hpp"
+#include "rooftile/device/measurement.hpp"
 
 namespace rooftile {
 

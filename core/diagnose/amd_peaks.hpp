@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "core/device/amount.hpp"
-#include "core/device/profile.hpp"
 #include "core/diagnose/capture.hpp"
+#include "rooftile/device/profile.hpp"
 
 namespace rooftile {
 

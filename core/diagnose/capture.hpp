@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "core/device/architecture.hpp"
-#include "core/device/dtype.hpp"
 #include "core/diagnose/metrics.hpp"
+#include "rooftile/device/architecture.hpp"
+#include "rooftile/device/dtype.hpp"
 
 namespace rooftile {
 

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/device/gpu.hpp"
 #include "core/diagnose/capture.hpp"
+#include "rooftile/device/gpu.hpp"
 
 namespace rooftile {
 

@@ -28,11 +28,11 @@ std::vector<Family> families_for(const NamedTile& tile, std::string_view name) {
 
 // The family's usual config mostly settles it, which spares listing the others.
 Result<void> check_rankable(const Estimator& estimator, const RankRequest& request) {
-  const Job job = job_of(estimator, request);
+  const GemmDesc desc = desc_of(estimator, request);
   const FamilyRules& rules = rules_of(request.family);
-  if (auto support = rules.check_support(job); !support) return support;
-  const Config usual = rules.complete(job, {});
-  if (judge_fit(job, usual, rules.resources(job, usual)) != Verdict::fails) return {};
+  if (auto support = check_support(desc, request.family); !support) return support;
+  const Config usual = rules.complete(desc, {});
+  if (launch_verdict(desc, usual, rules.resources(desc, usual)) != Verdict::fails) return {};
   return list_candidates(estimator, request).map([](const Candidates& /*some*/) {});
 }
 
@@ -61,9 +61,9 @@ std::optional<int> split_of(const NamedTile& tile, std::string_view name, const 
   return contains(name, "splitK") ? std::nullopt : std::optional(1);
 }
 
-void pin_instruction(const Job& job, const NamedTile& tile, Pins& pins) {
+void pin_instruction(const GemmDesc& desc, const NamedTile& tile, Pins& pins) {
   Instruction instruction = tile.instruction;
-  for (const Instruction& known : amd_instructions(job.gpu.arch, job.problem.math_dtype())) {
+  for (const Instruction& known : amd_instructions(desc.gpu.arch, desc.problem.math_dtype())) {
     const bool is_it = known.m == instruction.m && known.n == instruction.n && known.k <= tile.block_k;
     if (instruction.k == 0 && is_it) instruction = known;
   }
@@ -99,20 +99,21 @@ Schedule likeliest_schedule(const Estimator& estimator, const RankRequest& reque
     guesses.push_back(guess);
   });
 
-  const Job job = job_of(estimator, request);
+  const GemmDesc desc = desc_of(estimator, request);
   const FamilyRules& rules = rules_of(request.family);
   std::vector<Config> launching;
   for (const Schedule& guess : guesses) {
     config.schedule = guess;
-    const Config whole = rules.complete(job, config);
-    if (judge_fit(job, whole, rules.resources(job, whole)) != Verdict::fails) launching.push_back(whole);
+    const Config whole = rules.complete(desc, config);
+    if (launch_verdict(desc, whole, rules.resources(desc, whole)) != Verdict::fails)
+      launching.push_back(whole);
   }
   if (!launching.empty())
     return fastest(estimator, request, given_candidates(estimator, request, launching), 1)
         .front()
         .config.schedule;
   config.schedule = named;
-  return rules.complete(job, config).schedule;
+  return rules.complete(desc, config).schedule;
 }
 
 Pins pins_of(const Estimator& estimator, const RankRequest& request, std::string_view name, NamedTile tile,
@@ -142,7 +143,7 @@ Pins pins_of(const Estimator& estimator, const RankRequest& request, std::string
     pin(Parameter::cluster_n, tile.cluster_n);
     pins.values.schedule = likeliest_schedule(estimator, request, tile, transposed, pins.values);
   } else if (family == Family::tensile || family == Family::ck) {
-    pin_instruction(job_of(estimator, request), tile, pins);
+    pin_instruction(desc_of(estimator, request), tile, pins);
     if (family == Family::tensile || tile.schedule.mainloop != Mainloop::plain)
       pins.values.schedule = tile.schedule;
   }
@@ -182,11 +183,12 @@ Result<KernelConfig> kernel_config(const Estimator& estimator, const Problem& pr
   return fail(usable.error());
 }
 
-std::optional<KernelConfig> measured_config(const Estimator& estimator, const WorkShape& shape) {
-  if (!shape.measured || !shape.measured->comparable) return std::nullopt;
-  const auto tile = tile_of(*shape.measured);
+std::optional<KernelConfig> measured_config(const Estimator& estimator, const Problem& problem,
+                                            const std::optional<MeasuredTime>& measured) {
+  if (!measured || !measured->comparable) return std::nullopt;
+  const auto tile = tile_of(*measured);
   if (!tile) return std::nullopt;
-  const auto kernel = kernel_config(estimator, shape.problem, shape.measured->kernel, *tile, {});
+  const auto kernel = kernel_config(estimator, problem, measured->kernel, *tile, {});
   return kernel ? std::optional(*kernel) : std::nullopt;
 }
 

@@ -7,8 +7,8 @@
 
 #include "core/diagnose/capture.hpp"
 #include "core/diagnose/kernel_tile.hpp"
-#include "core/search/rank.hpp"
-#include "core/workload/workload.hpp"
+#include "core/ops/gemm/measured_time.hpp"
+#include "rooftile/search/rank.hpp"
 
 namespace rooftile {
 
@@ -26,7 +26,8 @@ Result<KernelConfig> kernel_config(const Estimator& estimator, const Problem& pr
 std::optional<std::string> measured_tile(const MeasuredTime& measured);
 
 // Of the kernel that a workload's file timed on this shape, if that was on this GPU and its name has a tile.
-std::optional<KernelConfig> measured_config(const Estimator& estimator, const WorkShape& shape);
+std::optional<KernelConfig> measured_config(const Estimator& estimator, const Problem& problem,
+                                            const std::optional<MeasuredTime>& measured);
 
 // As `parse_pins` reads it: "128x256x64 stages=3 warps=8 split_k=1 ran".
 std::string kernel_config_text(const KernelConfig& kernel);

@@ -132,7 +132,8 @@ bool is_unnamed(std::string_view name) { return name.empty() || name == "kernel"
 
 std::string short_kernel_name(std::string_view name) {
   const Title title = is_signature(name) ? title_of(name) : Title{};
-  if (title.function.empty()) return is_unnamed(name) ? "the kernel" : cut_short(harmless(name, true));
+  if (title.function.empty())
+    return is_unnamed(name) ? "the kernel" : cut_short(escape_control_chars(name, true));
   std::string text(title.function);
   if (!title.detail.empty()) text += "<" + std::string(title.detail) + ">";
   return cut_short(std::move(text));

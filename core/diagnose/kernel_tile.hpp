@@ -5,8 +5,8 @@
 #include <optional>
 #include <string_view>
 
-#include "core/device/dtype.hpp"
-#include "core/ops/gemm/config.hpp"
+#include "rooftile/device/dtype.hpp"
+#include "rooftile/ops/gemm/config.hpp"
 
 namespace rooftile {
 

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "core/device/profile.hpp"
 #include "core/diagnose/capture.hpp"
+#include "rooftile/device/profile.hpp"
 
 namespace rooftile {
 

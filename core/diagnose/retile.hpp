@@ -7,7 +7,7 @@
 
 #include "core/diagnose/findings.hpp"
 #include "core/diagnose/kernel_config.hpp"
-#include "core/search/rank.hpp"
+#include "rooftile/search/rank.hpp"
 
 namespace rooftile {
 

@@ -18,7 +18,7 @@ Result<TextSource> InputFile::open_text() const {
 }
 
 Error InputFile::blame(Error error) const {
-  if (!name.empty()) error.message = harmless(name, true) + ": " + error.message;
+  if (!name.empty()) error.message = escape_control_chars(name, true) + ": " + error.message;
   return error;
 }
 

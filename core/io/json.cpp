@@ -45,8 +45,8 @@ class StructureCheck : public Json::json_sax_t {
 
   bool key(std::string& name) override {
     if (!open_keys_.back().insert(name).second) {
-      throw Refusal(ErrorCode::bad_input,
-                    fmt::format("A JSON object has \"{}\" twice. Keep one.", harmless(name, true)));
+      throw Refusal(ErrorCode::bad_input, fmt::format("A JSON object has \"{}\" twice. Keep one.",
+                                                      escape_control_chars(name, true)));
     }
     if (open_keys_.back().size() > kMaxKeys) {
       throw Refusal(ErrorCode::limit_exceeded,

@@ -133,7 +133,8 @@ std::string JsonFields::as_json(std::string_view key) {
 }
 
 void JsonFields::complain(std::string_view key, std::string_view complaint) {
-  keep({.field = path_of(key), .message = fmt::format("{} {}", harmless(path_of(key), true), complaint)});
+  keep({.field = path_of(key),
+        .message = fmt::format("{} {}", escape_control_chars(path_of(key), true), complaint)});
 }
 
 void JsonFields::refuse_others() {

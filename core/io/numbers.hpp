@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "core/base/result.hpp"
+#include "rooftile/base/result.hpp"
 
 namespace rooftile {
 

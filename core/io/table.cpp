@@ -218,7 +218,7 @@ bool is_total_row(const Cells& cells) {
 void append_csv_row(std::string& csv, std::span<const std::string> cells) {
   for (const std::string& text : cells) {
     if (&text != cells.data()) csv += ',';
-    const std::string cell = guard_formulas(harmless(text));
+    const std::string cell = guard_formulas(escape_control_chars(text));
     if (cell.find_first_of(",\"\n") == std::string::npos) {
       csv += cell;
       continue;

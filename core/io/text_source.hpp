@@ -9,8 +9,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/base/result.hpp"
 #include "core/io/wrapping.hpp"
+#include "rooftile/base/result.hpp"
 
 namespace rooftile {
 

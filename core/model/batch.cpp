@@ -68,12 +68,12 @@ constexpr auto kMainloopTraits = [] {
   return traits;
 }();
 
-std::int32_t unit_traits(const Job& job, const Config& config, MathUnit unit) {
+std::int32_t unit_traits(const GemmDesc& desc, const Config& config, MathUnit unit) {
   switch (unit) {
     case MathUnit::vector:
       return bit(Trait::vector_unit);
     case MathUnit::mma:
-      return bit(Trait::legacy_unit, job.gpu.arch.best_unit != MathUnit::mma);
+      return bit(Trait::legacy_unit, desc.gpu.arch.best_unit != MathUnit::mma);
     case MathUnit::wgmma:
     case MathUnit::tcgen05:
       return bit(Trait::async_unit);
@@ -88,13 +88,13 @@ std::int32_t unit_traits(const Job& job, const Config& config, MathUnit unit) {
   return 0;
 }
 
-std::int32_t traits_of(const Job& job, const Config& config, const Resources& resources) {
+std::int32_t traits_of(const GemmDesc& desc, const Config& config, const Resources& resources) {
   const Schedule& schedule = config.schedule;
   const bool uneven =
       ((config.block_m & (config.block_m - 1)) | (config.block_n & (config.block_n - 1))) != 0;
   return (kMainloopTraits[static_cast<std::size_t>(schedule.mainloop)] &
           ~bit(Trait::tma_loads, schedule.cp_async)) |
-         unit_traits(job, config, resources.unit) | bit(Trait::persistent, schedule.persistent) |
+         unit_traits(desc, config, resources.unit) | bit(Trait::persistent, schedule.persistent) |
          bit(Trait::staged_epilogue, schedule.staged_epilogue) | bit(Trait::stream_k, schedule.stream_k) |
          bit(Trait::other_order, config.group_m != kDefaultGroupM) | bit(Trait::uneven_tile, uneven) |
          bit(Trait::unpipelined, resources.pipeline_stages == 1);
@@ -102,7 +102,7 @@ std::int32_t traits_of(const Job& job, const Config& config, const Resources& re
 
 }  // namespace
 
-KernelPacker::KernelPacker(const Job& job, std::size_t expected_count) : job_(&job) {
+KernelPacker::KernelPacker(const GemmDesc& desc, std::size_t expected_count) : desc_(&desc) {
   kernels_.batches.reserve(ceil_div(expected_count, kLanes));
 }
 
@@ -119,9 +119,9 @@ void KernelPacker::add(const Config& config, const Resources& resources) {
       config.group_m, std::max(config.stages, resources.pipeline_stages), config.warps,
       resources.warps_m * resources.warps_n, mapping.area, mapping.a_reads, mapping.b_reads,
       static_cast<std::int32_t>(std::min(resources.shared_bytes, kMostBytes)) +
-          job_->kernel.reserved_shared_bytes,
+          desc_->kernel.reserved_shared_bytes,
       resources.tensor_memory_columns, resources.registers, resources.register_limit);
-  traits_[lane] = traits_of(*job_, config, resources);
+  traits_[lane] = traits_of(*desc_, config, resources);
   if (lane + 1 == kLanes) flush();
 }
 
@@ -133,7 +133,7 @@ void KernelPacker::flush() {
     for (std::size_t lane = 0; lane < kLanes; ++lane)
       converted[property][lane] = std::max(static_cast<float>(properties_[property][lane]), 1.0F);
   }
-  const KernelOptions& options = job_->kernel;
+  const KernelOptions& options = desc_->kernel;
   const bool persistent =
       options.form == KernelForm::persistent || options.form == KernelForm::persistent_tma;
   for (std::int32_t& traits : traits_)

@@ -53,7 +53,7 @@ struct Kernels {
 // Gathers kernels as whole numbers, and converts them a batch at a time.
 class KernelPacker {
  public:
-  KernelPacker(const Job& job, std::size_t expected_count);
+  KernelPacker(const GemmDesc& desc, std::size_t expected_count);
 
   void add(const Config& config, const Resources& resources);
   [[nodiscard]] Kernels finish() &&;
@@ -65,7 +65,7 @@ class KernelPacker {
 
   std::array<std::array<std::int32_t, kLanes>, kProperties> properties_{};  // In KernelBatch's order.
   std::array<std::int32_t, kLanes> traits_{};
-  const Job* job_;
+  const GemmDesc* desc_;
   Kernels kernels_;
 };
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string>
 
-#include "core/ops/gemm/config.hpp"
-#include "core/ops/gemm/problem.hpp"
+#include "rooftile/ops/gemm/config.hpp"
+#include "rooftile/ops/gemm/problem.hpp"
 
 namespace rooftile {
 

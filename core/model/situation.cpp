@@ -21,23 +21,23 @@ float real(Number value) {
   return static_cast<float>(value);
 }
 
-Operand describe_operand(const Job& job, DType type, std::int64_t contiguous, bool k_major) {
+Operand describe_operand(const GemmDesc& desc, DType type, std::int64_t contiguous, bool k_major) {
   const double bytes = bytes_of(type);
   const double row_alignment = static_cast<double>(alignment_of(contiguous)) * bytes;
   // Told nothing of its sizes, a compiler loads element by element.
-  const double known_alignment = job.kernel.divisible_by_16.value_or(true) ? row_alignment : bytes;
+  const double known_alignment = desc.kernel.divisible_by_16.value_or(true) ? row_alignment : bytes;
   return {.bytes = real(bytes),
           .k_major = k_major,
           .extra_loads = real((kVectorBytes / std::clamp(known_alignment, 1.0, kVectorBytes)) - 1),
           .misalignment = real(1 - std::min(row_alignment / kLineBytes, 1.0)),
-          .converted = bits_of(type) < bits_of(job.problem.math_dtype())};
+          .converted = bits_of(type) < bits_of(desc.problem.math_dtype())};
 }
 
 }  // namespace
 
-Situation make_situation(const Job& job) {
-  const Gpu& gpu = job.gpu;
-  const Problem& problem = job.problem;
+Situation make_situation(const GemmDesc& desc) {
+  const Gpu& gpu = desc.gpu;
+  const Problem& problem = desc.problem;
   const double ops_per_cycle = gpu.ops_per_cycle(problem.math_dtype(), problem.acc_dtype);
   const double cache_bytes = gpu.llc ? std::max(gpu.llc->bytes, gpu.l2_bytes) : gpu.l2_bytes;
   const double bytes = problem.compulsory_bytes();
@@ -50,9 +50,9 @@ Situation make_situation(const Job& job) {
       .n = real(problem.n),
       .k = real(problem.k),
       .matrices = real(problem.matrices()),
-      .a = describe_operand(job, problem.dtype, problem.a_contiguous(), problem.a_is_k_major()),
-      .b = describe_operand(job, problem.b_dtype, problem.b_contiguous(), problem.b_is_k_major()),
-      .c = describe_operand(job, problem.out_dtype, problem.n, false),
+      .a = describe_operand(desc, problem.dtype, problem.a_contiguous(), problem.a_is_k_major()),
+      .b = describe_operand(desc, problem.b_dtype, problem.b_contiguous(), problem.b_is_k_major()),
+      .c = describe_operand(desc, problem.out_dtype, problem.n, false),
       .c_passes = problem.accumulate ? 2.0F : 1.0F,
       .accumulator_bytes = real(bytes_of(problem.acc_dtype)),
       .scalings_per_k = rescales ? 1.0F / kScaleBlock : 0.0F,

@@ -44,6 +44,6 @@ struct Situation {
   float floor_s = 0;  // The roofline, which no time may beat.
 };
 
-Situation make_situation(const Job& job);
+Situation make_situation(const GemmDesc& desc);
 
 }  // namespace rooftile

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/device/gpu.hpp"
+#include "rooftile/device/gpu.hpp"
 
 namespace rooftile {
 

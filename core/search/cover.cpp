@@ -1,4 +1,4 @@
-#include "core/search/cover.hpp"
+#include "rooftile/search/cover.hpp"
 
 #include <fmt/format.h>
 
@@ -53,9 +53,9 @@ Result<std::vector<std::int64_t>> distinct_counts(std::span<const std::int64_t> 
   return std::vector(counts.begin(), counts.end());
 }
 
-bool surely_fits(const Estimator& estimator, const RankRequest& request, const Config& config) {
-  const Job job = job_of(estimator, request);
-  return judge_fit(job, config, rules_of(request.family).resources(job, config)) == Verdict::fits;
+bool surely_launches(const Estimator& estimator, const RankRequest& request, const Config& config) {
+  const GemmDesc desc = desc_of(estimator, request);
+  return launch_verdict(desc, config, rules_of(request.family).resources(desc, config)) == Verdict::fits;
 }
 
 Result<Column> rank_column(const Estimator& estimator, RankRequest request, std::int64_t tokens) {
@@ -69,7 +69,9 @@ Result<Column> rank_column(const Estimator& estimator, RankRequest request, std:
   }
   std::vector<Timed> ranked = fastest(estimator, request, *candidates, kEveryCandidate);
   // A cover has no spare, so it leans on a borderline config only where there is nothing else.
-  const auto doubtful = [&](const Timed& timed) { return !surely_fits(estimator, request, timed.config); };
+  const auto doubtful = [&](const Timed& timed) {
+    return !surely_launches(estimator, request, timed.config);
+  };
   if (!std::ranges::all_of(ranked, doubtful)) std::erase_if(ranked, doubtful);
 
   Column column{.request = request,

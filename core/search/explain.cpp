@@ -160,6 +160,10 @@ SplitKGain describe_split_k_gain(std::string_view subject, double plain_s, doubl
                               format_duration(split_s), plain_s / split_s)};
 }
 
+std::string split_k_note(const SplitKGain& gain) {
+  return gain.text + " If your kernel can split K, add --split-k.";
+}
+
 std::string why_it_leads(const ScoredConfig& faster, const ScoredConfig& runner_up) {
   const double ratio = runner_up.prediction.seconds / faster.prediction.seconds;
   const std::string other = contrast(faster.config, runner_up.config);

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/search/rank.hpp"
+#include "rooftile/search/rank.hpp"
 
 namespace rooftile {
 
@@ -16,6 +16,9 @@ std::string needs_of(Family family, const Config& config);
 
 // "With split-K, `subject` would take about 13.7 µs: 1.39 times as fast."
 SplitKGain describe_split_k_gain(std::string_view subject, double plain_s, double split_s);
+
+// The gain, and the option that gives it.
+std::string split_k_note(const SplitKGain& gain);
 
 // Why `faster` beats the runner-up.
 std::string why_it_leads(const ScoredConfig& faster, const ScoredConfig& runner_up);

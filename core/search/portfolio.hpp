@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/search/rank.hpp"
+#include "rooftile/search/rank.hpp"
 
 namespace rooftile {
 

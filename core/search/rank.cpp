@@ -1,4 +1,4 @@
-#include "core/search/rank.hpp"
+#include "rooftile/search/rank.hpp"
 
 #include <fmt/format.h>
 
@@ -8,6 +8,7 @@
 
 #include "core/model/tuning.hpp"
 #include "core/ops/gemm/candidates.hpp"
+#include "core/ops/gemm/pins.hpp"
 #include "core/ops/gemm/predict.hpp"
 #include "core/search/explain.hpp"
 #include "core/search/portfolio.hpp"
@@ -24,7 +25,7 @@ void mark_unlaunchable(ScoredConfig& scored) {
 ScoredConfig score_complete(const Estimator& estimator, const RankRequest& request, const Config& config) {
   ScoredConfig scored{.config = config,
                       .prediction = predict(estimator, request, config),
-                      .fit = explain_fit(job_of(estimator, request), request.family, config)};
+                      .fit = explain_launch(desc_of(estimator, request), request.family, config)};
   if (scored.fit.verdict == Verdict::fails) mark_unlaunchable(scored);
   return scored;
 }
@@ -38,6 +39,7 @@ void mark_as_run(ScoredConfig& scored, Family family) {
     scored.prediction.basis = "Extrapolating: this kernel is timed as if it were one of the family's.";
   }
   scored.fit.verdict = Verdict::fits;
+  scored.fit.obstacle = Obstacle::none;
 }
 
 // The fastest kernels, at least two where there are two, and the positions of those that the request asks
@@ -87,12 +89,10 @@ bool needs_constant_size(std::int64_t contiguous, DType type) {
 std::vector<std::string> warnings_for(const Estimator& estimator, const RankRequest& request) {
   const Problem& problem = request.problem;
   std::vector<std::string> warnings = estimator.warnings;
-  Problem stored = problem;
-  stored.accumulate = false;  // C is stored once, however often it is touched.
-  if (stored.compulsory_bytes() > estimator.gpu.dram_bytes) {
+  if (problem.stored_bytes() > estimator.gpu.dram_bytes) {
     warnings.push_back(
         fmt::format("The operands take {:.3g} GB, and the {} has {:.3g} GB. Split the problem to run it.",
-                    stored.compulsory_bytes() / 1e9, estimator.gpu.name, estimator.gpu.dram_bytes / 1e9));
+                    problem.stored_bytes() / 1e9, estimator.gpu.name, estimator.gpu.dram_bytes / 1e9));
   }
   const bool unsure = needs_constant_size(problem.a_contiguous(), problem.dtype) ||
                       needs_constant_size(problem.b_contiguous(), problem.b_dtype);
@@ -174,14 +174,16 @@ Result<ScoredConfig> score(const Estimator& estimator, const RankRequest& reques
     if (!chosen) return fail(chosen.error());
     return score_complete(estimator, plain, chosen->configs.front());
   }
-  const Job job = job_of(estimator, plain);
+  const GemmDesc desc = desc_of(estimator, plain);
   const FamilyRules& rules = rules_of(plain.family);
-  ScoredConfig scored = score_complete(estimator, plain, rules.complete(job, config));
+  ScoredConfig scored = score_complete(estimator, plain, rules.complete(desc, config));
   // A kernel that the GPU or the family lacks cannot launch, but still gets a time.
   if (const auto support =
-          check_types(job.gpu, job.problem).and_then([&] { return rules.check_support(job); });
+          check_types(desc.gpu, desc.problem).and_then([&] { return check_support(desc, plain.family); });
       !support) {
     mark_unlaunchable(scored);
+    scored.fit.obstacle = Obstacle::unsupported;
+    scored.fit.needed = scored.fit.available = 0;
     scored.fit.reason = support.error().message;
   }
   return scored;

@@ -59,7 +59,7 @@ Result<std::vector<SweepPoint>> sweep_m(const Estimator& estimator, const RankRe
                             with_commas(kMaxDimension)));
   }
   if (const auto listed = list_candidates(estimator, request); !listed) return fail(listed.error());
-  const Config complete = rules_of(request.family).complete(job_of(estimator, request), chosen);
+  const Config complete = rules_of(request.family).complete(desc_of(estimator, request), chosen);
 
   RankRequest at = request;
   at.top = 1;

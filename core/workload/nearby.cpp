@@ -63,7 +63,7 @@ double time_of(const Estimator& estimator, const RankRequest& request, const Tri
   std::vector<Config> configs{config};
   // A misaligned problem's config is seldom pipelined, so the family's usual one joins it.
   if (trial.cliff == Cliff::alignment && request.pins.empty())
-    configs.push_back(rules_of(request.family).complete(job_of(estimator, request), {}));
+    configs.push_back(rules_of(request.family).complete(desc_of(estimator, request), {}));
   return std::ranges::min(time_configs(estimator, request, configs));
 }
 

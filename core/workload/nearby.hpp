@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "core/search/rank.hpp"
+#include "rooftile/search/rank.hpp"
 
 namespace rooftile {
 

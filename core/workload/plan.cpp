@@ -21,20 +21,21 @@ ShapePlan plan_shape(const Estimator& estimator, const RankRequest& request, Pla
   if (!candidates) return {.refusal = std::make_unique<Error>(candidates.error())};
   const Timed best = fastest(estimator, request, *candidates, 1).front();
   const Prediction prediction = predict(estimator, request, best.config);
-  const Job job = job_of(estimator, request);
+  const GemmDesc desc = desc_of(estimator, request);
   // The losses are parts of the physical estimate, so they take their part of the learned correction.
   const double corrected = prediction.seconds / (prediction.seconds - prediction.breakdown.correction_s);
-  ShapePlan plan{.config = best.config,
-                 .limiter = prediction.limiter,
-                 .fit = judge_fit(job, best.config, rules_of(request.family).resources(job, best.config)),
-                 .validated = prediction.validated,
-                 .candidates = static_cast<std::int32_t>(candidates->configs.size()),
-                 .seconds = prediction.seconds,
-                 .low_s = prediction.low_s,
-                 .high_s = prediction.high_s,
-                 .wave_loss_s = prediction.breakdown.wave_loss_s * corrected,
-                 .padding_loss_s = padding_loss(prediction) * corrected,
-                 .padded_fraction = 1 - prediction.waves.useful_fraction};
+  ShapePlan plan{
+      .config = best.config,
+      .limiter = prediction.limiter,
+      .fit = launch_verdict(desc, best.config, rules_of(request.family).resources(desc, best.config)),
+      .validated = prediction.validated,
+      .candidates = static_cast<std::int32_t>(candidates->configs.size()),
+      .seconds = prediction.seconds,
+      .low_s = prediction.low_s,
+      .high_s = prediction.high_s,
+      .wave_loss_s = prediction.breakdown.wave_loss_s * corrected,
+      .padding_loss_s = padding_loss(prediction) * corrected,
+      .padded_fraction = 1 - prediction.waves.useful_fraction};
   if (depth == PlanDepth::times) return plan;
   plan.nearby = find_nearby_size(estimator, request, best, prediction.waves, false);
   if (const auto split = fastest_splitting(estimator, request, *candidates))
@@ -151,17 +152,17 @@ TuningOrder order_tuning(std::span<const WorkShape> shapes, const WorkloadPlan& 
   return tuning;
 }
 
-DeviceDuel compare_plans(std::span<const WorkShape> shapes, const WorkloadPlan& plan,
-                         const WorkloadPlan& other) {
-  DeviceDuel duel;
+DeviceComparison compare_plans(std::span<const WorkShape> shapes, const WorkloadPlan& plan,
+                               const WorkloadPlan& other) {
+  DeviceComparison comparison;
   for (std::size_t i = 0; i < shapes.size(); ++i) {
     if (plan.shapes[i].refusal || other.shapes[i].refusal) continue;
-    ++duel.shapes;
-    duel.faster_on_other += other.shapes[i].seconds < plan.shapes[i].seconds ? 1 : 0;
-    duel.seconds += total_seconds(shapes[i], plan.shapes[i]);
-    duel.other_s += total_seconds(shapes[i], other.shapes[i]);
+    ++comparison.shapes;
+    comparison.faster_on_other += other.shapes[i].seconds < plan.shapes[i].seconds ? 1 : 0;
+    comparison.seconds += total_seconds(shapes[i], plan.shapes[i]);
+    comparison.other_s += total_seconds(shapes[i], other.shapes[i]);
   }
-  return duel;
+  return comparison;
 }
 
 }  // namespace rooftile

@@ -89,14 +89,14 @@ struct TuningOrder {
 TuningOrder order_tuning(std::span<const WorkShape> shapes, const WorkloadPlan& plan);
 
 // Two GPUs, over the shapes that have a time on both.
-struct DeviceDuel {
+struct DeviceComparison {
   std::int64_t shapes = 0;
   std::int64_t faster_on_other = 0;
   double seconds = 0;
   double other_s = 0;
 };
 
-DeviceDuel compare_plans(std::span<const WorkShape> shapes, const WorkloadPlan& plan,
-                         const WorkloadPlan& other);
+DeviceComparison compare_plans(std::span<const WorkShape> shapes, const WorkloadPlan& plan,
+                               const WorkloadPlan& other);
 
 }  // namespace rooftile

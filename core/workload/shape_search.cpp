@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/base/lists.hpp"
+#include "core/base/names.hpp"
 #include "core/base/strings.hpp"
 
 namespace rooftile {

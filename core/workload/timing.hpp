@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "core/search/rank.hpp"
+#include "rooftile/search/rank.hpp"
 
 namespace rooftile {
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/base/arithmetic.hpp"
+#include "core/base/text.hpp"
 
 namespace rooftile {
 namespace {

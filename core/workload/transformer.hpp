@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/ops/gemm/problem.hpp"
 #include "core/workload/weight_blocks.hpp"
+#include "rooftile/ops/gemm/problem.hpp"
 
 namespace rooftile {
 

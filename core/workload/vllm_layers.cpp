@@ -31,7 +31,7 @@ Error refusal_of(std::string_view cause) {
 
 // vLLM groups activations by a block's first side and steps by its second, so they must be equal.
 std::optional<Error> check_blocks(const Problem& problem, const WeightBlocks& blocks) {
-  if (blocks.n == 0 || (problem.scales != Scales::block && problem.scales != Scales::none)) {
+  if (blocks.n == 0 || (problem.scales != Scales::block && problem.scales.any())) {
     return refusal_of(
         "these weights have no blocks of scales, so vLLM would run another kernel and load no file. Give "
         "the config of a checkpoint with a weight_block_size");

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "core/ops/gemm/exports/export.hpp"
 #include "core/workload/workload.hpp"
+#include "rooftile/search/export.hpp"
 
 namespace rooftile {
 

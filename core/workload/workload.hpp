@@ -9,19 +9,11 @@
 #include <vector>
 
 #include "core/base/parallel.hpp"
-#include "core/ops/gemm/problem.hpp"
+#include "core/ops/gemm/measured_time.hpp"
 #include "core/workload/weight_blocks.hpp"
+#include "rooftile/ops/gemm/problem.hpp"
 
 namespace rooftile {
-
-struct MeasuredTime {
-  double seconds = 0;       // Of one call.
-  std::int64_t calls = 0;   // That it stands for.
-  bool is_trial = false;    // The fastest of a tuner's tries. Otherwise it is the mean of the calls.
-  bool comparable = false;  // Whether it was taken on the GPU that is being planned for.
-  std::string kernel;
-  bool in_kernel_order = false;  // The problem's m and n are the kernel's own, whatever its name implies.
-};
 
 struct WorkShape {
   Problem problem;

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "core/search/cover.hpp"
 #include "core/workload/plan.hpp"
+#include "rooftile/search/cover.hpp"
 
 namespace rooftile {
 

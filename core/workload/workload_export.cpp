@@ -10,8 +10,9 @@
 
 #include "core/base/arithmetic.hpp"
 #include "core/base/lists.hpp"
+#include "core/ops/gemm/exports/export.hpp"
 #include "core/ops/gemm/exports/vllm.hpp"
-#include "core/ops/gemm/exports/writers.hpp"
+#include "core/search/explain.hpp"
 #include "core/workload/vllm_layers.hpp"
 
 namespace rooftile {
@@ -143,7 +144,13 @@ class WorkloadExporter {
                             shape_text(shapes_[member.costliest].problem),
                             member.shapes > 1 ? " and " + count_of(member.shapes - 1, "other shape") : "")});
     }
-    return write_export(estimator_->gpu, *request, chosen, options, cover_text(cover_));
+    const std::string summary = cover_text(cover_);
+    auto written = write_export(estimator_->gpu, *request,
+                                {.configs = chosen, .for_workload = true, .summary = summary}, options);
+    if (!written) return fail(written.error());
+    Export part{std::move(*written), {}, std::nullopt};
+    for (const ChosenConfig& member : chosen) part.configs.push_back(member.config);
+    return part;
   }
 
   void write_kinds(std::span<const std::size_t> places) {

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "core/ops/gemm/exports/export.hpp"
 #include "core/workload/workload_cover.hpp"
+#include "rooftile/search/export.hpp"
 
 namespace rooftile {
 

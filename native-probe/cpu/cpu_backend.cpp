@@ -12,6 +12,7 @@
 #include <optional>
 #include <system_error>
 
+#include "core/base/text.hpp"
 #include "core/device/wake_round.hpp"
 #include "native-probe/cpu/topology.hpp"
 #include "native-probe/cpu/workloads.hpp"

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/device/measurement.hpp"
+#include "rooftile/device/measurement.hpp"
 
 namespace rooftile::probe {
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "core/device/dtype.hpp"
 #include "native-probe/gpu/images.hpp"
 #include "native-probe/kernels/product.hpp"
+#include "rooftile/device/dtype.hpp"
 
 namespace rooftile::probe::gpu {
 

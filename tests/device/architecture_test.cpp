@@ -1,4 +1,4 @@
-#include "core/device/architecture.hpp"
+#include "rooftile/device/architecture.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 

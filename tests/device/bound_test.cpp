@@ -1,5 +1,5 @@
 // Memory curves, and the bound that an autotuner stops at.
-#include "core/device/bound.hpp"
+#include "rooftile/device/bound.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_floating_point.hpp>

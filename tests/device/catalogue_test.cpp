@@ -9,8 +9,8 @@
 
 #include "core/base/arithmetic.hpp"
 #include "core/base/embedded.hpp"
-#include "core/device/gpu.hpp"
 #include "core/device/profile_json.hpp"
+#include "rooftile/device/gpu.hpp"
 
 namespace rooftile {
 namespace {

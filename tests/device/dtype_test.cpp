@@ -1,4 +1,4 @@
-#include "core/device/dtype.hpp"
+#include "rooftile/device/dtype.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "core/device/catalogue.hpp"
-#include "core/device/gpu.hpp"
+#include "rooftile/device/gpu.hpp"
 
 namespace rooftile {
 namespace {

@@ -99,8 +99,7 @@ TEST_CASE("A workload hands over the kernel that it timed on this GPU, the right
     const MeasuredTime measured{.comparable = comparable,
                                 .kernel = "cutlass_tensorop_f16_s16816gemm_f16_256x128_32x3_tn_align8",
                                 .in_kernel_order = in_kernel_order};
-    const auto kernel = measured_config(
-        estimator, {.problem = make_problem(512, 512, 512, DType::fp16), .measured = measured});
+    const auto kernel = measured_config(estimator, make_problem(512, 512, 512, DType::fp16), measured);
     return measured_tile(measured).value() + ", " + (kernel ? kernel_config_text(*kernel) : "none");
   };
   CHECK(text(true, false) == "128x256x32, 128x256x32 stages=3 split_k=1 ran");

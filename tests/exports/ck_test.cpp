@@ -33,11 +33,11 @@ Kernels kernels_in(const ExportFile& file) {
 }
 
 // A kernel takes split_k when it runs, so configs that differ only in that are one kernel.
-Kernels kernels_of(const Exporting& job) {
-  const Estimator estimator = job.estimator();
-  const Job view{.gpu = estimator.gpu, .problem = job.request.problem, .kernel = job.request.kernel};
+Kernels kernels_of(const Exporting& desc) {
+  const Estimator estimator = desc.estimator();
+  const GemmDesc view{.gpu = estimator.gpu, .problem = desc.request.problem, .kernel = desc.request.kernel};
   std::set<std::string> kernels;
-  for (const Config& config : job.ranked()) {
+  for (const Config& config : desc.ranked()) {
     const Resources used = rules_of(Family::ck).resources(view, config);
     const Schedule& schedule = config.schedule;
     constexpr std::array kPipelines{"compv3", "compv4", "mem"};
@@ -52,8 +52,8 @@ Kernels kernels_of(const Exporting& job) {
   return {kernels.begin(), kernels.end()};
 }
 
-Json padding(const Exporting& job) {
-  const Json traits = Json::parse(job.text()).at("trait_config");
+Json padding(const Exporting& desc) {
+  const Json traits = Json::parse(desc.text()).at("trait_config");
   return {traits.at("pad_m").at("values").front(), traits.at("pad_n").at("values").front(),
           traits.at("pad_k").at("values").front()};
 }
@@ -62,35 +62,35 @@ TEST_CASE("several CK files make the top configs once each, and nothing else") {
   for (const std::int64_t m : {8, 200, 4096}) {
     for (const std::int64_t top : {1, 5, 40}) {
       CAPTURE(m, top);
-      Exporting job(ExportTarget::ck, "mi300x", m);
-      job.request.top = top;
-      job.options.several_files = true;
+      Exporting desc(ExportTarget::ck, "mi300x", m);
+      desc.request.top = top;
+      desc.options.several_files = true;
       Kernels made;
       std::set<std::string> names;
-      for (const ExportFile& file : job.result().files) {
+      for (const ExportFile& file : desc.result().files) {
         made.merge(kernels_in(file));
         CHECK(names.insert(file.name).second);
       }
-      CHECK(made == kernels_of(job));
+      CHECK(made == kernels_of(desc));
       if (top == 40) CHECK(names.size() < made.size());
     }
   }
 }
 
 TEST_CASE("a single CK file holds the top configs, and says how many more it makes") {
-  Exporting job(ExportTarget::ck, "mi355x", 512);
-  job.request.top = 20;
-  const Export result = job.result();
+  Exporting desc(ExportTarget::ck, "mi355x", 512);
+  desc.request.top = 20;
+  const Export result = desc.result();
   const Kernels made = kernels_in(result.files.front());
-  CHECK(std::ranges::includes(made, kernels_of(job)));
+  CHECK(std::ranges::includes(made, kernels_of(desc)));
   CHECK_THAT(result.notes.back(), ContainsSubstring(with_commas(std::ssize(made)) + " combinations"));
 }
 
 TEST_CASE("a CK file's comment names each kernel as TileEngine does") {
-  Exporting job(ExportTarget::ck, "mi300x", 4000);
-  job.pin("128x128x64 instruction=32x32x8 schedule=mem_cshuffle_interwave split_k=2");
-  job.profile.device.name = "A \"quoted\" card";
-  const Json comment = Json::parse(job.text()).at("_comment");
+  Exporting desc(ExportTarget::ck, "mi300x", 4000);
+  desc.pin("128x128x64 instruction=32x32x8 schedule=mem_cshuffle_interwave split_k=2");
+  desc.profile.device.name = "A \"quoted\" card";
+  const Json comment = Json::parse(desc.text()).at("_comment");
   CHECK_THAT(comment.front().get<std::string>(), ContainsSubstring("A \"quoted\" card"));
   CHECK_THAT(
       comment.at(2).get<std::string>(),
@@ -101,10 +101,10 @@ TEST_CASE("a CK file's comment names each kernel as TileEngine does") {
 TEST_CASE("a CK kernel is padded where its tile does not divide the problem") {
   const auto padding_for = [](std::int64_t m, std::int64_t n, std::int64_t k,
                               std::vector<std::int64_t> tokens = {}) {
-    Exporting job(ExportTarget::ck, "mi300x", m, n, k);
-    job.pin("128x128x64 split_k=1");
-    job.options.tokens = std::move(tokens);
-    return padding(job);
+    Exporting desc(ExportTarget::ck, "mi300x", m, n, k);
+    desc.pin("128x128x64 split_k=1");
+    desc.options.tokens = std::move(tokens);
+    return padding(desc);
   };
   CHECK(padding_for(1024, 1024, 1024) == Json{false, false, false});
   CHECK(padding_for(1000, 1024, 1000) == Json{true, false, true});
@@ -113,9 +113,9 @@ TEST_CASE("a CK kernel is padded where its tile does not divide the problem") {
 }
 
 TEST_CASE("the CK export refuses what TileEngine would not build") {
-  const Exporting job(ExportTarget::ck, "mi300x");
-  CHECK(job.fault_after([](RankRequest& request) { request.problem.b_dtype = DType::int4; }) == "b_dtype");
-  CHECK(job.fault_after([](RankRequest& request) { request.pins = *parse_pins("warps=8"); }) == "pins");
+  const Exporting desc(ExportTarget::ck, "mi300x");
+  CHECK(desc.fault_after([](RankRequest& request) { request.problem.b_dtype = DType::int4; }) == "b_dtype");
+  CHECK(desc.fault_after([](RankRequest& request) { request.pins = *parse_pins("warps=8"); }) == "pins");
 }
 
 }  // namespace

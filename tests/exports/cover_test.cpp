@@ -8,8 +8,8 @@ namespace {
 
 using Tokens = std::vector<std::int64_t>;
 
-Result<Cover> cover_of(const Exporting& job, const Tokens& tokens, double loss) {
-  return cover_tokens(job.estimator(), job.request, tokens, loss);
+Result<Cover> cover_of(const Exporting& desc, const Tokens& tokens, double loss) {
+  return cover_tokens(desc.estimator(), desc.request, tokens, loss);
 }
 
 Tokens decode_to_prefill() { return {1, 4, 16, 48, 64, 128, 256, 768, 2048, 8192}; }
@@ -19,18 +19,18 @@ TEST_CASE("each token count is served within the loss, by a config that fits the
                                        {ExportTarget::triton, "mi300x"},
                                        {ExportTarget::cutlass, "h100-sxm"},
                                        {ExportTarget::ck, "mi355x"}}) {
-    Exporting job(target, device);
-    const Estimator estimator = job.estimator();
-    const Cover cover = cover_of(job, decode_to_prefill(), 0.08).value();
+    Exporting desc(target, device);
+    const Estimator estimator = desc.estimator();
+    const Cover cover = cover_of(desc, decode_to_prefill(), 0.08).value();
     CHECK(cover.proven_smallest);
     REQUIRE(cover.points.size() == decode_to_prefill().size());
     for (const CoverPoint& point : cover.points) {
       CAPTURE(device, point.tokens);
-      job.request.problem.m = point.tokens;
-      const ScoredConfig scored = score(estimator, job.request, cover.configs.at(point.config)).value();
+      desc.request.problem.m = point.tokens;
+      const ScoredConfig scored = score(estimator, desc.request, cover.configs.at(point.config)).value();
       CHECK(scored.fit.verdict == Verdict::fits);
       CHECK(scored.prediction.seconds == point.seconds);
-      const Ranking ranking = rank(estimator, job.request).value();
+      const Ranking ranking = rank(estimator, desc.request).value();
       if (ranking.configs.front().fit.verdict != Verdict::fits) continue;
       CHECK(point.seconds <= ranking.configs.front().prediction.seconds * 1.08);
     }
@@ -38,14 +38,14 @@ TEST_CASE("each token count is served within the loss, by a config that fits the
 }
 
 TEST_CASE("no config of a cover can be spared") {
-  Exporting job(ExportTarget::triton, "h100-sxm");
-  const Estimator estimator = job.estimator();
-  const Cover cover = cover_of(job, decode_to_prefill(), 0.05).value();
+  Exporting desc(ExportTarget::triton, "h100-sxm");
+  const Estimator estimator = desc.estimator();
+  const Cover cover = cover_of(desc, decode_to_prefill(), 0.05).value();
   for (std::size_t spared = 0; spared < cover.configs.size(); ++spared) {
     const auto served_without = [&](const CoverPoint& point) {
-      job.request.problem.m = point.tokens;
+      desc.request.problem.m = point.tokens;
       return std::ranges::any_of(cover.configs, [&](const Config& config) {
-        const ScoredConfig scored = score(estimator, job.request, config).value();
+        const ScoredConfig scored = score(estimator, desc.request, config).value();
         return config != cover.configs[spared] && scored.prediction.seconds <= point.best_s * 1.05;
       });
     };
@@ -54,21 +54,21 @@ TEST_CASE("no config of a cover can be spared") {
 }
 
 TEST_CASE("a larger loss never needs more configs") {
-  const Exporting job(ExportTarget::triton, "a100-sxm-80");
+  const Exporting desc(ExportTarget::triton, "a100-sxm-80");
   std::vector<std::size_t> sizes;
   for (const double loss : {1.0, 0.3, 0.1, 0.02, 0.0}) {
-    sizes.push_back(cover_of(job, decode_to_prefill(), loss).value().configs.size());
+    sizes.push_back(cover_of(desc, decode_to_prefill(), loss).value().configs.size());
   }
   CHECK(std::ranges::is_sorted(sizes));
   CHECK(sizes.front() < sizes.back());
 }
 
 TEST_CASE("a cover keeps the pins, and ignores the order and repeats of its token counts") {
-  Exporting job(ExportTarget::triton, "h100-sxm");
-  job.pin("block_k=64 split_k=1");
-  const Cover cover = cover_of(job, {512, 1, 64, 1}, 0.05).value();
+  Exporting desc(ExportTarget::triton, "h100-sxm");
+  desc.pin("block_k=64 split_k=1");
+  const Cover cover = cover_of(desc, {512, 1, 64, 1}, 0.05).value();
   CHECK(cover.points.size() == 3);
-  CHECK(cover.configs == cover_of(job, {1, 64, 512}, 0.05).value().configs);
+  CHECK(cover.configs == cover_of(desc, {1, 64, 512}, 0.05).value().configs);
   for (const Config& config : cover.configs) CHECK((config.block_k == 64 && config.split_k == 1));
 }
 
@@ -89,18 +89,18 @@ TEST_CASE("a cover says which config serves where") {
 }
 
 TEST_CASE("a cover refuses bad token counts and losses") {
-  Exporting job(ExportTarget::triton, "h100-sxm");
+  Exporting desc(ExportTarget::triton, "h100-sxm");
   for (const Tokens& tokens : {Tokens{}, Tokens{0, 8}, Tokens{-1}, Tokens{kMaxDimension + 1}}) {
-    CHECK(cover_of(job, tokens, 0.05).error().field == "tokens");
+    CHECK(cover_of(desc, tokens, 0.05).error().field == "tokens");
   }
   Tokens many(kMaxTokenCounts + 1);
   std::iota(many.begin(), many.end(), 1);
-  CHECK(cover_of(job, many, 0.05).error().code == ErrorCode::limit_exceeded);
+  CHECK(cover_of(desc, many, 0.05).error().code == ErrorCode::limit_exceeded);
   for (const double loss : {-0.01, 5.0, std::numeric_limits<double>::quiet_NaN()}) {
-    CHECK(cover_of(job, {1}, loss).error().field == "max_loss");
+    CHECK(cover_of(desc, {1}, loss).error().field == "max_loss");
   }
-  job.request.family = Family::library;
-  CHECK(cover_of(job, {1}, 0.05).error().field == "family");
+  desc.request.family = Family::library;
+  CHECK(cover_of(desc, {1}, 0.05).error().field == "family");
 }
 
 }  // namespace

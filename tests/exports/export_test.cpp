@@ -1,7 +1,7 @@
 // What holds for every target.
 #include <sstream>
 
-#include "core/base/version.hpp"
+#include "rooftile/base/version.hpp"
 #include "tests/exports/exporting.hpp"
 
 namespace rooftile::test {
@@ -25,18 +25,18 @@ TEST_CASE("every export is one ASCII file, with the same bytes each time") {
 TEST_CASE("an export names its version and device where it has comments") {
   for (const ExportTarget target : all_of<ExportTarget>()) {
     if (target == ExportTarget::vllm) continue;
-    const Exporting job = usual(target);
-    CHECK_THAT(job.text(), ContainsSubstring("Rooftile " + std::string(kVersion) + " for the " +
-                                             job.profile.device.name));
+    const Exporting desc = usual(target);
+    CHECK_THAT(desc.text(), ContainsSubstring("Rooftile " + std::string(kVersion) + " for the " +
+                                              desc.profile.device.name));
   }
 }
 
 TEST_CASE("a device's name stays inside its comment") {
   for (const ExportTarget target :
        {ExportTarget::triton, ExportTarget::triton_bench, ExportTarget::cutlass}) {
-    Exporting job = usual(target);
-    job.profile.device.name = "Lab card\nsecond_line()\r\"\"\" \\";
-    std::istringstream lines(job.text());
+    Exporting desc = usual(target);
+    desc.profile.device.name = "Lab card\nsecond_line()\r\"\"\" \\";
+    std::istringstream lines(desc.text());
     int mentions = 0;
     for (std::string line; std::getline(lines, line);) {
       if (line.find("second_line") == std::string::npos) continue;
@@ -49,22 +49,22 @@ TEST_CASE("a device's name stays inside its comment") {
 }
 
 TEST_CASE("an export holds the ranking's configs, or its portfolio") {
-  Exporting job(ExportTarget::triton_bench, "a100-sxm-80", 512);
-  job.request.top = 6;
-  const std::vector<Config> top = job.result().configs;
+  Exporting desc(ExportTarget::triton_bench, "a100-sxm-80", 512);
+  desc.request.top = 6;
+  const std::vector<Config> top = desc.result().configs;
   CHECK(top.size() == 6);
-  CHECK(top == job.ranked());
-  job.request.portfolio = false;
-  CHECK(job.result().configs == job.ranked());
+  CHECK(top == desc.ranked());
+  desc.request.portfolio = false;
+  CHECK(desc.result().configs == desc.ranked());
 }
 
 TEST_CASE("token counts make an export the cover") {
   for (const ExportTarget target : all_of<ExportTarget>()) {
     CAPTURE(name_of(target));
-    Exporting job = usual(target);
-    job.options.tokens = {1, 64, 4096};
-    job.options.loss = 0.1;
-    const Export result = job.result();
+    Exporting desc = usual(target);
+    desc.options.tokens = {1, 64, 4096};
+    desc.options.loss = 0.1;
+    const Export result = desc.result();
     REQUIRE(result.cover);
     CHECK(result.configs == result.cover->configs);
     CHECK(std::ranges::count(result.notes, cover_text(*result.cover)) == 1);
@@ -74,9 +74,9 @@ TEST_CASE("token counts make an export the cover") {
 }
 
 TEST_CASE("a loss needs token counts") {
-  Exporting job = usual(ExportTarget::triton);
-  job.options.loss = 0.1;
-  CHECK(job.error().field == "max_loss");
+  Exporting desc = usual(ExportTarget::triton);
+  desc.options.loss = 0.1;
+  CHECK(desc.error().field == "max_loss");
 }
 
 TEST_CASE("a target implies its family") {
@@ -88,10 +88,10 @@ TEST_CASE("a target implies its family") {
 
 TEST_CASE("another family than the target's is an error") {
   for (const ExportTarget target : all_of<ExportTarget>()) {
-    Exporting job = usual(target);
-    job.request.family = Family::library;
-    CHECK(job.error().field == "family");
-    CHECK_THAT(job.error().message, ContainsSubstring("Leave the family out"));
+    Exporting desc = usual(target);
+    desc.request.family = Family::library;
+    CHECK(desc.error().field == "family");
+    CHECK_THAT(desc.error().message, ContainsSubstring("Leave the family out"));
   }
 }
 

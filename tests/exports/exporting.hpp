@@ -9,6 +9,7 @@
 #include "core/device/catalogue.hpp"
 #include "core/ops/estimator.hpp"
 #include "core/ops/gemm/exports/export.hpp"
+#include "rooftile/search/export.hpp"
 
 namespace rooftile::test {
 

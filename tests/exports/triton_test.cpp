@@ -5,9 +5,9 @@ namespace rooftile::test {
 namespace {
 
 Exporting pinned(ExportTarget target, std::string_view device) {
-  Exporting job(target, device);
-  job.pin("64x128x32 stages=2 warps=4 group_m=8 split_k=1");
-  return job;
+  Exporting desc(target, device);
+  desc.pin("64x128x32 stages=2 warps=4 group_m=8 split_k=1");
+  return desc;
 }
 
 // Two tiles cannot fill a GPU, so splitting K wins.
@@ -23,16 +23,17 @@ TEST_CASE("a Triton config reads as the tutorial's do") {
 }
 
 TEST_CASE("a Triton config takes the user's names") {
-  Exporting job = pinned(ExportTarget::triton, "h100-sxm");
-  job.options.names = parse_parameter_names("BM, BN, BK, split_k=SK").value();
-  CHECK_THAT(job.text(), ContainsSubstring(R"({"BM": 64, "BN": 128, "BK": 32, "GROUP_SIZE_M": 8, "SK": 1})"));
+  Exporting desc = pinned(ExportTarget::triton, "h100-sxm");
+  desc.options.names = parse_parameter_names("BM, BN, BK, split_k=SK").value();
+  CHECK_THAT(desc.text(),
+             ContainsSubstring(R"({"BM": 64, "BN": 128, "BK": 32, "GROUP_SIZE_M": 8, "SK": 1})"));
 }
 
 TEST_CASE("a kernel with no tile order is ranked as walking by rows") {
-  Exporting job(ExportTarget::triton, "l40s");
-  job.options.names = parse_parameter_names("group_m=none").value();
-  CHECK_THAT(job.text(), !ContainsSubstring("GROUP"));
-  for (const Config& config : job.result().configs) CHECK(config.group_m == 1);
+  Exporting desc(ExportTarget::triton, "l40s");
+  desc.options.names = parse_parameter_names("group_m=none").value();
+  CHECK_THAT(desc.text(), !ContainsSubstring("GROUP"));
+  for (const Config& config : desc.result().configs) CHECK(config.group_m == 1);
 }
 
 TEST_CASE("split-K configs are exported on request, by a pin, or once their parameter has a name") {
@@ -101,19 +102,19 @@ TEST_CASE("a name that a kernel could not have is refused") {
     REQUIRE_FALSE(names);
     CHECK(names.error().field == "names");
   }
-  Exporting job(ExportTarget::triton, "h100-sxm");
-  job.options.names.block_n = "two words";
-  CHECK(job.error().field == "names");
+  Exporting desc(ExportTarget::triton, "h100-sxm");
+  desc.options.names.block_n = "two words";
+  CHECK(desc.error().field == "names");
 }
 
 TEST_CASE("the benchmark's plan is the problem as given") {
-  Exporting job = pinned(ExportTarget::triton_bench, "mi300x");
-  job.request.problem.batch = 3;
-  job.request.problem.layout = Layout::cr;
-  job.request.problem.b_dtype = DType::int8;
-  job.request.problem.accumulate = true;
-  job.options.tokens = {128, 16};
-  const std::string text = job.text();
+  Exporting desc = pinned(ExportTarget::triton_bench, "mi300x");
+  desc.request.problem.batch = 3;
+  desc.request.problem.layout = Layout::cr;
+  desc.request.problem.b_dtype = DType::int8;
+  desc.request.problem.accumulate = true;
+  desc.options.tokens = {128, 16};
+  const std::string text = desc.text();
   for (const auto* part : {"ARCH = \"gfx942\"\n", "batch=3,", "layout=\"cr\",", "b_dtype=\"int8\",",
                            "accumulate=True,", "M_VALUES = [16, 128]\n",
                            "Config(64, 128, 32, stages=2, warps=4, split_k=1, group_m=8, waves_per_eu=0"}) {
@@ -123,24 +124,24 @@ TEST_CASE("the benchmark's plan is the problem as given") {
 }
 
 TEST_CASE("the benchmark times split-K configs on request") {
-  Exporting job = deep(ExportTarget::triton_bench);
-  CHECK(std::ranges::none_of(job.result().configs, splits));
-  job.request.split_k = true;
-  CHECK(std::ranges::any_of(job.result().configs, splits));
+  Exporting desc = deep(ExportTarget::triton_bench);
+  CHECK(std::ranges::none_of(desc.result().configs, splits));
+  desc.request.split_k = true;
+  CHECK(std::ranges::any_of(desc.result().configs, splits));
 }
 
 TEST_CASE("the benchmark refuses what its kernel cannot express") {
-  Exporting job(ExportTarget::triton_bench, "b200");
-  job.request.problem = make_problem(256, 256, 1024, DType::fp8);
-  CHECK(job.fault_after([](RankRequest& request) { request.problem.b_dtype = DType::fp4; }) == "b_dtype");
-  CHECK(job.fault_after([](RankRequest& request) { request.problem.b_dtype = DType::int8; }) == "b_dtype");
-  CHECK(job.fault_after([](RankRequest& request) { request.problem.out_dtype = DType::int8; }) ==
+  Exporting desc(ExportTarget::triton_bench, "b200");
+  desc.request.problem = make_problem(256, 256, 1024, DType::fp8);
+  CHECK(desc.fault_after([](RankRequest& request) { request.problem.b_dtype = DType::fp4; }) == "b_dtype");
+  CHECK(desc.fault_after([](RankRequest& request) { request.problem.b_dtype = DType::int8; }) == "b_dtype");
+  CHECK(desc.fault_after([](RankRequest& request) { request.problem.out_dtype = DType::int8; }) ==
         "out_dtype");
-  CHECK(job.fault_after([](RankRequest& request) { request.problem.scales = Scales::mx; }) == "scales");
-  CHECK(job.fault_after([](RankRequest& request) { request.kernel.form = KernelForm::persistent; }) ==
+  CHECK(desc.fault_after([](RankRequest& request) { request.problem.scales = Scales::mx; }) == "scales");
+  CHECK(desc.fault_after([](RankRequest& request) { request.kernel.form = KernelForm::persistent; }) ==
         "form");
-  job.pin("block_k=256");
-  CHECK(job.fault_after([](RankRequest& request) { request.problem.scales = Scales::block; }) == "pins");
+  desc.pin("block_k=256");
+  CHECK(desc.fault_after([](RankRequest& request) { request.problem.scales = Scales::block; }) == "pins");
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ using Json = nlohmann::ordered_json;
 
 Exporting layer(std::string_view device) { return {ExportTarget::vllm, device, 1, 7168, 2048}; }
 
-std::string file_name(const Exporting& job) { return job.result().files.front().name; }
+std::string file_name(const Exporting& desc) { return desc.result().files.front().name; }
 
 std::vector<std::string> keys_of(const Json& object) {
   std::vector<std::string> keys;
@@ -36,17 +36,17 @@ TEST_CASE("the vLLM export on a GPU without fp8 suggests no other type for itsel
 TEST_CASE("no Triton export drops a pinned cluster or schedule") {
   for (const auto target : {ExportTarget::triton, ExportTarget::triton_bench, ExportTarget::vllm}) {
     for (const auto* pin : {"cluster_m=2", "cluster_n=2", "schedule=2sm"}) {
-      Exporting job(target, "h100-sxm");
-      job.pin(pin);
-      CHECK_THAT(job.error().message, ContainsSubstring("Remove that pin"));
+      Exporting desc(target, "h100-sxm");
+      desc.pin(pin);
+      CHECK_THAT(desc.error().message, ContainsSubstring("Remove that pin"));
     }
   }
 }
 
 TEST_CASE("each vLLM entry is as fast as the best config, and steps within one scale") {
   for (const auto* device : {"h100-sxm", "l40s", "mi300x"}) {
-    Exporting job = layer(device);
-    const Export result = job.result();
+    Exporting desc = layer(device);
+    const Export result = desc.result();
     const Json entries = Json::parse(result.files.front().text);
     CHECK(entries.size() == 18);
     for (const CoverPoint& point : result.cover.value().points) {
@@ -62,16 +62,16 @@ TEST_CASE("each vLLM entry is as fast as the best config, and steps within one s
       CHECK(entry.at("GROUP_SIZE_M") == config.group_m);
       CHECK(entry.at("num_warps") == config.warps);
       CHECK(entry.at("num_stages") == config.stages);
-      CHECK(entry.contains("kpack") == (job.profile.device.arch == "gfx942"));
+      CHECK(entry.contains("kpack") == (desc.profile.device.arch == "gfx942"));
     }
   }
 }
 
 TEST_CASE("the vLLM file takes the user's token counts, but never their parameter names") {
-  Exporting job = layer("h200");
-  job.options.tokens = {300, 7};
-  job.options.names = parse_parameter_names("BM,BN,BK,GM,SK").value();
-  const Json entries = Json::parse(job.text());
+  Exporting desc = layer("h200");
+  desc.options.tokens = {300, 7};
+  desc.options.names = parse_parameter_names("BM,BN,BK,GM,SK").value();
+  const Json entries = Json::parse(desc.text());
   CHECK(keys_of(entries) == std::vector<std::string>{"7", "300"});
   CHECK(entries.front().contains("BLOCK_SIZE_M"));
   CHECK_FALSE(entries.front().contains("SK"));
@@ -83,11 +83,11 @@ TEST_CASE("the vLLM file is named for the GPU as vLLM calls it") {
   CHECK_THAT(file_name(layer("mi300x")), ContainsSubstring("=AMD_Instinct_MI300X,"));
   CHECK_THAT(file_name(layer("rx9070xt")), ContainsSubstring("=AMD_Radeon_RX9070XT,"));
 
-  Exporting job = layer("h200");
-  job.profile.device.driver_name = "Lab H200 / rack\\2";
-  CHECK_THAT(file_name(job), ContainsSubstring("=Lab_H200_rack_2,"));
-  job.profile.device.driver_name.clear();
-  CHECK_THAT(job.result().notes.back(), ContainsSubstring("device_name may differ"));
+  Exporting desc = layer("h200");
+  desc.profile.device.driver_name = "Lab H200 / rack\\2";
+  CHECK_THAT(file_name(desc), ContainsSubstring("=Lab_H200_rack_2,"));
+  desc.profile.device.driver_name.clear();
+  CHECK_THAT(desc.result().notes.back(), ContainsSubstring("device_name may differ"));
 }
 
 TEST_CASE("a probed GPU's vLLM file has vLLM's name for it, and not the driver's") {
@@ -101,18 +101,18 @@ TEST_CASE("a probed GPU's vLLM file has vLLM's name for it, and not the driver's
         {"mi355x", "gfx950", "AMD_Instinct_MI355X"},
         {"rx9070xt", "AMD Radeon AI PRO R9700", "AMD_Radeon_R9700"},
         {"h100-sxm", "NVIDIA H100 80GB HBM3 MIG 3g.40gb", "NVIDIA_H100_80GB_HBM3"}}) {
-    Exporting job = layer(device);
-    job.options.tokens = {1};
-    job.profile.device.driver_name = driver;
-    CHECK_THAT(file_name(job), ContainsSubstring("device_name=" + std::string(name) + ","));
+    Exporting desc = layer(device);
+    desc.options.tokens = {1};
+    desc.profile.device.driver_name = driver;
+    CHECK_THAT(file_name(desc), ContainsSubstring("device_name=" + std::string(name) + ","));
   }
 }
 
 TEST_CASE("the vLLM export says what makes vLLM read it") {
   const auto says = [](std::string_view device, const std::string& part) {
-    Exporting job = layer(device);
-    job.options.tokens = {1};
-    return std::ranges::any_of(job.result().notes,
+    Exporting desc = layer(device);
+    desc.options.tokens = {1};
+    return std::ranges::any_of(desc.result().notes,
                                [&](const std::string& note) { return mentions(note, part); });
   };
   for (const auto* device : {"h100-sxm", "b200", "rtx5090"}) CHECK(says(device, "--linear-backend triton"));
@@ -122,17 +122,18 @@ TEST_CASE("the vLLM export says what makes vLLM read it") {
 }
 
 TEST_CASE("the vLLM export refuses what vLLM's kernel does not do") {
-  const Exporting job = layer("h200");
-  CHECK(job.fault_after([](RankRequest& request) { request.problem.dtype = DType::bf16; }) == "dtype");
-  CHECK(job.fault_after([](RankRequest& request) { request.problem.scales = Scales::group; }) == "scales");
-  CHECK(job.fault_after([](RankRequest& request) { request.problem.out_dtype = DType::fp8; }) == "out_dtype");
-  CHECK(job.fault_after([](RankRequest& request) { request.problem.layout = Layout::rr; }) == "layout");
-  CHECK(job.fault_after([](RankRequest& request) { request.problem.batch = 2; }) == "batch");
-  CHECK(job.fault_after([](RankRequest& request) { request.problem.groups = 8; }) == "groups");
-  CHECK(job.fault_after([](RankRequest& request) { request.problem.accumulate = true; }) == "accumulate");
-  CHECK(job.fault_after([](RankRequest& request) { request.kernel.form = KernelForm::tma; }) == "form");
-  CHECK(job.fault_after([](RankRequest& request) { request.pins = *parse_pins("block_k=256"); }) == "pins");
-  CHECK(job.fault_after([](RankRequest& request) { request.pins = *parse_pins("split_k=2"); }) == "pins");
+  const Exporting desc = layer("h200");
+  CHECK(desc.fault_after([](RankRequest& request) { request.problem.dtype = DType::bf16; }) == "dtype");
+  CHECK(desc.fault_after([](RankRequest& request) { request.problem.scales = Scales::group; }) == "scales");
+  CHECK(desc.fault_after([](RankRequest& request) { request.problem.out_dtype = DType::fp8; }) ==
+        "out_dtype");
+  CHECK(desc.fault_after([](RankRequest& request) { request.problem.layout = Layout::rr; }) == "layout");
+  CHECK(desc.fault_after([](RankRequest& request) { request.problem.batch = 2; }) == "batch");
+  CHECK(desc.fault_after([](RankRequest& request) { request.problem.groups = 8; }) == "groups");
+  CHECK(desc.fault_after([](RankRequest& request) { request.problem.accumulate = true; }) == "accumulate");
+  CHECK(desc.fault_after([](RankRequest& request) { request.kernel.form = KernelForm::tma; }) == "form");
+  CHECK(desc.fault_after([](RankRequest& request) { request.pins = *parse_pins("block_k=256"); }) == "pins");
+  CHECK(desc.fault_after([](RankRequest& request) { request.pins = *parse_pins("split_k=2"); }) == "pins");
   CHECK(layer("a100-sxm-80").error().code == ErrorCode::unsupported_type);
 }
 

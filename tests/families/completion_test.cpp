@@ -11,14 +11,14 @@ using Catch::Matchers::ContainsSubstring;
 
 void check_bare_picks(const Estimator& estimator, RankRequest request) {
   request.top = 200;
-  const Job job{.gpu = estimator.gpu, .problem = request.problem, .kernel = request.kernel};
+  const GemmDesc desc{.gpu = estimator.gpu, .problem = request.problem, .kernel = request.kernel};
   const FamilyRules& rules = rules_of(request.family);
   const std::vector<Timed> picks = shortlist(estimator, request).value();
   for (const Timed& pick : picks) {
     Config bare = pick.config;
     bare.schedule = {};
     bare.instruction = {};
-    const Fit fit = explain_fit(job, request.family, rules.complete(job, bare));
+    const Fit fit = explain_launch(desc, request.family, rules.complete(desc, bare));
     CAPTURE(estimator.gpu.name, name_of(request.family), config_text(pick.config), fit.reason);
     REQUIRE(fit.verdict != Verdict::fails);
   }

@@ -14,7 +14,7 @@ std::string exported(const Workbench& bench, std::string_view config) {
   REQUIRE(bench.failure(config).empty());
   const std::vector<ChosenConfig> chosen{{.config = bench.config(config), .remark = "a remark"}};
   return write_cutlass(
-             {.job = bench.job(), .family = bench.family, .configs = chosen, .options = {}, .cover = {}})
+             {.desc = bench.desc(), .family = bench.family, .configs = chosen, .options = {}, .cover = {}})
       ->files.front()
       .text;
 }

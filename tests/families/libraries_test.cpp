@@ -32,7 +32,7 @@ std::vector<Problem> varied_problems() {
     vary(&Problem::layout, Layout::cr);
     vary(&Problem::b_dtype, type == DType::fp8 ? DType::fp4 : DType::int8);
     if (type != DType::fp8) continue;
-    for (const Scales scales : {Scales::block, Scales::group, Scales::mx}) vary(&Problem::scales, scales);
+    for (const Scaling scales : {Scales::block, Scales::group, Scales::mx}) vary(&Problem::scales, scales);
   }
   problems.push_back(make_problem(kMaxDimension, 1 << 30, 128, DType::fp16));
   return problems;
@@ -43,10 +43,10 @@ void check_list(const Workbench& bench) {
   std::vector<Config> configs = bench.list();
   CHECK(configs.size() <= 4000);
   CHECK(std::ranges::any_of(configs, [&](const Config& config) {
-    return judge_fit(bench.job(), config, rules.resources(bench.job(), config)) == Verdict::fits;
+    return launch_verdict(bench.desc(), config, rules.resources(bench.desc(), config)) == Verdict::fits;
   }));
   CHECK(std::ranges::all_of(
-      configs, [&](const Config& config) { return rules.complete(bench.job(), config) == config; }));
+      configs, [&](const Config& config) { return rules.complete(bench.desc(), config) == config; }));
   std::ranges::sort(configs);
   CHECK(std::ranges::adjacent_find(configs) == configs.end());
 }
@@ -89,8 +89,8 @@ TEST_CASE("Absurd configs get resources that the model can divide by") {
                            .swap_ab = random() % 4 == 0};
         if (random() % 4 == 0)
           config.instruction = {.m = 255, .n = 1, .k = static_cast<std::uint8_t>(random())};
-        config = rules_of(family).complete(bench.job(), config);
-        const Resources used = rules_of(family).resources(bench.job(), config);
+        config = rules_of(family).complete(bench.desc(), config);
+        const Resources used = rules_of(family).resources(bench.desc(), config);
         const auto least =
             std::min<std::int64_t>({used.shared_bytes + 1, used.threads, used.registers, used.register_limit,
                                     used.warps_m, used.warps_n, used.pipeline_stages, config.block_k});
@@ -115,8 +115,8 @@ TEST_CASE("No config that was really timed is judged to fail") {
   REQUIRE(file.timings.size() > 600);
   for (const Timing& timing : file.timings) {
     bench.problem = timing.problem;
-    const Config config = rules_of(timing.family).complete(bench.job(), timing.config);
-    const Fit fit = explain_fit(bench.job(), timing.family, config);
+    const Config config = rules_of(timing.family).complete(bench.desc(), timing.config);
+    const Fit fit = explain_launch(bench.desc(), timing.family, config);
     if (fit.verdict == Verdict::fails) FAIL(set << ": " << config_text(config) << " " << fit.reason);
   }
 }

@@ -7,7 +7,7 @@
 
 #include "core/device/catalogue.hpp"
 #include "core/ops/gemm/families/families.hpp"
-#include "core/ops/gemm/fit.hpp"
+#include "core/ops/gemm/launch_check.hpp"
 #include "tests/support/files.hpp"
 
 namespace rooftile {
@@ -29,19 +29,19 @@ struct Setup {
     gpu = describe_gpu(found->device).value();
   }
 
-  [[nodiscard]] Job job() const { return {gpu, problem, kernel}; }
+  [[nodiscard]] GemmDesc desc() const { return {gpu, problem, kernel}; }
   [[nodiscard]] Config config(std::string_view pins) const {
-    return kTritonRules.complete(job(), parse_pins(pins).value().values);
+    return kTritonRules.complete(desc(), parse_pins(pins).value().values);
   }
   [[nodiscard]] Resources resources(std::string_view pins) const {
-    return kTritonRules.resources(job(), config(pins));
+    return kTritonRules.resources(desc(), config(pins));
   }
   [[nodiscard]] Fit fit(std::string_view pins) const {
-    return explain_fit(job(), Family::triton, config(pins));
+    return explain_launch(desc(), Family::triton, config(pins));
   }
   [[nodiscard]] std::vector<Config> candidates() const {
     std::vector<Config> configs;
-    kTritonRules.list(job(), configs);
+    kTritonRules.list(desc(), configs);
     return configs;
   }
   [[nodiscard]] bool lists(std::string_view pins) const {
@@ -86,7 +86,7 @@ Compile read_compile(std::string row) {
       compile.tensor_memory_columns >> compile.registers >> compile.spill_bytes;
   REQUIRE(cells);
   config.instruction.m = config.instruction.n = static_cast<std::uint8_t>(nonkdim);
-  compile.ours = kTritonRules.resources(setup.job(), kTritonRules.complete(setup.job(), config));
+  compile.ours = kTritonRules.resources(setup.desc(), kTritonRules.complete(setup.desc(), config));
   return compile;
 }
 
@@ -240,10 +240,10 @@ TEST_CASE("a config that Triton refuses fails, and keeps a size") {
 
 TEST_CASE("Triton says what it cannot compile") {
   const auto refusal = [](const Setup& setup) {
-    return kTritonRules.check_support(setup.job()).error().message;
+    return check_support(setup.desc(), Family::triton).error().message;
   };
   Setup a100("sm_80");
-  CHECK(kTritonRules.check_support(a100.job()));
+  CHECK(kTritonRules.supports(a100.desc()));
   a100.kernel.form = KernelForm::persistent_tma;
   CHECK_THAT(refusal(a100), ContainsSubstring("no TMA"));
   a100.kernel = {.triton_release = parse_release("3.4").value(), .divisible_by_16 = {}};
@@ -271,8 +271,8 @@ TEST_CASE("Triton's candidates are distinct, complete, legal and few") {
       CHECK(!configs.empty());
       CHECK(configs.size() < 8000);
       CHECK(std::ranges::all_of(configs, [&](const Config& config) {
-        return config == kTritonRules.complete(setup.job(), config) &&
-               kTritonRules.resources(setup.job(), config).broken_rule == nullptr;
+        return config == kTritonRules.complete(setup.desc(), config) &&
+               kTritonRules.resources(setup.desc(), config).broken_rule == nullptr;
       }));
       std::ranges::sort(configs);
       CHECK(std::ranges::adjacent_find(configs) == configs.end());

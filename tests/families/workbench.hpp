@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/device/catalogue.hpp"
-#include "core/ops/gemm/fit.hpp"
+#include "core/ops/gemm/launch_check.hpp"
 
 namespace rooftile::test {
 
@@ -20,29 +20,29 @@ struct Workbench {
         gpu(describe_gpu(find_profile(builtin_catalogue(), device)->device).value()),
         problem(problem) {}
 
-  [[nodiscard]] Job job() const { return {.gpu = gpu, .problem = problem, .kernel = kernel}; }
+  [[nodiscard]] GemmDesc desc() const { return {.gpu = gpu, .problem = problem, .kernel = kernel}; }
 
   // The message of the refusal; empty if there is none.
   [[nodiscard]] std::string refusal() const {
-    const auto support = rules_of(family).check_support(job());
+    const auto support = check_support(desc(), family);
     return support ? "" : support.error().message;
   }
 
   [[nodiscard]] std::vector<Config> list() const {
     REQUIRE(refusal().empty());
     std::vector<Config> configs;
-    rules_of(family).list(job(), configs);
+    rules_of(family).list(desc(), configs);
     return configs;
   }
 
   // `text` is as for --pin: "128x256x64 stages=3".
   [[nodiscard]] Config config(std::string_view text) const {
-    return rules_of(family).complete(job(), parse_pins(text).value().values);
+    return rules_of(family).complete(desc(), parse_pins(text).value().values);
   }
   [[nodiscard]] Resources resources(std::string_view text) const {
-    return rules_of(family).resources(job(), config(text));
+    return rules_of(family).resources(desc(), config(text));
   }
-  [[nodiscard]] Fit fit(std::string_view text) const { return explain_fit(job(), family, config(text)); }
+  [[nodiscard]] Fit fit(std::string_view text) const { return explain_launch(desc(), family, config(text)); }
 
   // Why the config fails; empty if it does not.
   [[nodiscard]] std::string failure(std::string_view text) const {

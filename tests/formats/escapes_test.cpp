@@ -11,10 +11,11 @@ namespace rooftile {
 namespace {
 
 TEST_CASE("A terminal gets no control character, however it is spelt") {
-  CHECK(harmless("µ 行\U0001F600\ta\r\n") == "µ 行\U0001F600\ta\r\n");
-  CHECK(harmless("\x1b[2J\r\u009b\u200f") == R"(\u001b[2J\u000d\u009b\u200f)");
-  CHECK(harmless("a\n\tb", true) == R"(a\u000a\u0009b)");
-  CHECK(harmless("\x9b \xc0\x9b \xed\xa0\x80 \xe2\x80") == R"(\x9b \xc0\x9b \xed\xa0\x80 \xe2\x80)");
+  CHECK(escape_control_chars("µ 行\U0001F600\ta\r\n") == "µ 行\U0001F600\ta\r\n");
+  CHECK(escape_control_chars("\x1b[2J\r\u009b\u200f") == R"(\u001b[2J\u000d\u009b\u200f)");
+  CHECK(escape_control_chars("a\n\tb", true) == R"(a\u000a\u0009b)");
+  CHECK(escape_control_chars("\x9b \xc0\x9b \xed\xa0\x80 \xe2\x80") ==
+        R"(\x9b \xc0\x9b \xed\xa0\x80 \xe2\x80)");
   CHECK(short_kernel_name("add\u200f\n") == R"(add\u200f\u000a)");
 }
 

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "core/base/text.hpp"
 #include "core/device/catalogue.hpp"
 #include "core/io/json.hpp"
 #include "core/io/numbers.hpp"

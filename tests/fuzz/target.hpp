@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/device/profile.hpp"
 #include "core/io/input_file.hpp"
+#include "rooftile/device/profile.hpp"
 
 namespace rooftile::fuzz {
 

@@ -11,7 +11,6 @@
 #include "cli/file_bytes.hpp"
 #include "core/base/escapes.hpp"
 #include "core/commands/settings.hpp"
-#include "core/device/architecture.hpp"
 #include "core/diagnose/kernel_name.hpp"
 #include "core/diagnose/kernel_tile.hpp"
 #include "core/io/json.hpp"
@@ -19,10 +18,11 @@
 #include "core/io/numbers.hpp"
 #include "core/io/table.hpp"
 #include "core/io/typed_json.hpp"
-#include "core/ops/gemm/config.hpp"
 #include "core/ops/gemm/family.hpp"
 #include "core/ops/gemm/parameter_names.hpp"
 #include "native-probe/plan.hpp"
+#include "rooftile/device/architecture.hpp"
+#include "rooftile/ops/gemm/config.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace rooftile::fuzz {
@@ -79,7 +79,7 @@ void check_table(std::string_view input) {
     require(split_record(csv, ',', again), "A written row is whole.", csv);
     // Control characters are spelt out, and a lone cell is taken for a row that was saved as one.
     if (cells.size() > 1 &&
-        std::ranges::all_of(cells, [](const auto& cell) { return harmless(cell) == cell; }))
+        std::ranges::all_of(cells, [](const auto& cell) { return escape_control_chars(cell) == cell; }))
       require(again == cells, "A written row reads back.", csv);
     for (const std::string& cell : cells) succeeded(parse_real(cell, "cell", header->numbers));
   }
@@ -130,7 +130,7 @@ void check_typed(std::string_view text) {
     require(shard->index >= 0 && shard->index < shard->count, "A shard is one of its set.", text);
   Settings settings;
   succeeded(set_shape(settings, text));
-  for (const std::string& shown : {harmless(text, true), shell_word(text), markdown_text(text)})
+  for (const std::string& shown : {escape_control_chars(text, true), shell_word(text), markdown_text(text)})
     require(is_utf8(shown) && shown.find_first_of("\n\x1b") == std::string::npos, "Shown text is one line.");
   std::string plain(text);
   strip_terminal_codes(plain);

@@ -1,7 +1,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "core/ops/gemm/config.hpp"
+#include "rooftile/ops/gemm/config.hpp"
 #include "tests/support/ranking.hpp"
 
 namespace rooftile::test {

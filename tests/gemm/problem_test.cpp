@@ -1,7 +1,8 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "core/ops/gemm/problem.hpp"
+#include "core/ops/gemm/family.hpp"
+#include "rooftile/ops/gemm/problem.hpp"
 #include "tests/support/ranking.hpp"
 
 namespace rooftile::test {

@@ -29,8 +29,9 @@ void for_each_scenario(Check check) {
 // Of every candidate, in the order listed.
 std::vector<float> all_times(const Estimator& estimator, const RankRequest& request) {
   std::vector<float> seconds;
-  time_all(tuning_for(estimator, request.family, request.problem), make_situation(job_of(estimator, request)),
-           list_candidates(estimator, request).value().kernels, seconds);
+  time_all(tuning_for(estimator, request.family, request.problem),
+           make_situation(desc_of(estimator, request)), list_candidates(estimator, request).value().kernels,
+           seconds);
   return seconds;
 }
 

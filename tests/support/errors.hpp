@@ -4,7 +4,7 @@
 #include <catch2/catch_message.hpp>
 #include <string_view>
 
-#include "core/base/result.hpp"
+#include "rooftile/base/result.hpp"
 
 namespace rooftile::test {
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "core/device/measurement.hpp"
+#include "rooftile/device/measurement.hpp"
 
 namespace rooftile::test {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "core/search/rank.hpp"
+#include "rooftile/search/rank.hpp"
 #include "tests/support/dice.hpp"
 
 namespace rooftile::test {

@@ -95,7 +95,7 @@ class Subproject(Consumer):
                 self.assertEqual(places, sorted(places))
             else:
                 self.assertNotRegex(
-                    unit["command"], "-ffp-contract|-fvisibility|-DFMT|-DROOFTILE|rooftile-src"
+                    unit["command"], "-ffp-contract|-fvisibility|-DFMT|-DROOFTILE|rooftile-src(?!/core/include )"
                 )
 
         cache = (self.folder / "build/CMakeCache.txt").read_text()

@@ -10,9 +10,9 @@
 #include <utility>
 
 #include "core/base/strings.hpp"
-#include "core/base/version.hpp"
 #include "core/device/profile_json.hpp"
 #include "host/environment.hpp"
+#include "rooftile/base/version.hpp"
 #include "web/client/proxy.hpp"
 
 namespace rooftile {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/device/profile.hpp"
+#include "rooftile/device/profile.hpp"
 
 namespace rooftile {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 
-#include "core/base/result.hpp"
+#include "rooftile/base/result.hpp"
 #include "web/server/store.hpp"
 
 namespace rooftile {

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "core/commands/settings.hpp"
-#include "core/device/bound.hpp"
 #include "core/io/json.hpp"
+#include "rooftile/device/bound.hpp"
 
 namespace rooftile {
 

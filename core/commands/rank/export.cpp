@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "core/base/version.hpp"
 #include "core/commands/prediction_cells.hpp"
 #include "core/commands/rank/report.hpp"
+#include "core/search/explain.hpp"
+#include "rooftile/base/version.hpp"
 
 namespace rooftile {
 namespace {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/commands/rank/request.hpp"
+#include "rooftile/search/export.hpp"
 
 namespace rooftile {
 

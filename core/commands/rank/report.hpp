@@ -9,6 +9,7 @@
 #include "core/commands/summaries.hpp"
 #include "core/importers/timings/timings.hpp"
 #include "core/io/json.hpp"
+#include "rooftile/search/export.hpp"
 
 namespace rooftile {
 

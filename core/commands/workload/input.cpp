@@ -48,7 +48,7 @@ std::string passed_over_text(std::span<const InputFile* const> files) {
   constexpr std::size_t kListed = 8;
   std::vector<std::string> names;
   for (const InputFile* file : files.first(std::min(kListed, files.size())))
-    names.push_back(file->name.empty() ? "a text" : harmless(file->name, true));
+    names.push_back(file->name.empty() ? "a text" : escape_control_chars(file->name, true));
   if (files.size() > kListed) names.push_back(fmt::format("{} more", files.size() - kListed));
   return fmt::format("Passed over {} with no GEMM shapes to add: {}.", count_of(std::ssize(files), "file"),
                      join_choices(names, "and"));

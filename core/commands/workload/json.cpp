@@ -61,7 +61,7 @@ Json other_json(const WorkloadRow& row, Family family) {
 
 // What asks `why_not` about the kernel that ran.
 Json measured_config_json(const WorkloadReport& report, const WorkShape& shape) {
-  const auto kernel = measured_config(report.query.common.estimator, shape);
+  const auto kernel = measured_config(report.query.common.estimator, shape.problem, shape.measured);
   if (!kernel) return {};
   return {{"family", name_of(kernel->family)}, {"why_not", kernel_config_text(*kernel)}};
 }
@@ -159,16 +159,16 @@ Json cover_json(const WorkloadReport& report) {
           {"configs", std::move(configs)}};
 }
 
-Json duel_json(const WorkloadReport& report) {
-  const DeviceDuel& duel = report.duel;
-  return {{"answer", duel_answer(report)},
+Json comparison_json(const WorkloadReport& report) {
+  const DeviceComparison& comparison = report.comparison;
+  return {{"answer", comparison_answer(report)},
           {"device", device_json(report.query.other->estimator.gpu)},
           {"family", name_of(report.query.other->family)},
-          {"shapes", duel.shapes},
-          {"shapes_faster", duel.faster_on_other},
-          {"predicted_us", us(duel.seconds)},
-          {"other_us", us(duel.other_s)},
-          {"speedup", duel.shapes > 0 ? Json(duel.seconds / duel.other_s) : Json()}};
+          {"shapes", comparison.shapes},
+          {"shapes_faster", comparison.faster_on_other},
+          {"predicted_us", us(comparison.seconds)},
+          {"other_us", us(comparison.other_s)},
+          {"speedup", comparison.shapes > 0 ? Json(comparison.seconds / comparison.other_s) : Json()}};
 }
 
 Json summary_json(const WorkloadReport& report) {
@@ -197,7 +197,7 @@ Json summary_json(const WorkloadReport& report) {
       {"measured_us", tuning.basis != WorklistBasis::predicted ? Json(us(tuning.measured_s)) : Json()},
       {"saving_us", tuning.basis == WorklistBasis::saving ? Json(us(tuning.saving_s)) : Json()}};
   json["cover"] = report.cover ? cover_json(report) : Json();
-  json["comparison"] = report.other ? duel_json(report) : Json();
+  json["comparison"] = report.other ? comparison_json(report) : Json();
   return json;
 }
 

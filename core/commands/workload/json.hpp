@@ -8,6 +8,7 @@
 #include "core/commands/workload/report.hpp"
 #include "core/io/json.hpp"
 #include "core/workload/selection.hpp"
+#include "rooftile/search/export.hpp"
 
 namespace rooftile {
 

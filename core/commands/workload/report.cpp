@@ -33,7 +33,7 @@ Result<void> plan_other(WorkloadReport& report, const ParallelFor& run) {
   if (!other)
     return fail(other.error().code, "compare_family",
                 other.error().message + " --compare-family sets the second GPU's.");
-  report.duel = compare_plans(report.input.shapes, report.plan, *other);
+  report.comparison = compare_plans(report.input.shapes, report.plan, *other);
   report.other = *std::move(other);
   return {};
 }
@@ -138,18 +138,20 @@ std::string tuning_answer(const WorkloadReport& report) {
                      named_text(report.input.shapes[tuning.order.front()]));
 }
 
-std::string duel_answer(const WorkloadReport& report) {
-  const DeviceDuel& duel = report.duel;
+std::string comparison_answer(const WorkloadReport& report) {
+  const DeviceComparison& comparison = report.comparison;
   const std::string& own = report.query.common.estimator.gpu.name;
   const std::string& other = report.query.other->estimator.gpu.name;
-  if (duel.shapes == 0) return fmt::format("No shape has a time on both the {} and the {}.", own, other);
-  const bool is_faster = duel.other_s <= duel.seconds;
+  if (comparison.shapes == 0)
+    return fmt::format("No shape has a time on both the {} and the {}.", own, other);
+  const bool is_faster = comparison.other_s <= comparison.seconds;
   std::string text = fmt::format(
       "The {} takes about {} against the {}'s {}: {:.2f} times as {}. It is the faster on {} of {}.", other,
-      format_duration(duel.other_s), own, format_duration(duel.seconds),
-      is_faster ? duel.seconds / duel.other_s : duel.other_s / duel.seconds, is_faster ? "fast" : "long",
-      with_commas(duel.faster_on_other), count_of(duel.shapes, "shape"));
-  if (const std::int64_t rest = std::ssize(report.input.shapes) - duel.shapes; rest > 0)
+      format_duration(comparison.other_s), own, format_duration(comparison.seconds),
+      is_faster ? comparison.seconds / comparison.other_s : comparison.other_s / comparison.seconds,
+      is_faster ? "fast" : "long", with_commas(comparison.faster_on_other),
+      count_of(comparison.shapes, "shape"));
+  if (const std::int64_t rest = std::ssize(report.input.shapes) - comparison.shapes; rest > 0)
     text += fmt::format(" Left out: {} that one of them cannot run.", count_of(rest, "shape"));
   return text;
 }

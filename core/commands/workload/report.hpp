@@ -11,6 +11,7 @@
 
 #include "core/commands/workload/input.hpp"
 #include "core/io/json_list.hpp"
+#include "rooftile/search/export.hpp"
 
 namespace rooftile {
 
@@ -32,7 +33,7 @@ struct WorkloadReport {
   TuningOrder tuning;
   std::optional<WorkloadCover> cover;  // A library has none.
   std::optional<WorkloadPlan> other;
-  DeviceDuel duel;
+  DeviceComparison comparison;
   std::string command_line;
 
   [[nodiscard]] Family family() const { return query.common.request.family; }
@@ -52,7 +53,7 @@ Result<Export> export_report(const WorkloadReport& report, const WorkloadQuery& 
 // Sentences.
 std::string workload_answer(const WorkloadReport& report);
 std::string tuning_answer(const WorkloadReport& report);
-std::string duel_answer(const WorkloadReport& report);
+std::string comparison_answer(const WorkloadReport& report);
 std::vector<std::string> workload_warnings(const WorkloadReport& report);
 
 // "fp8", "bf16 by int4"

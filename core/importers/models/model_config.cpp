@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "core/base/text.hpp"
 #include "core/importers/shapes/words.hpp"
 #include "core/io/json.hpp"
 #include "core/io/numbers.hpp"

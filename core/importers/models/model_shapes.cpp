@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/base/escapes.hpp"
+#include "core/base/text.hpp"
 #include "core/importers/models/model_config.hpp"
 #include "core/importers/shapes/formats.hpp"
 #include "core/importers/shapes/words.hpp"
@@ -278,7 +279,8 @@ Result<ShapeFile> read_model(TextSource& source, const ShapeOptions& options, co
     if (!scheme) return fail(ErrorCode::bad_input, "files", beside.blame(scheme.error()).message);
     config->take_quantisation(*scheme);
     file.read_quantisation = true;
-    file.notes.push_back(fmt::format("The quantisation is that of {}.", harmless(beside.name, true)));
+    file.notes.push_back(
+        fmt::format("The quantisation is that of {}.", escape_control_chars(beside.name, true)));
   }
   auto model = read_transformer(*config, file);
   if (!model) return fail(model.error());

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/base/text.hpp"
 #include "core/importers/models/model_config.hpp"
 #include "core/importers/shapes/words.hpp"
 #include "core/io/numbers.hpp"

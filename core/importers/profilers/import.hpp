@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "core/device/profile.hpp"
 #include "core/diagnose/capture.hpp"
 #include "core/io/input_file.hpp"
+#include "rooftile/device/profile.hpp"
 
 namespace rooftile {
 

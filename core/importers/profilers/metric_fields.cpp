@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "core/importers/profilers/rows.hpp"
-#include "core/ops/gemm/problem.hpp"
+#include "rooftile/ops/gemm/problem.hpp"
 
 namespace rooftile {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "core/ops/gemm/problem.hpp"
+#include "rooftile/ops/gemm/problem.hpp"
 
 namespace rooftile {
 

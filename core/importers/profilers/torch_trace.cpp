@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "core/base/text.hpp"
 #include "core/importers/profilers/torch_gemms.hpp"
 #include "core/importers/profilers/trace_events.hpp"
 #include "core/io/numbers.hpp"

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "core/io/text_source.hpp"
-#include "core/ops/gemm/problem.hpp"
+#include "rooftile/ops/gemm/problem.hpp"
 
 namespace rooftile {
 

@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/base/text.hpp"
 #include "core/importers/shapes/fields.hpp"
 #include "core/importers/shapes/formats.hpp"
 #include "core/importers/shapes/words.hpp"

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/base/lists.hpp"
+#include "core/base/text.hpp"
 #include "core/io/numbers.hpp"
 
 namespace rooftile {
@@ -104,7 +105,7 @@ GemmRecord record_of(const Problem& problem) {
           .b_type = std::string(name_of(problem.b_dtype)),
           .d_type = std::string(name_of(problem.out_dtype)),
           .compute_type = std::string(name_of(problem.acc_dtype)),
-          .scales = problem.scales,
+          .scales = problem.scales.name().value_or(Scales::none),
           .accumulate = problem.accumulate};
 }
 

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "core/ops/gemm/problem.hpp"
 #include "core/workload/weight_blocks.hpp"
+#include "rooftile/ops/gemm/problem.hpp"
 
 namespace rooftile {
 

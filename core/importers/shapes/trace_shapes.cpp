@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/text.hpp"
 #include "core/importers/profilers/torch_trace.hpp"
 #include "core/importers/shapes/formats.hpp"
 #include "core/importers/shapes/words.hpp"

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <utility>
 
-#include "core/base/result.hpp"
 #include "core/base/strings.hpp"
+#include "rooftile/base/result.hpp"
 
 namespace rooftile::shapes {
 

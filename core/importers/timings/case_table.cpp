@@ -7,6 +7,8 @@
 #include <cmath>
 #include <utility>
 
+#include "core/ops/gemm/pins.hpp"
+
 namespace rooftile {
 namespace {
 

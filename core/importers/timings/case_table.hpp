@@ -11,7 +11,7 @@
 
 #include "core/commands/settings.hpp"
 #include "core/io/table.hpp"
-#include "core/search/rank.hpp"
+#include "rooftile/search/rank.hpp"
 
 namespace rooftile {
 

@@ -9,6 +9,7 @@
 #include "core/base/strings.hpp"
 #include "core/commands/rank/request.hpp"
 #include "core/importers/timings/case_table.hpp"
+#include "core/ops/gemm/pins.hpp"
 
 namespace rooftile {
 namespace {

@@ -8,6 +8,7 @@
 
 #include "core/commands/rank/request.hpp"
 #include "core/importers/timings/case_table.hpp"
+#include "core/ops/gemm/pins.hpp"
 
 namespace rooftile {
 namespace {

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "core/importers/timings/case_table.hpp"
+#include "core/ops/gemm/launch_check.hpp"
 
 namespace rooftile {
 namespace {
@@ -11,8 +12,8 @@ namespace {
 Result<Timing> timing_of(const TableCase& row, const Gpu& gpu) {
   if (!row.seconds) return fail(row.seconds.error());
   const RankRequest& request = row.request;
-  const Job job{.gpu = gpu, .problem = request.problem, .kernel = request.kernel};
-  if (const auto possible = check_timed_gpu(job, request.family); !possible)
+  const GemmDesc desc{.gpu = gpu, .problem = request.problem, .kernel = request.kernel};
+  if (const auto possible = check_timed_gpu(desc, request.family); !possible)
     return set_aside(possible.error().message);
   return Timing{.family = request.family,
                 .problem = request.problem,
@@ -24,11 +25,11 @@ Result<Timing> timing_of(const TableCase& row, const Gpu& gpu) {
 // A kernel that was timed did launch, so either the family's rules are too narrow or the GPU is another.
 std::string doubt_about(const Timing& timing, const Gpu& gpu) {
   if (timing.family == Family::library) return {};
-  const Job job{.gpu = gpu, .problem = timing.problem, .kernel = timing.kernel};
+  const GemmDesc desc{.gpu = gpu, .problem = timing.problem, .kernel = timing.kernel};
   const FamilyRules& rules = rules_of(timing.family);
-  if (rules.check_support(job)) {
-    const Config config = rules.complete(job, timing.config);
-    if (judge_fit(job, config, rules.resources(job, config)) != Verdict::fails) return {};
+  if (rules.supports(desc)) {
+    const Config config = rules.complete(desc, timing.config);
+    if (launch_verdict(desc, config, rules.resources(desc, config)) != Verdict::fails) return {};
   }
   return fmt::format(
       "The {} family, as modelled, has no such kernel for the {}. Check that it is the GPU that was timed.",

@@ -11,6 +11,7 @@
 #include "core/base/lists.hpp"
 #include "core/model/scorer.hpp"
 #include "core/ops/gemm/closed_form.hpp"
+#include "core/ops/gemm/pins.hpp"
 #include "core/ops/gemm/triton_config.hpp"
 
 namespace rooftile {
@@ -28,7 +29,8 @@ bool agree(const Config& config, const Config& pinned, Parameter parameter) {
 
 // Keeps the configs that meet the pins. A value that the family does not list is written into those that
 // remain.
-void apply_pins(const Job& job, const FamilyRules& rules, const Pins& pins, std::vector<Config>& configs) {
+void apply_pins(const GemmDesc& desc, const FamilyRules& rules, const Pins& pins,
+                std::vector<Config>& configs) {
   bool overwritten = false;
   for (const Parameter parameter : all_of<Parameter>()) {
     if (!pins.given[parameter]) continue;
@@ -47,7 +49,7 @@ void apply_pins(const Job& job, const FamilyRules& rules, const Pins& pins, std:
     Config open = configs[i];
     open.stages = pins.values.stages;
     open.warps = pins.values.warps;
-    configs.push_back(rules.complete(job, open));
+    configs.push_back(rules.complete(desc, open));
   }
   std::ranges::sort(configs);
   configs.erase(std::ranges::unique(configs).begin(), configs.end());
@@ -56,9 +58,9 @@ void apply_pins(const Job& job, const FamilyRules& rules, const Pins& pins, std:
 // Tells the configs that the closed form cannot judge. What the user pinned is offered all the same.
 class ClosedFormFilter {
  public:
-  ClosedFormFilter(const Job& job, const Pins& pins)
-      : model_(job),
-        least_stages_(job.gpu.arch.vendor == Vendor::nvidia && !pins.given[Parameter::stages]
+  ClosedFormFilter(const GemmDesc& desc, const Pins& pins)
+      : model_(desc),
+        least_stages_(desc.gpu.arch.vendor == Vendor::nvidia && !pins.given[Parameter::stages]
                           ? kClosedFormLeastStages
                           : 1),
         any_split_(pins.given[Parameter::split_k]),
@@ -79,11 +81,11 @@ class ClosedFormFilter {
 };
 
 // Not yet checked to fit, nor packed.
-Result<Candidates> list_configs(const Job& job, const RankRequest& request) {
+Result<Candidates> list_configs(const GemmDesc& desc, const RankRequest& request) {
   const FamilyRules& rules = rules_of(request.family);
   if (auto valid = validate(request); !valid) return fail(valid.error());
-  if (auto types = check_types(job.gpu, job.problem); !types) return fail(types.error());
-  if (auto support = rules.check_support(job); !support) return fail(support.error());
+  if (auto types = check_types(desc.gpu, desc.problem); !types) return fail(types.error());
+  if (auto support = check_support(desc, request.family); !support) return fail(support.error());
   if (request.family == Family::library && !request.pins.empty()) {
     return fail(ErrorCode::bad_input, "pins",
                 "A library chooses its own tile, so nothing can be pinned. Remove the pins, or choose "
@@ -92,46 +94,46 @@ Result<Candidates> list_configs(const Job& job, const RankRequest& request) {
   constexpr std::size_t kUsualCount = 256;
   std::vector<Config> configs;
   configs.reserve(kUsualCount);
-  rules.list(job, configs);
-  if (configs.empty()) configs.push_back(rules.complete(job, {}));
-  const Pins pins = with_triton_defaults(request.pins, job.kernel.triton_release);
+  rules.list(desc, configs);
+  if (configs.empty()) configs.push_back(rules.complete(desc, {}));
+  const Pins pins = with_triton_defaults(request.pins, desc.kernel.triton_release);
   std::vector<Config> splitting;
   if (request.family == Family::triton && !request.split_k && !pins.given[Parameter::split_k]) {
     const auto splits = [](const Config& config) { return config.split_k > 1; };
     std::ranges::copy_if(configs, std::back_inserter(splitting), splits);
     std::erase_if(configs, splits);
   }
-  if (!pins.empty()) apply_pins(job, rules, pins, configs);
+  if (!pins.empty()) apply_pins(desc, rules, pins, configs);
   return Candidates{.configs = std::move(configs), .splitting = std::move(splitting)};
 }
 
 // Explains the failure of the config that comes nearest to fitting.
-tl::unexpected<Error> refuse_all(const Job& job, const RankRequest& request,
+tl::unexpected<Error> refuse_all(const GemmDesc& desc, const RankRequest& request,
                                  const std::vector<Config>& configs) {
   const Config& nearest = *std::ranges::min_element(configs, {}, [&](const Config& config) {
-    const Resources resources = rules_of(request.family).resources(job, config);
+    const Resources resources = rules_of(request.family).resources(desc, config);
     return std::pair(resources.broken_rule != nullptr, resources.shared_bytes);
   });
   const bool pinned = !request.pins.empty();
-  const char* field = job.kernel.reserved_shared_bytes > 0 ? "reserved_shared_bytes" : "family";
+  const char* field = desc.kernel.reserved_shared_bytes > 0 ? "reserved_shared_bytes" : "family";
   return fail(ErrorCode::no_candidate, pinned ? "pins" : field,
               fmt::format("No {} config{} can launch on the {}. The nearest is {}: {}.",
-                          name_of(request.family), pinned ? " with these pins" : "", job.gpu.name,
-                          config_text(nearest), explain_fit(job, request.family, nearest).reason));
+                          name_of(request.family), pinned ? " with these pins" : "", desc.gpu.name,
+                          config_text(nearest), explain_launch(desc, request.family, nearest).reason));
 }
 
 // Keeps, in place, the configs that are `wanted` and do not fail, and shows each to `on_kept`. At least one
 // must be wanted.
 template <class Wanted, class OnKept>
-Result<Candidates> keep_fitting(const Job& job, const RankRequest& request, std::vector<Config> configs,
-                                Wanted wanted, OnKept on_kept) {
+Result<Candidates> keep_launchable(const GemmDesc& desc, const RankRequest& request,
+                                   std::vector<Config> configs, Wanted wanted, OnKept on_kept) {
   const auto resources_of = rules_of(request.family).resources;
   Config* next = configs.data();
   std::int64_t dropped = 0;
   for (const Config& config : configs) {
     if (!wanted(config)) continue;
-    const Resources resources = resources_of(job, config);
-    if (judge_fit(job, config, resources) == Verdict::fails) {
+    const Resources resources = resources_of(desc, config);
+    if (launch_verdict(desc, config, resources) == Verdict::fails) {
       ++dropped;
       continue;
     }
@@ -139,50 +141,51 @@ Result<Candidates> keep_fitting(const Job& job, const RankRequest& request, std:
     if (next != &config) *next = config;
     ++next;
   }
-  if (next == configs.data()) return refuse_all(job, request, configs);
+  if (next == configs.data()) return refuse_all(desc, request, configs);
   configs.resize(static_cast<std::size_t>(next - configs.data()));
   return Candidates{.configs = std::move(configs), .dropped = dropped};
 }
 
-Result<Candidates> keep_and_pack(const Job& job, const RankRequest& request, std::vector<Config> configs) {
-  KernelPacker packer(job, configs.size());
-  auto candidates = keep_fitting(
-      job, request, std::move(configs), [](const Config& /*config*/) { return true; },
+Result<Candidates> keep_and_pack(const GemmDesc& desc, const RankRequest& request,
+                                 std::vector<Config> configs) {
+  KernelPacker packer(desc, configs.size());
+  auto candidates = keep_launchable(
+      desc, request, std::move(configs), [](const Config& /*config*/) { return true; },
       [&](const Config& config, const Resources& resources) { packer.add(config, resources); });
   if (candidates) candidates->kernels = std::move(packer).finish();
   return candidates;
 }
 
-Result<Candidates> keep_for_closed_form(const Job& job, const RankRequest& request,
+Result<Candidates> keep_for_closed_form(const GemmDesc& desc, const RankRequest& request,
                                         std::vector<Config> configs) {
-  const ClosedFormFilter filter(job, request.pins);
+  const ClosedFormFilter filter(desc, request.pins);
   const auto offered = [&](const Config& config) { return filter.offers(config); };
   if (std::ranges::none_of(configs, offered)) {
     return fail(
         ErrorCode::no_candidate, "model",
         fmt::format("The closed form offers no config under three stages on NVIDIA, and these kernels on "
                     "the {} have no others. Use the physical model, or pin stages=2.",
-                    job.gpu.name));
+                    desc.gpu.name));
   }
-  return keep_fitting(job, request, std::move(configs), offered,
-                      [](const Config& /*config*/, const Resources& /*resources*/) {});
+  return keep_launchable(desc, request, std::move(configs), offered,
+                         [](const Config& /*config*/, const Resources& /*resources*/) {});
 }
 
 Result<Candidates> choose_library(const Estimator& estimator, const RankRequest& request,
                                   std::vector<Config> configs) {
-  const Job job = job_of(estimator, request);
+  const GemmDesc desc = desc_of(estimator, request);
   const Tuning& tuning = tuning_for(estimator, request.family, request.problem);
   const auto known = [&](const Config& config) { return tuning.repertoire.has(config); };
   if (std::ranges::any_of(configs, known)) std::erase_if(configs, std::not_fn(known));
-  return keep_and_pack(job, request, std::move(configs)).map([&](const Candidates& all) {
+  return keep_and_pack(desc, request, std::move(configs)).map([&](const Candidates& all) {
     return given_candidates(estimator, request,
-                            {&all.configs[library_choice(tuning, make_situation(job), all.kernels)], 1});
+                            {&all.configs[library_choice(tuning, make_situation(desc), all.kernels)], 1});
   });
 }
 
-std::vector<Timed> closed_form_contenders(const Job& job, const std::vector<Config>& configs,
+std::vector<Timed> closed_form_contenders(const GemmDesc& desc, const std::vector<Config>& configs,
                                           std::size_t top) {
-  const ClosedForm model(job);
+  const ClosedForm model(desc);
   std::vector<Timed> timed;  // A heap, in cycles until the end.
   timed.reserve(top);
   double cut_off = std::numeric_limits<double>::infinity();
@@ -199,7 +202,7 @@ std::vector<Timed> closed_form_contenders(const Job& job, const std::vector<Conf
     std::ranges::push_heap(timed, precedes);
     if (timed.size() == top) cut_off = timed.front().seconds;
   }
-  for (Timed& entry : timed) entry.seconds /= job.gpu.clock_hz;
+  for (Timed& entry : timed) entry.seconds /= desc.gpu.clock_hz;
   return timed;
 }
 
@@ -221,33 +224,33 @@ Result<void> validate(const RankRequest& request) {
 }
 
 Result<Candidates> list_candidates(const Estimator& estimator, const RankRequest& request) {
-  const Job job = job_of(estimator, request);
-  auto listed = list_configs(job, request);
+  const GemmDesc desc = desc_of(estimator, request);
+  auto listed = list_configs(desc, request);
   if (!listed) return fail(listed.error());
   std::vector<Config>& configs = listed->configs;
   if (request.family == Family::library) return choose_library(estimator, request, std::move(configs));
-  if (request.model == ModelKind::closed_form) return keep_for_closed_form(job, request, std::move(configs));
-  auto candidates = keep_and_pack(job, request, std::move(configs));
+  if (request.model == ModelKind::closed_form) return keep_for_closed_form(desc, request, std::move(configs));
+  auto candidates = keep_and_pack(desc, request, std::move(configs));
   if (candidates) candidates->splitting = std::move(listed->splitting);
   return candidates;
 }
 
 Result<Candidates> list_pinned(const Estimator& estimator, const RankRequest& request) {
-  return list_configs(job_of(estimator, request), request).map([&](const Candidates& listed) {
+  return list_configs(desc_of(estimator, request), request).map([&](const Candidates& listed) {
     return given_candidates(estimator, request, listed.configs);
   });
 }
 
 Candidates given_candidates(const Estimator& estimator, const RankRequest& request,
                             std::span<const Config> configs) {
-  const Job job = job_of(estimator, request);
+  const GemmDesc desc = desc_of(estimator, request);
   const FamilyRules& rules = rules_of(request.family);
   Candidates candidates;
   candidates.configs.reserve(configs.size());
-  KernelPacker packer(job, configs.size());
+  KernelPacker packer(desc, configs.size());
   for (const Config& given : configs) {
-    const Config& config = candidates.configs.emplace_back(rules.complete(job, given));
-    packer.add(config, rules.resources(job, config));
+    const Config& config = candidates.configs.emplace_back(rules.complete(desc, given));
+    packer.add(config, rules.resources(desc, config));
   }
   candidates.kernels = std::move(packer).finish();
   return candidates;
@@ -270,14 +273,14 @@ bool precedes(const Timed& left, const Timed& right) {
 
 std::vector<Timed> fastest(const Estimator& estimator, const RankRequest& request,
                            const Candidates& candidates, std::int64_t top) {
-  const Job job = job_of(estimator, request);
+  const GemmDesc desc = desc_of(estimator, request);
   const auto count = static_cast<std::size_t>(std::min<std::int64_t>(top, std::ssize(candidates.configs)));
   std::vector<Timed> timed;
   if (request.model == ModelKind::closed_form) {
-    timed = closed_form_contenders(job, candidates.configs, count);
+    timed = closed_form_contenders(desc, candidates.configs, count);
   } else {
     const Tuning& tuning = tuning_for(estimator, request.family, request.problem);
-    const auto contenders = find_contenders(tuning, make_situation(job), candidates.kernels, count);
+    const auto contenders = find_contenders(tuning, make_situation(desc), candidates.kernels, count);
     timed.reserve(contenders.size());
     for (const Contender& contender : contenders)
       timed.push_back({.config = candidates.configs[contender.index], .seconds = contender.seconds});
@@ -307,10 +310,10 @@ std::vector<Timed> fastest_kernels(const Estimator& estimator, const RankRequest
 std::optional<Timed> fastest_splitting(const Estimator& estimator, const RankRequest& request,
                                        const Candidates& candidates) {
   if (candidates.splitting.empty()) return std::nullopt;
-  const Job job = job_of(estimator, request);
+  const GemmDesc desc = desc_of(estimator, request);
   std::vector<Config> configs = candidates.splitting;
-  apply_pins(job, rules_of(request.family), request.pins, configs);
-  const auto fitting = keep_and_pack(job, request, std::move(configs));
+  apply_pins(desc, rules_of(request.family), request.pins, configs);
+  const auto fitting = keep_and_pack(desc, request, std::move(configs));
   if (!fitting) return std::nullopt;
   return fastest(estimator, request, *fitting, 1).front();
 }

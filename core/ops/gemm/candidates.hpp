@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "core/model/batch.hpp"
-#include "core/search/rank.hpp"
+#include "core/ops/estimator.hpp"
+#include "core/ops/gemm/launch_check.hpp"
 
 namespace rooftile {
 
@@ -18,7 +19,7 @@ struct Candidates {
   std::vector<Config> splitting;
 };
 
-inline Job job_of(const Estimator& estimator, const RankRequest& request) {
+inline GemmDesc desc_of(const Estimator& estimator, const RankRequest& request) {
   return {.gpu = estimator.gpu, .problem = request.problem, .kernel = request.kernel};
 }
 

@@ -24,18 +24,18 @@ class ClosedForm {
     double cycles = 0;
   };
 
-  explicit ClosedForm(const Job& job)
-      : m_(static_cast<double>(job.problem.rows())),
-        n_(static_cast<double>(job.problem.n)),
-        k_(static_cast<double>(job.problem.k)),
-        matrices_(static_cast<double>(job.problem.matrices())),
-        a_row_bytes_(k_ * bytes_of(job.problem.dtype)),
-        b_column_bytes_(k_ * bytes_of(job.problem.b_dtype)),
-        out_bytes_(bytes_of(job.problem.out_dtype) * (job.problem.accumulate ? 2 : 1)),
-        sms_(job.gpu.sms),
-        ops_per_cycle_(job.gpu.ops_per_cycle(job.problem.math_dtype(), job.problem.acc_dtype)),
-        l1_bytes_per_cycle_(job.gpu.l1_bytes_per_cycle),
-        l2_bytes_per_cycle_(job.gpu.l2_bytes_per_cycle) {}
+  explicit ClosedForm(const GemmDesc& desc)
+      : m_(static_cast<double>(desc.problem.rows())),
+        n_(static_cast<double>(desc.problem.n)),
+        k_(static_cast<double>(desc.problem.k)),
+        matrices_(static_cast<double>(desc.problem.matrices())),
+        a_row_bytes_(k_ * bytes_of(desc.problem.dtype)),
+        b_column_bytes_(k_ * bytes_of(desc.problem.b_dtype)),
+        out_bytes_(bytes_of(desc.problem.out_dtype) * (desc.problem.accumulate ? 2 : 1)),
+        sms_(desc.gpu.sms),
+        ops_per_cycle_(desc.gpu.ops_per_cycle(desc.problem.math_dtype(), desc.problem.acc_dtype)),
+        l1_bytes_per_cycle_(desc.gpu.l1_bytes_per_cycle),
+        l2_bytes_per_cycle_(desc.gpu.l2_bytes_per_cycle) {}
 
   [[nodiscard]] bool has_one_wave(const Config& config) const {
     // Most problems are settled by their area, without a division.

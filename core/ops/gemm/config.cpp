@@ -1,4 +1,4 @@
-#include "core/ops/gemm/config.hpp"
+#include "rooftile/ops/gemm/config.hpp"
 
 #include <fmt/format.h>
 
@@ -8,6 +8,7 @@
 
 #include "core/base/lists.hpp"
 #include "core/base/strings.hpp"
+#include "core/ops/gemm/pins.hpp"
 #include "core/ops/gemm/triton_config.hpp"
 
 namespace rooftile {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "core/ops/gemm/families/families.hpp"
@@ -13,6 +14,40 @@ const FamilyRules& rules_of(Family family) {
                                                                  &kCutlass3Rules, &kDeepGemmRules, &kCkRules,
                                                                  &kTensileRules, &kLibraryRules}};
   return *kRules[family];
+}
+
+Result<void> check_types(const Gpu& gpu, const Problem& problem) {
+  const DType math = problem.math_dtype();
+  if (gpu.supports(math)) return {};
+  std::vector<std::string> choices;
+  for (const DType type : all_of<DType>()) {
+    if (gpu.supports(type)) choices.emplace_back(name_of(type));
+  }
+  const bool could_convert = bits_of(math) < 16;
+  return fail(
+      ErrorCode::unsupported_type, math == problem.dtype ? "dtype" : "b_dtype",
+      fmt::format("The {} has no {} units. Use {}{}.", gpu.name, name_of(math), join_choices(choices),
+                  could_convert
+                      ? fmt::format(", or keep {} for B alone, to be converted in the kernel", name_of(math))
+                      : ""));
+}
+
+Result<void> check_support(const GemmDesc& desc, Family family) {
+  Result<void> support = rules_of(family).supports(desc);
+  // A refusal of the form faults the user's own kernel, which another family would not mend.
+  if (support || support.error().field == "form") return support;
+  auto families = all_of<Family>();
+  std::ranges::rotate(families, families.begin() + 1);  // Triton takes nearly everything, so it comes last.
+  std::vector<std::string> takers;
+  for (const Family other : families) {
+    if (has_known_tile(other) && rules_of(other).supports(desc)) takers.emplace_back(name_of(other));
+  }
+  std::string& message = support.error().message;
+  if (!message.ends_with(' ')) message += ' ';
+  message += takers.empty()
+                 ? "No family takes the problem as it is; triton takes fp16 operands without scales."
+                 : fmt::format("Use {} as the family to keep the problem as it is.", join_choices(takers));
+  return support;
 }
 
 Result<Release> parse_release(std::string_view text) {

@@ -3,47 +3,15 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "core/ops/gemm/config.hpp"
-#include "core/ops/gemm/problem.hpp"
+#include "rooftile/device/gpu.hpp"
+#include "rooftile/ops/gemm/request.hpp"
 
 namespace rooftile {
 
-// A persistent kernel walks many tiles in one flattened loop. A TMA kernel loads and stores through
-// descriptors.
-enum class KernelForm : std::uint8_t { plain, persistent, tma, persistent_tma };
-constexpr auto enum_names(KernelForm /*tag*/) {
-  return name_list("plain", "persistent", "tma", "persistent_tma");
-}
-
-struct Release {
-  int major_number = 3;
-  int minor_number = 6;
-
-  auto operator<=>(const Release&) const = default;
-};
-
-// How the user's own kernel is written. All but the reserved bytes concern Triton alone.
-struct KernelOptions {
-  Release triton_release;
-  KernelForm form = KernelForm::plain;
-  std::optional<bool> divisible_by_16;     // Of sizes and strides. If not given, it follows from the shape.
-  std::int32_t reserved_shared_bytes = 0;  // For the user's epilogue.
-
-  bool operator==(const KernelOptions&) const = default;
-
-  [[nodiscard]] bool is_persistent() const {
-    return form == KernelForm::persistent || form == KernelForm::persistent_tma;
-  }
-  [[nodiscard]] bool uses_tma() const {
-    return form == KernelForm::tma || form == KernelForm::persistent_tma;
-  }
-};
-
 // A validated problem on a GPU. A short-lived view: it owns nothing.
-struct Job {
+struct GemmDesc {
   const Gpu& gpu;
   const Problem& problem;
   const KernelOptions& kernel;
@@ -76,23 +44,37 @@ struct Resources {
 };
 
 struct FamilyRules {
-  // Fails, with the way out, if the family has no kernels for this GPU or these types.
-  Result<void> (*check_support)(const Job& job);
+  // Fails, with the way out, if the family has no kernels for this GPU or these types. The message names
+  // no other family: `check_support` adds those.
+  Result<void> (*supports)(const GemmDesc& desc);
 
-  // Appends the distinct, complete configs worth weighing. It need not leave out those that do not fit.
-  void (*list)(const Job& job, std::vector<Config>& configs);
+  // Appends the distinct, complete configs worth weighing. It need not leave out those that cannot launch.
+  void (*list)(const GemmDesc& desc, std::vector<Config>& configs);
 
   // Replaces each zero with the family's choice, given the other parameters.
-  Config (*complete)(const Job& job, Config config);
+  Config (*complete)(const GemmDesc& desc, Config config);
 
-  // Takes any complete config, however absurd, on any GPU, even where `check_support` fails.
-  Resources (*resources)(const Job& job, const Config& config);
+  // Takes any complete config, however absurd, on any GPU, even where `supports` fails.
+  Resources (*resources)(const GemmDesc& desc, const Config& config);
+
+  // The tile is chosen inside a closed library, for each problem. The listed configs then only stand in for
+  // its kernels: one is timed, and none is pinned, compared, exported or shown.
+  bool chooses_own_tile = false;
 };
 
 const FamilyRules& rules_of(Family family);
 
-// "3.6", or "3.6.0"
-Result<Release> parse_release(std::string_view text);
-std::string release_text(Release release);
+inline bool has_known_tile(Family family) { return !rules_of(family).chooses_own_tile; }
+
+// What a report shows of a config: nothing, if it only stands in for a library's kernel.
+inline std::optional<Config> known_config(Family family, const Config& config) {
+  return has_known_tile(family) ? std::optional(config) : std::nullopt;
+}
+
+// Checks that the GPU has a unit for the problem's types.
+Result<void> check_types(const Gpu& gpu, const Problem& problem);
+
+// Checks that the family has kernels for the problem on this GPU. The error names the families that do.
+Result<void> check_support(const GemmDesc& desc, Family family);
 
 }  // namespace rooftile

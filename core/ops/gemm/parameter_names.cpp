@@ -9,6 +9,7 @@
 
 #include "core/base/lists.hpp"
 #include "core/base/strings.hpp"
+#include "core/ops/gemm/pins.hpp"
 
 namespace rooftile {
 namespace {

@@ -150,7 +150,7 @@ void judge_trust(const Estimator& estimator, const RankRequest& request, const C
 
 Prediction predict_physical(const Estimator& estimator, const RankRequest& request, const Config& config) {
   const Tuning& tuning = tuning_for(estimator, request.family, request.problem);
-  const Situation situation = make_situation(job_of(estimator, request));
+  const Situation situation = make_situation(desc_of(estimator, request));
   const Workings workings =
       work_out(tuning, situation, given_candidates(estimator, request, {&config, 1}).kernels.batches.front());
   const Grid& grid = workings.analysis.grid;
@@ -173,7 +173,7 @@ Prediction predict_physical(const Estimator& estimator, const RankRequest& reque
 
 Prediction predict_closed_form(const Estimator& estimator, const RankRequest& request, const Config& config) {
   const Gpu& gpu = estimator.gpu;
-  const ClosedForm::Cost cost = ClosedForm(job_of(estimator, request)).cost(config);
+  const ClosedForm::Cost cost = ClosedForm(desc_of(estimator, request)).cost(config);
   const double even_s = cost.blocks / gpu.sms / gpu.clock_hz;
 
   Prediction prediction;

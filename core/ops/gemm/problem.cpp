@@ -1,10 +1,12 @@
-#include "core/ops/gemm/problem.hpp"
+#include "rooftile/ops/gemm/problem.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <utility>
+
+#include "core/base/choices.hpp"
 
 namespace rooftile {
 namespace {
@@ -46,10 +48,15 @@ Result<void> validate_sizes(const Problem& problem) {
 double Problem::operations() const { return 2 * real(batch) * real(m) * real(n) * real(k); }
 
 double Problem::compulsory_bytes() const {
-  const double a = real(m) * real(k) * bytes_of(dtype);
-  const double b = real(active_groups()) * real(k) * real(n) * bytes_of(b_dtype);
-  const double c = real(m) * real(n) * bytes_of(out_dtype) * (accumulate ? 2 : 1);
-  return real(batch) * (a + b + c);
+  const double a_bytes = a().element_bytes(m, k);
+  const double b_bytes = real(active_groups()) * b().element_bytes(n, k);
+  const double c_bytes = real(m) * real(n) * bytes_of(out_dtype) * (accumulate ? 2 : 1);
+  return real(batch) * (a_bytes + b_bytes + c_bytes);
+}
+
+double Problem::stored_bytes() const {
+  const double c_bytes = real(m) * real(n) * bytes_of(out_dtype);
+  return real(batch) * (a().bytes(m, k) + (real(active_groups()) * b().bytes(n, k)) + c_bytes);
 }
 
 DType default_acc_dtype(DType math) {
@@ -83,6 +90,11 @@ Result<void> validate(const Problem& problem) {
     return fail(ErrorCode::unsupported_type, problem.dtype == DType::int32 ? "dtype" : "b_dtype",
                 "int32 is a type for accumulators and outputs. For integer operands use int8 or int4.");
   }
+  if (!problem.scales.name()) {
+    return fail(ErrorCode::unsupported_type, "scales",
+                fmt::format("No family has kernels for these quantisations. Use {} as the scales.",
+                            choices<Scales>()));
+  }
   const DType math = problem.math_dtype();
   const DType usual = default_acc_dtype(math);
   const bool half_allowed = math == DType::fp16 || math == DType::fp8;
@@ -92,22 +104,6 @@ Result<void> validate(const Problem& problem) {
                             name_of(problem.acc_dtype), name_of(usual)));
   }
   return {};
-}
-
-Result<void> check_types(const Gpu& gpu, const Problem& problem) {
-  const DType math = problem.math_dtype();
-  if (gpu.supports(math)) return {};
-  std::vector<std::string> choices;
-  for (const DType type : all_of<DType>()) {
-    if (gpu.supports(type)) choices.emplace_back(name_of(type));
-  }
-  const bool could_convert = bits_of(math) < 16;
-  return fail(
-      ErrorCode::unsupported_type, math == problem.dtype ? "dtype" : "b_dtype",
-      fmt::format("The {} has no {} units. Use {}{}.", gpu.name, name_of(math), join_choices(choices),
-                  could_convert
-                      ? fmt::format(", or keep {} for B alone, to be converted in the kernel", name_of(math))
-                      : ""));
 }
 
 }  // namespace rooftile

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/base/strings.hpp"
+#include "core/ops/gemm/pins.hpp"
 
 namespace rooftile {
 namespace {

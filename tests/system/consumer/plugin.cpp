@@ -2,7 +2,7 @@
 #include <cstdio>
 #include <rooftile/rooftile.hpp>
 
-#if __has_include("core/base/result.hpp") || defined(ROOFTILE_VERSION) || defined(FMT_BEGIN_NAMESPACE)
+#if __has_include("core/base/text.hpp") || defined(FMT_BEGIN_NAMESPACE)
 #error "The library's folders or definitions have reached its user."
 #endif
 

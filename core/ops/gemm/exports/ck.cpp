@@ -26,9 +26,9 @@ using Product = std::array<std::vector<std::string>, kSettings.size()>;
 
 // Padding is the same for all, which keeps it from multiplying a file's kernels.
 std::array<bool, 3> padding_of(const ExportInput& input) {
-  const Problem& problem = input.job.problem;
-  if (!input.workload.empty()) return {true, true, true};
-  std::array<bool, 3> pads{input.cover.has_value() || problem.groups > 1, false, false};
+  const Problem& problem = input.desc.problem;
+  if (input.for_workload) return {true, true, true};
+  std::array<bool, 3> pads{!input.by_tokens.empty() || problem.groups > 1, false, false};
   for (const auto& [config, remark] : input.configs) {
     pads[0] = pads[0] || problem.m % config.block_m != 0;
     pads[1] = pads[1] || problem.n % config.block_n != 0;
@@ -37,9 +37,9 @@ std::array<bool, 3> padding_of(const ExportInput& input) {
   return pads;
 }
 
-Kernel kernel_of(const Job& job, const Config& config, const std::array<bool, 3>& pads) {
+Kernel kernel_of(const GemmDesc& desc, const Config& config, const std::array<bool, 3>& pads) {
   const Schedule& schedule = config.schedule;
-  const Resources used = rules_of(Family::ck).resources(job, config);
+  const Resources used = rules_of(Family::ck).resources(desc, config);
   const auto json = [](auto value) { return fmt::to_string(value); };
   const auto quoted = [](std::string_view text) { return fmt::format("\"{}\"", text); };
   const std::string traits = schedule_text(schedule);  // It opens with the pipeline.
@@ -137,7 +137,7 @@ std::string file_text(const ExportInput& input, std::span<const Kernel> kernels,
     if (!holds(product, kernels[i])) continue;
     const auto& [config, remark] = input.configs[i];
     const std::string split = config.split_k > 1 ? fmt::format(" -split_k={}", config.split_k) : "";
-    comment.push_back(fmt::format("{}{}: {}", kernel_name(input.job.problem, kernels[i]), split, remark));
+    comment.push_back(fmt::format("{}{}: {}", kernel_name(input.desc.problem, kernels[i]), split, remark));
   }
   for (std::string& line : comment) line = fmt::format("{:?}", line);
   return fmt::format(
@@ -149,7 +149,7 @@ std::string file_text(const ExportInput& input, std::span<const Kernel> kernels,
 
 // TileEngine drops, in silence, a kernel whose warps are not in its table for the GPU.
 Result<void> check_warps(const ExportInput& input) {
-  const Architecture& arch = input.job.gpu.arch;
+  const Architecture& arch = input.desc.gpu.arch;
   if (arch.best_unit != MathUnit::mfma && !arch.is_gfx(0x1201)) return {};
   const int warps = arch.best_unit == MathUnit::mfma ? 4 : 8;
   for (const auto& [config, remark] : input.configs) {
@@ -193,13 +193,13 @@ Result<void> prepare_ck(const RankRequest& request) {
       "csv or json.");
 }
 
-Result<Export> write_ck(const ExportInput& input) {
+Result<ExportFiles> write_ck(const ExportInput& input) {
   if (auto warps = check_warps(input); !warps) return fail(warps.error());
   const std::array<bool, 3> pads = padding_of(input);
   std::vector<Kernel> kernels;
-  for (const auto& [config, remark] : input.configs) kernels.push_back(kernel_of(input.job, config, pads));
+  for (const auto& [config, remark] : input.configs) kernels.push_back(kernel_of(input.desc, config, pads));
 
-  Export result{.notes = usage_notes(input.job.problem)};
+  ExportFiles result{.notes = usage_notes(input.desc.problem)};
   std::vector<Product> products = exact_products(kernels);
   if (products.size() > 1 && !input.options.several_files) {
     const std::size_t exact_files = products.size();

@@ -18,7 +18,7 @@ std::string_view layout_type(bool row_major) {
 }
 
 std::string target_of(const ExportInput& input) {
-  return fmt::format("{}{}", input.job.gpu.arch.version, input.family == Family::cutlass3 ? "a" : "");
+  return fmt::format("{}{}", input.desc.gpu.arch.version, input.family == Family::cutlass3 ? "a" : "");
 }
 
 }  // namespace cutlass_export
@@ -41,10 +41,10 @@ constexpr std::string_view kIncludes3x = R"(#include <cute/tensor.hpp>
 )";
 
 std::string config_namespace(const ExportInput& input, const ChosenConfig& chosen, int number) {
-  const Resources resources = rules_of(input.family).resources(input.job, chosen.config);
+  const Resources resources = rules_of(input.family).resources(input.desc, chosen.config);
   const std::string types = input.family == Family::cutlass2
-                                ? cutlass_export::types_2x(input.job, chosen.config, resources)
-                                : cutlass_export::types_3x(input.job, chosen.config);
+                                ? cutlass_export::types_2x(input.desc, chosen.config, resources)
+                                : cutlass_export::types_3x(input.desc, chosen.config);
   return fmt::format(R"(
 // {config}: {remark}
 namespace config{number} {{
@@ -61,17 +61,17 @@ constexpr int kThreads = {threads};
 
 }  // namespace
 
-Result<Export> write_cutlass(const ExportInput& input) {
+Result<ExportFiles> write_cutlass(const ExportInput& input) {
   std::string text = provenance_comment(input, "//");
   text += fmt::format("// nvcc -std=c++17 --expt-relaxed-constexpr -gencode arch=compute_{0},code=sm_{0}\n",
                       cutlass_export::target_of(input));
   text += input.family == Family::cutlass2 ? kIncludes2x : kIncludes3x;
-  if (input.family == Family::cutlass2 && input.job.problem.groups > 1) text += kIncludesGrouped2x;
+  if (input.family == Family::cutlass2 && input.desc.problem.groups > 1) text += kIncludesGrouped2x;
   int number = 0;
   for (const ChosenConfig& chosen : input.configs) text += config_namespace(input, chosen, ++number);
   text += '\n' + cutlass_export::profiler_comment(input);
 
-  Export result;
+  ExportFiles result;
   result.files.push_back({.name = "gemm_configs.cuh", .text = std::move(text)});
   result.notes.emplace_back(
       "Each namespace ends in a Gemm type. The closing comment has the cutlass_profiler commands.");

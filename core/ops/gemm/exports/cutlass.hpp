@@ -15,8 +15,8 @@ std::string_view element_type(DType type);
 std::string_view layout_type(bool row_major);
 
 // Each gives the body of one config's namespace, ending in `Kernel` and `Gemm`.
-std::string types_2x(const Job& job, const Config& config, const Resources& resources);
-std::string types_3x(const Job& job, const Config& config);
+std::string types_2x(const GemmDesc& desc, const Config& config, const Resources& resources);
+std::string types_3x(const GemmDesc& desc, const Config& config);
 
 // The persistent scheduler's max_swizzle_size, which counts clusters.
 int swizzle_size(const Config& config);

@@ -35,15 +35,15 @@ std::string_view short_name(DType type) {
 char letter(bool row_major) { return row_major ? 't' : 'n'; }
 
 // "bf16_s16816gemm_bf16": the output and the operands are named where they differ from the accumulator.
-std::string operation_name_2x(const Job& job, const Resources& resources) {
-  const Problem& problem = job.problem;
+std::string operation_name_2x(const GemmDesc& desc, const Resources& resources) {
+  const Problem& problem = desc.problem;
   const DType acc = problem.acc_dtype;
   constexpr EnumArray<DType, char> kAccumulatorLetters{{'d', 's', 's', 's', 'h', 's', 'i', 's', 'i', 'i'}};
   if (resources.unit == MathUnit::vector) return fmt::format("simt_{}gemm", kAccumulatorLetters[acc]);
 
   // The library's grouped kernels write the accumulator's type.
   const bool names_out = problem.out_dtype != acc && problem.groups == 1;
-  const Instruction instruction = cutlass2::instruction_of(job);
+  const Instruction instruction = cutlass2::instruction_of(desc);
   std::string name =
       fmt::format("tensorop_{}{}{}{}{}{}gemm{}", names_out ? short_name(problem.out_dtype) : "",
                   names_out ? "_" : "", kAccumulatorLetters[acc], instruction.m, instruction.n, instruction.k,
@@ -55,9 +55,9 @@ std::string operation_name_2x(const Job& job, const Resources& resources) {
 
 // A 2.x kernel of the library has a column-major output, which it makes by swapping the operands. Swapping
 // them here undoes that, and leaves the tile as it is.
-Run run_2x(const Job& job, const Config& config, const Resources& resources) {
-  const Problem& problem = job.problem;
-  return {.kernel = fmt::format("cutlass_{}_{}x{}_{}x{}_{}{}_align{}", operation_name_2x(job, resources),
+Run run_2x(const GemmDesc& desc, const Config& config, const Resources& resources) {
+  const Problem& problem = desc.problem;
+  return {.kernel = fmt::format("cutlass_{}_{}x{}_{}x{}_{}{}_align{}", operation_name_2x(desc, resources),
                                 config.block_m, config.block_n, config.block_k, config.stages,
                                 letter(problem.b_is_k_major()), letter(!problem.a_is_k_major()),
                                 std::max(resources.a_alignment, resources.b_alignment)),
@@ -70,14 +70,14 @@ std::string operand_name(const Kernel& kernel, const cutlass3::Operand& operand)
   if (kernel.operands == Operands::microscaled) return fmt::format("ue8m0x{}", type);
   if (kernel.operands == Operands::blockwise) {
     const bool is_chosen_at_run_time = arch_tag(kernel) == 100;
-    return fmt::format("{}x128f32x{}", operand.rows_per_scale, is_chosen_at_run_time ? "f8" : type);
+    return fmt::format("{}x128f32x{}", operand.scales.group_rows, is_chosen_at_run_time ? "f8" : type);
   }
   return std::string(operand.type == DType::tf32 ? "f32" : type);
 }
 
 // The type of C. Only some of the library's kernels come without one, and none reads it in bytes.
 std::string_view source_name(const Kernel& kernel) {
-  const Problem& problem = kernel.job.problem;
+  const Problem& problem = kernel.desc.problem;
   const bool has_void = kernel.operands == Operands::dense && kernel.has_tma_epilogue() &&
                         (!kernel.is_grouped() || arch_tag(kernel) == 90);
   if (has_void && !problem.accumulate) return "void";
@@ -109,9 +109,9 @@ std::string schedule_name(const Kernel& kernel) {
                      schedule.staged_epilogue ? "tma" : "nosmem");
 }
 
-Run run_3x(const Job& job, const Config& config) {
-  const Problem& problem = job.problem;
-  const Kernel kernel = cutlass3::kernel_of(job, config);
+Run run_3x(const GemmDesc& desc, const Config& config) {
+  const Problem& problem = desc.problem;
+  const Kernel kernel = cutlass3::kernel_of(desc, config);
   const Config& tile = kernel.config;
   const bool swaps = config.schedule.swap_ab;
   const bool is_hopper = arch_tag(kernel) == 90;
@@ -160,7 +160,7 @@ std::string_view caveat(const ExportInput& input) {
            "Its generator has a fixed list of tiles. If a command finds no kernel, first add these to\n"
            "tile_descriptions for the instruction in python/cutlass_library/generator.py:\n";
   }
-  if (input.job.gpu.arch.best_unit != MathUnit::wgmma) {
+  if (input.desc.gpu.arch.best_unit != MathUnit::wgmma) {
     return "The generator picks the stages itself, and lacks some tiles and types: their commands find no "
            "kernel.\n";
   }
@@ -175,17 +175,17 @@ std::string_view caveat(const ExportInput& input) {
 }  // namespace
 
 std::string profiler_comment(const ExportInput& input) {
-  const Job& job = input.job;
+  const GemmDesc& desc = input.desc;
   const bool is_2x = input.family == Family::cutlass2;
   std::vector<std::string> kernels;
   std::vector<std::string> tiles;
   std::vector<std::string> commands;
   for (const ChosenConfig& chosen : input.configs) {
     const Config& config = chosen.config;
-    const Resources resources = rules_of(input.family).resources(job, config);
-    const Run run = is_2x ? run_2x(job, config, resources) : run_3x(job, config);
+    const Resources resources = rules_of(input.family).resources(desc, config);
+    const Run run = is_2x ? run_2x(desc, config, resources) : run_3x(desc, config);
     add_once(kernels, run.kernel);
-    add_once(commands, command(job.problem, config, run));
+    add_once(commands, command(desc.problem, config, run));
     if (is_2x) {
       add_once(tiles,
                fmt::format("  TileDescription([{}, {}, {}], {}, [{}, {}, 1], math_inst, min_cc, max_cc),\n",
@@ -194,7 +194,7 @@ std::string profiler_comment(const ExportInput& input) {
     }
   }
   // The lowest levels at which the generator has every shape and cluster that the family lists.
-  std::string_view level = job.gpu.arch.best_unit == MathUnit::wgmma ? "9443" : "9993";
+  std::string_view level = desc.gpu.arch.best_unit == MathUnit::wgmma ? "9443" : "9993";
   if (is_2x) level = "0";
   return fmt::format(R"(/* To time these, in a checkout of CUTLASS 4.3.
 {}{}

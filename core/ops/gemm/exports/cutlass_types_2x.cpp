@@ -7,10 +7,10 @@ namespace rooftile::cutlass_export {
 namespace {
 
 // The oldest architecture with the instruction and the pipeline: the templates know no later ones.
-int arch_tag(const Job& job, const Config& config, const Resources& resources) {
+int arch_tag(const GemmDesc& desc, const Config& config, const Resources& resources) {
   if (resources.unit == MathUnit::vector) return config.stages > 2 ? 80 : 50;
-  if (job.problem.math_dtype() == DType::fp8) return 89;
-  const int version = job.gpu.arch.version;
+  if (desc.problem.math_dtype() == DType::fp8) return 89;
+  const int version = desc.gpu.arch.version;
   return version < 75 ? 70 : std::min(version, 80);
 }
 
@@ -21,9 +21,9 @@ std::string_view operator_tag(const Problem& problem) {
 
 }  // namespace
 
-std::string types_2x(const Job& job, const Config& config, const Resources& resources) {
-  const Problem& problem = job.problem;
-  const Instruction instruction = cutlass2::instruction_of(job);
+std::string types_2x(const GemmDesc& desc, const Config& config, const Resources& resources) {
+  const Problem& problem = desc.problem;
+  const Instruction instruction = cutlass2::instruction_of(desc);
   // Integer sums are scaled as floats, unless they leave as they are.
   const DType compute =
       is_integer(problem.acc_dtype) && problem.out_dtype != DType::int32 ? DType::fp32 : problem.acc_dtype;
@@ -40,7 +40,7 @@ using Epilogue = cutlass::epilogue::thread::LinearCombination<{out}, {out_elemen
       fmt::arg("warp_n", config.block_n / resources.warps_n), fmt::arg("mma_m", instruction.m),
       fmt::arg("mma_n", instruction.n), fmt::arg("mma_k", instruction.k), fmt::arg("stages", config.stages),
       fmt::arg("group_m", config.group_m), fmt::arg("out", element_type(problem.out_dtype)),
-      fmt::arg("out_elements", cutlass2::out_elements(job, config, resources)),
+      fmt::arg("out_elements", cutlass2::out_elements(desc, config, resources)),
       fmt::arg("acc", element_type(problem.acc_dtype)), fmt::arg("compute", element_type(compute)));
   if (config.split_k > 1) {
     text += fmt::format(
@@ -52,12 +52,12 @@ using Epilogue = cutlass::epilogue::thread::LinearCombination<{out}, {out_elemen
       fmt::format("{}, {}", element_type(problem.dtype), layout_type(problem.a_is_k_major()));
   const std::string b =
       fmt::format("{}, {}", element_type(problem.b_dtype), layout_type(!problem.b_is_k_major()));
-  const std::string rest =
-      fmt::format(R"({}, {}, {},
+  const std::string rest = fmt::format(
+      R"({}, {}, {},
     cutlass::arch::OpClass{}, cutlass::arch::Sm{},
     ThreadblockShape, WarpShape, InstructionShape, Epilogue, Swizzle, kStages)",
-                  element_type(problem.out_dtype), layout_type(true), element_type(problem.acc_dtype),
-                  resources.unit == MathUnit::vector ? "Simt" : "TensorOp", arch_tag(job, config, resources));
+      element_type(problem.out_dtype), layout_type(true), element_type(problem.acc_dtype),
+      resources.unit == MathUnit::vector ? "Simt" : "TensorOp", arch_tag(desc, config, resources));
   if (problem.groups > 1) {
     return text + fmt::format(R"(using Kernel = cutlass::gemm::kernel::DefaultGemmGrouped<
     {}, cutlass::ComplexTransform::kNone, {},

@@ -34,7 +34,7 @@ std::string kernel_schedule(const Kernel& kernel) {
   if (kernel.config.schedule.cp_async)
     return fmt::format("KernelCpAsyncWarpSpecialized{}", consumers(kernel));
   std::string_view fp8;
-  if (arch_tag(kernel) == 90 && kernel.job.problem.math_dtype() == DType::fp8)
+  if (arch_tag(kernel) == 90 && kernel.desc.problem.math_dtype() == DType::fp8)
     fp8 = is_blockwise ? "FP8Blockwise" : "FP8FastAccum";
   return fmt::format("Kernel{}TmaWarpSpecialized{}{}", ptr_array(kernel), consumers(kernel), fp8);
 }
@@ -78,7 +78,8 @@ std::string stage_count(const Kernel& kernel) {
     return fmt::format("StageCount<{}>;", config.stages);
   constexpr int kCapacityBytes = 232'448;
   constexpr int kSlackBytes = 1024;  // Covers the builder's own carve-out and rounding, and is under a stage.
-  const int scales = config.block_m / kernel.a.rows_per_scale + config.block_n / kernel.b.rows_per_scale;
+  const int scales =
+      config.block_m / kernel.a.scales.group_rows + config.block_n / kernel.b.scales.group_rows;
   const int stage_bytes = round_up((config.block_m + config.block_n) * config.block_k + 4 * scales, 128) + 16;
   return fmt::format("StageCountAutoCarveout<{}>;  // Leaves {} stages.",
                      std::max(0, kCapacityBytes - kSlackBytes - config.stages * stage_bytes), config.stages);
@@ -98,14 +99,14 @@ std::string scheduler_arguments(const Config& config) {
 
 // Scales that run along m or n load in vectors of four, so other sizes need them to run along k.
 std::string scales_type(const Kernel& kernel) {
-  const Problem& problem = kernel.job.problem;
+  const Problem& problem = kernel.desc.problem;
   const bool along_k =
       arch_tag(kernel) != 120 && (kernel.is_grouped() || problem.m % 4 != 0 || problem.n % 4 != 0);
   return fmt::format(R"(using Scales = cutlass::detail::Sm{0}BlockwiseScaleConfig<
     {1}, {2}, {3}, cute::{4}MMA::Major::{5}, cute::{4}MMA::Major::{5}>;
 )",
-                     arch_tag(kernel), kernel.a.rows_per_scale, kernel.b.rows_per_scale, kScaleBlock,
-                     arch_tag(kernel) == 90 ? 'G' : 'U', along_k ? "K" : "MN");
+                     arch_tag(kernel), kernel.a.scales.group_rows, kernel.b.scales.group_rows,
+                     kernel.a.scales.group_k, arch_tag(kernel) == 90 ? 'G' : 'U', along_k ? "K" : "MN");
 }
 
 std::string shape_types(const Kernel& kernel) {
@@ -135,9 +136,9 @@ int swizzle_size(const Config& config) {
       std::bit_floor(static_cast<unsigned>(std::clamp(config.group_m / config.cluster_m, 1, kLargest))));
 }
 
-std::string types_3x(const Job& job, const Config& config) {
-  const Problem& problem = job.problem;
-  const Kernel kernel = cutlass3::kernel_of(job, config);
+std::string types_3x(const GemmDesc& desc, const Config& config) {
+  const Problem& problem = desc.problem;
+  const Kernel kernel = cutlass3::kernel_of(desc, config);
   const std::string out_layout =
       fmt::format("{}, {}", layout_of(kernel, !config.schedule.swap_ab), kernel.out_alignment());
   const std::string epilogue_tile = cutlass3::narrows_epilogue(kernel)

@@ -2,18 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "core/ops/gemm/exports/writers.hpp"
 
 namespace rooftile {
 namespace {
-
-struct Choice {
-  std::vector<ChosenConfig> configs;
-  std::optional<Cover> cover;
-  std::vector<std::string> notes;
-};
 
 Result<void> check_family(ExportTarget target, const Gpu& gpu, const RankRequest& request) {
   const Family implied = implied_family(target, gpu, request.problem);
@@ -73,88 +65,14 @@ Result<void> prepare(const ExportOptions& options, RankRequest& request) {
   return {};
 }
 
-// Exports are ASCII, so that they survive any editor and locale.
-std::string ascii_duration(double seconds) {
-  constexpr std::string_view kMicro = "µ";
-  std::string text = format_duration(seconds);
-  if (const std::size_t at = text.find(kMicro); at != std::string::npos) text.replace(at, kMicro.size(), "u");
-  return text;
-}
-
-Result<Choice> choose_top(const Estimator& estimator, const RankRequest& request) {
-  auto ranking = rank(estimator, request);
-  if (!ranking) return fail(ranking.error());
-  Choice choice{.notes = std::move(ranking->warnings)};
-  if (ranking->split_k_gain) choice.notes.push_back(split_k_note(*ranking->split_k_gain));
-  for (const RankedConfig& ranked : ranking->configs) {
-    std::string remark = "about " + ascii_duration(ranked.prediction.seconds);
-    if (ranked.fit.verdict == Verdict::borderline) {
-      remark += "; may not launch";
-      choice.notes.push_back(
-          fmt::format("{} may not launch: {}.", config_text(ranked.config), ranked.fit.reason));
-    }
-    choice.configs.push_back({.config = ranked.config, .remark = std::move(remark)});
-  }
-  return choice;
-}
-
-Result<Choice> choose_cover(const Estimator& estimator, const RankRequest& request,
-                            std::span<const std::int64_t> tokens, double loss,
-                            std::optional<std::int64_t> most_configs) {
-  auto cover = cover_tokens(estimator, request, tokens, loss, most_configs);
-  if (!cover) return fail(cover.error());
-  Choice choice{.notes = estimator.warnings};
-  choice.notes.push_back(cover_text(*cover));
-  if (cover->split_k_gain) choice.notes.push_back(split_k_note(*cover->split_k_gain));
-  for (std::size_t i = 0; i < cover->configs.size(); ++i) {
-    choice.configs.push_back({.config = cover->configs[i], .remark = "serves " + serves_text(*cover, i)});
-  }
-  choice.cover = std::move(*cover);
-  return choice;
-}
-
-Result<Choice> choose(const Estimator& estimator, const RankRequest& request, const ExportOptions& options) {
-  if (options.target == ExportTarget::vllm) {
-    return choose_cover(estimator, request, options.tokens.empty() ? vllm_token_counts() : options.tokens,
-                        options.loss.value_or(0), options.most_configs);
-  }
-  if (!options.tokens.empty()) {
-    return choose_cover(estimator, request, options.tokens,
-                        options.loss.value_or(usual_loss(options.most_configs)), options.most_configs);
-  }
-  if (options.loss) {
-    return fail(
-        ErrorCode::bad_input, "max_loss",
-        "A loss applies to a range of token counts, and none is given. Give the token counts, or leave "
-        "the loss out.");
-  }
-  return choose_top(estimator, request);
-}
-
-// The kernel has a constant for split-K only if its configs may split.
-ExportOptions options_for(const RankRequest& request, ExportOptions options) {
-  if (!request.split_k && request.pins.values.split_k <= 1) options.names.split_k.clear();
-  return options;
-}
-
-Result<Export> write(const ExportInput& input) {
-  constexpr EnumArray<ExportTarget, Result<Export> (*)(const ExportInput&)> kWriters{
-      {write_triton, write_triton_bench, write_vllm, write_cutlass, write_ck}};
-  auto written = kWriters[input.options.target](input);
-  if (!written) return written;
-  written->configs.resize(input.configs.size());
-  std::ranges::transform(input.configs, written->configs.begin(), &ChosenConfig::config);
-  return written;
-}
-
 }  // namespace
 
 Family implied_family(ExportTarget target, const Gpu& gpu, const Problem& problem) {
   if (target == ExportTarget::ck) return Family::ck;
   if (target != ExportTarget::cutlass) return Family::triton;
   const KernelOptions kernel;
-  const Job job{.gpu = gpu, .problem = problem, .kernel = kernel};
-  return rules_of(Family::cutlass3).check_support(job) ? Family::cutlass3 : Family::cutlass2;
+  const GemmDesc desc{.gpu = gpu, .problem = problem, .kernel = kernel};
+  return rules_of(Family::cutlass3).supports(desc) ? Family::cutlass3 : Family::cutlass2;
 }
 
 Result<RankRequest> for_kernel(RankRequest request, const ParameterNames& names) {
@@ -172,10 +90,6 @@ Result<RankRequest> for_kernel(RankRequest request, const ParameterNames& names)
   return request;
 }
 
-std::string split_k_note(const SplitKGain& gain) {
-  return gain.text + " If your kernel can split K, add --split-k.";
-}
-
 DType implied_dtype(ExportTarget target, const Gpu& gpu) {
   return target == ExportTarget::vllm ? DType::fp8 : gpu.default_dtype();
 }
@@ -189,36 +103,14 @@ Result<RankRequest> prepare_export(const Gpu& gpu, RankRequest request, const Ex
       .map([&] { return request; });
 }
 
-Result<Export> write_export(const Gpu& gpu, const RankRequest& request, std::span<const ChosenConfig> configs,
-                            const ExportOptions& options, std::string_view workload) {
-  const Job job{.gpu = gpu, .problem = request.problem, .kernel = request.kernel};
-  return write({.job = job,
-                .family = request.family,
-                .configs = configs,
-                .options = options_for(request, options),
-                .cover = std::nullopt,
-                .workload = workload});
-}
-
-Result<Export> export_configs(const Estimator& estimator, const RankRequest& request,
-                              const ExportOptions& options) {
-  auto prepared = prepare_export(estimator.gpu, request, options);
-  if (!prepared) return fail(prepared.error());
-  auto choice = choose(estimator, *prepared, options);
-  if (!choice) return fail(choice.error());
-
-  // Where a writer needs one m, as for a profiler's command, a cover's largest stands for the range.
-  if (choice->cover) prepared->problem.m = choice->cover->points.back().tokens;
-  const Job job{.gpu = estimator.gpu, .problem = prepared->problem, .kernel = prepared->kernel};
-  auto written = write({.job = job,
-                        .family = prepared->family,
-                        .configs = choice->configs,
-                        .options = options_for(*prepared, options),
-                        .cover = choice->cover});
-  if (!written) return written;
-  written->notes.insert(written->notes.begin(), choice->notes.begin(), choice->notes.end());
-  written->cover = std::move(choice->cover);
-  return written;
+Result<ExportFiles> write_export(const Gpu& gpu, const RankRequest& request, const ExportChoice& choice,
+                                 ExportOptions options) {
+  constexpr EnumArray<ExportTarget, Result<ExportFiles> (*)(const ExportInput&)> kWriters{
+      {write_triton, write_triton_bench, write_vllm, write_cutlass, write_ck}};
+  // The kernel has a constant for split-K only if its configs may split.
+  if (!request.split_k && request.pins.values.split_k <= 1) options.names.split_k.clear();
+  const GemmDesc desc{.gpu = gpu, .problem = request.problem, .kernel = request.kernel};
+  return kWriters[options.target]({choice, desc, request.family, options});
 }
 
 }  // namespace rooftile

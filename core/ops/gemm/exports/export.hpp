@@ -1,52 +1,38 @@
-// A short list of configs, written the way that another tool takes it. The same input gives the same bytes.
+// What an export target needs of a request, and writing configs that were chosen for it.
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <span>
 #include <string>
-#include <vector>
+#include <string_view>
 
+#include "core/ops/gemm/family.hpp"
 #include "core/ops/gemm/parameter_names.hpp"
-#include "core/search/cover.hpp"
 
 namespace rooftile {
 
-enum class ExportTarget : std::uint8_t { triton, triton_bench, vllm, cutlass, ck };
-constexpr auto enum_names(ExportTarget /*tag*/) {
-  return name_list("triton", "triton-bench", "vllm", "cutlass", "ck");
-}
-
-struct ExportOptions {
-  ExportTarget target = ExportTarget::triton;
-  ParameterNames names;
-  // If any are given, the export is their cover, and not the top of the ranking at the problem's own m.
-  std::vector<std::int64_t> tokens;
-  // The cover's. If not given it is kDefaultLoss, or none for vLLM, which compiles only the entries it meets.
-  std::optional<double> loss;
-  // Whether the caller can take more than one file. CK's format needs several to list just the chosen
-  // kernels.
-  bool several_files = false;
-  std::optional<std::int64_t> most_configs;  // Of the cover.
+struct ChosenConfig {
+  Config config;       // Complete, and its launch check does not fail.
+  std::string remark;  // For a comment beside it: "about 190 µs", or "serves m = 1 to 32". One line.
 };
 
-struct ExportFile {
-  std::string name;  // A file name with no folder in it.
-  std::string text;  // Ends in a newline.
+// The config that serves a token count.
+struct TokenEntry {
+  std::int64_t tokens = 0;
+  Config config;
 };
 
-struct Export {
-  std::vector<ExportFile> files;   // Never empty, and just one unless the options allow several.
-  std::vector<std::string> notes;  // Sentences for the user, such as where a file goes. Not part of any file.
-  std::vector<Config> configs;     // Those exported, in order.
-  std::optional<Cover> cover;
+// The configs to write, and what they were chosen for. A short-lived view: it owns nothing.
+struct ExportChoice {
+  std::span<const ChosenConfig> configs;  // Never empty.
+  std::span<const TokenEntry> by_tokens;  // Rising, if they serve a range of token counts. vLLM's always do.
+  bool for_workload = false;              // They serve many shapes, of which the problem is one.
+  std::string_view summary;               // In either case, a sentence on how well they serve.
 };
 
 // The request for a Triton kernel with these names. One that names split_k can split K, and one with no
 // group_m walks its tiles by rows, unless a pin says otherwise.
 Result<RankRequest> for_kernel(RankRequest request, const ParameterNames& names);
-
-// The gain, and the option that gives it.
-std::string split_k_note(const SplitKGain& gain);
 
 // The family to rank when the user named a target and no family.
 Family implied_family(ExportTarget target, const Gpu& gpu, const Problem& problem);
@@ -54,9 +40,11 @@ Family implied_family(ExportTarget target, const Gpu& gpu, const Problem& proble
 // The operand type to assume when the user named a target and no type: fp8 for vLLM.
 DType implied_dtype(ExportTarget target, const Gpu& gpu);
 
-// Fails, with the way out, if the request's family or types are not the target's. For vLLM, an fp8 problem
-// with no scales is taken as block-scaled.
-Result<Export> export_configs(const Estimator& estimator, const RankRequest& request,
-                              const ExportOptions& options);
+// The request as the target needs it. Fails, with the way out, if its family or types are not the target's.
+Result<RankRequest> prepare_export(const Gpu& gpu, RankRequest request, const ExportOptions& options);
+
+// `request` is prepared.
+Result<ExportFiles> write_export(const Gpu& gpu, const RankRequest& request, const ExportChoice& choice,
+                                 ExportOptions options);
 
 }  // namespace rooftile

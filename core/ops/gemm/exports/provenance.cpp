@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 
 #include "core/base/escapes.hpp"
-#include "core/base/version.hpp"
 #include "core/ops/gemm/exports/writers.hpp"
+#include "rooftile/base/version.hpp"
 
 namespace rooftile {
 namespace {
@@ -16,9 +16,10 @@ std::string device_sentence(const Gpu& gpu) {
 }
 
 std::string problem_sentence(const ExportInput& input) {
-  const Problem& problem = input.job.problem;
-  std::string text = input.cover ? fmt::format("n = {}, k = {}", problem.n, problem.k) : shape_text(problem);
-  if (!input.workload.empty()) text = "A workload with " + text;
+  const Problem& problem = input.desc.problem;
+  std::string text =
+      input.by_tokens.empty() ? shape_text(problem) : fmt::format("n = {}, k = {}", problem.n, problem.k);
+  if (input.for_workload) text = "A workload with " + text;
   text += fmt::format(", {}", name_of(problem.dtype));
   if (problem.b_dtype != problem.dtype) text += fmt::format(" by {}", name_of(problem.b_dtype));
   if (problem.out_dtype != problem.dtype) text += fmt::format(" into {}", name_of(problem.out_dtype));
@@ -28,10 +29,10 @@ std::string problem_sentence(const ExportInput& input) {
   text += fmt::format(", layout {}", name_of(problem.layout));
   if (problem.batch > 1) text += fmt::format(", batch {}", problem.batch);
   if (problem.groups > 1) text += fmt::format(", {} groups", problem.groups);
-  if (problem.scales != Scales::none) text += fmt::format(", {} scales", name_of(problem.scales));
+  if (problem.scales.any()) text += fmt::format(", {} scales", name_of(problem.scales));
   if (problem.accumulate) text += ", accumulating";
   if (input.family == Family::triton) {
-    const KernelOptions& kernel = input.job.kernel;
+    const KernelOptions& kernel = input.desc.kernel;
     text += fmt::format("; Triton {}, {} kernel", release_text(kernel.triton_release), name_of(kernel.form));
   }
   return text + ".";
@@ -40,9 +41,8 @@ std::string problem_sentence(const ExportInput& input) {
 }  // namespace
 
 std::vector<std::string> provenance(const ExportInput& input) {
-  std::vector<std::string> sentences{device_sentence(input.job.gpu), problem_sentence(input)};
-  if (input.cover) sentences.push_back(cover_text(*input.cover));
-  if (!input.workload.empty()) sentences.emplace_back(input.workload);
+  std::vector<std::string> sentences{device_sentence(input.desc.gpu), problem_sentence(input)};
+  if (!input.summary.empty()) sentences.emplace_back(input.summary);
   return sentences;
 }
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "core/ops/gemm/family.hpp"
 #include "core/ops/gemm/parameter_names.hpp"
-#include "core/search/rank.hpp"
 
 namespace rooftile {
 
@@ -17,10 +17,10 @@ struct Keyword {
 };
 
 // The options of Triton's AMD back end that this GPU takes; none on NVIDIA.
-std::vector<Keyword> amd_options(const Job& job, const Config& config);
+std::vector<Keyword> amd_options(const GemmDesc& desc, const Config& config);
 
 // The kernel's own constants, under the names that it has for them, then AMD's options.
-std::vector<Keyword> launch_keywords(const Job& job, const Config& config, const ParameterNames& names);
+std::vector<Keyword> launch_keywords(const GemmDesc& desc, const Config& config, const ParameterNames& names);
 
 // `"A": 1, "B": 2`, which reads as Python and as JSON.
 std::string dictionary_items(std::span<const Keyword> keywords, std::string_view separator = ", ");

@@ -33,10 +33,10 @@ std::string problem_text(const Problem& problem) {
                      name_of(problem.layout), name_of(problem.scales), problem.accumulate ? "True" : "False");
 }
 
-std::string config_lines(const Job& job, const ChosenConfig& chosen) {
+std::string config_lines(const GemmDesc& desc, const ChosenConfig& chosen) {
   const Config& config = chosen.config;
   std::string extras;
-  for (const Keyword& option : amd_options(job, config))
+  for (const Keyword& option : amd_options(desc, config))
     extras += fmt::format(", {}={}", option.name, option.value);
   if (config.instruction != Instruction{}) {
     extras += fmt::format(", instruction=\"{}\"", parameter_text(config, Parameter::instruction));
@@ -48,17 +48,17 @@ std::string config_lines(const Job& job, const ChosenConfig& chosen) {
 
 std::string plan_text(const ExportInput& input) {
   std::vector<std::int64_t> tokens;
-  if (input.cover) {
-    for (const CoverPoint& point : input.cover->points) tokens.push_back(point.tokens);
+  if (!input.by_tokens.empty()) {
+    for (const TokenEntry& entry : input.by_tokens) tokens.push_back(entry.tokens);
   } else {
     tokens = input.options.tokens;
   }
-  if (tokens.empty()) tokens.push_back(input.job.problem.m);
+  if (tokens.empty()) tokens.push_back(input.desc.problem.m);
   std::string text =
       fmt::format("ARCH = \"{}\"\nTRITON_RELEASE = \"{}\"\nPROBLEM = {}\nM_VALUES = [{}]\nCONFIGS = [\n",
-                  input.job.gpu.arch.name, release_text(input.job.kernel.triton_release),
-                  problem_text(input.job.problem), fmt::join(tokens, ", "));
-  for (const ChosenConfig& chosen : input.configs) text += config_lines(input.job, chosen);
+                  input.desc.gpu.arch.name, release_text(input.desc.kernel.triton_release),
+                  problem_text(input.desc.problem), fmt::join(tokens, ", "));
+  for (const ChosenConfig& chosen : input.configs) text += config_lines(input.desc, chosen);
   return text + "]  # fmt: skip\n";
 }
 
@@ -79,10 +79,10 @@ Result<void> prepare_triton_bench(const RankRequest& request) {
   if (problem.dtype != problem.b_dtype && bits_of(problem.math_dtype()) == 8) {
     return refuse("b_dtype", "does not multiply fp8 by int8. Use one type for both");
   }
-  if (problem.scales == Scales::mx) return refuse("scales", "has no mx scales. Use block or group scales");
+  if (problem.scales.is_mx()) return refuse("scales", "has no mx scales. Use block or group scales");
   if (request.kernel.form != KernelForm::plain) return refuse("form", "is a plain one. Use the plain form");
   // Its random operands give sums that these outputs would overflow or truncate.
-  const bool whole_sums = is_integer(problem.math_dtype()) && problem.scales == Scales::none;
+  const bool whole_sums = is_integer(problem.math_dtype()) && !problem.scales.any();
   const bool whole_operand = is_integer(problem.dtype) || is_integer(problem.b_dtype);
   const bool writable = bits_of(problem.out_dtype) >= 16 ? whole_sums || !is_integer(problem.out_dtype)
                                                          : problem.out_dtype == DType::fp8 && !whole_operand;
@@ -94,16 +94,16 @@ Result<void> prepare_triton_bench(const RankRequest& request) {
   return check_scale_depth(request);
 }
 
-Result<Export> write_triton_bench(const ExportInput& input) {
+Result<ExportFiles> write_triton_bench(const ExportInput& input) {
   const std::string_view script = embedded_text("templates/triton_bench.py");
   const std::string text = fmt::format("{}{}{}{}", provenance_comment(input, "#"),
                                        script.substr(0, script.find(kPlanStart) + kPlanStart.size()),
                                        plan_text(input), script.substr(script.find(kPlanEnd)));
-  Export result{.files = {{.name = "triton_bench.py", .text = text}}};
+  ExportFiles result{.files = {{.name = "triton_bench.py", .text = text}}};
   result.notes.emplace_back(
       "Run the script on the GPU, with PyTorch and Triton installed. It writes timings.csv, which `rooftile "
       "evaluate` and `rooftile calibrate` read.");
-  if (input.job.kernel.divisible_by_16 || input.job.kernel.reserved_shared_bytes > 0) {
+  if (input.desc.kernel.divisible_by_16 || input.desc.kernel.reserved_shared_bytes > 0) {
     result.notes.emplace_back(
         "The script's kernel has no epilogue of yours, and Triton sees for itself which of its sizes divide "
         "by 16.");

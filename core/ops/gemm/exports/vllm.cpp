@@ -67,8 +67,8 @@ std::string file_name_part(std::string_view name) {
   return part;
 }
 
-std::string entry_text(const Job& job, std::int64_t tokens, const Config& config) {
-  std::vector<Keyword> keywords = launch_keywords(job, config, {.split_k = ""});  // The tutorial's names.
+std::string entry_text(const GemmDesc& desc, std::int64_t tokens, const Config& config) {
+  std::vector<Keyword> keywords = launch_keywords(desc, config, {.split_k = ""});  // The tutorial's names.
   keywords.push_back({.name = "num_warps", .value = config.warps});
   keywords.push_back({.name = "num_stages", .value = config.stages});
   return fmt::format("    \"{}\": {{\n        {}\n    }}", tokens, dictionary_items(keywords, ",\n        "));
@@ -117,7 +117,7 @@ Result<void> prepare_vllm(RankRequest& request) {
         ErrorCode::bad_input, field,
         fmt::format("The vllm export is for vLLM's block-fp8 matmul, which {}, or export for triton.", what));
   };
-  if (problem.scales == Scales::none) problem.scales = Scales::block;
+  if (!problem.scales.any()) problem.scales = Scales::block;
   if (problem.dtype != DType::fp8 || problem.b_dtype != DType::fp8) {
     return refuse(problem.dtype != DType::fp8 ? "dtype" : "b_dtype", "multiplies fp8 by fp8. Use fp8");
   }
@@ -136,15 +136,16 @@ Result<void> prepare_vllm(RankRequest& request) {
   return forbid_split_k(request.pins, "vLLM's kernel does not split K. Remove that pin.");
 }
 
-Result<Export> write_vllm(const ExportInput& input) {
-  const Gpu& gpu = input.job.gpu;
+Result<ExportFiles> write_vllm(const ExportInput& input) {
+  const Gpu& gpu = input.desc.gpu;
   std::vector<std::string> entries;
-  entries.reserve(input.cover->points.size());
-  for (const CoverPoint& point : input.cover->points) {
-    entries.push_back(entry_text(input.job, point.tokens, input.cover->configs[point.config]));
+  entries.reserve(input.by_tokens.size());
+  for (const auto& [tokens, config] : input.by_tokens) {
+    entries.push_back(entry_text(input.desc, tokens, config));
   }
-  const std::string name = vllm_file_name(gpu, input.job.problem, kScaleBlock);
-  Export result{.files = {{.name = name, .text = fmt::format("{{\n{}\n}}\n", fmt::join(entries, ",\n"))}}};
+  const std::string name = vllm_file_name(gpu, input.desc.problem, input.desc.problem.scales.b.group_k);
+  ExportFiles result{
+      .files = {{.name = name, .text = fmt::format("{{\n{}\n}}\n", fmt::join(entries, ",\n"))}}};
   result.notes.push_back(fmt::format(
       "vLLM looks for this file as vllm/model_executor/layers/quantization/utils/configs/{}", name));
   std::ranges::move(vllm_conditions(gpu), std::back_inserter(result.notes));

@@ -5,12 +5,16 @@
 #include <string>
 #include <vector>
 
-#include "core/ops/gemm/problem.hpp"
+#include "rooftile/device/gpu.hpp"
+#include "rooftile/ops/gemm/problem.hpp"
 
 namespace rooftile {
 
 // For a checkpoint whose scales cover square blocks of this side.
 std::string vllm_file_name(const Gpu& gpu, const Problem& problem, std::int64_t block_side);
+
+// The batch sizes that vLLM's own tuner writes.
+std::vector<std::int64_t> vllm_token_counts();
 
 // Sentences on what else it takes for vLLM to read such a file on this GPU.
 std::vector<std::string> vllm_conditions(const Gpu& gpu);

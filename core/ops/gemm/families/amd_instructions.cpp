@@ -96,16 +96,16 @@ bool has_amd_instruction(const Architecture& arch, DType type, Instruction instr
   return std::ranges::find(shapes, instruction) != shapes.end();
 }
 
-std::int32_t amd_tile_registers(const Job& job, const Config& config, const Resources& resources) {
-  const Problem& problem = job.problem;
+std::int32_t amd_tile_registers(const GemmDesc& desc, const Config& config, const Resources& resources) {
+  const Problem& problem = desc.problem;
   const DType math = problem.math_dtype();
   const std::int64_t wave_sides = config.block_m / resources.warps_m + config.block_n / resources.warps_n;
   const std::int64_t depth = std::min<std::int64_t>(config.block_k, std::int64_t{2} * config.instruction.k);
   const std::int64_t staged = std::int64_t{config.block_m + config.block_n} * config.block_k;
   return blocks::fragment_registers(std::int64_t{config.block_m} * config.block_n, problem.acc_dtype,
                                     resources.threads) +
-         blocks::fragment_registers(wave_sides * depth, math, job.gpu.warp_size) +
-         (job.gpu.arch.has_async_copy ? 0 : blocks::fragment_registers(staged, math, resources.threads));
+         blocks::fragment_registers(wave_sides * depth, math, desc.gpu.warp_size) +
+         (desc.gpu.arch.has_async_copy ? 0 : blocks::fragment_registers(staged, math, resources.threads));
 }
 
 }  // namespace rooftile

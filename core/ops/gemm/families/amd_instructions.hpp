@@ -20,6 +20,6 @@ bool has_amd_instruction(const Architecture& arch, DType type, Instruction instr
 
 // A thread's accumulators, two instructions' worth of operands, and its part of the next tiles on their way
 // to LDS. Reads the threads and the warp grid from `resources`.
-std::int32_t amd_tile_registers(const Job& job, const Config& config, const Resources& resources);
+std::int32_t amd_tile_registers(const GemmDesc& desc, const Config& config, const Resources& resources);
 
 }  // namespace rooftile

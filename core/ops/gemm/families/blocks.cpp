@@ -12,12 +12,12 @@ namespace {
 constexpr std::int64_t kMinStepsPerSplit = 4;
 
 // Order matters once later waves could miss L2, of which an SM reaches about half at full speed.
-bool order_matters(const Job& job, const Config& config) {
-  const Problem& problem = job.problem;
+bool order_matters(const GemmDesc& desc, const Config& config) {
+  const Problem& problem = desc.problem;
   const double operands = (static_cast<double>(problem.rows()) * bytes_of(problem.dtype) +
                            static_cast<double>(problem.n) * bytes_of(problem.b_dtype)) *
                           static_cast<double>(problem.k);
-  return 2 * operands > job.gpu.l2_bytes && count_tiles(problem, config) > job.gpu.sms;
+  return 2 * operands > desc.gpu.l2_bytes && count_tiles(problem, config) > desc.gpu.sms;
 }
 
 }  // namespace
@@ -48,23 +48,23 @@ std::int64_t count_tiles(const Problem& problem, const Config& config) {
   return problem.matrices() * ceil_div(problem.rows(), config.block_m) * ceil_div(problem.n, config.block_n);
 }
 
-void append_launches(const Job& job, Config config, int most_splits, std::span<const std::int16_t> orders,
-                     std::vector<Config>& configs) {
+void append_launches(const GemmDesc& desc, Config config, int most_splits,
+                     std::span<const std::int16_t> orders, std::vector<Config>& configs) {
   config.split_k = 1;
   config.group_m = orders.front();
   configs.push_back(config);
 
-  const std::int64_t tiles = count_tiles(job.problem, config);
-  const std::int64_t steps = ceil_div(job.problem.k, config.block_k);
+  const std::int64_t tiles = count_tiles(desc.problem, config);
+  const std::int64_t steps = ceil_div(desc.problem.k, config.block_k);
   // Up to two waves: the second may still be better filled than the first was.
-  for (int splits = 2; splits <= most_splits && tiles <= 2 * job.gpu.sms / splits; splits *= 2) {
+  for (int splits = 2; splits <= most_splits && tiles <= 2 * desc.gpu.sms / splits; splits *= 2) {
     if (steps < splits * kMinStepsPerSplit) break;
     configs.push_back(config);
     configs.back().split_k = saturate(splits);
   }
 
-  if (orders.size() == 1 || !order_matters(job, config)) return;
-  const std::int64_t tile_rows = ceil_div(job.problem.rows(), config.block_m);
+  if (orders.size() == 1 || !order_matters(desc, config)) return;
+  const std::int64_t tile_rows = ceil_div(desc.problem.rows(), config.block_m);
   for (const std::int16_t order : orders.subspan(1)) {
     if (std::min(order, orders.front()) >= tile_rows) continue;  // Both walk every row together.
     config.group_m = order;
@@ -72,25 +72,25 @@ void append_launches(const Job& job, Config config, int most_splits, std::span<c
   }
 }
 
-tl::unexpected<Error> refuse_gpu(const Job& job, Family family, std::string_view way_out) {
+tl::unexpected<Error> refuse_gpu(const GemmDesc& desc, Family family, std::string_view way_out) {
   return fail(ErrorCode::unsupported_family, "family",
-              fmt::format("The {} family has no kernels for the {} ({}). {}", name_of(family), job.gpu.name,
-                          job.gpu.arch.name, way_out));
+              fmt::format("The {} family has no kernels for the {} ({}). {}", name_of(family), desc.gpu.name,
+                          desc.gpu.arch.name, way_out));
 }
 
-tl::unexpected<Error> refuse_problem(const Job& job, Family family, std::string field, std::string_view what,
-                                     std::string_view way_out) {
+tl::unexpected<Error> refuse_problem(const GemmDesc& desc, Family family, std::string field,
+                                     std::string_view what, std::string_view way_out) {
   return fail(ErrorCode::unsupported_type, std::move(field),
               fmt::format("The {} family has no kernels for {} on the {}. {}", name_of(family), what,
-                          job.gpu.name, way_out));
+                          desc.gpu.name, way_out));
 }
 
-tl::unexpected<Error> refuse_types(const Job& job, Family family, std::string_view way_out) {
-  const Problem& problem = job.problem;
+tl::unexpected<Error> refuse_types(const GemmDesc& desc, Family family, std::string_view way_out) {
+  const Problem& problem = desc.problem;
   if (problem.dtype == problem.b_dtype) {
-    return refuse_problem(job, family, "dtype", name_of(problem.dtype), way_out);
+    return refuse_problem(desc, family, "dtype", name_of(problem.dtype), way_out);
   }
-  return refuse_problem(job, family, "b_dtype",
+  return refuse_problem(desc, family, "b_dtype",
                         fmt::format("{} by {}", name_of(problem.dtype), name_of(problem.b_dtype)), way_out);
 }
 

@@ -15,7 +15,6 @@ namespace rooftile::blocks {
 
 inline constexpr int kVectorBits = 128;  // The widest load that a thread can make.
 inline constexpr int kRegisterBits = 32;
-inline constexpr int kMxBlock = 32;  // Elements along k that share a one-byte scale.
 
 // Absurd configs saturate instead of wrapping round.
 template <class Narrow = std::int16_t>
@@ -100,17 +99,17 @@ std::int64_t count_tiles(const Problem& problem, const Config& config);
 
 // Appends `config` at each split of k, up to `most_splits`, that could fill idle SMs, and in each of `orders`
 // where the order can matter. The first of `orders` is the usual one.
-void append_launches(const Job& job, Config config, int most_splits, std::span<const std::int16_t> orders,
-                     std::vector<Config>& configs);
+void append_launches(const GemmDesc& desc, Config config, int most_splits,
+                     std::span<const std::int16_t> orders, std::vector<Config>& configs);
 
 // "FAMILY has no kernels for the GPU (ARCH). WAY_OUT"
-tl::unexpected<Error> refuse_gpu(const Job& job, Family family, std::string_view way_out);
+tl::unexpected<Error> refuse_gpu(const GemmDesc& desc, Family family, std::string_view way_out);
 
 // "FAMILY has no kernels for WHAT on the GPU. WAY_OUT", as an error on `field`.
-tl::unexpected<Error> refuse_problem(const Job& job, Family family, std::string field, std::string_view what,
-                                     std::string_view way_out);
+tl::unexpected<Error> refuse_problem(const GemmDesc& desc, Family family, std::string field,
+                                     std::string_view what, std::string_view way_out);
 
 // Refuses the problem's operand types: "bf16", or "bf16 by int4".
-tl::unexpected<Error> refuse_types(const Job& job, Family family, std::string_view way_out);
+tl::unexpected<Error> refuse_types(const GemmDesc& desc, Family family, std::string_view way_out);
 
 }  // namespace rooftile::blocks

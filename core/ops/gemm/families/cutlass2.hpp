@@ -5,10 +5,10 @@
 
 namespace rooftile::cutlass2 {
 
-// The mma.sync shape for the job's types; 1x1x1 where there is none, and the kernel is SIMT.
-Instruction instruction_of(const Job& job);
+// The mma.sync shape for the desc's types; 1x1x1 where there is none, and the kernel is SIMT.
+Instruction instruction_of(const GemmDesc& desc);
 
 // The elements that a thread stores at once. Reads the warp grid from `resources`.
-int out_elements(const Job& job, const Config& config, const Resources& resources);
+int out_elements(const GemmDesc& desc, const Config& config, const Resources& resources);
 
 }  // namespace rooftile::cutlass2

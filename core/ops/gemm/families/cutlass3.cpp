@@ -6,7 +6,6 @@
 
 #include "core/ops/gemm/families/families.hpp"
 #include "core/ops/gemm/families/guesses.hpp"
-#include "core/ops/gemm/families/support.hpp"
 
 namespace rooftile::cutlass3 {
 namespace {
@@ -24,9 +23,9 @@ struct Cluster {
 };
 constexpr std::array<Cluster, 8> kClusters{{{1, 1}, {2, 1}, {1, 2}, {2, 2}, {4, 1}, {1, 4}, {4, 2}, {2, 4}}};
 
-const Generation& generation_of(const Job& job) {
-  if (job.gpu.arch.best_unit == MathUnit::tcgen05) return kBlackwell;
-  return job.gpu.arch.is_sm(120, 129) ? kGeForce : kHopper;
+const Generation& generation_of(const GemmDesc& desc) {
+  if (desc.gpu.arch.best_unit == MathUnit::tcgen05) return kBlackwell;
+  return desc.gpu.arch.is_sm(120, 129) ? kGeForce : kHopper;
 }
 
 // From the problem's terms to the kernel's, or back.
@@ -46,12 +45,12 @@ bool must_swap(const Problem& problem) {
 // As many as fit, like StageCountAutoCarveout.
 std::int16_t most_stages(Kernel kernel) {
   const Config& config = kernel.config;
-  const std::int64_t room = kernel.job.gpu.shared_bytes_per_block - kernel.job.kernel.reserved_shared_bytes;
+  const std::int64_t room = kernel.desc.gpu.shared_bytes_per_block - kernel.desc.kernel.reserved_shared_bytes;
   const std::int64_t row_bits =
       config.block_m * kernel.a.stored_bits + config.block_n * kernel.b.stored_bits / kernel.pair();
   kernel.config.stages =
       blocks::saturate(std::clamp<std::int64_t>(8 * room / (row_bits * config.block_k), 2, kMostStages));
-  while (config.stages > 2 && generation_of(kernel.job).shared_bytes(kernel) > room) --kernel.config.stages;
+  while (config.stages > 2 && generation_of(kernel.desc).shared_bytes(kernel) > room) --kernel.config.stages;
   return config.stages;
 }
 
@@ -59,47 +58,48 @@ bool can_split(const Schedule& schedule) {
   return is_persistent(schedule) && schedule.mainloop != Mainloop::pingpong;
 }
 
-Result<void> check_support(const Job& job) {
-  const Problem& problem = job.problem;
-  if (!job.gpu.arch.is_sm(90, 129)) {
-    return blocks::refuse_gpu(job, Family::cutlass3, "It needs sm_90 or later.");
+Result<void> check_support(const GemmDesc& desc) {
+  const Problem& problem = desc.problem;
+  if (!desc.gpu.arch.is_sm(90, 129)) {
+    return blocks::refuse_gpu(desc, Family::cutlass3, "It needs sm_90 or later.");
   }
   const DType math = problem.math_dtype();
   if (math == DType::fp64 || math == DType::fp32 || math == DType::int4) {
-    return blocks::refuse_types(job, Family::cutlass3, "");
+    return blocks::refuse_types(desc, Family::cutlass3, "");
   }
   const auto is_small_float = [](DType type) { return type == DType::fp8 || type == DType::fp4; };
   const bool small_floats = is_small_float(problem.dtype) && is_small_float(problem.b_dtype);
   const bool fp8_only = problem.dtype == DType::fp8 && problem.b_dtype == DType::fp8;
   const Operands operands = operands_of(problem);
-  if (problem.scales != Scales::none && !(problem.scales == Scales::mx ? small_floats : fp8_only)) {
-    return blocks::refuse_problem(job, Family::cutlass3, "scales", "these scales with these types",
+  if (problem.scales.any() && !(problem.scales.is_mx() ? small_floats : fp8_only)) {
+    return blocks::refuse_problem(desc, Family::cutlass3, "scales", "these scales with these types",
                                   "Block and group scales go with fp8, and mx scales with fp8 or fp4.");
   }
   if (problem.acc_dtype == DType::fp16 && math != DType::fp16) {
-    return blocks::refuse_problem(job, Family::cutlass3, "acc_dtype", "fp8 with an fp16 accumulator",
+    return blocks::refuse_problem(desc, Family::cutlass3, "acc_dtype", "fp8 with an fp16 accumulator",
                                   "Use fp32.");
   }
   if (bits_of(problem.out_dtype) < 8 || bits_of(problem.out_dtype) > 32) {
-    return blocks::refuse_problem(job, Family::cutlass3, "out_dtype", "this output type",
+    return blocks::refuse_problem(desc, Family::cutlass3, "out_dtype", "this output type",
                                   "Use one of 8 to 32 bits.");
   }
   if (problem.layout != Layout::rc && (operands != Operands::dense || problem.dtype != problem.b_dtype)) {
-    return blocks::refuse_problem(job, Family::cutlass3, "layout", "scaled or mixed operands in this layout",
+    return blocks::refuse_problem(desc, Family::cutlass3, "layout", "scaled or mixed operands in this layout",
                                   "Use layout rc, with k contiguous in both operands.");
   }
-  return generation_of(job).check_support(job);
+  return generation_of(desc).check_support(desc);
 }
 
-Config fill_in(const Job& job, Config config) {
-  const Generation& generation = generation_of(job);
+Config fill_in(const GemmDesc& desc, Config config) {
+  const Generation& generation = generation_of(desc);
   blocks::fill(config.block_m, 128);
   blocks::fill(config.block_n, 128);
-  blocks::fill(config.block_k, generation.space.depths_bytes.front() * 8 / bits_of(job.problem.math_dtype()));
-  config.schedule.swap_ab |= must_swap(job.problem) || (config.block_m < kLeastInstructionRows &&
-                                                        config.block_n >= kLeastInstructionRows);
+  blocks::fill(config.block_k,
+               generation.space.depths_bytes.front() * 8 / bits_of(desc.problem.math_dtype()));
+  config.schedule.swap_ab |= must_swap(desc.problem) || (config.block_m < kLeastInstructionRows &&
+                                                         config.block_n >= kLeastInstructionRows);
 
-  Kernel kernel = kernel_of(job, config);
+  Kernel kernel = kernel_of(desc, config);
   if (kernel.mainloop() == Mainloop::plain)
     kernel.config.schedule.mainloop = generation.usual_mainloop(kernel);
   kernel.config.schedule.staged_epilogue |= generation.arch_tag == 120;  // It has no other.
@@ -111,9 +111,9 @@ Config fill_in(const Job& job, Config config) {
 }
 
 // It loads and stores with TMA wherever the problem's alignment allows.
-Schedule listed_schedule(const Job& job, Mainloop mainloop) {
-  const Problem& problem = job.problem;
-  const bool is_hopper = generation_of(job).arch_tag == 90;
+Schedule listed_schedule(const GemmDesc& desc, Mainloop mainloop) {
+  const Problem& problem = desc.problem;
+  const bool is_hopper = generation_of(desc).arch_tag == 90;
   Schedule schedule{.mainloop = mainloop};
   schedule.cp_async = is_hopper && operands_of(problem) == Operands::dense &&
                       !(suits_tma(problem.a_contiguous(), problem.dtype) &&
@@ -124,27 +124,27 @@ Schedule listed_schedule(const Job& job, Mainloop mainloop) {
 }
 
 // With neither warps nor a schedule, a config is KernelScheduleAuto's. Warps say that a schedule was chosen.
-Config complete(const Job& job, Config config) {
-  const Config automatic = fill_in(job, config);
+Config complete(const GemmDesc& desc, Config config) {
+  const Config automatic = fill_in(desc, config);
   if (config.warps == 0 || config.schedule != Schedule{}) return automatic;
   std::vector<Config> guesses;
   const auto guess = [&](Mainloop mainloop, bool may_stage) {
-    config.schedule = listed_schedule(job, mainloop);
+    config.schedule = listed_schedule(desc, mainloop);
     config.schedule.staged_epilogue &= may_stage;
     guesses.push_back(config);
   };
   for (const bool may_stage : {true, false}) {
     guess(automatic.schedule.mainloop, may_stage);
-    for (const Mainloop mainloop : generation_of(job).space.mainloops) guess(mainloop, may_stage);
+    for (const Mainloop mainloop : generation_of(desc).space.mainloops) guess(mainloop, may_stage);
   }
-  return likeliest(job, Family::cutlass3, fill_in, guesses);
+  return likeliest(desc, Family::cutlass3, fill_in, guesses);
 }
 
 const char* broken_rule(const Kernel& kernel) {
   const Config& config = kernel.config;
   const Schedule& schedule = config.schedule;
   if (config.stages < 2) return "there must be at least 2 stages";
-  if (config.warps != generation_of(kernel.job).warps(kernel))
+  if (config.warps != generation_of(kernel.desc).warps(kernel))
     return "the schedule decides the warps; leave them out";
   if (!is_power_of_two(config.cluster_m) || !is_power_of_two(config.cluster_n) ||
       config.cluster_m * config.cluster_n > kMostClusterBlocks) {
@@ -154,8 +154,9 @@ const char* broken_rule(const Kernel& kernel) {
     return "block_k must span a multiple of 32 bytes";
   }
   if (kernel.operands == Operands::blockwise) {
-    if (config.block_k != kScaleBlock) return "with block or group scales, block_k must be 128";
-    if (config.block_m % kernel.a.rows_per_scale != 0 || config.block_n % kernel.b.rows_per_scale != 0) {
+    if (config.block_k != kernel.a.scales.group_k) return "with block or group scales, block_k must be 128";
+    if (config.block_m % kernel.a.scales.group_rows != 0 ||
+        config.block_n % kernel.b.scales.group_rows != 0) {
       return "with block scales, block_n must be a multiple of 128";
     }
   }
@@ -172,9 +173,9 @@ const char* broken_rule(const Kernel& kernel) {
   return nullptr;
 }
 
-Resources resources(const Job& job, const Config& config) {
-  const Generation& generation = generation_of(job);
-  const Kernel kernel = kernel_of(job, config);
+Resources resources(const GemmDesc& desc, const Config& config) {
+  const Generation& generation = generation_of(desc);
+  const Kernel kernel = kernel_of(desc, config);
   Resources resources = generation.resources(kernel);
   resources.shared_bytes = generation.shared_bytes(kernel);
   resources.threads = config.warps * 32;
@@ -190,23 +191,23 @@ Resources resources(const Job& job, const Config& config) {
   return resources;
 }
 
-void list_launches(const Job& job, Config config, std::vector<Config>& configs) {
-  const Problem& problem = job.problem;
+void list_launches(const GemmDesc& desc, Config config, std::vector<Config>& configs) {
+  const Problem& problem = desc.problem;
   const bool splits =
       can_split(config.schedule) && problem.matrices() == 1 && config.cluster_m * config.cluster_n <= 2;
   const std::size_t orders = is_persistent(config.schedule) ? kOrders.size() : 1;
-  blocks::append_launches(job, config, splits ? kMostSplits : 1, std::span(kOrders).first(orders), configs);
+  blocks::append_launches(desc, config, splits ? kMostSplits : 1, std::span(kOrders).first(orders), configs);
 
   // Stream-K evens out the last wave, which matters only among a few.
   const std::int64_t tiles = blocks::count_tiles(problem, config);
-  if (!splits || tiles % job.gpu.sms == 0 || tiles > std::int64_t{8} * job.gpu.sms) return;
+  if (!splits || tiles % desc.gpu.sms == 0 || tiles > std::int64_t{8} * desc.gpu.sms) return;
   config.schedule.stream_k = true;
   configs.push_back(config);
 }
 
-void list_clusters(const Job& job, const Config& tile, std::vector<Config>& configs) {
-  const Problem& problem = job.problem;
-  Config config = complete(job, tile);
+void list_clusters(const GemmDesc& desc, const Config& tile, std::vector<Config>& configs) {
+  const Problem& problem = desc.problem;
+  Config config = complete(desc, tile);
   // Blocks of a cluster that lie outside C would only wait.
   const auto most_m = std::max<std::int64_t>(config.cluster_m, ceil_div(problem.rows(), config.block_m));
   const auto most_n = std::max<std::int64_t>(config.cluster_n, ceil_div(problem.n, config.block_n));
@@ -214,15 +215,15 @@ void list_clusters(const Job& job, const Config& tile, std::vector<Config>& conf
     if (cluster.m > most_m || cluster.n > most_n) continue;
     config.cluster_m = cluster.m;
     config.cluster_n = cluster.n;
-    const Resources needs = resources(job, config);
+    const Resources needs = resources(desc, config);
     if (needs.broken_rule == nullptr && needs.registers <= needs.register_limit)
-      list_launches(job, config, configs);
+      list_launches(desc, config, configs);
   }
 }
 
-void list_tiles(const Job& job, Schedule schedule, std::vector<Config>& configs) {
-  const Problem& problem = job.problem;
-  const Generation& generation = generation_of(job);
+void list_tiles(const GemmDesc& desc, Schedule schedule, std::vector<Config>& configs) {
+  const Problem& problem = desc.problem;
+  const Generation& generation = generation_of(desc);
   for (const int side_m : generation.space.sides_m) {
     for (const int side_n : generation.space.sides_n) {
       Config tile = blocks::tile_config(side_m, side_n, 0);
@@ -237,52 +238,53 @@ void list_tiles(const Job& job, Schedule schedule, std::vector<Config>& configs)
       if (schedule.swap_ab && !must_swap(problem) && side_n >= kLeastInstructionRows) continue;
       for (const int depth_bytes : generation.space.depths_bytes) {
         tile.block_k = blocks::saturate(depth_bytes * 8 / bits_of(problem.math_dtype()));
-        list_clusters(job, tile, configs);
+        list_clusters(desc, tile, configs);
       }
     }
   }
 }
 
-void list(const Job& job, std::vector<Config>& configs) {
-  const Problem& problem = job.problem;
-  for (const Mainloop mainloop : generation_of(job).space.mainloops) {
-    Schedule schedule = listed_schedule(job, mainloop);
-    if (!must_swap(problem)) list_tiles(job, schedule, configs);
+void list(const GemmDesc& desc, std::vector<Config>& configs) {
+  const Problem& problem = desc.problem;
+  for (const Mainloop mainloop : generation_of(desc).space.mainloops) {
+    Schedule schedule = listed_schedule(desc, mainloop);
+    if (!must_swap(problem)) list_tiles(desc, schedule, configs);
     // Few rows waste less of the instruction as its n, which can be narrow.
     schedule.swap_ab = true;
-    if (must_swap(problem) || problem.rows() <= kMostSwappedRows) list_tiles(job, schedule, configs);
+    if (must_swap(problem) || problem.rows() <= kMostSwappedRows) list_tiles(desc, schedule, configs);
   }
 }
 
 }  // namespace
 
-int arch_tag(const Kernel& kernel) { return generation_of(kernel.job).arch_tag; }
+int arch_tag(const Kernel& kernel) { return generation_of(kernel.desc).arch_tag; }
 
 Operands operands_of(const Problem& problem) {
   const DType math = problem.math_dtype();
-  if (problem.scales == Scales::mx || math == DType::fp4) return Operands::microscaled;
-  if (problem.scales != Scales::none) return Operands::blockwise;
+  if (problem.scales.is_mx() || math == DType::fp4) return Operands::microscaled;
+  if (problem.scales.any()) return Operands::blockwise;
   const bool fp8_by_fp4 =
       math == DType::fp8 && (problem.dtype == DType::fp4 || problem.b_dtype == DType::fp4);
   return problem.dtype == problem.b_dtype || fp8_by_fp4 ? Operands::dense : Operands::converted;
 }
 
-Kernel kernel_of(const Job& job, const Config& config) {
-  const Problem& problem = job.problem;
+Kernel kernel_of(const GemmDesc& desc, const Config& config) {
+  const Problem& problem = desc.problem;
   const auto stored_bits = [&](DType type) {
     return type == DType::fp4 && problem.math_dtype() == DType::fp8 ? 8 : bits_of(type);
   };
   const Operand a{.type = problem.dtype,
                   .stored_bits = stored_bits(problem.dtype),
                   .k_major = problem.a_is_k_major(),
-                  .contiguous = problem.a_contiguous()};
+                  .contiguous = problem.a_contiguous(),
+                  .scales = problem.scales.a};
   const Operand b{.type = problem.b_dtype,
                   .stored_bits = stored_bits(problem.b_dtype),
                   .k_major = problem.b_is_k_major(),
                   .contiguous = problem.b_contiguous(),
-                  .rows_per_scale = problem.scales == Scales::block ? kScaleBlock : 1};
+                  .scales = problem.scales.b};
   const bool swaps = config.schedule.swap_ab;
-  return {.job = job,
+  return {.desc = desc,
           .config = transposed_if_swapped(config),
           .operands = operands_of(problem),
           .a = swaps ? b : a,
@@ -291,7 +293,7 @@ Kernel kernel_of(const Job& job, const Config& config) {
 
 bool Kernel::has_tma_epilogue() const {
   return config.schedule.staged_epilogue || arch_tag(*this) == 120 ||
-         (arch_tag(*this) == 100 && suits_tma(job.problem.n, job.problem.out_dtype));
+         (arch_tag(*this) == 100 && suits_tma(desc.problem.n, desc.problem.out_dtype));
 }
 
 std::int16_t Kernel::alignment(const Operand& operand) const {
@@ -301,7 +303,7 @@ std::int16_t Kernel::alignment(const Operand& operand) const {
 }
 
 std::int16_t Kernel::out_alignment() const {
-  const Problem& problem = job.problem;
+  const Problem& problem = desc.problem;
   return has_tma_epilogue() ? blocks::vector_elements(problem.out_dtype)
                             : blocks::widest_vector(problem.n, problem.out_dtype);
 }
@@ -310,8 +312,7 @@ std::int16_t Kernel::out_alignment() const {
 
 namespace rooftile {
 
-const SupportCheck kCutlass3Support = cutlass3::check_support;
-const FamilyRules kCutlass3Rules{.check_support = check_and_advise<kCutlass3Support>,
+const FamilyRules kCutlass3Rules{.supports = cutlass3::check_support,
                                  .list = cutlass3::list,
                                  .complete = cutlass3::complete,
                                  .resources = cutlass3::resources};

@@ -20,19 +20,19 @@ struct Operand {
   int stored_bits = 0;  // In shared memory, where fp4 takes a byte unless both operands are fp4.
   bool k_major = true;
   std::int64_t contiguous = 0;
-  int rows_per_scale = 1;
+  Quantisation scales;
 };
 
 // A config in CUTLASS's own terms: where the schedule swaps the operands, `a` is the problem's B, the tile
 // and the cluster are transposed, and the output is column-major.
 struct Kernel {
-  const Job& job;
+  const GemmDesc& desc;
   Config config;
   Operands operands;
   Operand a;
   Operand b;
 
-  [[nodiscard]] bool is_grouped() const { return job.problem.groups > 1; }
+  [[nodiscard]] bool is_grouped() const { return desc.problem.groups > 1; }
   [[nodiscard]] Mainloop mainloop() const { return config.schedule.mainloop; }
 
   // The blocks that share one instruction.
@@ -50,7 +50,7 @@ struct Kernel {
 int arch_tag(const Kernel& kernel);
 
 Operands operands_of(const Problem& problem);
-Kernel kernel_of(const Job& job, const Config& config);
+Kernel kernel_of(const GemmDesc& desc, const Config& config);
 
 // Whether blocks loop over tiles under a tile scheduler, which sets their order and can split k.
 constexpr bool is_persistent(const Schedule& schedule) {
@@ -82,7 +82,7 @@ struct Space {
 // What differs between sm_90, sm_100 and sm_120. Tiles and resources are in the kernel's terms.
 struct Generation {
   int arch_tag;
-  Result<void> (*check_support)(const Job& job);
+  Result<void> (*check_support)(const GemmDesc& desc);
   Space space;
 
   // What a config that names no schedule has.

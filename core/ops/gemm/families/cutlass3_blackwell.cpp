@@ -16,10 +16,10 @@ constexpr std::array kDepthsBytes{128};
 constexpr Space kSpace{
     .mainloops = kMainloops, .sides_m = kSidesM, .sides_n = kSidesN, .depths_bytes = kDepthsBytes};
 
-Result<void> check_support(const Job& job) {
-  const Problem& problem = job.problem;
+Result<void> check_support(const GemmDesc& desc) {
+  const Problem& problem = desc.problem;
   if (operands_of(problem) == Operands::converted) {
-    return blocks::refuse_types(job, Family::cutlass3, "Use one type for both operands.");
+    return blocks::refuse_types(desc, Family::cutlass3, "Use one type for both operands.");
   }
   return {};
 }
@@ -37,7 +37,7 @@ int warps(const Kernel& kernel) {
 // The width of the epilogue's subtile, as sm100_dense_compute_tile_shape_or_override chooses it.
 int subtile_n(const Kernel& kernel) {
   const Config& config = kernel.config;
-  const Problem& problem = kernel.job.problem;
+  const Problem& problem = kernel.desc.problem;
   if (narrows_epilogue(kernel)) return kMicroscaledEpilogueN;
   const int bits = bits_of(problem.out_dtype);
   int width = 64;
@@ -117,7 +117,7 @@ const char* broken_rule(const Kernel& kernel) {
     return "with block or group scales, tile sides must be powers of two";
   }
   const int least_n = epilogue_warps_n(kernel) *
-                      (config.schedule.swap_ab ? 8 : blocks::vector_elements(kernel.job.problem.out_dtype));
+                      (config.schedule.swap_ab ? 8 : blocks::vector_elements(kernel.desc.problem.out_dtype));
   if (config.block_n < least_n) return "each epilogue warp must store 16 bytes a row; use a wider tile";
   return nullptr;
 }
@@ -132,7 +132,7 @@ Resources resources(const Kernel& kernel) {
   resources.registers =
       blocks::fragment_registers(std::int64_t{config.block_m} * held_n, DType::fp32, kWarpGroupThreads) +
       kOtherRegisters;
-  resources.register_limit = kernel.job.gpu.registers_per_thread;
+  resources.register_limit = kernel.desc.gpu.registers_per_thread;
   resources.warps_m = 4;
   resources.unit = MathUnit::tcgen05;
   resources.broken_rule = broken_rule(kernel);

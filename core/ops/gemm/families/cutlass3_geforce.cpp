@@ -16,19 +16,19 @@ constexpr std::array kDepthsBytes{128, 64};
 constexpr Space kSpace{
     .mainloops = kMainloops, .sides_m = kSidesM, .sides_n = kSidesN, .depths_bytes = kDepthsBytes};
 
-Result<void> check_support(const Job& job) {
-  const Problem& problem = job.problem;
+Result<void> check_support(const GemmDesc& desc) {
+  const Problem& problem = desc.problem;
   const DType math = problem.math_dtype();
   const Operands operands = operands_of(problem);
   if ((math != DType::fp8 && math != DType::fp4) || operands == Operands::converted) {
-    return blocks::refuse_types(job, Family::cutlass3, "There it has only fp8 and fp4.");
+    return blocks::refuse_types(desc, Family::cutlass3, "There it has only fp8 and fp4.");
   }
   if (problem.layout != Layout::rc) {
-    return blocks::refuse_problem(job, Family::cutlass3, "layout", "this layout",
+    return blocks::refuse_problem(desc, Family::cutlass3, "layout", "this layout",
                                   "Use layout rc, with k contiguous in both operands.");
   }
   if (operands == Operands::dense && problem.groups > 1) {
-    return blocks::refuse_problem(job, Family::cutlass3, "groups", "groups without scales",
+    return blocks::refuse_problem(desc, Family::cutlass3, "groups", "groups without scales",
                                   "Give block, group or mx scales.");
   }
   return {};
@@ -71,8 +71,8 @@ const char* broken_rule(const Kernel& kernel) {
     return "with mx scales, both tile sides must be multiples of 128";
   }
   if (kernel.operands == Operands::blockwise &&
-      (kernel.a.contiguous % kScaleBlock != 0 ||
-       kernel.job.problem.n % std::max(kernel.a.rows_per_scale, kernel.b.rows_per_scale) != 0)) {
+      (kernel.a.contiguous % kernel.a.scales.group_k != 0 ||
+       kernel.desc.problem.n % std::max(kernel.a.scales.group_rows, kernel.b.scales.group_rows) != 0)) {
     return "k, and with block scales n, must be whole scale blocks; pad them to multiples of 128";
   }
   if (has_only_auto_schedule(kernel) && !is_cooperative)

@@ -19,22 +19,23 @@ constexpr Space kSpace{
 // The warp groups that share a tile.
 int consumer_groups(const Kernel& kernel) { return kernel.mainloop() == Mainloop::cooperative ? 2 : 1; }
 
-Result<void> check_support(const Job& job) {
-  const Problem& problem = job.problem;
+Result<void> check_support(const GemmDesc& desc) {
+  const Problem& problem = desc.problem;
   const Operands operands = operands_of(problem);
   if (operands == Operands::microscaled) {
-    return blocks::refuse_problem(job, Family::cutlass3, "scales", "mx scales", "Use block or group scales.");
+    return blocks::refuse_problem(desc, Family::cutlass3, "scales", "mx scales",
+                                  "Use block or group scales.");
   }
   const auto [narrow_bits, wide_bits] = std::minmax({bits_of(problem.dtype), bits_of(problem.b_dtype)});
   const bool has_fp4 = problem.dtype == DType::fp4 || problem.b_dtype == DType::fp4;
   if (has_fp4 || (operands == Operands::converted && (wide_bits != 16 || narrow_bits == 16))) {
-    return blocks::refuse_types(job, Family::cutlass3, "Pair fp16 or bf16 with fp8, int8 or int4.");
+    return blocks::refuse_types(desc, Family::cutlass3, "Pair fp16 or bf16 with fp8, int8 or int4.");
   }
   if (operands == Operands::converted && problem.groups > 1) {
-    return blocks::refuse_problem(job, Family::cutlass3, "groups", "groups of mixed types", "");
+    return blocks::refuse_problem(desc, Family::cutlass3, "groups", "groups of mixed types", "");
   }
   if (wide_bits != 16 && problem.layout != Layout::rc) {
-    return blocks::refuse_problem(job, Family::cutlass3, "layout", "this type in this layout",
+    return blocks::refuse_problem(desc, Family::cutlass3, "layout", "this type in this layout",
                                   "wgmma transposes only 16-bit operands. Use layout rc.");
   }
   return {};
@@ -71,7 +72,7 @@ std::int64_t shared_bytes(const Kernel& kernel) {
   const Config& config = kernel.config;
   const Storage mainloop = mainloop_storage(kernel);
 
-  const bool wide_bytes = consumer_groups(kernel) == 1 && bits_of(kernel.job.problem.out_dtype) == 8;
+  const bool wide_bytes = consumer_groups(kernel) == 1 && bits_of(kernel.desc.problem.out_dtype) == 8;
   const int subtile_n =
       config.block_n < 32 ? config.block_n : std::gcd<int, int>(wide_bytes ? 64 : 32, config.block_n);
   const Epilogue epilogue = tma_epilogue(kernel, kWgmmaRows * consumer_groups(kernel), subtile_n, 4);
@@ -127,7 +128,7 @@ Resources resources(const Kernel& kernel) {
   const Config& config = kernel.config;
   const std::int64_t threads = std::int64_t{kWarpGroupThreads} * consumer_groups(kernel);
   const int accumulators = blocks::fragment_registers(std::int64_t{config.block_m} * config.block_n,
-                                                      kernel.job.problem.acc_dtype, threads);
+                                                      kernel.desc.problem.acc_dtype, threads);
   Resources resources;
   resources.registers = accumulators + kAddressRegisters;
   // Products wait for their scale in a second accumulator, 128 rows at a time.
@@ -141,7 +142,7 @@ Resources resources(const Kernel& kernel) {
   const bool reallocates = is_persistent(config.schedule) && !config.schedule.cp_async;
   const int reallocated = accumulators >= 208 ? 240 : 232;
   resources.register_limit =
-      reallocates ? reallocated : blocks::register_limit(kernel.job.gpu, std::int64_t{config.warps} * 32);
+      reallocates ? reallocated : blocks::register_limit(kernel.desc.gpu, std::int64_t{config.warps} * 32);
   resources.warps_m = blocks::saturate(threads / 32);
   resources.unit = MathUnit::wgmma;
   resources.broken_rule = broken_rule(kernel);

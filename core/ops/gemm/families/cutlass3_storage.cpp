@@ -7,16 +7,16 @@ Storage scale_stages(const Kernel& kernel, const Operand& operand, std::int64_t 
   const Config& config = kernel.config;
   std::int64_t bytes = 0;
   if (kernel.operands == Operands::blockwise) {
-    bytes = 4 * ceil_div(rows, operand.rows_per_scale) * ceil_div<int>(config.block_k, kScaleBlock);
+    bytes = operand.scales.bytes(rows, config.block_k);
   } else if (kernel.operands == Operands::microscaled) {
-    bytes = round_up(rows, 128) * config.block_k / blocks::kMxBlock;  // They come in atoms of 128 rows.
+    bytes = round_up(rows, 128) * config.block_k / kMxGroups.group_k;  // They come in atoms of 128 rows.
   }
   return {.bytes = config.stages * bytes, .alignment = bytes == 0 ? 1 : alignment};
 }
 
 Epilogue tma_epilogue(const Kernel& kernel, int subtile_m, int subtile_n, int most_load_stages, int warps_n) {
   if (!kernel.has_tma_epilogue()) return {};
-  const Problem& problem = kernel.job.problem;
+  const Problem& problem = kernel.desc.problem;
   const int subtiles =
       ceil_div<int>(kernel.config.block_m, subtile_m) * ceil_div<int>(kernel.config.block_n, subtile_n);
   // A kernel that reads C loads it into the buffers that it stores from, unless the elements are bytes.

@@ -5,41 +5,40 @@
 
 #include "core/ops/gemm/families/families.hpp"
 #include "core/ops/gemm/families/guesses.hpp"
-#include "core/ops/gemm/families/support.hpp"
 
 namespace rooftile::deepgemm {
 namespace {
 
-bool is_blackwell(const Job& job) { return job.gpu.arch.best_unit == MathUnit::tcgen05; }
+bool is_blackwell(const GemmDesc& desc) { return desc.gpu.arch.best_unit == MathUnit::tcgen05; }
 
-Result<void> check_support(const Job& job) {
-  const Problem& problem = job.problem;
-  if (!job.gpu.arch.is_sm(90, 109)) {
-    return blocks::refuse_gpu(job, Family::deepgemm, "It needs sm_90 or sm_100.");
+Result<void> check_support(const GemmDesc& desc) {
+  const Problem& problem = desc.problem;
+  if (!desc.gpu.arch.is_sm(90, 109)) {
+    return blocks::refuse_gpu(desc, Family::deepgemm, "It needs sm_90 or sm_100.");
   }
   const auto is_narrow = [&](DType type) {
-    return type == DType::fp8 || (type == DType::fp4 && is_blackwell(job));
+    return type == DType::fp8 || (type == DType::fp4 && is_blackwell(desc));
   };
   const bool narrow = is_narrow(problem.dtype) && is_narrow(problem.b_dtype);
   if (!narrow && (problem.dtype != DType::bf16 || problem.b_dtype != DType::bf16)) {
-    return blocks::refuse_types(job, Family::deepgemm, "Use bf16 or fp8.");
+    return blocks::refuse_types(desc, Family::deepgemm, "Use bf16 or fp8.");
   }
   const auto refuse = [&](const char* field, std::string_view what, std::string_view way_out) {
-    return blocks::refuse_problem(job, Family::deepgemm, field, what, way_out);
+    return blocks::refuse_problem(desc, Family::deepgemm, field, what, way_out);
   };
   if (problem.out_dtype != DType::bf16 && problem.out_dtype != DType::fp32) {
     return refuse("out_dtype", "this output type", "Use bf16 or fp32.");
   }
   if (problem.acc_dtype != DType::fp32) return refuse("acc_dtype", "an fp16 accumulator", "Use fp32.");
-  if (!narrow && problem.scales != Scales::none) {
+  if (!narrow && problem.scales.any()) {
     return refuse("scales", "scaled bf16", "Use fp8, or leave the scales out.");
   }
   if (problem.groups > 1 && (problem.out_dtype != DType::bf16 || !problem.a_is_k_major())) {
     return refuse("groups", "experts with an fp32 output or a column-major A",
                   "Use a bf16 output and layout rc.");
   }
-  if (narrow && !is_blackwell(job)) {
-    if (problem.scales == Scales::mx) return refuse("scales", "mx scales", "Use block or group scales.");
+  if (narrow && !is_blackwell(desc)) {
+    if (problem.scales.is_mx()) return refuse("scales", "mx scales", "Use block or group scales.");
     if (problem.layout != Layout::rc) {
       return refuse("layout", "fp8 in this layout", "Use layout rc, with k contiguous in both operands.");
     }
@@ -56,32 +55,33 @@ Result<void> check_support(const Job& job) {
   return {};
 }
 
-const Variant& variant_of(const Job& job) {
-  return is_blackwell(job) ? kBlackwell : kHopper[static_cast<std::size_t>(kernel_of(job.problem))];
+const Variant& variant_of(const GemmDesc& desc) {
+  return is_blackwell(desc) ? kBlackwell : kHopper[static_cast<std::size_t>(kernel_of(desc.problem))];
 }
 
-void list(const Job& job, std::vector<Config>& configs) { variant_of(job).list(job, configs); }
+void list(const GemmDesc& desc, std::vector<Config>& configs) { variant_of(desc).list(desc, configs); }
 
-Config complete(const Job& job, Config config) {
+Config complete(const GemmDesc& desc, Config config) {
   blocks::fill(config.block_m, 128);
   blocks::fill(config.block_n, 128);
-  blocks::fill(config.block_k, block_k_of(job.problem));
-  if (config.schedule != Schedule{} || config.warps == 0) return variant_of(job).complete(job, config);
+  blocks::fill(config.block_k, block_k_of(desc.problem));
+  if (config.schedule != Schedule{} || config.warps == 0) return variant_of(desc).complete(desc, config);
   // Experts are listed swapped, where the architecture can swap.
   std::array guesses{config, config};
-  (job.problem.groups > 1 && is_blackwell(job) ? guesses.front() : guesses.back()).schedule.swap_ab = true;
-  return likeliest(job, Family::deepgemm, variant_of(job).complete, guesses);
+  (desc.problem.groups > 1 && is_blackwell(desc) ? guesses.front() : guesses.back()).schedule.swap_ab = true;
+  return likeliest(desc, Family::deepgemm, variant_of(desc).complete, guesses);
 }
 
-Resources resources(const Job& job, const Config& config) { return variant_of(job).resources(job, config); }
+Resources resources(const GemmDesc& desc, const Config& config) {
+  return variant_of(desc).resources(desc, config);
+}
 
 }  // namespace
 }  // namespace rooftile::deepgemm
 
 namespace rooftile {
 
-const SupportCheck kDeepGemmSupport = deepgemm::check_support;
-const FamilyRules kDeepGemmRules{.check_support = check_and_advise<kDeepGemmSupport>,
+const FamilyRules kDeepGemmRules{.supports = deepgemm::check_support,
                                  .list = deepgemm::list,
                                  .complete = deepgemm::complete,
                                  .resources = deepgemm::resources};

@@ -24,8 +24,8 @@ enum class Kernel : std::uint8_t { unscaled, one_d_two_d, one_d_one_d };
 
 constexpr Kernel kernel_of(const Problem& problem) {
   if (element_bytes(problem) == 2) return Kernel::unscaled;
-  const bool is_1d1d =
-      problem.scales == Scales::none ? problem.out_dtype == DType::fp32 : problem.scales == Scales::group;
+  const bool is_1d1d = problem.scales.any() ? problem.scales.b.group_rows == 1 && !problem.scales.is_mx()
+                                            : problem.out_dtype == DType::fp32;
   return is_1d1d ? Kernel::one_d_one_d : Kernel::one_d_two_d;
 }
 
@@ -36,23 +36,23 @@ struct Footprint {
 };
 
 // As many stages as fit, which is always DeepGEMM's choice.
-inline int most_stages(const Job& job, const Footprint& footprint, int cap) {
+inline int most_stages(const GemmDesc& desc, const Footprint& footprint, int cap) {
   const std::int64_t room =
-      job.gpu.shared_bytes_per_block - job.kernel.reserved_shared_bytes - footprint.fixed;
+      desc.gpu.shared_bytes_per_block - desc.kernel.reserved_shared_bytes - footprint.fixed;
   if (room < footprint.stage) return 0;
   if (room >= cap * footprint.stage) return cap;
   return static_cast<int>(room) / static_cast<int>(footprint.stage);
 }
 
 // The rules that hold on both architectures; null if the config keeps them.
-inline const char* broken_common_rule(const Job& job, const Config& config, int block_k) {
+inline const char* broken_common_rule(const GemmDesc& desc, const Config& config, int block_k) {
   if (config.block_k != block_k) return "block_k must be 64 for bf16, and 128 for fp8 and fp4";
   if (config.split_k != 1 || config.schedule.stream_k)
     return "DeepGEMM does not split k, so split_k must be 1";
   const int cluster = config.cluster_m * config.cluster_n;
   if (cluster > 2) return "the cluster must be 1x1, 1x2 or 2x1";
-  if (cluster == 2 && job.gpu.sms % 2 != 0) return "a cluster of two needs an even number of SMs";
-  if (job.problem.groups > 1 && config.block_m != kGroupRows) {
+  if (cluster == 2 && desc.gpu.sms % 2 != 0) return "a cluster of two needs an even number of SMs";
+  if (desc.problem.groups > 1 && config.block_m != kGroupRows) {
     return "each expert's rows are padded to 128, so block_m must be 128";
   }
   return nullptr;

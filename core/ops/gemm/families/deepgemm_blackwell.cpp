@@ -86,14 +86,14 @@ constexpr Mainloop mainloop_of(const Config& config) {
   return config.cluster_m * config.cluster_n > 1 ? Mainloop::two_sm : Mainloop::one_sm;
 }
 
-const char* broken_rule(const Job& job, const Config& config) {
-  if (const char* rule = broken_common_rule(job, config, block_k_of(job.problem))) return rule;
+const char* broken_rule(const GemmDesc& desc, const Config& config) {
+  if (const char* rule = broken_common_rule(desc, config, block_k_of(desc.problem))) return rule;
   if (config.warps != kWarps) return "a block has 8 warps";
   if (config.stages > kMaxStages) return "there are barriers for 32 stages at most";
   if (config.schedule.mainloop != mainloop_of(config)) {
     return "the schedule must be 2sm for a cluster of two, and 1sm otherwise";
   }
-  return broken_tile_rule(job.problem, config);
+  return broken_tile_rule(desc.problem, config);
 }
 
 // Beside a k-major operand, DeepGEMM wants the full swizzle for the other too.
@@ -103,7 +103,7 @@ bool swizzles_well(const Problem& problem, const Config& config) {
   return swizzle_bytes(side * element_bytes(problem)) == 128;
 }
 
-Config complete(const Job& job, Config config) {
+Config complete(const GemmDesc& desc, Config config) {
   Schedule& schedule = config.schedule;
   if (schedule.mainloop == Mainloop::two_sm && config.cluster_m <= 1 && config.cluster_n <= 1) {
     blocks::fill(schedule.swap_ab ? config.cluster_n : config.cluster_m, 2);
@@ -116,30 +116,30 @@ Config complete(const Job& job, Config config) {
     schedule.mainloop = mainloop_of(config);
     schedule.staged_epilogue = true;
   }
-  blocks::fill(config.stages, std::max(1, most_stages(job, footprint_of(job.problem, config), kMaxStages)));
+  blocks::fill(config.stages, std::max(1, most_stages(desc, footprint_of(desc.problem, config), kMaxStages)));
   blocks::fill(config.warps, kWarps);
   return config;
 }
 
 // Appends the tile with this cluster size if DeepGEMM would weigh it.
-bool offer(const Job& job, int block_m, int block_n, bool swap_ab, std::int16_t cluster,
+bool offer(const GemmDesc& desc, int block_m, int block_n, bool swap_ab, std::int16_t cluster,
            std::vector<Config>& configs) {
-  Config config = blocks::tile_config(block_m, block_n, block_k_of(job.problem));
+  Config config = blocks::tile_config(block_m, block_n, block_k_of(desc.problem));
   config.schedule.swap_ab = swap_ab;
   (swap_ab ? config.cluster_n : config.cluster_m) = cluster;
-  config = complete(job, config);
-  if (broken_rule(job, config) != nullptr || columns_of(job.problem, config) > 512) return false;
-  if (job.problem.groups == 1 && !swizzles_well(job.problem, config)) return false;
+  config = complete(desc, config);
+  if (broken_rule(desc, config) != nullptr || columns_of(desc.problem, config) > 512) return false;
+  if (desc.problem.groups == 1 && !swizzles_well(desc.problem, config)) return false;
   configs.push_back(config);
   return true;
 }
 
 // In DeepGEMM's own order.
-void list(const Job& job, std::vector<Config>& configs) {
-  const Problem& problem = job.problem;
+void list(const GemmDesc& desc, std::vector<Config>& configs) {
+  const Problem& problem = desc.problem;
   if (problem.groups > 1) {
-    if (!offer(job, kGroupRows, kInstructionRows, true, 2, configs)) {
-      offer(job, kGroupRows, kInstructionRows, true, 1, configs);
+    if (!offer(desc, kGroupRows, kInstructionRows, true, 2, configs)) {
+      offer(desc, kGroupRows, kInstructionRows, true, 1, configs);
     }
     return;
   }
@@ -148,30 +148,30 @@ void list(const Job& job, std::vector<Config>& configs) {
   const int widest =
       problem.k <= 256 ? 128 : 256;  // With a short k, narrow tiles overlap their stores better.
   for (std::int16_t cluster = 1; cluster <= 2; ++cluster) {
-    offer(job, block_m, 16, false, cluster, configs);
+    offer(desc, block_m, 16, false, cluster, configs);
     for (int block_n = 32; block_n <= widest; block_n += 32)
-      offer(job, block_m, block_n, false, cluster, configs);
+      offer(desc, block_m, block_n, false, cluster, configs);
   }
   for (std::int16_t cluster = 1; cluster <= 2; ++cluster) {
-    for (int rows = 16; rows <= 256; rows += 16) offer(job, rows, kInstructionRows, true, cluster, configs);
+    for (int rows = 16; rows <= 256; rows += 16) offer(desc, rows, kInstructionRows, true, cluster, configs);
   }
 }
 
-Resources resources(const Job& job, const Config& config) {
-  const Footprint footprint = footprint_of(job.problem, config);
+Resources resources(const GemmDesc& desc, const Config& config) {
+  const Footprint footprint = footprint_of(desc.problem, config);
   Resources resources;
   resources.shared_bytes = footprint.fixed + config.stages * footprint.stage;
   // Tensor memory is allocated in powers of two, from 32 columns.
   resources.tensor_memory_columns =
-      static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(32, columns_of(job.problem, config)))));
+      static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(32, columns_of(desc.problem, config)))));
   resources.threads = config.warps * 32;
   resources.registers = 64;  // An estimate: the accumulators are in tensor memory.
-  resources.register_limit = job.gpu.registers_per_thread;
+  resources.register_limit = desc.gpu.registers_per_thread;
   resources.warps_m = 4;
   resources.pipeline_stages = config.stages;
   resources.unit = MathUnit::tcgen05;
-  require_tma_alignment(job.problem, resources);
-  resources.broken_rule = broken_rule(job, config);
+  require_tma_alignment(desc.problem, resources);
+  resources.broken_rule = broken_rule(desc, config);
   return resources;
 }
 

@@ -46,8 +46,8 @@ constexpr bool unrolls(int block_n) {
 }
 
 template <Kernel kKernel>
-const char* broken_rule(const Job& job, const Config& config) {
-  if (const char* rule = broken_common_rule(job, config, kBlockKBytes / kElementBytes<kKernel>)) return rule;
+const char* broken_rule(const GemmDesc& desc, const Config& config) {
+  if (const char* rule = broken_common_rule(desc, config, kBlockKBytes / kElementBytes<kKernel>)) return rule;
   if (!is_power_of_two(config.block_m) || config.block_m < 16 || config.block_m > 256) {
     return "block_m must be 16, 32, 64, 128 or 256";
   }
@@ -60,7 +60,7 @@ const char* broken_rule(const Job& job, const Config& config) {
   }
   if (config.warps != warps_of(config.block_m)) return "a block has 8 warps up to block_m 64, and 12 above";
   if (config.stages > kMaxStages) return "there are barriers for 16 stages at most";
-  if (job.problem.batch > 1 && config.cluster_m * config.cluster_n > 1) {
+  if (desc.problem.batch > 1 && config.cluster_m * config.cluster_n > 1) {
     return "batched kernels do not multicast, so the cluster must be 1x1";
   }
   if (config.schedule.mainloop != Mainloop::warpspecialized || config.schedule.swap_ab) {
@@ -70,11 +70,11 @@ const char* broken_rule(const Job& job, const Config& config) {
 }
 
 template <Kernel kKernel>
-Resources resources_of(const Job& job, const Config& config) {
+Resources resources_of(const GemmDesc& desc, const Config& config) {
   constexpr bool kIsScaled = kKernel != Kernel::unscaled;
   constexpr std::int16_t kRowElements = 16 / kElementBytes<kKernel>;  // TMA starts every row on 16 bytes.
   const Footprint footprint =
-      footprint_of<kKernel>(job.problem, config.block_m, config.block_n, config.block_k);
+      footprint_of<kKernel>(desc.problem, config.block_m, config.block_n, config.block_k);
   const bool two_groups = config.block_m > kWgmmaRows;
   // Each 64 rows of a warp group cost a thread block_n / 2 registers. Scaled kernels hold one more such set,
   // for the products that await their scale.
@@ -88,9 +88,9 @@ Resources resources_of(const Job& job, const Config& config) {
           .pipeline_stages = config.stages,
           .a_alignment = kRowElements,
           .b_alignment = kRowElements,
-          .c_alignment = blocks::vector_elements(job.problem.out_dtype),
+          .c_alignment = blocks::vector_elements(desc.problem.out_dtype),
           .unit = MathUnit::wgmma,
-          .broken_rule = broken_rule<kKernel>(job, config)};
+          .broken_rule = broken_rule<kKernel>(desc, config)};
 }
 
 struct Tile {
@@ -101,8 +101,8 @@ struct Tile {
 
 // Writes the tiles of one height from `next` on, and returns their end.
 template <Kernel kKernel>
-Tile* list_row(const Job& job, std::int16_t block_m, Tile* next) {
-  const Problem& problem = job.problem;
+Tile* list_row(const GemmDesc& desc, std::int16_t block_m, Tile* next) {
+  const Problem& problem = desc.problem;
   // A swizzle under 64 bytes reads slowly. Only an operand that is not k-major can have one.
   constexpr int kSwizzleElements = 64 / kElementBytes<kKernel>;
   if (!problem.a_is_k_major() && block_m % kSwizzleElements != 0) return next;
@@ -116,7 +116,7 @@ Tile* list_row(const Job& job, std::int16_t block_m, Tile* next) {
     if (kKernel == Kernel::one_d_two_d && !unrolls(block_n)) continue;
     const Footprint footprint =
         footprint_of<kKernel>(problem, block_m, block_n, kBlockKBytes / kElementBytes<kKernel>);
-    const int stages = most_stages(job, footprint, kMaxStages);
+    const int stages = most_stages(desc, footprint, kMaxStages);
     if (stages < (block_m * block_n < 128 * 192 ? 4 : 3)) continue;  // Too few to hide TMA's latency.
     *next++ = {.block_m = block_m,
                .block_n = static_cast<std::int16_t>(block_n),
@@ -127,23 +127,23 @@ Tile* list_row(const Job& job, std::int16_t block_m, Tile* next) {
 
 // In DeepGEMM's own order.
 template <Kernel kKernel>
-void list_configs(const Job& job, std::vector<Config>& configs) {
-  const Problem& problem = job.problem;
+void list_configs(const GemmDesc& desc, std::vector<Config>& configs) {
+  const Problem& problem = desc.problem;
   std::array<Tile, kMostTiles> room;
   Tile* end = room.data();
   if (problem.groups > 1) {
-    end = list_row<kKernel>(job, kGroupRows, end);
+    end = list_row<kKernel>(desc, kGroupRows, end);
   } else {
-    end = list_row<kKernel>(job, 64, end);
-    end = list_row<kKernel>(job, 128, end);
-    if (problem.m <= 16) end = list_row<kKernel>(job, 16, end);
-    if (problem.m <= 32) end = list_row<kKernel>(job, 32, end);
-    if (problem.out_dtype != DType::fp32) end = list_row<kKernel>(job, 256, end);
+    end = list_row<kKernel>(desc, 64, end);
+    end = list_row<kKernel>(desc, 128, end);
+    if (problem.m <= 16) end = list_row<kKernel>(desc, 16, end);
+    if (problem.m <= 32) end = list_row<kKernel>(desc, 32, end);
+    if (problem.out_dtype != DType::fp32) end = list_row<kKernel>(desc, 256, end);
   }
   const std::span<const Tile> tiles(room.data(), end);
 
   // 1x1, 1x2 and 2x1.
-  const std::size_t clusters = problem.batch > 1 || job.gpu.sms % 2 != 0 ? 1 : 3;
+  const std::size_t clusters = problem.batch > 1 || desc.gpu.sms % 2 != 0 ? 1 : 3;
   std::size_t place = configs.size();
   constexpr Config kCommon{.block_k = kBlockKBytes / kElementBytes<kKernel>,
                            .cluster_m = 1,
@@ -166,10 +166,10 @@ void list_configs(const Job& job, std::vector<Config>& configs) {
 }
 
 template <Kernel kKernel>
-Config complete_config(const Job& job, Config config) {
+Config complete_config(const GemmDesc& desc, Config config) {
   const Footprint footprint =
-      footprint_of<kKernel>(job.problem, config.block_m, config.block_n, config.block_k);
-  blocks::fill(config.stages, std::max(1, most_stages(job, footprint, kMaxStages)));
+      footprint_of<kKernel>(desc.problem, config.block_m, config.block_n, config.block_k);
+  blocks::fill(config.stages, std::max(1, most_stages(desc, footprint, kMaxStages)));
   blocks::fill(config.warps, warps_of(config.block_m));
   blocks::fill_launch(config);
   if (config.schedule == Schedule{}) config.schedule = kSchedule;

@@ -4,29 +4,29 @@
 #include <tuple>
 
 #include "core/ops/gemm/families/amd_instructions.hpp"
-#include "core/ops/gemm/fit.hpp"
+#include "core/ops/gemm/launch_check.hpp"
 
 namespace rooftile {
 
-Config likeliest(const Job& job, Family family, Completion complete, std::span<const Config> guesses) {
+Config likeliest(const GemmDesc& desc, Family family, Completion complete, std::span<const Config> guesses) {
   const auto faults = [&](Config guess) {
-    const Config config = complete(job, guess);
-    const Resources needs = rules_of(family).resources(job, config);
+    const Config config = complete(desc, guess);
+    const Resources needs = rules_of(family).resources(desc, config);
     guess.stages = 0;
-    return std::tuple(judge_fit(job, config, needs) == Verdict::fails, needs.broken_rule != nullptr,
-                      needs.registers > needs.register_limit, complete(job, guess).stages != config.stages);
+    return std::tuple(launch_verdict(desc, config, needs) == Verdict::fails, needs.broken_rule != nullptr,
+                      needs.registers > needs.register_limit, complete(desc, guess).stages != config.stages);
   };
-  return complete(job, std::ranges::min(guesses, {}, faults));
+  return complete(desc, std::ranges::min(guesses, {}, faults));
 }
 
-Config with_likeliest_instruction(const Job& job, Family family, Completion complete, Config config) {
-  if (config.instruction != Instruction{}) return complete(job, config);
+Config with_likeliest_instruction(const GemmDesc& desc, Family family, Completion complete, Config config) {
+  if (config.instruction != Instruction{}) return complete(desc, config);
   std::vector<Config> guesses{config};
-  for (const Instruction instruction : deepest_amd_instructions(job.gpu.arch, job.problem.math_dtype())) {
+  for (const Instruction instruction : deepest_amd_instructions(desc.gpu.arch, desc.problem.math_dtype())) {
     config.instruction = instruction;
     guesses.push_back(config);
   }
-  return likeliest(job, family, complete, guesses);
+  return likeliest(desc, family, complete, guesses);
 }
 
 }  // namespace rooftile

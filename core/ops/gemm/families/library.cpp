@@ -23,8 +23,9 @@ constexpr std::array<Tile, 31> kTiles{{
 constexpr int kMostStages = 8;
 constexpr int kOtherRegisters = 48;
 
-MathUnit unit_of(const Job& job) {
-  return job.gpu.matrix_ops_per_cycle[job.problem.math_dtype()] ? job.gpu.arch.best_unit : MathUnit::vector;
+MathUnit unit_of(const GemmDesc& desc) {
+  return desc.gpu.matrix_ops_per_cycle[desc.problem.math_dtype()] ? desc.gpu.arch.best_unit
+                                                                  : MathUnit::vector;
 }
 
 bool reads_shared_itself(MathUnit unit) { return unit == MathUnit::wgmma || unit == MathUnit::tcgen05; }
@@ -35,42 +36,42 @@ std::int64_t stage_bytes(const Problem& problem, const Config& config) {
          (blocks::tile_bytes(config.block_n, config.block_k, problem.b_dtype) / b_holders);
 }
 
-Result<void> check_support(const Job& /*job*/) { return {}; }
+Result<void> check_support(const GemmDesc& /*desc*/) { return {}; }
 
-Config complete(const Job& job, Config config) {
+Config complete(const GemmDesc& desc, Config config) {
   blocks::fill(config.block_m, 128);
   blocks::fill(config.block_n, 128);
   const int area = config.block_m * config.block_n;
-  const bool roomy = job.gpu.shared_bytes_per_block >= 128 * 1024;
+  const bool roomy = desc.gpu.shared_bytes_per_block >= 128 * 1024;
   const int depth_bytes = area <= 32 * 64 ? 256 : (roomy || area <= 128 * 128 ? 128 : 64);
-  blocks::fill(config.block_k, depth_bytes * 8 / bits_of(job.problem.math_dtype()));
-  blocks::fill(config.warps, area * 32 > 128 * 128 * job.gpu.warp_size && job.gpu.warp_size == 32 ? 8 : 4);
-  const std::int64_t room = job.gpu.shared_bytes_per_block - job.kernel.reserved_shared_bytes;
-  const int most_stages = job.gpu.arch.has_async_copy ? kMostStages : 2;
+  blocks::fill(config.block_k, depth_bytes * 8 / bits_of(desc.problem.math_dtype()));
+  blocks::fill(config.warps, area * 32 > 128 * 128 * desc.gpu.warp_size && desc.gpu.warp_size == 32 ? 8 : 4);
+  const std::int64_t room = desc.gpu.shared_bytes_per_block - desc.kernel.reserved_shared_bytes;
+  const int most_stages = desc.gpu.arch.has_async_copy ? kMostStages : 2;
   blocks::fill(config.stages,
-               std::clamp<std::int64_t>(room / stage_bytes(job.problem, config), 1, most_stages));
+               std::clamp<std::int64_t>(room / stage_bytes(desc.problem, config), 1, most_stages));
   blocks::fill_launch(config);
   return config;
 }
 
-Resources resources(const Job& job, const Config& config) {
+Resources resources(const GemmDesc& desc, const Config& config) {
   Resources resources;
-  resources.unit = unit_of(job);
-  resources.shared_bytes = config.stages * stage_bytes(job.problem, config);
-  resources.threads = config.warps * job.gpu.warp_size;
+  resources.unit = unit_of(desc);
+  resources.shared_bytes = config.stages * stage_bytes(desc.problem, config);
+  resources.threads = config.warps * desc.gpu.warp_size;
   resources.pipeline_stages = std::max<std::int16_t>(config.stages, 2);
   const auto grid = blocks::divide_tile(config, config.warps, 16, 8).value_or(blocks::WarpGrid{});
   resources.warps_m = reads_shared_itself(resources.unit) ? config.warps : grid.m;
   resources.warps_n = reads_shared_itself(resources.unit) ? std::int16_t{1} : grid.n;
-  resources.register_limit = blocks::register_limit(job.gpu, resources.threads);
+  resources.register_limit = blocks::register_limit(desc.gpu, resources.threads);
   resources.registers =
       kOtherRegisters + blocks::fragment_registers(std::int64_t{config.block_m} * config.block_n,
-                                                   job.problem.acc_dtype, resources.threads);
+                                                   desc.problem.acc_dtype, resources.threads);
   return resources;
 }
 
-void list(const Job& job, std::vector<Config>& configs) {
-  const MathUnit unit = unit_of(job);
+void list(const GemmDesc& desc, std::vector<Config>& configs) {
+  const MathUnit unit = unit_of(desc);
   for (const Tile& tile : kTiles) {
     Config config = blocks::tile_config(tile.m, tile.n, 0);
     config.schedule.staged_epilogue = true;
@@ -83,8 +84,8 @@ void list(const Job& job, std::vector<Config>& configs) {
       config.cluster_m = static_cast<std::int16_t>(paired || (large && tile.m > tile.n / 2) ? 2 : 1);
       if (large && config.cluster_m == 1) config.cluster_n = 2;
     }
-    config = complete(job, config);
-    const Resources needs = resources(job, config);
+    config = complete(desc, config);
+    const Resources needs = resources(desc, config);
     if (needs.registers > needs.register_limit) continue;
     for (int split = 1; split <= tile.most_splits; split *= 2) {
       config.split_k = static_cast<std::int16_t>(split);
@@ -98,9 +99,10 @@ void list(const Job& job, std::vector<Config>& configs) {
 
 namespace rooftile {
 
-const FamilyRules kLibraryRules{.check_support = library::check_support,
+const FamilyRules kLibraryRules{.supports = library::check_support,
                                 .list = library::list,
                                 .complete = library::complete,
-                                .resources = library::resources};
+                                .resources = library::resources,
+                                .chooses_own_tile = true};
 
 }  // namespace rooftile

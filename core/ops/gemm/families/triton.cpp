@@ -7,7 +7,6 @@
 #include "core/base/arithmetic.hpp"
 #include "core/ops/gemm/families/blocks.hpp"
 #include "core/ops/gemm/families/families.hpp"
-#include "core/ops/gemm/families/support.hpp"
 #include "core/ops/gemm/families/triton_memory.hpp"
 #include "core/ops/gemm/families/triton_resources.hpp"
 
@@ -17,7 +16,7 @@ namespace {
 constexpr int kLeastSide = 16;
 constexpr int kLargestSide = 256;
 
-bool is_amd(const Job& job) { return job.gpu.arch.vendor == Vendor::amd; }
+bool is_amd(const GemmDesc& desc) { return desc.gpu.arch.vendor == Vendor::amd; }
 
 // The least power of two that covers `size`, within the bounds.
 std::int16_t covering(std::int64_t size, int least, int most) {
@@ -25,33 +24,32 @@ std::int16_t covering(std::int64_t size, int least, int most) {
       std::bit_ceil(static_cast<unsigned>(std::clamp<std::int64_t>(size, least, most))));
 }
 
-std::int16_t tallest_tile(const Job& job) {
+std::int16_t tallest_tile(const GemmDesc& desc) {
   // Hopper's and Blackwell's faster instructions start at 64 rows, so padding up to that can pay.
-  const MathUnit unit = job.gpu.arch.best_unit;
+  const MathUnit unit = desc.gpu.arch.best_unit;
   const bool warp_groups = unit == MathUnit::wgmma || unit == MathUnit::tcgen05;
-  return covering(job.problem.rows(), warp_groups ? 64 : kLeastSide, kLargestSide);
+  return covering(desc.problem.rows(), warp_groups ? 64 : kLeastSide, kLargestSide);
 }
 
-int shallowest_tile(const Job& job) {
+int shallowest_tile(const GemmDesc& desc) {
   // A step of one instruction leaves nothing to overlap, so it suits only a short k.
-  const int worthwhile = job.problem.k > 128 && bits_of(job.problem.math_dtype()) <= 16 ? 32 : 16;
-  return std::max(triton::least_block_k(job), worthwhile);
+  const int worthwhile = desc.problem.k > 128 && bits_of(desc.problem.math_dtype()) <= 16 ? 32 : 16;
+  return std::max(triton::least_block_k(desc), worthwhile);
 }
 
-std::int16_t deepest_tile(const Job& job, int block_m, int block_n) {
-  const Problem& problem = job.problem;
-  // A step along k applies one scale, so it must stay inside a scale's group.
-  const bool scaled = problem.scales == Scales::block || problem.scales == Scales::group;
+std::int16_t deepest_tile(const GemmDesc& desc, int block_m, int block_n) {
+  const Problem& problem = desc.problem;
   const bool decode = problem.rows() <= 64 && block_m * block_n <= 64 * 64;
   const int unscaled_most = decode ? 1024 : 256;
-  return covering(problem.k, triton::least_block_k(job), scaled ? kScaleBlock : unscaled_most);
+  // A step along k applies one scale, so it must stay inside a scale's group.
+  return covering(problem.k, triton::least_block_k(desc), problem.scales.rescale_k().value_or(unscaled_most));
 }
 
 // Each warp needs an instruction's worth of the tile, and no thread holds over 256 accumulators.
-bool suits_warps(const Job& job, int area, int warps) {
-  const int accumulators = area / (warps * job.gpu.warp_size);
+bool suits_warps(const GemmDesc& desc, int area, int warps) {
+  const int accumulators = area / (warps * desc.gpu.warp_size);
   if (warps == 1) return area <= 32 * 32;
-  if (warps == 16) return accumulators >= (is_amd(job) ? 16 : 64);
+  if (warps == 16) return accumulators >= (is_amd(desc) ? 16 : 64);
   return accumulators >= (warps <= 4 ? 1 : 4) && accumulators <= 256;
 }
 
@@ -62,8 +60,8 @@ struct Variants {
   std::vector<Instruction> instructions{{}};
 };
 
-Variants variants_of(const Job& job, const Config& tile) {
-  const Problem& problem = job.problem;
+Variants variants_of(const GemmDesc& desc, const Config& tile) {
+  const Problem& problem = desc.problem;
   const std::int64_t tile_rows = ceil_div(problem.rows(), tile.block_m);
   const std::int64_t tiles = blocks::count_tiles(problem, tile);
   const std::int64_t steps = ceil_div(problem.k, tile.block_k);
@@ -72,7 +70,7 @@ Variants variants_of(const Job& job, const Config& tile) {
   // Splitting pays while SMs would idle, and each part still has a loop to pipeline. Of the splits that leave
   // most of the GPU idle, only the largest can win.
   constexpr int kLargestSplit = 64;
-  const std::int64_t sms = job.gpu.sms;
+  const std::int64_t sms = desc.gpu.sms;
   for (int split = 2; split <= kLargestSplit && tiles < 2 * sms; split *= 2) {
     if (steps / split < 2 || problem.k / split < 128 || tiles * split > 4 * sms) break;
     if (tiles * split * 2 <= sms) variants.splits.resize(1);
@@ -81,14 +79,14 @@ Variants variants_of(const Job& job, const Config& tile) {
 
   // Tile order matters once the operands overflow L2, and small tiles never win on such problems.
   if (tile_rows > 4 && tiles > sms && tile.block_m * tile.block_n >= 128 * 128 &&
-      problem.compulsory_bytes() > job.gpu.l2_bytes) {
+      problem.compulsory_bytes() > desc.gpu.l2_bytes) {
     variants.groups.push_back(4);
     if (tile_rows > 8) variants.groups.push_back(16);
     if (tile_rows > 16) variants.groups.push_back(32);
   }
 
   // Left alone, Triton takes the 32x32 instruction wherever the tile allows.
-  if (job.gpu.arch.best_unit == MathUnit::mfma && std::min(tile.block_m, tile.block_n) >= 32 &&
+  if (desc.gpu.arch.best_unit == MathUnit::mfma && std::min(tile.block_m, tile.block_n) >= 32 &&
       problem.math_dtype() != DType::fp64) {
     variants.instructions.push_back({.m = 16, .n = 16, .k = 0});
   }
@@ -96,15 +94,16 @@ Variants variants_of(const Job& job, const Config& tile) {
 }
 
 // Tables of configs often have no column for the instruction, so a listed config must launch without it too.
-bool needs_its_instruction(const Job& job, Config config) {
+bool needs_its_instruction(const GemmDesc& desc, Config config) {
   if (config.instruction == Instruction{}) return false;
   config.instruction = {};
-  return triton::resources(job, config).shared_bytes + job.kernel.reserved_shared_bytes >
-         job.gpu.shared_bytes_per_block;
+  return triton::resources(desc, config).shared_bytes + desc.kernel.reserved_shared_bytes >
+         desc.gpu.shared_bytes_per_block;
 }
 
-void list_variants(const Job& job, const Variants& variants, Config config, std::vector<Config>& configs) {
-  const std::int64_t steps = ceil_div(job.problem.k, config.block_k);
+void list_variants(const GemmDesc& desc, const Variants& variants, Config config,
+                   std::vector<Config>& configs) {
+  const std::int64_t steps = ceil_div(desc.problem.k, config.block_k);
   for (const Instruction instruction : variants.instructions) {
     config.instruction = instruction;
     for (const std::int16_t split : variants.splits) {
@@ -113,7 +112,7 @@ void list_variants(const Job& job, const Variants& variants, Config config, std:
       // A split already supplies the parallelism that the extremes of warps are for.
       if (split > 1 && (config.warps == 1 || config.warps > 8)) break;
       config.split_k = split;
-      if (needs_its_instruction(job, config)) continue;
+      if (needs_its_instruction(desc, config)) continue;
       for (const std::int16_t group : variants.groups) {
         config.group_m = group;
         configs.push_back(config);
@@ -122,76 +121,76 @@ void list_variants(const Job& job, const Variants& variants, Config config, std:
   }
 }
 
-void list_tile(const Job& job, Config config, std::vector<Config>& configs) {
-  if (triton::broken_rule(job, config) != nullptr) return;
-  const Variants variants = variants_of(job, config);
-  const std::int16_t most_stages = is_amd(job) ? 4 : 6;
+void list_tile(const GemmDesc& desc, Config config, std::vector<Config>& configs) {
+  if (triton::broken_rule(desc, config) != nullptr) return;
+  const Variants variants = variants_of(desc, config);
+  const std::int16_t most_stages = is_amd(desc) ? 4 : 6;
   for (config.warps = 1; config.warps <= 16; config.warps *= 2) {
-    if (!suits_warps(job, config.block_m * config.block_n, config.warps)) continue;
+    if (!suits_warps(desc, config.block_m * config.block_n, config.warps)) continue;
     for (config.stages = 1; config.stages <= most_stages; ++config.stages) {
-      const triton::Kernel kernel = triton::plan_kernel(job, config);
+      const triton::Kernel kernel = triton::plan_kernel(desc, config);
       // Where the compiler does not pipeline, further stages are the same kernel again.
       if (config.stages > 1 && !kernel.a.prefetched && !kernel.b.prefetched) break;
       const triton::SharedMemory memory = triton::shared_memory(kernel);
-      if (memory.bytes <= job.gpu.shared_bytes_per_block) list_variants(job, variants, config, configs);
+      if (memory.bytes <= desc.gpu.shared_bytes_per_block) list_variants(desc, variants, config, configs);
       // One that cannot fit is listed once, to be counted. One that probably cannot would be offered, so is
       // not.
-      if (memory.least_bytes > job.gpu.shared_bytes_per_block) configs.push_back(config);
+      if (memory.least_bytes > desc.gpu.shared_bytes_per_block) configs.push_back(config);
     }
   }
 }
 
 // Triton's own default, or as many fewer as it takes to fit.
-Config with_stages(const Job& job, Config config) {
+Config with_stages(const GemmDesc& desc, Config config) {
   if (config.stages != 0) return config;
-  const std::int64_t room = job.gpu.shared_bytes_per_block - job.kernel.reserved_shared_bytes;
-  config.stages = is_amd(job) ? 2 : 3;
-  while (config.stages > 1 && triton::resources(job, config).shared_bytes > room) --config.stages;
+  const std::int64_t room = desc.gpu.shared_bytes_per_block - desc.kernel.reserved_shared_bytes;
+  config.stages = is_amd(desc) ? 2 : 3;
+  while (config.stages > 1 && triton::resources(desc, config).shared_bytes > room) --config.stages;
   return config;
 }
 
 // Triton's own default is four. People give eight to a large tile, and wherever four would spill.
-int usual_warps(const Job& job, Config config) {
+int usual_warps(const GemmDesc& desc, Config config) {
   if (config.block_m * config.block_n > 128 * 128) return 8;
   const auto spilled = [&](std::int16_t warps) {
     config.warps = warps;
-    const Resources needs = triton::resources(job, with_stages(job, config));
+    const Resources needs = triton::resources(desc, with_stages(desc, config));
     return std::max(0, needs.registers - needs.register_limit) * warps;
   };
   return spilled(8) < spilled(4) ? 8 : 4;
 }
 
-Config complete(const Job& job, Config config) {
-  const Problem& problem = job.problem;
+Config complete(const GemmDesc& desc, Config config) {
+  const Problem& problem = desc.problem;
   using blocks::fill;
   fill(config.block_m, covering(problem.rows(), kLeastSide, 128));
   fill(config.block_n, covering(problem.n, kLeastSide, 128));
-  const int least_k = triton::least_block_k(job);
+  const int least_k = triton::least_block_k(desc);
   fill(config.block_k, covering(problem.k, least_k, std::max(least_k, 512 / bits_of(problem.math_dtype()))));
   blocks::fill_launch(config);
-  if (config.warps == 0) config.warps = blocks::saturate(usual_warps(job, config));
-  return with_stages(job, config);
+  if (config.warps == 0) config.warps = blocks::saturate(usual_warps(desc, config));
+  return with_stages(desc, config);
 }
 
-void list(const Job& job, std::vector<Config>& configs) {
-  Config tile = complete(job, {});
-  const std::int16_t tallest = tallest_tile(job);
-  const std::int16_t widest = covering(job.problem.n, kLeastSide, kLargestSide);
-  const auto shallowest = static_cast<std::int16_t>(shallowest_tile(job));
+void list(const GemmDesc& desc, std::vector<Config>& configs) {
+  Config tile = complete(desc, {});
+  const std::int16_t tallest = tallest_tile(desc);
+  const std::int16_t widest = covering(desc.problem.n, kLeastSide, kLargestSide);
+  const auto shallowest = static_cast<std::int16_t>(shallowest_tile(desc));
   for (tile.block_m = kLeastSide; tile.block_m <= tallest; tile.block_m *= 2) {
     for (tile.block_n = kLeastSide; tile.block_n <= widest; tile.block_n *= 2) {
-      const std::int16_t deepest = deepest_tile(job, tile.block_m, tile.block_n);
+      const std::int16_t deepest = deepest_tile(desc, tile.block_m, tile.block_n);
       for (tile.block_k = shallowest; tile.block_k <= deepest; tile.block_k *= 2) {
-        list_tile(job, tile, configs);
+        list_tile(desc, tile, configs);
       }
     }
   }
 }
 
-Result<void> check_types(const Job& job) {
-  const Problem& problem = job.problem;
+Result<void> check_types(const GemmDesc& desc) {
+  const Problem& problem = desc.problem;
   const DType math = problem.math_dtype();
-  const Release release = job.kernel.triton_release;
+  const Release release = desc.kernel.triton_release;
   if (math == DType::int4) {
     return fail(
         ErrorCode::unsupported_type, "dtype",
@@ -202,12 +201,12 @@ Result<void> check_types(const Job& job) {
         ErrorCode::unsupported_type, "dtype",
         fmt::format("Triton {} has no fp64 product. Use release 3.5 or later.", release_text(release)));
   }
-  if (math == DType::int8 && job.gpu.arch.is_sm(70, 79) && release >= triton::kOldestCompiled) {
+  if (math == DType::int8 && desc.gpu.arch.is_sm(70, 79) && release >= triton::kOldestCompiled) {
     return fail(ErrorCode::unsupported_type, "dtype",
                 fmt::format("Triton {} cannot compile an int8 product for the {}. Use fp16.",
-                            release_text(release), job.gpu.name));
+                            release_text(release), desc.gpu.name));
   }
-  if (problem.scales == Scales::mx &&
+  if (problem.scales.is_mx() &&
       (is_integer(problem.dtype) || is_integer(problem.b_dtype) || bits_of(math) > 16)) {
     return fail(
         ErrorCode::unsupported_type, "scales",
@@ -216,22 +215,19 @@ Result<void> check_types(const Job& job) {
   return {};
 }
 
-Result<void> check_support(const Job& job) {
-  if (job.kernel.uses_tma() && !job.gpu.arch.has_tma) {
+Result<void> check_support(const GemmDesc& desc) {
+  if (desc.kernel.uses_tma() && !desc.gpu.arch.has_tma) {
     return fail(
         ErrorCode::unsupported_family, "form",
         fmt::format("The {} has no TMA unit, which needs sm_90 or later. Use the plain or persistent form.",
-                    job.gpu.name));
+                    desc.gpu.name));
   }
-  return check_types(job);
+  return check_types(desc);
 }
 
 }  // namespace
 
-const SupportCheck kTritonSupport = check_support;
-const FamilyRules kTritonRules{.check_support = check_and_advise<kTritonSupport>,
-                               .list = list,
-                               .complete = complete,
-                               .resources = triton::resources};
+const FamilyRules kTritonRules{
+    .supports = check_support, .list = list, .complete = complete, .resources = triton::resources};
 
 }  // namespace rooftile

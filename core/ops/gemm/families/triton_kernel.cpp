@@ -8,11 +8,11 @@ namespace rooftile::triton {
 namespace {
 
 MathUnit choose_unit(const Kernel& kernel) {
-  const Architecture& arch = kernel.job.gpu.arch;
+  const Architecture& arch = kernel.desc.gpu.arch;
   const Config& config = kernel.config;
-  const DType math = kernel.job.problem.math_dtype();
+  const DType math = kernel.desc.problem.math_dtype();
   if (kernel.amd)
-    return kernel.mx || kernel.job.gpu.matrix_ops_per_cycle[math] ? arch.best_unit : MathUnit::vector;
+    return kernel.mx || kernel.desc.gpu.matrix_ops_per_cycle[math] ? arch.best_unit : MathUnit::vector;
   // Triton has dropped the matrix units of Volta and Turing.
   if (arch.version < 80 || math == DType::fp32) return MathUnit::vector;
   if (math == DType::fp64) return arch.version == 80 || arch.version == 90 ? MathUnit::mma : MathUnit::vector;
@@ -42,14 +42,14 @@ void lay_out_warp_groups(Kernel& kernel) {
   const int rows_per_warp = kernel.unit == MathUnit::tcgen05 ? 32 : 16;
   kernel.warps_m = std::clamp<int>(config.block_m / rows_per_warp, 4, config.warps);
   kernel.warps_n = config.warps / kernel.warps_m;
-  const int widest = kernel.job.problem.math_dtype() == DType::int8 ? 128 : 256;
+  const int widest = kernel.desc.problem.math_dtype() == DType::int8 ? 128 : 256;
   kernel.instruction_n = std::clamp(config.block_n / kernel.warps_n, 8, widest);
 }
 
 void lay_out_amd_warps(Kernel& kernel) {
   const Config& config = kernel.config;
   const bool large = kernel.unit == MathUnit::mfma && std::min(config.block_m, config.block_n) >= 32 &&
-                     kernel.job.problem.math_dtype() != DType::fp64 && config.instruction.m != 16;
+                     kernel.desc.problem.math_dtype() != DType::fp64 && config.instruction.m != 16;
   kernel.instruction_n = large ? 32 : 16;
   const int repeats_m = config.block_m / kernel.instruction_n;
   const int repeats_n = config.block_n / kernel.instruction_n;
@@ -66,7 +66,7 @@ void lay_out_vector_warps(Kernel& kernel) {
   const int share = config.block_m * config.block_n / kernel.threads;
   kernel.instruction_n = share >= 4 ? 2 : 1;
   if (share >= 16) kernel.instruction_n = 4;
-  const int warp_columns = kernel.instruction_n * kernel.job.gpu.warp_size;
+  const int warp_columns = kernel.instruction_n * kernel.desc.gpu.warp_size;
   kernel.warps_n = std::clamp<int>(config.block_n / warp_columns, 1, config.warps);
   kernel.warps_m = config.warps / kernel.warps_n;
 }
@@ -84,15 +84,15 @@ void lay_out_warps(Kernel& kernel) {
 }
 
 bool has_native_mx(const Kernel& kernel) {
-  const Architecture& arch = kernel.job.gpu.arch;
-  if (!kernel.mx || bits_of(kernel.job.problem.math_dtype()) > 8) return false;
+  const Architecture& arch = kernel.desc.gpu.arch;
+  if (!kernel.mx || bits_of(kernel.desc.problem.math_dtype()) > 8) return false;
   if (kernel.unit == MathUnit::tcgen05) return kernel.config.block_m >= 128;
   return (arch.is_sm(120, 129) && kernel.minor_release >= 6) || (kernel.amd && arch.has_async_copy);
 }
 
 int multiplied_bits(const Kernel& kernel, DType type) {
   if (kernel.mx) return kernel.native_mx ? bits_of(type) : std::max(bits_of(type), 16);
-  return std::max(bits_of(kernel.job.problem.math_dtype()), kernel.unit == MathUnit::vector ? 32 : 0);
+  return std::max(bits_of(kernel.desc.problem.math_dtype()), kernel.unit == MathUnit::vector ? 32 : 0);
 }
 
 // Warp groups can transpose only 16-bit operands as they read them, and tcgen05 8-bit ones too. Asynchronous
@@ -105,7 +105,7 @@ bool needs_turning(const Kernel& kernel, const Operand& operand) {
 }
 
 void plan_loads(const Kernel& kernel, Operand& operand) {
-  const Architecture& arch = kernel.job.gpu.arch;
+  const Architecture& arch = kernel.desc.gpu.arch;
   const bool pipelined = kernel.config.stages > 1 && (kernel.amd || arch.has_async_copy);
   // The pipeliner leaves alone a load of under four bytes a thread, except on AMD's later generations.
   const bool any_width = kernel.tma || kernel.unit == MathUnit::wmma ||
@@ -122,16 +122,16 @@ void plan_loads(const Kernel& kernel, Operand& operand) {
 
 // A kernel that takes its sizes as arguments learns only whether they divide by 16. One that has them as
 // constants, as TorchInductor's do, knows more; that is assumed unless the user says otherwise.
-bool is_aligned(const Job& job, std::int64_t contiguous, int bits) {
-  return job.kernel.uses_tma() ||
-         job.kernel.divisible_by_16.value_or(contiguous % 16 == 0 || contiguous * bits % 128 == 0);
+bool is_aligned(const GemmDesc& desc, std::int64_t contiguous, int bits) {
+  return desc.kernel.uses_tma() ||
+         desc.kernel.divisible_by_16.value_or(contiguous % 16 == 0 || contiguous * bits % 128 == 0);
 }
 
 void plan_operand(Kernel& kernel, bool is_a) {
-  const Job& job = kernel.job;
+  const GemmDesc& desc = kernel.desc;
   const bool from_a = is_a != kernel.transposed;
-  const DType type = from_a ? job.problem.dtype : job.problem.b_dtype;
-  const std::int64_t size = from_a ? job.problem.m : job.problem.n;
+  const DType type = from_a ? desc.problem.dtype : desc.problem.b_dtype;
+  const std::int64_t size = from_a ? desc.problem.m : desc.problem.n;
   const int side = is_a ? kernel.config.block_m : kernel.config.block_n;
   const std::int64_t elements = std::int64_t{side} * kernel.config.block_k;
   Operand& operand = is_a ? kernel.a : kernel.b;
@@ -140,15 +140,15 @@ void plan_operand(Kernel& kernel, bool is_a) {
   operand.bits = bits_of(type);
   operand.stored_bytes = elements * operand.bits / 8;
   operand.multiplied_bytes = elements * multiplied_bits(kernel, type) / 8;
-  operand.k_major = size == 1 || (from_a ? job.problem.a_is_k_major() : job.problem.b_is_k_major());
-  const std::int64_t contiguous = operand.k_major ? job.problem.k : size;
-  const bool aligned = is_aligned(job, contiguous, operand.bits);
+  operand.k_major = size == 1 || (from_a ? desc.problem.a_is_k_major() : desc.problem.b_is_k_major());
+  const std::int64_t contiguous = operand.k_major ? desc.problem.k : size;
+  const bool aligned = is_aligned(desc, contiguous, operand.bits);
   // Rows of whole 4-byte words can be pipelined, but only by a kernel that has the size as a constant.
-  const bool unsaid = !kernel.tma && !job.kernel.divisible_by_16 && contiguous % 16 != 0 &&
+  const bool unsaid = !kernel.tma && !desc.kernel.divisible_by_16 && contiguous % 16 != 0 &&
                       contiguous * operand.bits % 32 == 0;
   // Indices along m or n that a flattened loop carries from step to step lose their alignment, unless the
   // kernel restates it there.
-  const bool carried = job.kernel.form == KernelForm::persistent && !operand.k_major;
+  const bool carried = desc.kernel.form == KernelForm::persistent && !operand.k_major;
   operand.aligned = aligned && !carried;
   operand.alignment_in_doubt = unsaid || (aligned && carried);
   operand.turned = needs_turning(kernel, operand);
@@ -157,18 +157,19 @@ void plan_operand(Kernel& kernel, bool is_a) {
 
 }  // namespace
 
-Kernel plan_kernel(const Job& job, const Config& config) {
-  const Problem& problem = job.problem;
-  Kernel kernel{.job = job, .config = config, .a = {}, .b = {}};
-  kernel.minor_release = std::clamp(job.kernel.triton_release, kOldestCompiled, kNewestCompiled).minor_number;
-  kernel.amd = job.gpu.arch.vendor == Vendor::amd;
-  kernel.tma = job.kernel.uses_tma();
+Kernel plan_kernel(const GemmDesc& desc, const Config& config) {
+  const Problem& problem = desc.problem;
+  Kernel kernel{.desc = desc, .config = config, .a = {}, .b = {}};
+  kernel.minor_release =
+      std::clamp(desc.kernel.triton_release, kOldestCompiled, kNewestCompiled).minor_number;
+  kernel.amd = desc.gpu.arch.vendor == Vendor::amd;
+  kernel.tma = desc.kernel.uses_tma();
   kernel.mx = uses_mx(problem);
-  kernel.fp32_scales = !kernel.mx && problem.scales != Scales::none;
+  kernel.fp32_scales = !kernel.mx && problem.scales.any();
   kernel.transposed =
       kernel.mx && !kernel.amd && bits_of(problem.dtype) == 16 && bits_of(problem.b_dtype) < 16;
   if (kernel.transposed) std::swap(kernel.config.block_m, kernel.config.block_n);
-  kernel.threads = config.warps * job.gpu.warp_size;
+  kernel.threads = config.warps * desc.gpu.warp_size;
   kernel.unit = choose_unit(kernel);
   kernel.native_mx = has_native_mx(kernel);
   lay_out_warps(kernel);
@@ -177,7 +178,7 @@ Kernel plan_kernel(const Job& job, const Config& config) {
   // The parts of a split are added atomically to a buffer of the accumulator's type.
   kernel.out_dtype = config.split_k > 1 ? problem.acc_dtype : problem.out_dtype;
   kernel.reads_c = problem.accumulate && config.split_k <= 1;
-  kernel.out_aligned = is_aligned(job, problem.n, bits_of(kernel.out_dtype));
+  kernel.out_aligned = is_aligned(desc, problem.n, bits_of(kernel.out_dtype));
   return kernel;
 }
 

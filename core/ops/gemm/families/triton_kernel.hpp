@@ -29,7 +29,7 @@ struct Operand {
 };
 
 struct Kernel {
-  Job job;
+  GemmDesc desc;
   Config config;
   int minor_release = 0;  // Of the nearest compiled release, 3.x.
   bool amd = false;
@@ -58,11 +58,11 @@ struct Kernel {
 
 // Triton multiplies fp4, with scales or without, by tl.dot_scaled alone.
 inline bool uses_mx(const Problem& problem) {
-  return problem.scales == Scales::mx || problem.dtype == DType::fp4 || problem.b_dtype == DType::fp4;
+  return problem.scales.is_mx() || problem.dtype == DType::fp4 || problem.b_dtype == DType::fp4;
 }
 
 // The tile's sides and the warps must be powers of two.
-Kernel plan_kernel(const Job& job, const Config& config);
+Kernel plan_kernel(const GemmDesc& desc, const Config& config);
 
 // The same kernel, had each alignment that is in doubt gone the other way.
 Kernel with_other_alignment(Kernel kernel);

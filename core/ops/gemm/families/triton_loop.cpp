@@ -14,8 +14,8 @@ bool read_in_place(const Kernel& kernel, const Operand& operand) {
 
 // On Hopper and data-centre Blackwell, fp8 outside the warp-group instructions is multiplied as fp16.
 bool widens_fp8(const Kernel& kernel) {
-  return kernel.unit == MathUnit::mma && kernel.job.problem.math_dtype() == DType::fp8 &&
-         kernel.job.gpu.arch.is_sm(90, 119);
+  return kernel.unit == MathUnit::mma && kernel.desc.problem.math_dtype() == DType::fp8 &&
+         kernel.desc.gpu.arch.is_sm(90, 119);
 }
 
 // A buffer is free once it has been read into registers, so one stage needs none. A product in flight keeps
@@ -78,7 +78,7 @@ void add_fp32_scales(const Kernel& kernel, const Operand& operand, LoopMemory& l
 void add_mx_scales(const Kernel& kernel, const Operand& operand, LoopMemory& loop) {
   const std::int64_t bytes = mx_scale_bytes(kernel, operand);
   if (bytes < kernel.threads) return;
-  const bool any_width = kernel.amd && kernel.job.gpu.arch.has_async_copy && kernel.minor_release >= 5;
+  const bool any_width = kernel.amd && kernel.desc.gpu.arch.has_async_copy && kernel.minor_release >= 5;
   const bool wide = bytes >= 4 * std::int64_t{kernel.threads} && kernel.config.block_k >= 128;
   if (kernel.config.stages > 1 && (any_width || wide)) {
     loop.held_bytes += (kernel.config.stages - 1) * bytes;
@@ -108,7 +108,7 @@ std::int64_t barrier_bytes(const Kernel& kernel) {
   if (kernel.tma) {
     add(buffers_of(kernel, kernel.a));
     if (has_two_barrier_rings(kernel)) add(buffers_of(kernel, kernel.b));
-    if (kernel.reads_c && kernel.job.kernel.is_persistent()) add(1);
+    if (kernel.reads_c && kernel.desc.kernel.is_persistent()) add(1);
   }
   if (tcgen05) add(overlaps_products(kernel) ? 2 : 1);
   return 8 * (slots - smallest % 2);
@@ -121,12 +121,12 @@ bool overlaps_products(const Kernel& kernel) {
   if (kernel.unit == MathUnit::wgmma) return true;
   if (kernel.native_mx) return false;
   const auto simple = [](const Operand& operand) { return operand.buffered && !operand.converted(); };
-  return !kernel.job.kernel.is_persistent() || (simple(kernel.a) && simple(kernel.b));
+  return !kernel.desc.kernel.is_persistent() || (simple(kernel.a) && simple(kernel.b));
 }
 
 std::int64_t mx_scale_bytes(const Kernel& kernel, const Operand& operand) {
-  const bool scaled = kernel.job.problem.scales == Scales::mx && operand.bits <= 8;
-  return scaled ? std::int64_t{operand.side} * kernel.config.block_k / 32 : 0;
+  const bool scaled = kernel.desc.problem.scales.is_mx() && operand.bits <= 8;
+  return scaled ? std::int64_t{operand.side} * kernel.config.block_k / kMxGroups.group_k : 0;
 }
 
 LoopMemory loop_memory(const Kernel& kernel) {

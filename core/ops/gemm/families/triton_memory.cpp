@@ -18,7 +18,7 @@ std::int64_t out_tile_bytes(const Kernel& kernel) {
 std::int64_t epilogue_bytes(const Kernel& kernel) {
   if (kernel.tma) {
     // TMA moves the whole tile at once. Loading it takes a barrier, which a pipelined loop counts as its own.
-    const bool in_pipeline = kernel.job.kernel.is_persistent() && kernel.config.stages > 1;
+    const bool in_pipeline = kernel.desc.kernel.is_persistent() && kernel.config.stages > 1;
     return out_tile_bytes(kernel) + (kernel.reads_c && !in_pipeline ? 8 : 0);
   }
   // AMD's back end stores straight from the matrix unit's layout, but does not add atomically from it.
@@ -29,13 +29,13 @@ std::int64_t epilogue_bytes(const Kernel& kernel) {
 // With no cast in between, TMA's output tile is written before the operands' buffers are freed.
 bool stores_early(const Kernel& kernel) {
   return kernel.tma && kernel.minor_release >= 6 && kernel.unit != MathUnit::tcgen05 && !kernel.reads_c &&
-         kernel.out_dtype == kernel.job.problem.acc_dtype;
+         kernel.out_dtype == kernel.desc.problem.acc_dtype;
 }
 
 // Whatever is never live at the same time shares its place.
 std::int64_t total_bytes(const Kernel& kernel, const LoopMemory& loop, std::int64_t epilogue) {
   const auto [held, passing, barriers] = loop;
-  const KernelOptions& options = kernel.job.kernel;
+  const KernelOptions& options = kernel.desc.kernel;
   if (kernel.config.stages < 2 || !(options.is_persistent() || stores_early(kernel))) {
     return std::max(held + passing + barriers, epilogue);
   }
@@ -50,12 +50,12 @@ std::int64_t total_bytes(const Kernel& kernel, const LoopMemory& loop, std::int6
 bool knows_release(Release release) { return release >= kOldestCompiled && release <= kNewestCompiled; }
 
 // Whether the rules were derived from compiles for this release and target.
-bool knows_target(const Job& job) {
+bool knows_target(const GemmDesc& desc) {
   constexpr std::array kInEveryRelease{80, 89, 90, 100, 120, 0x90a, 0x942, 0x950};
   constexpr std::array kInNewestRelease{70, 75, 86, 103, 121, 0x908, 0x1100, 0x1201};
-  const Release release = job.kernel.triton_release;
-  const auto among = [&job](const auto& versions) {
-    return std::ranges::find(versions, job.gpu.arch.version) != versions.end();
+  const Release release = desc.kernel.triton_release;
+  const auto among = [&desc](const auto& versions) {
+    return std::ranges::find(versions, desc.gpu.arch.version) != versions.end();
   };
   if (!knows_release(release)) return false;
   return among(kInEveryRelease) || (release == kNewestCompiled && among(kInNewestRelease));
@@ -63,13 +63,13 @@ bool knows_target(const Job& job) {
 
 // The same for these types and scales.
 bool knows_types(const Kernel& kernel) {
-  const Problem& problem = kernel.job.problem;
+  const Problem& problem = kernel.desc.problem;
   const int a_bits = bits_of(problem.dtype);
   const int b_bits = bits_of(problem.b_dtype);
   const bool mixed = problem.dtype != problem.b_dtype;
   if (problem.acc_dtype == DType::fp16) return false;
   if (kernel.mx) {
-    return problem.scales == Scales::mx && kernel.minor_release >= 6 && a_bits <= 16 &&
+    return problem.scales.is_mx() && kernel.minor_release >= 6 && a_bits <= 16 &&
            (problem.b_dtype == DType::fp4 || (!mixed && problem.dtype == DType::fp8));
   }
   if (kernel.fp32_scales) return !mixed && a_bits == 8;
@@ -98,14 +98,14 @@ Doubt doubt_of_operand(const Kernel& kernel, const Operand& operand, const LoopM
   doubt.widen(scales, scales);
   // Outside the buffers, an operand of a mixed product may be converted before or after it passes, or not
   // pass.
-  const bool mixed = kernel.mx || kernel.job.problem.dtype != kernel.job.problem.b_dtype;
+  const bool mixed = kernel.mx || kernel.desc.problem.dtype != kernel.desc.problem.b_dtype;
   if (mixed && !operand.buffered) {
     doubt.widen(std::min(operand.multiplied_bytes, loop.passing_bytes),
                 operand.converted() ? operand.multiplied_bytes : 0);
   }
   // Warp groups cannot transpose 32-bit operands. Another release may do it in registers, with no ring of
   // buffers: under 3.1, tf32 kernels ran whose rings would not have fitted.
-  if (!knows_release(kernel.job.kernel.triton_release) && kernel.reads_shared() && operand.buffered &&
+  if (!knows_release(kernel.desc.kernel.triton_release) && kernel.reads_shared() && operand.buffered &&
       operand.bits == 32 && !operand.k_major) {
     doubt.widen((kernel.config.stages - 1) * operand.stored_bytes, 0);
   }
@@ -118,7 +118,7 @@ Doubt doubt_of_operand(const Kernel& kernel, const Operand& operand, const LoopM
 
 // Wide enough for what compiles showed wherever the rule is not exact.
 Doubt doubt_of(const Kernel& kernel, const LoopMemory& loop, std::int64_t epilogue, std::int64_t bytes) {
-  const Job& job = kernel.job;
+  const GemmDesc& desc = kernel.desc;
   Doubt doubt;
   const auto include = [&](std::int64_t other) {
     doubt.widen(std::max<std::int64_t>(bytes - other, 0), std::max<std::int64_t>(other - bytes, 0));
@@ -138,16 +138,16 @@ Doubt doubt_of(const Kernel& kernel, const LoopMemory& loop, std::int64_t epilog
     include(total_bytes(kernel, loop, 0));
     include(total_bytes(kernel, loop, std::min(4 * epilogue, out_tile_bytes(kernel))));
   }
-  if (job.kernel.form == KernelForm::persistent_tma && kernel.reads_c) doubt.widen(0, loop.passing_bytes);
+  if (desc.kernel.form == KernelForm::persistent_tma && kernel.reads_c) doubt.widen(0, loop.passing_bytes);
   // One such kernel needed a whole tile of C and 1,212 bytes more than the rule (triton-lang/triton#8773).
-  if (job.kernel.form == KernelForm::persistent && kernel.reads_shared() && kernel.b.converted()) {
+  if (desc.kernel.form == KernelForm::persistent && kernel.reads_shared() && kernel.b.converted()) {
     doubt.widen(0, out_tile_bytes(kernel) + 2048);
   }
   if (kernel.transposed && kernel.unit == MathUnit::tcgen05) doubt.widen(kernel.b.stored_bytes, 0);
-  if (!knows_target(job) || !knows_types(kernel) || !knows_config(kernel.config)) {
+  if (!knows_target(desc) || !knows_types(kernel) || !knows_config(kernel.config)) {
     // A buffer more or less is the usual difference between releases and between targets.
     const std::int64_t margin = std::max<std::int64_t>(kernel.a.multiplied_bytes + kernel.b.multiplied_bytes,
-                                                       job.gpu.shared_bytes_per_block / 16);
+                                                       desc.gpu.shared_bytes_per_block / 16);
     doubt.widen(margin, margin);
   }
   return doubt;
@@ -158,7 +158,7 @@ Doubt doubt_of(const Kernel& kernel, const LoopMemory& loop, std::int64_t epilog
 SharedMemory shared_memory(const Kernel& kernel) {
   const LoopMemory loop = loop_memory(kernel);
   // The scratch is slow to work out, and mostly takes the place of buffers that are larger than it can be.
-  const bool hidden = !kernel.tma && !kernel.job.kernel.is_persistent() && kernel.minor_release >= 5 &&
+  const bool hidden = !kernel.tma && !kernel.desc.kernel.is_persistent() && kernel.minor_release >= 5 &&
                       !kernel.a.alignment_in_doubt && !kernel.b.alignment_in_doubt &&
                       loop.held_bytes + loop.passing_bytes >= out_tile_bytes(kernel);
   const std::int64_t epilogue = hidden ? 0 : epilogue_bytes(kernel);
@@ -177,7 +177,7 @@ int tensor_memory_columns(const Kernel& kernel) {
   const int folds = ceil_div<int>(config.block_m, 128);
   int columns = folds * config.block_n;
   // The next tile's products start while this one is stored.
-  if (kernel.job.kernel.is_persistent() && overlaps_products(kernel) && !kernel.fp32_scales) columns *= 2;
+  if (kernel.desc.kernel.is_persistent() && overlaps_products(kernel) && !kernel.fp32_scales) columns *= 2;
   if (kernel.a.converted()) {
     columns += folds * static_cast<int>(kernel.a.multiplied_bytes / config.block_m / 4);
   }

@@ -38,7 +38,7 @@ constexpr EnumArray<MathUnit, Weights> kWeights{{kVector, kMma, kWgmma, kTcgen05
 Terms terms_of(const Kernel& kernel) {
   Terms terms{
       .fixed = kernel.threads,
-      .accumulators = kernel.tile_elements() * bits_of(kernel.job.problem.acc_dtype) / 32,
+      .accumulators = kernel.tile_elements() * bits_of(kernel.desc.problem.acc_dtype) / 32,
       .fragments =
           (kernel.a.multiplied_bytes * kernel.warps_n + kernel.b.multiplied_bytes * kernel.warps_m) / 4};
   if (kernel.fp32_scales) terms.scaled_products = terms.accumulators;

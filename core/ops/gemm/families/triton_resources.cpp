@@ -34,12 +34,12 @@ Config nearest_legal(Config config) {
 
 }  // namespace
 
-int least_block_k(const Job& job) {
-  const bool bytes = job.gpu.arch.vendor == Vendor::nvidia && bits_of(job.problem.math_dtype()) <= 8;
-  return bytes || uses_mx(job.problem) ? 32 : 16;
+int least_block_k(const GemmDesc& desc) {
+  const bool bytes = desc.gpu.arch.vendor == Vendor::nvidia && bits_of(desc.problem.math_dtype()) <= 8;
+  return bytes || uses_mx(desc.problem) ? 32 : 16;
 }
 
-const char* broken_rule(const Job& job, const Config& config) {
+const char* broken_rule(const GemmDesc& desc, const Config& config) {
   const int m = config.block_m;
   const int n = config.block_n;
   const int k = config.block_k;
@@ -50,17 +50,17 @@ const char* broken_rule(const Job& job, const Config& config) {
   if (std::max({m * n, m * k, n * k}) > kMostElements) {
     return "a Triton tensor holds at most 1,048,576 elements, so use a smaller tile";
   }
-  const bool amd = job.gpu.arch.vendor == Vendor::amd;
-  if (k < least_block_k(job) && (!amd || uses_mx(job.problem))) {
-    return least_block_k(job) > 16 ? "block_k must be at least 32 for 8-bit and narrower types"
-                                   : "block_k must be at least 16";
+  const bool amd = desc.gpu.arch.vendor == Vendor::amd;
+  if (k < least_block_k(desc) && (!amd || uses_mx(desc.problem))) {
+    return least_block_k(desc) > 16 ? "block_k must be at least 32 for 8-bit and narrower types"
+                                    : "block_k must be at least 16";
   }
-  if (std::min(m, n) < 16 && !amd && job.kernel.triton_release <= kOldestCompiled) {
+  if (std::min(m, n) < 16 && !amd && desc.kernel.triton_release <= kOldestCompiled) {
     return "block_m and block_n must be at least 16 before Triton 3.5";
   }
-  if (job.kernel.uses_tma() && !job.gpu.arch.has_tma)
+  if (desc.kernel.uses_tma() && !desc.gpu.arch.has_tma)
     return "TMA needs sm_90 or later, so use the plain or persistent form";
-  if (job.kernel.uses_tma() && !suits_tma(job.problem, config)) {
+  if (desc.kernel.uses_tma() && !suits_tma(desc.problem, config)) {
     return "TMA needs tile rows of at least 16 bytes, so use a larger tile";
   }
   if (!is_power_of_two(config.cluster_m * config.cluster_n))
@@ -68,17 +68,17 @@ const char* broken_rule(const Job& job, const Config& config) {
   return nullptr;
 }
 
-Resources resources(const Job& job, const Config& config) {
+Resources resources(const GemmDesc& desc, const Config& config) {
   Resources used;
-  used.broken_rule = broken_rule(job, config);
-  const Kernel kernel = plan_kernel(job, used.broken_rule != nullptr ? nearest_legal(config) : config);
+  used.broken_rule = broken_rule(desc, config);
+  const Kernel kernel = plan_kernel(desc, used.broken_rule != nullptr ? nearest_legal(config) : config);
   const SharedMemory memory = shared_memory(kernel);
   used.shared_bytes = memory.bytes;
   used.shared_doubt_below = blocks::saturate<std::int32_t>(memory.bytes - memory.least_bytes);
   used.shared_doubt_above = blocks::saturate<std::int32_t>(memory.most_bytes - memory.bytes);
   used.tensor_memory_columns = tensor_memory_columns(kernel);
-  used.threads = config.warps * job.gpu.warp_size;
-  used.register_limit = blocks::register_limit(job.gpu, kernel.threads);
+  used.threads = config.warps * desc.gpu.warp_size;
+  used.register_limit = blocks::register_limit(desc.gpu, kernel.threads);
   used.registers = wanted_registers(kernel, used.register_limit);
   used.warps_m = static_cast<std::int16_t>(kernel.warps_m);
   used.warps_n = static_cast<std::int16_t>(kernel.warps_n);
@@ -87,8 +87,8 @@ Resources resources(const Job& job, const Config& config) {
   used.pipeline_stages = kernel.a.prefetched && kernel.b.prefetched ? config.stages : std::int16_t{1};
   used.unit = kernel.unit;
   if (kernel.tma) {
-    used.a_alignment = blocks::vector_elements(job.problem.dtype);
-    used.b_alignment = blocks::vector_elements(job.problem.b_dtype);
+    used.a_alignment = blocks::vector_elements(desc.problem.dtype);
+    used.b_alignment = blocks::vector_elements(desc.problem.b_dtype);
     used.c_alignment = blocks::vector_elements(kernel.out_dtype);
   }
   return used;

@@ -6,11 +6,11 @@
 namespace rooftile::triton {
 
 // The least block_k that tl.dot takes for the problem's types.
-int least_block_k(const Job& job);
+int least_block_k(const GemmDesc& desc);
 
 // As Resources::broken_rule.
-const char* broken_rule(const Job& job, const Config& config);
+const char* broken_rule(const GemmDesc& desc, const Config& config);
 
-Resources resources(const Job& job, const Config& config);
+Resources resources(const GemmDesc& desc, const Config& config);
 
 }  // namespace rooftile::triton

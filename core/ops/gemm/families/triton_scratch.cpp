@@ -61,7 +61,7 @@ Layout blocked(const Kernel& kernel, const Tile& tile, int height, int width) {
   };
   Layout layout;
   layout.low_lanes = deal(4);
-  layout.high_lanes = deal(kernel.job.gpu.warp_size / 4);
+  layout.high_lanes = deal(kernel.desc.gpu.warp_size / 4);
   layout.warps = deal(kernel.config.warps);
   return finish(tile, layout, own);
 }
@@ -100,10 +100,10 @@ Layout in_tensor_memory(const Kernel& kernel, const Tile& tile) {
 // Lanes go down the rows, and then across in runs of four.
 Layout in_mfma(const Kernel& kernel, const Tile& tile) {
   const int side = kernel.instruction_n;
-  const int run = kernel.job.problem.acc_dtype == DType::fp64 ? 1 : 4;
+  const int run = kernel.desc.problem.acc_dtype == DType::fp64 ? 1 : 4;
   const Layout layout{
       .low_lanes = tile.row_bits(1, 4),
-      .high_lanes = tile.row_bits(4, side) | tile.column_bits(run, run * kernel.job.gpu.warp_size / side),
+      .high_lanes = tile.row_bits(4, side) | tile.column_bits(run, run * kernel.desc.gpu.warp_size / side),
       .warps = warp_bits(kernel, tile, side)};
   return finish(tile, layout, tile.column_bits(1, side));
 }
@@ -137,7 +137,7 @@ std::int64_t swizzled_elements(const Kernel& kernel, const Tile& tile, const Lay
   int needed = std::min(common, log2_of(128 / bits));
   if (!kernel.amd && bits <= 32) {
     needed = matrix_access_bits(to, from, bits, needed);
-    if (kernel.job.gpu.arch.version >= 90) needed = matrix_access_bits(from, to, bits, needed);
+    if (kernel.desc.gpu.arch.version >= 90) needed = matrix_access_bits(from, to, bits, needed);
   }
   return std::int64_t{tile.rows} * tile.columns >> (common - needed);
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/device/profile.hpp"
+#include "rooftile/device/profile.hpp"
 
 namespace rooftile {
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "core/device/architecture.hpp"
-#include "core/device/profile.hpp"
+#include "rooftile/device/architecture.hpp"
+#include "rooftile/device/profile.hpp"
 
 namespace rooftile {
 

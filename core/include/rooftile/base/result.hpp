@@ -3,8 +3,10 @@
 
 #include <cstdint>
 #include <string>
-#include <tl/expected.hpp>
 #include <utility>
+
+#include "rooftile/base/names.hpp"
+#include "rooftile/base/tl/expected.hpp"
 
 namespace rooftile {
 
@@ -19,6 +21,10 @@ enum class ErrorCode : std::uint8_t {
   unsupported_here,  // This machine or build lacks what the request needs, such as a GPU driver.
   failed,            // The input was good, but a disk, a network or another program let us down.
 };
+constexpr auto enum_names(ErrorCode /*tag*/) {
+  return name_list("bad_input", "unknown_device", "unknown_format", "unsupported_type", "unsupported_family",
+                   "no_candidate", "limit_exceeded", "unsupported_here", "failed");
+}
 
 struct Error {
   ErrorCode code = ErrorCode::bad_input;

@@ -5,7 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/base/names.hpp"
+#include "rooftile/base/names.hpp"
+#include "rooftile/base/result.hpp"
 
 namespace rooftile {
 

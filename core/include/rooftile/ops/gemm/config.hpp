@@ -5,7 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/base/names.hpp"
+#include "rooftile/base/names.hpp"
+#include "rooftile/base/result.hpp"
 
 namespace rooftile {
 
@@ -54,7 +55,7 @@ struct Instruction {
 
 inline constexpr std::int16_t kDefaultGroupM = 8;
 
-// A zero means "not given": `complete_config` puts in the family's default.
+// A zero means "not given": the family puts in its default.
 struct Config {
   std::int16_t block_m = 0;
   std::int16_t block_n = 0;
@@ -69,6 +70,11 @@ struct Config {
   Instruction instruction;
 
   auto operator<=>(const Config&) const = default;
+};
+
+struct Timed {
+  Config config;
+  double seconds = 0;
 };
 
 enum class Parameter : std::uint8_t {
@@ -114,17 +120,6 @@ struct Pins {
     given[parameter] = true;
   }
 };
-
-void copy_parameter(const Config& from, Parameter parameter, Config& to);
-
-// `pins`, and those of `others` that it leaves open.
-Pins merge_pins(Pins pins, const Pins& others);
-
-// Also takes the usual spellings of Triton kernels, such as BLOCK_SIZE_M, GM and num_warps.
-Result<Parameter> parse_parameter(std::string_view name);
-
-// Reads and checks one value. The error's field is the parameter's name.
-Result<void> set_parameter(Pins& pins, Parameter parameter, std::string_view value);
 
 // Reads "NAME=VALUE" pairs, apart by commas or spaces, into `pins`. A bare "128x256x64" sets the tile, and
 // "cluster=2x1" both cluster sizes. A pasted `triton.Config(...)` or `config_text` reads too. The word

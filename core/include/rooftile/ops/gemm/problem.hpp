@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "core/device/gpu.hpp"
+#include "rooftile/ops/scales.hpp"
 
 namespace rooftile {
 
@@ -13,17 +13,6 @@ inline constexpr std::int64_t kMaxDimension = 2'147'483'647;
 // Row- or column-major, for A then B. `rc` is a linear layer.
 enum class Layout : std::uint8_t { rc, rr, cr, cc };
 constexpr auto enum_names(Layout /*tag*/) { return name_list("rc", "rr", "cr", "cc"); }
-
-// Scales that the main loop applies. A per-tensor or per-row scale belongs to the epilogue, and is `none`.
-enum class Scales : std::uint8_t {
-  none,
-  block,  // fp32: one for 1x128 of A, one for 128x128 of B (DeepGEMM's 1D2D, vLLM's block fp8).
-  group,  // fp32: one for 128 elements along k, in both operands (DeepGEMM's 1D1D).
-  mx,     // One byte for 32 elements along k, in both operands.
-};
-constexpr auto enum_names(Scales /*tag*/) { return name_list("none", "block", "group", "mx"); }
-
-inline constexpr int kScaleBlock = 128;  // Elements along k that share an fp32 scale.
 
 struct Problem {
   std::int64_t m = 0;
@@ -36,10 +25,13 @@ struct Problem {
   DType acc_dtype = DType::fp32;
   DType out_dtype = DType::bf16;
   Layout layout = Layout::rc;
-  Scales scales = Scales::none;
+  Scaling scales = Scales::none;
   bool accumulate = false;  // C is read as well as written.
 
   auto operator<=>(const Problem&) const = default;
+
+  [[nodiscard]] OperandFormat a() const { return {.dtype = dtype, .quantisation = scales.a}; }
+  [[nodiscard]] OperandFormat b() const { return {.dtype = b_dtype, .quantisation = scales.b}; }
 
   [[nodiscard]] bool a_is_k_major() const { return layout == Layout::rc || layout == Layout::rr; }
   [[nodiscard]] bool b_is_k_major() const { return layout == Layout::rc || layout == Layout::cc; }
@@ -55,8 +47,11 @@ struct Problem {
   [[nodiscard]] std::int64_t rows() const { return groups == 1 ? m : (m + groups - 1) / groups; }
 
   [[nodiscard]] double operations() const;
-  // Each operand read once, and C written once.
+  // The operands' elements read once, and C written once. It leaves out the scales.
   [[nodiscard]] double compulsory_bytes() const;
+
+  // What A, B, their scales and C take in memory.
+  [[nodiscard]] double stored_bytes() const;
 };
 
 // The usual companions of an operand type: fp32 accumulators, and bf16 output for narrow floats.
@@ -69,10 +64,7 @@ Problem make_problem(std::int64_t m, std::int64_t n, std::int64_t k, DType dtype
 // "4096x4096x4096"
 std::string shape_text(const Problem& problem);
 
-// Checks the sizes and that the types go together.
+// Checks the sizes, that the types go together, and that the scales have a name.
 Result<void> validate(const Problem& problem);
-
-// Checks that the GPU has a unit for the problem's types.
-Result<void> check_types(const Gpu& gpu, const Problem& problem);
 
 }  // namespace rooftile

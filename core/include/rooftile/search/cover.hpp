@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/search/rank.hpp"
+#include "rooftile/search/rank.hpp"
 
 namespace rooftile {
 

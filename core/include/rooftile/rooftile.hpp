@@ -1,16 +1,15 @@
-// The C++ library's way in: `#include <rooftile/rooftile.hpp>`. docs/library.md is its guide. What this file
-// includes is public too. Any function may be called from any thread.
+// The C++ library's way in: `#include <rooftile/rooftile.hpp>`. docs/library.md is its guide. Any function
+// may be called from any thread.
 #pragma once
 
 #include <string>
 #include <string_view>
 
-#include "core/base/version.hpp"
-#include "core/device/bound.hpp"
-#include "core/device/catalogue.hpp"
-#include "core/ops/gemm/exports/export.hpp"
-#include "core/search/cover.hpp"
-#include "core/search/rank.hpp"
+#include "rooftile/base/version.hpp"
+#include "rooftile/device/bound.hpp"   // find_bound
+#include "rooftile/search/cover.hpp"   // cover_tokens
+#include "rooftile/search/export.hpp"  // export_configs
+#include "rooftile/search/rank.hpp"    // rank, shortlist, rank_configs, score, why_not, sweep_m
 
 namespace rooftile {
 
@@ -22,6 +21,7 @@ Result<Profile> load_profile(std::string_view device);
 Result<Estimator> load_estimator(std::string_view device);
 
 // Any request of docs/json.md, such as a diagnosis or a workload. Gives {"report": ...} or {"error": ...}.
+// Only a program that calls it links the importers and the reports.
 std::string ask_json(std::string_view request);
 
 }  // namespace rooftile

@@ -1,6 +1,7 @@
-#include "core/api/rooftile.hpp"
+// `load_profile` and `load_estimator` of the public header.
+#include <rooftile/rooftile.hpp>
 
-#include "core/commands/answer.hpp"
+#include "core/device/catalogue.hpp"
 #include "core/device/profile_json.hpp"
 
 namespace rooftile {
@@ -14,7 +15,5 @@ Result<Estimator> load_estimator(std::string_view device) {
   return load_profile(device).and_then(
       [](const Profile& profile) { return make_estimator(profile, builtin_model()); });
 }
-
-std::string ask_json(std::string_view request) { return answer_json(request); }
 
 }  // namespace rooftile

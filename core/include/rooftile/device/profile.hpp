@@ -8,9 +8,10 @@
 #include <variant>
 #include <vector>
 
-#include "core/base/names.hpp"
-#include "core/device/dtype.hpp"
-#include "core/device/measurement.hpp"
+#include "rooftile/base/names.hpp"
+#include "rooftile/base/result.hpp"
+#include "rooftile/device/dtype.hpp"
+#include "rooftile/device/measurement.hpp"
 
 namespace rooftile {
 
@@ -122,8 +123,7 @@ struct ProbeRun {
   bool operator==(const ProbeRun&) const = default;
 };
 
-// `device` holds what is published or reported, and `measurements` what was timed; core/device/peaks.hpp
-// joins the two.
+// `device` holds what is published or reported, and `measurements` what was timed; the model joins the two.
 struct Profile {
   Device device;
   std::vector<Measurement> measurements;

@@ -8,25 +8,10 @@
 
 #include "core/model/prediction.hpp"
 #include "core/ops/estimator.hpp"
-#include "core/ops/gemm/fit.hpp"
+#include "rooftile/ops/gemm/fit.hpp"
+#include "rooftile/ops/gemm/request.hpp"
 
 namespace rooftile {
-
-struct RankRequest {
-  Problem problem;
-  Family family = Family::triton;
-  ModelKind model = ModelKind::physical;
-  KernelOptions kernel;
-  Pins pins;
-  std::int64_t top = 10;
-  // Choose `top` configs that differ in what could go wrong, instead of the `top` fastest. If it is not
-  // given, Triton's do, since timing them then finds a better config.
-  std::optional<bool> portfolio;
-  // The user's Triton kernel can split K. A pin of split_k holds without it, and other families always can.
-  bool split_k = false;
-
-  [[nodiscard]] bool is_portfolio() const { return portfolio.value_or(family == Family::triton); }
-};
 
 struct ScoredConfig {
   Config config;  // For `library`, the tile that stands in for the unknown one: not to be shown.
@@ -93,11 +78,6 @@ struct SweepPoint {
 // include both sides of the chosen config's wave cliffs, and the request's own m if it is in range.
 Result<std::vector<SweepPoint>> sweep_m(const Estimator& estimator, const RankRequest& request,
                                         const Config& chosen, std::int64_t max_m);
-
-struct Timed {
-  Config config;
-  double seconds = 0;
-};
 
 // The order of `rank` and its times, with no explanations: for callers with many problems.
 Result<std::vector<Timed>> shortlist(const Estimator& estimator, const RankRequest& request);

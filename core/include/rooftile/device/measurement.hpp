@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "core/base/names.hpp"
-#include "core/device/dtype.hpp"
+#include "rooftile/base/names.hpp"
+#include "rooftile/device/dtype.hpp"
 
 namespace rooftile {
 

@@ -1,0 +1,51 @@
+// A short list of configs, written the way that another tool takes it. The same input gives the same bytes.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rooftile/base/names.hpp"
+
+namespace rooftile {
+
+// What the user's Triton kernel calls its constants. The defaults are those of Triton's matmul tutorial.
+struct ParameterNames {
+  std::string block_m = "BLOCK_SIZE_M";
+  std::string block_n = "BLOCK_SIZE_N";
+  std::string block_k = "BLOCK_SIZE_K";
+  std::string group_m = "GROUP_SIZE_M";  // Empty if the kernel has none.
+  std::string split_k = "SPLIT_K";       // The same. It is written only where configs may split K.
+  bool names_split_k = false;            // The user named it, which lets configs split K.
+};
+
+enum class ExportTarget : std::uint8_t { triton, triton_bench, vllm, cutlass, ck };
+constexpr auto enum_names(ExportTarget /*tag*/) {
+  return name_list("triton", "triton-bench", "vllm", "cutlass", "ck");
+}
+
+struct ExportOptions {
+  ExportTarget target = ExportTarget::triton;
+  ParameterNames names;
+  // If any are given, the export is their cover, and not the top of the ranking at the problem's own m.
+  std::vector<std::int64_t> tokens;
+  // The cover's. If not given it is kDefaultLoss, or none for vLLM, which compiles only the entries it meets.
+  std::optional<double> loss;
+  // Whether the caller can take more than one file. CK's format needs several to list just the chosen
+  // kernels.
+  bool several_files = false;
+  std::optional<std::int64_t> most_configs;  // Of the cover.
+};
+
+struct ExportFile {
+  std::string name;  // A file name with no folder in it.
+  std::string text;  // Ends in a newline.
+};
+
+struct ExportFiles {
+  std::vector<ExportFile> files;   // Never empty, and just one unless the options allow several.
+  std::vector<std::string> notes;  // Sentences for the user, such as where a file goes. Not part of any file.
+};
+
+}  // namespace rooftile

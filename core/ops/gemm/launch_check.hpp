@@ -1,0 +1,18 @@
+// Whether a config launches. Each function takes a complete config.
+#pragma once
+
+#include "core/ops/gemm/family.hpp"
+#include "rooftile/ops/gemm/fit.hpp"
+
+namespace rooftile {
+
+// The verdict alone, cheap enough for every candidate.
+Verdict launch_verdict(const GemmDesc& desc, const Config& config, const Resources& resources);
+
+// The verdict with its obstacle and figures. It takes the family to support the problem.
+LaunchCheck launch_check(const GemmDesc& desc, Family family, const Config& config);
+
+// The same with its text, which suggests a change and so tries other configs.
+Fit explain_launch(const GemmDesc& desc, Family family, const Config& config);
+
+}  // namespace rooftile
