@@ -7,7 +7,7 @@
 
 namespace rooftile::cli {
 
-// All printing makes its text `harmless`.
+// All printing escapes control characters.
 
 // Throws if the text cannot be written, as on a full disk.
 void print(std::string_view text);

@@ -1,5 +1,5 @@
 // Text from a file, a profile, a link or a server stays text, wherever it is written. CSV is in
-// formats/table.
+// io/table.
 #pragma once
 
 #include <string>

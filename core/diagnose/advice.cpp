@@ -30,8 +30,8 @@ std::string uncapitalised(std::string_view sentence) {
 class Adviser {
  public:
   Adviser(const RunKernel& kernel, const Findings& findings, const Hardware& hardware)
-      : kernel_(kernel), findings_(findings), hardware_(hardware), sort_(sort_kernel(kernel.name)) {
-    if (kernel.gemm) sort_.job = KernelJob::gemm;
+      : kernel_(kernel), findings_(findings), hardware_(hardware), class_(classify_kernel(kernel.name)) {
+    if (kernel.gemm) class_.kind = KernelKind::gemm;
   }
 
   Advice advise() &&;
@@ -47,12 +47,12 @@ class Adviser {
   // `as_caller` is for what needs no change to the kernel. The rest is second best if it is a library's.
   void as_caller(std::string_view sentence) { add(advice_.prefer_first, sentence); }
   void first(std::string_view sentence) {
-    if (!sort_.from_library) return as_caller(sentence);
+    if (!class_.from_library) return as_caller(sentence);
     if (++rewrites_ <= kMostRewrites)
       add(advice_.consider, "In a kernel of your own, " + uncapitalised(sentence));
   }
   void tweak(std::string_view sentence) {
-    if (!sort_.from_library) consider(sentence);
+    if (!class_.from_library) consider(sentence);
   }
   void consider(std::string_view sentence) { add(advice_.consider, sentence); }
   void later(std::string_view sentence) { add(advice_.deprioritize, sentence); }
@@ -60,9 +60,9 @@ class Adviser {
   [[nodiscard]] const std::optional<double>& metric(Metric which) const {
     return kernel_.counters.metrics[which];
   }
-  [[nodiscard]] bool is(KernelJob job) const { return sort_.job == job; }
+  [[nodiscard]] bool is(KernelKind kind) const { return class_.kind == kind; }
   [[nodiscard]] bool is_tiled() const {
-    return is(KernelJob::gemm) || is(KernelJob::convolution) || is(KernelJob::attention) ||
+    return is(KernelKind::gemm) || is(KernelKind::convolution) || is(KernelKind::attention) ||
            metric(Metric::matrix) > 0.05;
   }
 
@@ -90,7 +90,7 @@ class Adviser {
   const RunKernel& kernel_;
   const Findings& findings_;
   const Hardware& hardware_;
-  KernelSort sort_;
+  KernelClass class_;
   Advice advice_;
   int rewrites_ = 0;
 };
@@ -106,25 +106,25 @@ std::string Adviser::another_pass(std::string_view purpose) {
 }
 
 void Adviser::for_library() {
-  if (!sort_.from_library || is_about_launches()) return;
-  if (is(KernelJob::gemm)) {
+  if (!class_.from_library || is_about_launches()) return;
+  if (is(KernelKind::gemm)) {
     as_caller(how_to_tune_library(hardware_));
     const auto& gemm = kernel_.gemm;
     const bool whole_tiles =
         gemm && gemm->m % kTileSide == 0 && gemm->n % kTileSide == 0 && gemm->k % kTileSide == 0;
     if (findings_.limiter == KernelLimiter::matrix && !whole_tiles)
       as_caller(how_to_size_for_matrix_units(hardware_));
-  } else if (is(KernelJob::convolution)) {
+  } else if (is(KernelKind::convolution)) {
     as_caller(
         "This is a library's kernel, so let it time its algorithms (in PyTorch, "
         "torch.backends.cudnn.benchmark = True), and try channels-last tensors.");
-  } else if (is(KernelJob::attention)) {
+  } else if (is(KernelKind::attention)) {
     as_caller(
         "This is a library's kernel, so time its other back ends (in PyTorch, "
         "torch.nn.attention.sdpa_kernel).");
-  } else if (is(KernelJob::communication)) {
+  } else if (is(KernelKind::communication)) {
     as_caller("Overlap this communication with compute, and send fewer, larger messages.");
-  } else if (is(KernelJob::runtime)) {
+  } else if (is(KernelKind::runtime)) {
     as_caller("This is the runtime's own fill or copy. Reuse buffers, and clear or copy only what is read.");
   } else if (findings_.decision.verdict != Bottleneck::memory) {
     as_caller(
@@ -143,7 +143,7 @@ void Adviser::for_library() {
 }
 
 void Adviser::for_idle_matrix_units() {
-  const bool multiplies = is(KernelJob::gemm) || is(KernelJob::convolution) || is(KernelJob::attention);
+  const bool multiplies = is(KernelKind::gemm) || is(KernelKind::convolution) || is(KernelKind::attention);
   const bool idle =
       metric(Metric::matrix) ? metric(Metric::matrix) < kUnusedPipe : findings_.busiest_pipe == Metric::fp32;
   const bool starved_of_data = findings_.limiter == KernelLimiter::dram;
@@ -190,7 +190,7 @@ void Adviser::for_memory() {
       later("Cutting DRAM traffic alone: L2 saturates first.");
       break;
     default:
-      if (!sort_.from_library || is_tiled()) as_caller(kFuse);
+      if (!class_.from_library || is_tiled()) as_caller(kFuse);
       if (is_tiled()) {
         first("Tile for reuse: larger and deeper tiles, walked in groups that share operands in L2.");
         tweak("Split K only if the grid is too small and the partial sums add little traffic.");
@@ -263,7 +263,7 @@ void Adviser::for_launches() {
         "{block}s.");
   }
   if (findings_.is_short) {
-    as_caller(is(KernelJob::gemm)
+    as_caller(is(KernelKind::gemm)
                   ? "Batch GEMMs that share an operand into one call, and fuse the bias and "
                     "activation into its epilogue."
                   : "Fuse it with its neighbours, so that one launch does the work of several.");
@@ -351,7 +351,7 @@ void Adviser::for_no_verdict() {
     as_caller(
         another_pass("Take one more pass, for the L2 hit rate, the matrix units' activity and occupancy"));
     consider("Time it at a larger and a smaller size, to see which side grows.");
-  } else if (is(KernelJob::communication)) {
+  } else if (is(KernelKind::communication)) {
     as_caller(
         "This kernel waits for other GPUs, so compare the ranks' traces: the one that enters it last is the "
         "slow one.");
@@ -361,7 +361,7 @@ void Adviser::for_no_verdict() {
   }
   if (question == Question::conflict) {
     consider("Check that the time, the shape, the type and the device all belong to the same launch.");
-  } else if (question == Question::missing && is(KernelJob::gemm) && (!kernel_.gemm || !hardware_.gpu)) {
+  } else if (question == Question::missing && is(KernelKind::gemm) && (!kernel_.gemm || !hardware_.gpu)) {
     consider(
         "Give its shape and its device, which place it on the roofline without counters (PyTorch records "
         "shapes with record_shapes=True).");
@@ -387,19 +387,19 @@ void Adviser::for_symptoms() {
 }
 
 void Adviser::for_job() {
-  constexpr std::array<std::pair<KernelJob, std::string_view>, 5> kRecipes{{
-      {KernelJob::softmax,
+  constexpr std::array<std::pair<KernelKind, std::string_view>, 5> kRecipes{{
+      {KernelKind::softmax,
        "Compute the maximum and the sum in one pass (online softmax), so that a row is read once."},
-      {KernelJob::normalisation,
+      {KernelKind::normalisation,
        "Take the mean and the variance in one pass (Welford), with the row held in registers."},
-      {KernelJob::attention,
+      {KernelKind::attention,
        "Skip the tiles that a causal mask hides, and split long sequences between {block}s when decoding."},
-      {KernelJob::cross_entropy, "Use an online log-sum-exp, so that the probabilities are never written."},
-      {KernelJob::rotary, "Cache the sine and cosine tables, and rotate queries and keys in one kernel."},
+      {KernelKind::cross_entropy, "Use an online log-sum-exp, so that the probabilities are never written."},
+      {KernelKind::rotary, "Cache the sine and cosine tables, and rotate queries and keys in one kernel."},
   }};
-  for (const auto& [job, recipe] : kRecipes) {
-    if (is(job)) tweak(recipe);
-    advice_.has_recipe = advice_.has_recipe || is(job) || is(KernelJob::gemm);
+  for (const auto& [kind, recipe] : kRecipes) {
+    if (is(kind)) tweak(recipe);
+    advice_.has_recipe = advice_.has_recipe || is(kind) || is(KernelKind::gemm);
   }
 }
 

@@ -20,7 +20,7 @@ struct AmdDesign {
   int l1_line_bytes;  // A CU reads one line a cycle.
   int l2_line_bytes;  // And so does each channel of L2.
   int l2_channels_per_xcd;
-  EnumArray<MfmaType, double> matrix_ops_per_cycle;  // Of a CU.
+  EnumArray<MfmaType, double> matrix_ops_per_cycle;  // Per CU.
 };
 
 // Releases up to 3.0 give gfx90a's L2 64 bytes a cycle, which is less than their own benchmark measures.

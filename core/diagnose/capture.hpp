@@ -68,9 +68,9 @@ struct Geometry {
 };
 
 struct KernelResources {
-  std::optional<std::int64_t> registers;  // Of a thread; on AMD, vector and accumulator registers together.
-  std::optional<std::int64_t> shared_bytes;  // Of a block, static and dynamic.
-  std::optional<std::int64_t> spill_bytes;   // Of a thread: scratch or local memory.
+  std::optional<std::int64_t> registers;     // Per thread; on AMD, VGPRs and AGPRs together.
+  std::optional<std::int64_t> shared_bytes;  // Per block, static and dynamic.
+  std::optional<std::int64_t> spill_bytes;   // Per thread: scratch or local memory.
 
   bool operator==(const KernelResources&) const = default;
 };
@@ -101,7 +101,7 @@ struct KernelRecord {
   std::int64_t calls = 0;
   std::optional<double> total_s;
   std::optional<double> gaps_s;  // How long the GPU stood idle just before these launches. From a trace.
-  std::optional<double> printed_share;  // Of the run's kernel time, where a summary prints it.
+  std::optional<double> printed_share;  // Its share of kernel time, if a summary prints it.
 
   bool operator==(const KernelRecord&) const = default;
 };

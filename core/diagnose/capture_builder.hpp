@@ -23,7 +23,7 @@ struct SeenLaunch {
   const Counters* counters = nullptr;
 
   std::int64_t calls = 1;
-  std::optional<double> total_s;         // Of all `calls`.
+  std::optional<double> total_s;         // The time of all `calls`.
   std::optional<std::int64_t> start_ns;  // On any clock, in any order.
   std::optional<double> printed_share;
 };

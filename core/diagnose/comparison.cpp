@@ -38,9 +38,9 @@ Sides sides_of(const Diagnosis& diagnosis, bool by_gpu) {
 }
 
 // What stays when a kernel is retiled or its template arguments change: its shapes, or else its short name.
-using Likeness = std::tuple<std::string, std::set<GemmCall>, std::string>;
+using MatchKey = std::tuple<std::string, std::set<GemmCall>, std::string>;
 
-Likeness likeness_of(const Place& place, const KernelSide& side, const Diagnosis& diagnosis) {
+MatchKey likeness_of(const Place& place, const KernelSide& side, const Diagnosis& diagnosis) {
   std::set<GemmCall> shapes;
   for (const std::size_t member : side.members) {
     for (const RunKernel& part : diagnosis.kernels[member].parts) {
@@ -52,15 +52,15 @@ Likeness likeness_of(const Place& place, const KernelSide& side, const Diagnosis
 }
 
 // The kernels of `sides` that `others` lacks, but for those that are alike.
-std::map<Likeness, Place> left_over(const Sides& sides, const Sides& others, const Diagnosis& diagnosis) {
-  std::map<Likeness, Place> unpaired;
-  std::set<Likeness> shared;
+std::map<MatchKey, Place> left_over(const Sides& sides, const Sides& others, const Diagnosis& diagnosis) {
+  std::map<MatchKey, Place> unpaired;
+  std::set<MatchKey> shared;
   for (const auto& [place, side] : sides) {
     if (others.contains(place)) continue;
     const auto [entry, is_new] = unpaired.try_emplace(likeness_of(place, side, diagnosis), place);
     if (!is_new) shared.insert(entry->first);
   }
-  for (const Likeness& likeness : shared) unpaired.erase(likeness);
+  for (const MatchKey& likeness : shared) unpaired.erase(likeness);
   return unpaired;
 }
 
@@ -124,7 +124,7 @@ RunComparison compare_runs(const Diagnosis& before, const Diagnosis& after) {
   for (const auto& [place, side] : later) {
     auto match = renamed ? earlier.begin() : earlier.find(place);
     if (match == earlier.end()) {
-      const Likeness likeness = likeness_of(place, side, after);
+      const MatchKey likeness = likeness_of(place, side, after);
       if (gone.contains(likeness) && come.contains(likeness)) match = earlier.find(gone.at(likeness));
     }
     if (match == earlier.end()) {

@@ -29,7 +29,7 @@ struct KernelChange {
   std::optional<KernelSide> before;
   std::optional<KernelSide> after;
   ChangeKind kind = ChangeKind::untimed;
-  std::optional<double> speedup;  // Of one launch.
+  std::optional<double> speedup;  // Per launch.
   double change_s = 0;            // In total time; negative if it fell.
 
   [[nodiscard]] std::string name() const { return after ? after->name : before.value_or(KernelSide{}).name; }
@@ -37,7 +37,7 @@ struct KernelChange {
 
 struct RunComparison {
   std::string answer;
-  std::optional<double> speedup;      // Of the kernel time.
+  std::optional<double> speedup;      // In total kernel time.
   std::vector<KernelChange> changes;  // Largest first.
 };
 

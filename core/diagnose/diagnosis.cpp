@@ -41,7 +41,7 @@ std::int64_t short_calls_of(const KernelRecord& record, const FlowchartThreshold
 Result<void> apply_shape(ProfiledRun& run, const DiagnoseOptions& options) {
   if (!options.gemm || run.kernels.empty()) return {};
   const auto likelihood = [](const RunKernel& kernel) {
-    return std::tuple(sort_kernel(kernel.name).job == KernelJob::gemm, weight_of(kernel));
+    return std::tuple(classify_kernel(kernel.name).kind == KernelKind::gemm, weight_of(kernel));
   };
   const RunKernel likeliest = *std::ranges::max_element(run.kernels, {}, likelihood);
   bool found = false;
@@ -85,7 +85,7 @@ Headroom headroom_of(const RunKernel& kernel, const Findings& findings) {
 
 // `members` have one name, geometry and verdict.
 KernelDiagnosis diagnose_group(const std::vector<const RunKernel*>& members, Bottleneck verdict,
-                               const Circumstances& circumstances) {
+                               const KernelContext& context) {
   std::map<std::optional<GemmCall>, RunKernel> by_shape;
   for (const RunKernel* member : members) {
     const auto [entry, is_new] = by_shape.try_emplace(member->gemm, *member);
@@ -97,14 +97,14 @@ KernelDiagnosis diagnose_group(const std::vector<const RunKernel*>& members, Bot
 
   double saving_s = 0;
   for (RunKernel& part : kernel.parts) {
-    Findings findings = examine(part, circumstances);
+    Findings findings = examine(part, context);
     // The mean of launches that reached one verdict by different paths can miss it; the longest then speaks.
     if (findings.decision.verdict != verdict) {
       const RunKernel& longest = **std::ranges::max_element(members, {}, [&](const RunKernel* member) {
         return std::tuple(member->gemm == part.gemm, weight_of(*member));
       });
       part.counters = longest.counters;
-      findings = examine(longest, circumstances);
+      findings = examine(longest, context);
     }
     const Headroom headroom = headroom_of(part, findings);
     saving_s += headroom.fraction * part.total_s.value_or(0);
@@ -124,24 +124,24 @@ KernelDiagnosis diagnose_group(const std::vector<const RunKernel*>& members, Bot
 
 std::vector<KernelDiagnosis> diagnose_kernels(const ProfiledRun& run, const std::vector<GpuDiagnosis>& gpus,
                                               const DiagnoseOptions& options) {
-  std::vector<Circumstances> circumstances;
-  circumstances.reserve(gpus.size());
+  std::vector<KernelContext> context;
+  context.reserve(gpus.size());
   for (const GpuDiagnosis& gpu : gpus) {
-    circumstances.push_back({gpu.hardware, options.thresholds, gpu.run.omitted.short_calls, options.dtype});
+    context.push_back({gpu.hardware, options.thresholds, gpu.run.omitted.short_calls, options.dtype});
   }
   for (const RunKernel& kernel : run.kernels) {
-    circumstances[kernel.gpu].short_calls += short_calls_of(kernel, options.thresholds);
+    context[kernel.gpu].short_calls += short_calls_of(kernel, options.thresholds);
   }
   std::map<std::tuple<std::size_t, std::string_view, Geometry, Bottleneck>, std::vector<const RunKernel*>>
       groups;
   for (const RunKernel& kernel : run.kernels) {
-    const Bottleneck verdict = examine(kernel, circumstances[kernel.gpu]).decision.verdict;
+    const Bottleneck verdict = examine(kernel, context[kernel.gpu]).decision.verdict;
     groups[{kernel.gpu, kernel.name, kernel.geometry, verdict}].push_back(&kernel);
   }
   std::vector<KernelDiagnosis> kernels;
   kernels.reserve(groups.size());
   for (const auto& [key, members] : groups) {
-    kernels.push_back(diagnose_group(members, std::get<Bottleneck>(key), circumstances[members[0]->gpu]));
+    kernels.push_back(diagnose_group(members, std::get<Bottleneck>(key), context[members[0]->gpu]));
   }
   return kernels;
 }

@@ -27,10 +27,10 @@ struct KernelDiagnosis {
   std::vector<RunKernel> parts;  // One for each GEMM shape, longest first. The findings are the first one's.
   Findings findings;
 
-  std::optional<double> share;  // Of the run's kernel time.
-  double headroom = 0;          // Of its own time: what it would save at its roof.
+  std::optional<double> share;  // Its share of the run's kernel time.
+  double headroom = 0;          // The share of its time that it would save at the roofline.
   bool headroom_assumed = false;
-  std::optional<double> speedup;  // Of the whole run on its GPU, if it saved that.
+  std::optional<double> speedup;  // The run's speedup on its GPU, if it saved that.
 
   [[nodiscard]] Bottleneck verdict() const { return findings.decision.verdict; }
   [[nodiscard]] double saving_s() const { return all.total_s.value_or(0) * headroom; }
@@ -39,7 +39,7 @@ struct KernelDiagnosis {
 struct GpuDiagnosis {
   RunGpu run;
   Hardware hardware;
-  KernelTally tally;  // Of all its kernels, omitted ones included.
+  KernelTally tally;  // The sum of all its kernels, omitted ones included.
   Bottleneck verdict = Bottleneck::unknown;
   double kernel_s = 0;
   double run_s = 0;  // From the first launch to the end of the last; without a trace, the kernel time.
@@ -48,7 +48,7 @@ struct GpuDiagnosis {
 // Amdahl's law for the first few kernels of one GPU.
 struct PlanStep {
   std::int64_t kernels = 0;
-  double share = 0;  // Of that GPU's run time.
+  double share = 0;  // Their share of that GPU's run time.
   double speedup = 1;
   double speedup_if_doubled = 1;  // If each became twice as fast, whatever its headroom.
 };

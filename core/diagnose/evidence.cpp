@@ -29,7 +29,7 @@ bool agrees(PrintedVerdict printed, Bottleneck verdict) {
 }
 
 // Each method gives a sentence or two, or nothing if it has nothing to say.
-struct Witness {
+struct EvidenceWriter {
   const RunKernel& kernel;
   const Findings& findings;
   const Hardware& hardware;
@@ -252,12 +252,12 @@ struct Witness {
 
 std::string write_evidence(const RunKernel& kernel, const Findings& findings, const Hardware& hardware,
                            const FlowchartThresholds& thresholds) {
-  const Witness witness{kernel, findings, hardware, thresholds};
-  if (findings.signals.failed) return witness.reasoning();
+  const EvidenceWriter writer{kernel, findings, hardware, thresholds};
+  if (findings.signals.failed) return writer.reasoning();
   std::string paragraph;
   for (const std::string& sentence :
-       {witness.time(), witness.roofline(), witness.throughputs(), witness.reasoning(), witness.gaps(),
-        witness.grid(), witness.occupancy(), witness.symptoms(), witness.traffic(), witness.provenance()}) {
+       {writer.time(), writer.roofline(), writer.throughputs(), writer.reasoning(), writer.gaps(),
+        writer.grid(), writer.occupancy(), writer.symptoms(), writer.traffic(), writer.provenance()}) {
     if (!sentence.empty()) paragraph.append(paragraph.empty() ? "" : " ").append(sentence);
   }
   return paragraph;

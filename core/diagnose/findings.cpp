@@ -166,13 +166,13 @@ KernelLimiter name_limiter(const RunKernel& kernel, const Findings& findings, co
   }
 }
 
-void find_launches(Findings& findings, const RunKernel& kernel, const Circumstances& circumstances) {
-  const FlowchartThresholds& thresholds = circumstances.thresholds;
+void find_launches(Findings& findings, const RunKernel& kernel, const KernelContext& context) {
+  const FlowchartThresholds& thresholds = context.thresholds;
   const auto mean_s = mean_seconds(kernel);
   findings.is_short = mean_s > 0 && mean_s < thresholds.short_kernel_s;
   findings.is_starved = kernel.calls >= thresholds.many_launches && kernel.gaps_s > kernel.total_s;
   findings.signals.launch_bound =
-      findings.is_starved || (findings.is_short && circumstances.short_calls >= thresholds.many_launches);
+      findings.is_starved || (findings.is_short && context.short_calls >= thresholds.many_launches);
 }
 
 }  // namespace
@@ -184,13 +184,13 @@ std::optional<double> useful_shared(const Metrics& metrics) {
 
 double filled_fraction(double waves) { return waves > 0 ? waves / std::ceil(waves) : 0; }
 
-Findings examine(const RunKernel& kernel, const Circumstances& circumstances) {
-  const Hardware& hardware = circumstances.hardware;
+Findings examine(const RunKernel& kernel, const KernelContext& context) {
+  const Hardware& hardware = context.hardware;
   const Metrics& metrics = kernel.counters.metrics;
   Findings findings{.signals = {.compute = counted_compute(kernel.counters),
-                                .memory = counted_memory(kernel, circumstances.thresholds),
+                                .memory = counted_memory(kernel, context.thresholds),
                                 .failed = kernel.counters.failed},
-                    .roofline = place_on_roofline(kernel, circumstances)};
+                    .roofline = place_on_roofline(kernel, context)};
   Signals& signals = findings.signals;
   findings.conflict = find_conflict(kernel, signals, findings.roofline, hardware);
   signals.in_conflict = !findings.conflict.empty();
@@ -199,8 +199,8 @@ Findings examine(const RunKernel& kernel, const Circumstances& circumstances) {
     if (!signals.compute) signals.compute = place->compute;
     if (!signals.memory) signals.memory = place->memory;
   }
-  find_launches(findings, kernel, circumstances);
-  findings.decision = classify(signals, circumstances.thresholds);
+  find_launches(findings, kernel, context);
+  findings.decision = classify(signals, context.thresholds);
 
   find_occupancy(findings, kernel, hardware);
   findings.busiest_pipe = find_pipe(metrics, findings, hardware);

@@ -60,14 +60,14 @@ struct Findings {
 };
 
 // What a kernel is judged against.
-struct Circumstances {
+struct KernelContext {
   const Hardware& hardware;
   const FlowchartThresholds& thresholds;
-  std::int64_t short_calls = 0;  // On its GPU, of all kernels.
-  std::optional<DType> dtype;    // The user's word, for a kernel whose file does not give one.
+  std::int64_t short_calls = 0;  // Short launches of all kernels on its GPU.
+  std::optional<DType> dtype;    // The type that the user gave, for a kernel whose file does not give one.
 };
 
-Findings examine(const RunKernel& kernel, const Circumstances& circumstances);
+Findings examine(const RunKernel& kernel, const KernelContext& context);
 
 // Heuristics for naming the limiter. They never change a verdict.
 inline constexpr double kManyBankConflicts = 0.1;
@@ -79,7 +79,7 @@ inline constexpr double kPoorCoalescing = 0.5;
 // Shared memory's throughput without the cycles that conflicts take: those are stalls, and move no data.
 std::optional<double> useful_shared(const Metrics& metrics);
 
-// Of the block slots in all of a launch's waves, those that hold a block.
+// The share of block slots, over all of a launch's waves, that hold a block.
 double filled_fraction(double waves);
 
 }  // namespace rooftile

@@ -107,8 +107,8 @@ std::string cut_short(std::string text) {
 
 bool is_signature(std::string_view name) { return has_any(name, {"(", "<", "::", "[", "Cijk_"}); }
 
-KernelJob job_of(std::string_view folded) {
-  using enum KernelJob;
+KernelKind kind_from_name(std::string_view folded) {
+  using enum KernelKind;
   if (has_any(folded, {"nccl", "rccl", "allreduce", "allgather", "crossdevicereduce"})) return communication;
   if (has_any(folded, {"amdrocclr"})) return runtime;
   if (has_any(folded, {"attention", "attn", "fmha", "flashfwd", "flashbwd", "sdpa"})) return attention;
@@ -162,15 +162,15 @@ std::string base_kernel_name(std::string_view name) {
   return is_signature(name) ? canonical.substr(0, canonical.find(' ')) : canonical;
 }
 
-KernelSort sort_kernel(std::string_view name) {
+KernelClass classify_kernel(std::string_view name) {
   const Title title = title_of(name);
-  KernelJob job = job_of(fold_name(title.function));
-  if (job == KernelJob::other) job = job_of(fold_name(name));
+  KernelKind kind = kind_from_name(fold_name(title.function));
+  if (kind == KernelKind::other) kind = kind_from_name(fold_name(name));
   const bool from_library =
-      job == KernelJob::communication || job == KernelJob::runtime ||
+      kind == KernelKind::communication || kind == KernelKind::runtime ||
       has_any(name, {"Cijk_", "nvjet_", "xmma_", "cublas", "cudnn", "miopen", "MIOpen", "ampere_", "volta_",
                      "turing_", "Kernel2<cutlass_", "at::", "pytorch_flash", "PyTorch", "gemvx", "gemv2"});
-  return {.job = job, .from_library = from_library};
+  return {.kind = kind, .from_library = from_library};
 }
 
 }  // namespace rooftile

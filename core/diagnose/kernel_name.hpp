@@ -23,7 +23,7 @@ std::string canonical_kernel_name(std::string_view name);
 // The function's own name, which is all that some profilers print.
 std::string base_kernel_name(std::string_view name);
 
-enum class KernelJob : std::uint8_t {
+enum class KernelKind : std::uint8_t {
   other,
   communication,
   runtime,  // The driver's own fills and copies.
@@ -38,11 +38,11 @@ enum class KernelJob : std::uint8_t {
   elementwise,
 };
 
-struct KernelSort {
-  KernelJob job = KernelJob::other;
+struct KernelClass {
+  KernelKind kind = KernelKind::other;
   bool from_library = false;  // The user calls it, and cannot edit it.
 };
 
-KernelSort sort_kernel(std::string_view name);
+KernelClass classify_kernel(std::string_view name);
 
 }  // namespace rooftile

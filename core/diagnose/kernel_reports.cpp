@@ -17,9 +17,9 @@ constexpr int kMostRetilings = 200;
 // A predicted gain of this size is the first thing to try.
 constexpr double kLargeGain = 1.25;
 
-class Joiner {
+class Retiler {
  public:
-  explicit Joiner(const Model& model) : model_(model) {}
+  explicit Retiler(const Model& model) : model_(model) {}
 
   Result<Retiling> join(const KernelDiagnosis& kernel, const NamedTile& tile, const Hardware& hardware) {
     const RunKernel& part = kernel.parts.front();
@@ -63,7 +63,7 @@ void add_suggestion(Advice& advice, const Retiling& retiling, const Findings& fi
 
 std::vector<KernelReport> report_kernels(const Diagnosis& diagnosis, const Model& model, std::size_t count) {
   std::vector<KernelReport> reports(std::min(count, diagnosis.kernels.size()));
-  Joiner joiner(model);
+  Retiler retiler(model);
   for (std::size_t i = 0; i < reports.size(); ++i) {
     const KernelDiagnosis& kernel = diagnosis.kernels[i];
     const RunKernel& part = kernel.parts.front();
@@ -77,7 +77,7 @@ std::vector<KernelReport> report_kernels(const Diagnosis& diagnosis, const Model
     report.advice = advise(part, kernel.findings, hardware);
     report.tile = read_tile(part.name);
     if (!report.tile) continue;
-    if (auto retiling = joiner.join(kernel, *report.tile, hardware)) {
+    if (auto retiling = retiler.join(kernel, *report.tile, hardware)) {
       add_suggestion(report.advice, *retiling, kernel.findings);
       report.tile_note = retiling->text;
       report.retiling = *std::move(retiling);

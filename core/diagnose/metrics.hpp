@@ -12,7 +12,7 @@ namespace rooftile {
 // Fractions from 0 to 1, except where a comment gives a unit. "SM" stands for an AMD compute unit too, "warp"
 // for a wavefront and "shared memory" for LDS.
 enum class Metric : std::uint8_t {
-  // Of peak throughput, over the kernel's elapsed time.
+  // Shares of peak throughput, over the kernel's elapsed time.
   compute,     // The SM as a whole: Nsight Compute's "Compute (SM) Throughput".
   memory,      // The whole memory system: its "Memory Throughput".
   dram,        //
@@ -34,11 +34,11 @@ enum class Metric : std::uint8_t {
   waves,                  // A count: the grid over the blocks that the GPU holds at once ("Waves Per SM").
   l1_hit,                 //
   l2_hit,                 //
-  coalescing,             // Of the bytes that global accesses moved, those that were asked for.
+  coalescing,             // Bytes requested over bytes moved, in global accesses.
   bank_conflicts,         // A ratio: conflicts, or cycles lost to them, for each shared-memory access.
-  active_threads,         // Of a warp's lanes.
+  active_threads,         // The share of a warp's lanes.
 
-  // Of the cycles that a warp spends on an instruction, those stalled on...
+  // The share of a warp's cycles per instruction that is stalled on...
   stall_memory,    // ...global memory: long scoreboard and LG throttle; s_waitcnt.
   stall_shared,    // ...shared memory: short scoreboard and MIO throttle.
   stall_barrier,   // ...other warps.
@@ -48,7 +48,7 @@ enum class Metric : std::uint8_t {
   dram_bytes_per_s,  // Achieved.
   ops_per_s,         // Achieved; a multiply-add is two.
   bytes,             // That one launch must move.
-  operations,        // Of one launch.
+  operations,        // FLOP per launch.
   intensity,         // Operations a byte.
   roofline,          // The achieved rate over the lower of the two roofs.
 };

@@ -125,13 +125,14 @@ Result<Retiling> retile(const Estimator& estimator, const RunKernel& kernel, con
   const auto current = why_not(estimator, request, named->pins);
   if (!current) return fail(current.error());
 
-  Retiling retiling{.problem = problem,
-                    .family = named->family,
-                    .closed = tile.library == TileLibrary::cublas || sort_kernel(kernel.name).from_library,
-                    .candidates = ranking->candidates_scored,
-                    .asked = kernel_config_text(*named),
-                    .current = current->asked,
-                    .best = ranking->configs.front()};
+  Retiling retiling{
+      .problem = problem,
+      .family = named->family,
+      .closed = tile.library == TileLibrary::cublas || classify_kernel(kernel.name).from_library,
+      .candidates = ranking->candidates_scored,
+      .asked = kernel_config_text(*named),
+      .current = current->asked,
+      .best = ranking->configs.front()};
   if (retiling.current.rank > 1)
     retiling.gain = gain_of(retiling.current.prediction, retiling.best.prediction);
   retiling.padded = try_padding(estimator, retiling);

@@ -88,11 +88,11 @@ double least_compute(const RooflinePlace& place, const Gpu& gpu) {
 
 }  // namespace
 
-std::optional<RooflinePlace> place_on_roofline(const RunKernel& kernel, const Circumstances& circumstances) {
-  const Hardware& hardware = circumstances.hardware;
+std::optional<RooflinePlace> place_on_roofline(const RunKernel& kernel, const KernelContext& context) {
+  const Hardware& hardware = context.hardware;
   if (!hardware.gpu) return std::nullopt;
   const Gpu& gpu = *hardware.gpu;
-  const auto type = kernel.gemm && kernel.gemm->dtype ? kernel.gemm->dtype : circumstances.dtype;
+  const auto type = kernel.gemm && kernel.gemm->dtype ? kernel.gemm->dtype : context.dtype;
   RooflinePlace place{.dtype = type.value_or(gpu.default_dtype()), .dtype_assumed = !type};
 
   const double seconds = mean_seconds(kernel).value_or(0);

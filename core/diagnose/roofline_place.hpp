@@ -9,7 +9,7 @@
 namespace rooftile {
 
 // Needs the device's peaks, and either a GEMM's shape and time or a rate.
-std::optional<RooflinePlace> place_on_roofline(const RunKernel& kernel, const Circumstances& circumstances);
+std::optional<RooflinePlace> place_on_roofline(const RunKernel& kernel, const KernelContext& context);
 
 // A sentence if the two cannot both be true; otherwise empty. `counted` holds the counters alone.
 std::string find_conflict(const RunKernel& kernel, const Signals& counted,

@@ -24,7 +24,7 @@ constexpr double kCountersRounding = 0.005;
 constexpr double kStatisticsRounding = 1e-6;
 
 // Shares are printed to a tenth of a percent, so smaller ones say little of the whole.
-constexpr double kLeastTellingShare = 0.01;
+constexpr double kLeastPreciseShare = 0.01;
 constexpr double kLeastUnlisted = 0.02;
 
 std::optional<Vendor> vendor_of(Profiler profiler) {
@@ -60,38 +60,38 @@ void complete(CapturedGpu& gpu, const CapturedGpu& more) {
 // The kernel time that the rows of a summary leave out.
 double unlisted_seconds(const Capture& capture) {
   double listed_s = 0;
-  double telling_s = 0;
-  double telling_share = 0;
+  double precise_s = 0;
+  double precise_share = 0;
   for (const KernelRecord& record : capture.kernels) {
     listed_s += record.total_s.value_or(0);
-    if (record.printed_share.value_or(0) < kLeastTellingShare) continue;
-    telling_s += record.total_s.value_or(0);
-    telling_share += record.printed_share.value_or(0);
+    if (record.printed_share.value_or(0) < kLeastPreciseShare) continue;
+    precise_s += record.total_s.value_or(0);
+    precise_share += record.printed_share.value_or(0);
   }
-  const double whole_s = telling_share > 0 ? telling_s / telling_share : 0;
+  const double whole_s = precise_share > 0 ? precise_s / precise_share : 0;
   return whole_s - listed_s > kLeastUnlisted * whole_s ? whole_s - listed_s : 0;
 }
 
 // A file's records of one kernel, taken together for each size of launch. A size of 0 is not known, and
 // agrees with any.
-class Lenders {
+class RecordsByLaunchSize {
  public:
-  explicit Lenders(std::span<const KernelRecord* const> records) : records_(records) {
+  explicit RecordsByLaunchSize(std::span<const KernelRecord* const> records) : records_(records) {
     for (std::size_t i = 0; i < records.size(); ++i) places_[size_of(records[i]->geometry)].push_back(i);
   }
 
   const KernelRecord& of(const Geometry& geometry) {
-    const auto [entry, is_new] = lenders_.try_emplace(size_of(geometry));
-    KernelRecord& lender = entry->second;
-    if (!is_new) return lender;
+    const auto [entry, is_new] = merged_.try_emplace(size_of(geometry));
+    KernelRecord& other = entry->second;
+    if (!is_new) return other;
     for (const std::size_t place : agreeing_with(entry->first)) {
-      if (lender.calls == 0) {
-        lender = *records_[place];
+      if (other.calls == 0) {
+        other = *records_[place];
       } else {
-        absorb(lender, *records_[place]);
+        absorb(other, *records_[place]);
       }
     }
-    return lender;
+    return other;
   }
 
  private:
@@ -119,10 +119,10 @@ class Lenders {
 
   std::span<const KernelRecord* const> records_;
   std::map<Size, std::vector<std::size_t>> places_;
-  std::map<Size, KernelRecord> lenders_;
+  std::map<Size, KernelRecord> merged_;
 };
 
-// Two files that tell of the same launches have the same: when their trace starts, or else their first time.
+// Equal for two files that record the same launches: their trace's start, or else their first time.
 using LaunchesMark = std::pair<std::int64_t, std::optional<double>>;
 
 LaunchesMark mark_of(const Capture& capture) {
@@ -136,24 +136,24 @@ bool same_metrics(const Counters& left, const Counters& right) {
   });
 }
 
-// Gives `kernel` what it lacks and `lender` has.
-void borrow(RunKernel& kernel, const KernelRecord& lender, Profiler profiler) {
+// Copies to `kernel` what only `other` has.
+void fill_missing(RunKernel& kernel, const KernelRecord& other, Profiler profiler) {
   const auto fill = [](auto& into, const auto& from) {
     for (std::size_t i = 0; i < into.size(); ++i) {
       if (!into[i]) into[i] = from[i];
     }
   };
-  if (lender.counters.metrics.empty()) return;
+  if (other.counters.metrics.empty()) return;
   Counters& counters = kernel.counters;
   if (!counters.metrics[Metric::compute] && !counters.metrics[Metric::memory]) kernel.profiler = profiler;
-  fill(counters.metrics.slots, lender.counters.metrics.slots);
-  fill(counters.block_limits.slots, lender.counters.block_limits.slots);
-  if (!counters.printed) counters.printed = lender.counters.printed;
-  counters.failed = counters.failed && lender.counters.failed;
-  if (kernel.resources == KernelResources{}) kernel.resources = lender.resources;
-  if (!kernel.gemm) kernel.gemm = lender.gemm;
-  if (!kernel.total_s && lender.calls == kernel.calls) kernel.total_s = lender.total_s;
-  if (lender.calls < kernel.calls) kernel.sampled_calls = lender.calls;
+  fill(counters.metrics.slots, other.counters.metrics.slots);
+  fill(counters.block_limits.slots, other.counters.block_limits.slots);
+  if (!counters.printed) counters.printed = other.counters.printed;
+  counters.failed = counters.failed && other.counters.failed;
+  if (kernel.resources == KernelResources{}) kernel.resources = other.resources;
+  if (!kernel.gemm) kernel.gemm = other.gemm;
+  if (!kernel.total_s && other.calls == kernel.calls) kernel.total_s = other.total_s;
+  if (other.calls < kernel.calls) kernel.sampled_calls = other.calls;
 }
 
 class Merger {
@@ -170,11 +170,11 @@ class Merger {
   [[nodiscard]] std::vector<std::size_t> possible_gpus(const Capture& capture, const CapturedGpu& gpu) const;
   [[nodiscard]] std::optional<std::size_t> find_gpu(const Capture& capture, const CapturedGpu& gpu) const;
   std::size_t place_gpu(const Capture& capture, std::size_t index);
-  [[nodiscard]] std::vector<std::size_t> namesakes(const KernelRecord& record) const;
-  [[nodiscard]] bool retells(const Capture& capture, const Records& records,
-                             std::span<const std::size_t> known) const;
+  [[nodiscard]] std::vector<std::size_t> same_name(const KernelRecord& record) const;
+  [[nodiscard]] bool repeats_launches(const Capture& capture, const Records& records,
+                                      std::span<const std::size_t> known) const;
   [[nodiscard]] const Capture* superseder_of(const Capture& capture) const;
-  void lend(const Capture& capture, const Records& records, std::span<const std::size_t> known);
+  void fill_from(const Capture& capture, const Records& records, std::span<const std::size_t> known);
   void append(const Capture& capture, const Records& records);
 
   ProfiledRun run_;
@@ -240,7 +240,7 @@ std::vector<std::size_t> Merger::possible_gpus(const Capture& capture, const Cap
 }
 
 // The kernels of earlier files that have this one's name, and may have run on its GPU, in order.
-std::vector<std::size_t> Merger::namesakes(const KernelRecord& record) const {
+std::vector<std::size_t> Merger::same_name(const KernelRecord& record) const {
   const std::string name = canonical_kernel_name(record.name);
   std::vector<std::size_t> found;
   for (const auto* index : {&by_name_, &by_base_name_}) {
@@ -256,8 +256,8 @@ std::vector<std::size_t> Merger::namesakes(const KernelRecord& record) const {
 }
 
 // Whether `records` are the launches that `known` already counts, rather than more of the same kernel.
-bool Merger::retells(const Capture& capture, const Records& records,
-                     std::span<const std::size_t> known) const {
+bool Merger::repeats_launches(const Capture& capture, const Records& records,
+                              std::span<const std::size_t> known) const {
   if (known.empty()) return false;
   const Capture& earlier = *origins_[known.front()];
   if (earlier.kind != capture.kind || earlier.profiler != capture.profiler) return true;
@@ -294,18 +294,18 @@ const Capture* Merger::superseder_of(const Capture& capture) const {
   for (const KernelRecord& record : capture.kernels) {
     if (!record.counters.metrics.empty()) return nullptr;
     // Traces are added first.
-    if (const auto known = namesakes(record);
+    if (const auto known = same_name(record);
         !known.empty() && origins_[known.front()]->kind == CaptureKind::trace)
       return origins_[known.front()];
   }
   return nullptr;
 }
 
-void Merger::lend(const Capture& capture, const Records& records, std::span<const std::size_t> known) {
-  Lenders lenders(records);
+void Merger::fill_from(const Capture& capture, const Records& records, std::span<const std::size_t> known) {
+  RecordsByLaunchSize by_size(records);
   for (const std::size_t index : known) {
     RunKernel& kernel = run_.kernels[index];
-    borrow(kernel, lenders.of(kernel.geometry), capture.profiler);
+    fill_missing(kernel, by_size.of(kernel.geometry), capture.profiler);
     if (const auto& gpu = capture.gpus[records.front()->gpu];
         capture.gpus.size() == 1 && run_.gpus.size() == 1) {
       complete(run_.gpus[kernel.gpu].captured, gpu);
@@ -340,8 +340,8 @@ void Merger::add(const Capture& capture) {
   std::vector<const Records*> fresh;
   std::set<std::size_t> used_gpus;
   for (const auto& [key, records] : kernels) {
-    if (const auto known = namesakes(*records.front()); retells(capture, records, known)) {
-      lend(capture, records, known);
+    if (const auto known = same_name(*records.front()); repeats_launches(capture, records, known)) {
+      fill_from(capture, records, known);
     } else {
       fresh.push_back(&records);
       used_gpus.insert(key.first);

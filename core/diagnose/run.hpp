@@ -31,12 +31,12 @@ struct RunGpu {
 };
 
 struct RunKernel : KernelRecord {
-  Profiler profiler = Profiler::metrics;  // Of its counters, if it has any.
+  Profiler profiler = Profiler::metrics;  // The source of its counters, if it has any.
   std::int64_t sampled_calls = 0;         // Where the counters come from another file: of how many launches.
 };
 
 struct ProfiledRun {
-  std::vector<std::string> formats;  // Of the files that were used, each once.
+  std::vector<std::string> formats;  // The formats of the files used, each once.
   std::vector<RunGpu> gpus;
   std::vector<RunKernel> kernels;  // A printed share is kept only where the summary lists part of the run.
   std::vector<std::string> warnings;

@@ -20,10 +20,10 @@ SplitKGain describe_split_k_gain(std::string_view subject, double plain_s, doubl
 // The gain, and the option that gives it.
 std::string split_k_note(const SplitKGain& gain);
 
-// Why `faster` beats the runner-up.
-std::string why_it_leads(const ScoredConfig& faster, const ScoredConfig& runner_up);
+// The gap of the best config to the runner-up, in words.
+std::string why_it_leads(const Gap& gap, const ScoredConfig& best, const ScoredConfig& runner_up);
 
-// Why `slower` trails the best.
-std::string why_it_trails(const ScoredConfig& slower, const ScoredConfig& best);
+// The gap of any other config to the best.
+std::string why_it_trails(const Gap& gap, const ScoredConfig& own, const ScoredConfig& best);
 
 }  // namespace rooftile

@@ -1,6 +1,6 @@
-// The model's errors are shared: if it flatters one tile, it flatters that tile at every stage count. So this
-// imagines many worlds, in each of which every tile, depth, stage count and so on is a little faster or
-// slower than predicted, and adds the config that most lowers the best time over them.
+// The model's errors are correlated: if it flatters one tile, it flatters that tile at every stage count. So
+// this draws Monte Carlo samples of the error, with a term for each tile, depth, stage count and so on, and
+// greedily adds the config that most lowers the expected best time.
 #include "core/search/portfolio.hpp"
 
 #include <algorithm>
@@ -14,12 +14,12 @@
 namespace rooftile {
 namespace {
 
-constexpr std::size_t kWorlds = 256;
+constexpr std::size_t kSamples = 256;
 constexpr std::int64_t kLargestPortfolio = 64;  // Beyond it, the further picks are simply the next fastest.
 
-struct Aspect {
-  std::uint64_t value;
-  float error;  // The standard deviation of the model's relative error that goes with it.
+struct ErrorTerm {
+  std::uint64_t key;  // Configs with the same key share the term.
+  float deviation;    // The standard deviation of the relative error.
 };
 
 std::uint64_t key(std::initializer_list<int> parts) {
@@ -28,7 +28,7 @@ std::uint64_t key(std::initializer_list<int> parts) {
   return value;
 }
 
-std::array<Aspect, 9> aspects_of(const Config& c) {
+std::array<ErrorTerm, 9> error_terms(const Config& c) {
   const Schedule& s = c.schedule;
   const int flags = static_cast<int>(key({s.staged_epilogue ? 1 : 0, s.stream_k ? 1 : 0, s.swap_ab ? 1 : 0}));
   return {{{key({c.block_m, c.block_n}), 0.03F},
@@ -42,25 +42,25 @@ std::array<Aspect, 9> aspects_of(const Config& c) {
            {key({c.block_m, c.block_n, c.block_k, c.warps, c.stages}), 0.01F}}};
 }
 
-using Outcomes = std::array<float, kWorlds>;
+using Samples = std::array<float, kSamples>;
 
-// Each config's time in each world, as a multiple of the first one's predicted time.
-std::vector<Outcomes> imagine(std::span<const Timed> ranked) {
-  std::map<std::uint64_t, Outcomes> errors;  // Most aspects are shared by many configs.
-  std::vector<Outcomes> all(ranked.size());
+// Each config's time in each sample, as a multiple of the first one's predicted time.
+std::vector<Samples> sample_times(std::span<const Timed> ranked) {
+  std::map<std::uint64_t, Samples> errors;  // Most terms are shared by many configs.
+  std::vector<Samples> all(ranked.size());
   for (std::size_t i = 0; i < ranked.size(); ++i) {
-    Outcomes& outcomes = all[i];
-    outcomes.fill(1);
+    Samples& times = all[i];
+    times.fill(1);
     std::uint64_t kind = 0;
-    for (const Aspect& aspect : aspects_of(ranked[i].config)) {
-      const std::uint64_t seed = ((aspect.value * 16) + kind++) * kWorlds;
+    for (const ErrorTerm& term : error_terms(ranked[i].config)) {
+      const std::uint64_t seed = ((term.key * 16) + kind++) * kSamples;
       const auto [entry, is_new] = errors.try_emplace(seed);
-      Outcomes& error = entry->second;
-      for (std::size_t world = 0; is_new && world < kWorlds; ++world)
-        error[world] = aspect.error * scrambled_normal(seed + world);
-      for (std::size_t world = 0; world < kWorlds; ++world) outcomes[world] += error[world];
+      Samples& error = entry->second;
+      for (std::size_t sample = 0; is_new && sample < kSamples; ++sample)
+        error[sample] = term.deviation * scrambled_normal(seed + sample);
+      for (std::size_t sample = 0; sample < kSamples; ++sample) times[sample] += error[sample];
     }
-    for (float& outcome : outcomes) outcome *= static_cast<float>(ranked[i].seconds / ranked.front().seconds);
+    for (float& time : times) time *= static_cast<float>(ranked[i].seconds / ranked.front().seconds);
   }
   return all;
 }
@@ -72,34 +72,34 @@ std::int64_t portfolio_pool(std::int64_t size) {
 }
 
 std::vector<std::size_t> choose_portfolio(std::span<const Timed> ranked, std::int64_t size) {
-  const std::size_t imagined =
+  const std::size_t sampled =
       std::min(ranked.size(), static_cast<std::size_t>(portfolio_pool(kLargestPortfolio)));
-  const std::vector<Outcomes> outcomes = imagine(ranked.first(imagined));
+  const std::vector<Samples> times = sample_times(ranked.first(sampled));
 
   std::vector<std::size_t> order(ranked.size());
   std::iota(order.begin(), order.end(), std::size_t{0});
   const auto wanted = static_cast<std::size_t>(std::min<std::int64_t>(size, std::ssize(ranked)));
-  Outcomes best = outcomes.front();
+  Samples best = times.front();
   const auto gain = [&](std::size_t position) {
     float sum = 0;
-    for (std::size_t world = 0; world < kWorlds; ++world)
-      sum += std::max(best[world] - outcomes[position][world], 0.0F);
+    for (std::size_t sample = 0; sample < kSamples; ++sample)
+      sum += std::max(best[sample] - times[position][sample], 0.0F);
     return sum;
   };
   // A config's gain only falls as others are chosen, so its last one bounds it.
-  std::vector<float> gains(imagined, std::numeric_limits<float>::infinity());
+  std::vector<float> gains(sampled, std::numeric_limits<float>::infinity());
   for (std::ptrdiff_t chosen = 1;
        chosen < std::min<std::int64_t>(static_cast<std::int64_t>(wanted), kLargestPortfolio); ++chosen) {
     const auto rest = order.begin() + chosen;
     auto pick = rest;
     gains[*pick] = gain(*pick);
-    for (auto other = rest + 1; other != order.begin() + static_cast<std::ptrdiff_t>(imagined); ++other) {
+    for (auto other = rest + 1; other != order.begin() + static_cast<std::ptrdiff_t>(sampled); ++other) {
       if (gains[*other] > gains[*pick]) gains[*other] = gain(*other);
       if (gains[*other] > gains[*pick]) pick = other;
     }
     std::rotate(rest, pick, pick + 1);
-    for (std::size_t world = 0; world < kWorlds; ++world)
-      best[world] = std::min(best[world], outcomes[*rest][world]);
+    for (std::size_t sample = 0; sample < kSamples; ++sample)
+      best[sample] = std::min(best[sample], times[*rest][sample]);
   }
   order.resize(wanted);
   std::ranges::sort(order);

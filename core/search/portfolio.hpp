@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "rooftile/search/rank.hpp"
+#include "rooftile/ops/gemm/config.hpp"
 
 namespace rooftile {
 

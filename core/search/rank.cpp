@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <span>
 
@@ -11,6 +12,7 @@
 #include "core/ops/gemm/pins.hpp"
 #include "core/ops/gemm/predict.hpp"
 #include "core/search/explain.hpp"
+#include "core/search/gap.hpp"
 #include "core/search/portfolio.hpp"
 
 namespace rooftile {
@@ -64,6 +66,12 @@ Choice choose(const Estimator& estimator, const RankRequest& request, const Cand
   return choice;
 }
 
+RankRequest without_search(RankRequest request) {
+  request.pins = {};
+  request.top = 1;
+  return request;
+}
+
 std::optional<SplitKGain> split_k_gain(const Estimator& estimator, const RankRequest& request,
                                        const Candidates& candidates, double best_s) {
   const auto split = fastest_splitting(estimator, request, candidates);
@@ -105,7 +113,7 @@ std::vector<std::string> warnings_for(const Estimator& estimator, const RankRequ
     warnings.emplace_back(
         "The closed form has no term for split-K, so it offers none. Pin split_k to see one.");
   const Repertoire& tiles = tuning_for(estimator, request.family, problem).repertoire;
-  if (request.family == Family::library && tiles.least_side == tiles.most_side &&
+  if (!has_known_tile(request.family) && tiles.least_side == tiles.most_side &&
       problem.rows() < tiles.least_side) {
     warnings.push_back(
         fmt::format("The library that was timed for this type has one {0}x{0} tile. One with kernels for few "
@@ -140,12 +148,12 @@ Result<Ranking> rank(const Estimator& estimator, const RankRequest& request) {
     ranked.rank = static_cast<std::int64_t>(position) + 1;
     ranked.needs = needs_of(request.family, ranked.config);
     if (position > 0) {
-      ranked.why = why_it_trails(ranked, best);
+      ranked.why = why_it_trails(ranked.gap.emplace(find_gap(ranked, best)), ranked, best);
     } else if (leaders.size() > 1) {
-      ranked.why = why_it_leads(best, leaders[1]);
+      ranked.why = why_it_leads(ranked.gap.emplace(find_gap(best, leaders[1])), best, leaders[1]);
     } else {
-      ranked.why = request.family == Family::library ? "A library chooses its own tile, so there is one time."
-                                                     : "It is the only candidate.";
+      ranked.why = has_known_tile(request.family) ? "It is the only candidate."
+                                                  : "A library chooses its own tile, so there is one time.";
     }
     ranking.configs.push_back(std::move(ranked));
   }
@@ -165,11 +173,10 @@ Result<std::vector<Timed>> shortlist(const Estimator& estimator, const RankReque
 }
 
 Result<ScoredConfig> score(const Estimator& estimator, const RankRequest& request, const Config& config) {
-  RankRequest plain = request;
-  plain.pins = {};
-  plain.top = 1;
-  if (auto valid = validate(plain); !valid) return fail(valid.error());
-  if (plain.family == Family::library) {
+  const RankRequest plain = without_search(request);
+  if (auto valid = validate(plain).and_then([&] { return validate(config); }); !valid)
+    return fail(valid.error());
+  if (!has_known_tile(plain.family)) {
     const auto chosen = list_candidates(estimator, plain);
     if (!chosen) return fail(chosen.error());
     return score_complete(estimator, plain, chosen->configs.front());
@@ -187,6 +194,36 @@ Result<ScoredConfig> score(const Estimator& estimator, const RankRequest& reques
     scored.fit.reason = support.error().message;
   }
   return scored;
+}
+
+Result<std::vector<GivenConfig>> rank_configs(const Estimator& estimator, const RankRequest& request,
+                                              std::span<const Config> configs) {
+  const RankRequest plain = without_search(request);
+  const GemmDesc desc = desc_of(estimator, plain);
+  const auto usable = validate(plain)
+                          .and_then([&] { return check_has_configs(plain.family); })
+                          .and_then([&] { return check_types(desc.gpu, desc.problem); })
+                          .and_then([&] { return check_support(desc, plain.family); });
+  if (!usable) return fail(usable.error());
+  for (std::size_t index = 0; index < configs.size(); ++index) {
+    if (const auto valid = validate(configs[index]); !valid)
+      return fail(valid.error().code, "configs",
+                  fmt::format("In the config at index {}, {}", index, valid.error().message));
+  }
+  std::vector<GivenConfig> ranked;
+  if (configs.empty()) return ranked;
+
+  const Candidates candidates = given_candidates(estimator, plain, configs);
+  std::map<Config, double> seconds;
+  for (const Timed& timed : fastest(estimator, plain, candidates, std::ssize(configs)))
+    seconds.emplace(timed.config, timed.seconds);
+  ranked.reserve(configs.size());
+  for (const Config& config : candidates.configs)
+    ranked.push_back({{config, seconds.at(config)}, ranked.size(), launch_check(desc, plain.family, config)});
+  std::ranges::stable_sort(ranked, precedes);
+  std::ranges::stable_partition(ranked,
+                                [](const GivenConfig& given) { return given.fit.verdict != Verdict::fails; });
+  return ranked;
 }
 
 Result<WhyNot> why_not(const Estimator& estimator, const RankRequest& request, const Pins& asked) {
@@ -219,7 +256,8 @@ Result<WhyNot> why_not(const Estimator& estimator, const RankRequest& request, c
   if (timed.config == all.front().config) {
     ranked.why = "It is the best of the candidates.";
   } else {
-    ranked.why = why_it_trails(ranked, score_complete(estimator, request, all.front().config));
+    const ScoredConfig best = score_complete(estimator, request, all.front().config);
+    ranked.why = why_it_trails(ranked.gap.emplace(find_gap(ranked, best)), ranked, best);
   }
   return answer;
 }

@@ -37,7 +37,7 @@ std::set<std::int64_t> choose_sizes(const Estimator& estimator, RankRequest requ
   std::set<std::int64_t> sizes{problem.m, unit};
   for (std::int64_t point = 1; point <= kEvenPoints; ++point)
     sizes.insert(max_m * point / kEvenPoints / unit * unit);
-  if (request.family != Family::library) {
+  if (has_known_tile(request.family)) {
     request.problem.m = problem.groups;
     const std::int64_t m_per_row = chosen.block_m * problem.groups;
     for (const std::int64_t rows :

@@ -8,7 +8,7 @@
 
 #include "core/base/arithmetic.hpp"
 #include "core/ops/gemm/candidates.hpp"
-#include "core/workload/timing.hpp"
+#include "core/search/timing.hpp"
 
 namespace rooftile {
 namespace {
@@ -85,7 +85,7 @@ std::optional<NearbySize> find_nearby_size(const Estimator& estimator, const Ran
     near.problem = trial.problem;
     // A library's time is that of the tile it would choose, which only a ranking gives.
     const double seconds =
-        time_of(estimator, near, trial, best.config, ranks || request.family == Family::library);
+        time_of(estimator, near, trial, best.config, ranks || !has_known_tile(request.family));
     // Padding is not work.
     const double rate = std::min(trial.problem.operations(), problem.operations()) / seconds;
     if (rate <= best_rate) continue;

@@ -24,7 +24,7 @@ struct NearbySize {
   Cliff cliff = Cliff::wave;
 };
 
-// Of the sizes within an eighth of the problem's, the one that does most work a second, if it is both clearly
+// Of the sizes within an eighth of the problem's, the one that has the highest FLOP/s, if it is both clearly
 // faster and clearly more efficient than `best`. With `ranks`, each size gets its own best config. Without,
 // it keeps the problem's, which is far cheaper and may understate the gain.
 std::optional<NearbySize> find_nearby_size(const Estimator& estimator, const RankRequest& request,

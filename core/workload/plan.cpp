@@ -120,7 +120,7 @@ Result<WorkloadPlan> plan_workload(const Estimator& estimator, const RankRequest
       order_by(shapes.size(), [&](std::size_t i) { return total_seconds(shapes[i], plan.shapes[i]); });
   if (depth == PlanDepth::times) return plan;
 
-  run(std::min(kClosestLooks, static_cast<std::size_t>(plan.totals.shapes)), [&](std::size_t position) {
+  run(std::min(kFullyRankedShapes, static_cast<std::size_t>(plan.totals.shapes)), [&](std::size_t position) {
     const std::size_t place = plan.order[position];
     ShapePlan& shape = plan.shapes[place];
     const RankRequest own = request_for(request, shapes[place]);

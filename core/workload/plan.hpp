@@ -21,13 +21,13 @@ struct ShapePlan {
   Verdict fit = Verdict::fits;
   bool validated = false;
   std::int32_t candidates = 0;
-  // Of one call.
+  // Times per call.
   double seconds = 0;
   double low_s = 0;
   double high_s = 0;
   double wave_loss_s = 0;       // SMs that stand idle while others finish.
   double padding_loss_s = 0;    // Arithmetic on the tiles' overhang, so far as DRAM does not hide it.
-  double padded_fraction = 0;   // Of the tiles' arithmetic.
+  double padded_fraction = 0;   // The share of the tiles' FLOP that is padding.
   double split_k_saving_s = 0;  // If the user's Triton kernel could split K.
   std::optional<NearbySize> nearby;
 };
@@ -57,7 +57,7 @@ struct WorkloadPlan {
 enum class PlanDepth : std::uint8_t { times, nearby_sizes };
 
 // The nearby sizes of this many of the costliest shapes are ranked in full.
-inline constexpr std::size_t kClosestLooks = 512;
+inline constexpr std::size_t kFullyRankedShapes = 512;
 
 // Each shape takes the place of the request's problem. The result does not depend on how `run` divides the
 // work. A shape that the GPU or the family cannot run has a refusal; only a fault of the request, such as a
@@ -66,7 +66,7 @@ Result<WorkloadPlan> plan_workload(const Estimator& estimator, const RankRequest
                                    std::span<const WorkShape> shapes, PlanDepth depth,
                                    const ParallelFor& run);
 
-// Of all a shape's calls; 0 if it has no time.
+// The time of all a shape's calls; 0 if it has no time.
 double total_seconds(const WorkShape& shape, const ShapePlan& plan);
 
 std::optional<SplitKGain> split_k_gain(const PlanTotals& totals);
@@ -82,7 +82,7 @@ constexpr auto enum_names(WorklistBasis /*tag*/) { return name_list("saving", "m
 struct TuningOrder {
   WorklistBasis basis = WorklistBasis::predicted;
   std::vector<std::size_t> order;  // Places of the shapes that have the basis, and above 0.
-  double measured_s = 0;           // Of all the shapes that have the basis.
+  double measured_s = 0;           // The time of all shapes that have the basis.
   double saving_s = 0;
 };
 

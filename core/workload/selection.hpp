@@ -56,7 +56,7 @@ ShapeSelection select_shapes(std::span<const WorkShape> shapes, const WorkloadPl
 
 // Shapes that would be drawn on the same spot.
 struct RooflineDot {
-  std::size_t position = 0;  // Of the costliest, which gives the dot its place.
+  std::size_t position = 0;  // The costliest shape's position. It gives the dot its place.
   std::int64_t shapes = 0;
   double seconds = 0;
 };

@@ -19,7 +19,7 @@ struct LatentAttention {
   std::int64_t kv_rank = 0;
   std::int64_t plain_dim = 0;  // The parts of a query's or a key's head without and with rotation.
   std::int64_t rotary_dim = 0;
-  std::int64_t index_heads = 0;  // Of sparse attention's indexer, if there is one.
+  std::int64_t index_heads = 0;  // The heads of sparse attention's indexer, if there is one.
   std::int64_t index_dim = 0;
 };
 
@@ -37,7 +37,7 @@ struct AttentionLayers {
 struct RecurrentLayers {
   std::int64_t count = 0;
   std::int64_t in_width = 0;
-  std::int64_t gate_width = 0;  // Of a second, narrow projection; 0 if there is none.
+  std::int64_t gate_width = 0;  // The width of a second, narrow projection; 0 if there is none.
   std::int64_t out_width = 0;
 };
 
@@ -47,7 +47,7 @@ struct ExpertLayers {
   std::int64_t top_k = 0;
   std::int64_t width = 0;
   std::int64_t latent_width = 0;  // What tokens are narrowed to for the routed experts; 0 if they are not.
-  std::int64_t shared_width = 0;  // Of the experts that every token takes, together.
+  std::int64_t shared_width = 0;  // The shared experts' total width.
 };
 
 struct LayerTypes {
@@ -66,7 +66,7 @@ struct Transformer {
   ExpertLayers experts;
   bool gated_mlp = true;
 
-  DType dtype = DType::bf16;  // Of every output, and of the layers that are not quantised.
+  DType dtype = DType::bf16;  // The type of every output, and of the layers that are not quantised.
   std::optional<LayerTypes> quantised;
   WeightBlocks blocks;
   bool quantises_attention = true;

@@ -20,7 +20,7 @@ struct WorkShape {
   std::int64_t calls = 0;
   std::optional<MeasuredTime> measured;
   std::string label;                 // The names of its layers or operators.
-  std::vector<WeightBlocks> blocks;  // Of the models that it is a layer of.
+  std::vector<WeightBlocks> blocks;  // The scale blocks of each model that has this layer.
   // Where it first appears.
   std::size_t file = 0;
   std::int64_t line = 0;

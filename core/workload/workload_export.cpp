@@ -26,12 +26,12 @@ constexpr std::int64_t kAlignedElements = 16;
 template <class Key>
 std::vector<Places> group_by(std::span<const WorkShape> shapes, std::span<const std::size_t> places,
                              Key key) {
-  std::map<Problem, std::size_t> seats;
+  std::map<Problem, std::size_t> indices;
   std::vector<Places> groups;
   for (const std::size_t place : places) {
-    const auto [seat, is_new] = seats.try_emplace(key(shapes[place].problem), groups.size());
+    const auto [index, is_new] = indices.try_emplace(key(shapes[place].problem), groups.size());
     if (is_new) groups.emplace_back();
-    groups[seat->second].push_back(place);
+    groups[index->second].push_back(place);
   }
   return groups;
 }
@@ -102,7 +102,7 @@ class WorkloadExporter {
 
   // Every file holds members of the cover that the report shows, in its order.
   Result<void> write_cover(const CoverGoal& goal) {
-    if (request_.family == Family::library)
+    if (!has_known_tile(request_.family))
       return prepare_export(estimator_->gpu, request_for(timed_.front()), options_)
           .map([](const RankRequest&) {});
     cover_ = cover_workload(*estimator_, request_, shapes_, *plan_, timed_, goal, *run_);
@@ -133,11 +133,11 @@ class WorkloadExporter {
         places, {}, [&](std::size_t place) { return bits_of(shapes_[place].problem.math_dtype()); });
     const auto request = prepare_export(estimator_->gpu, request_for(sample), options);
     if (!request) return fail(request.error());
-    std::set<std::size_t> seats;
-    for (const std::size_t place : places) seats.insert(member_of_.at(place));
+    std::set<std::size_t> indices;
+    for (const std::size_t place : places) indices.insert(member_of_.at(place));
     std::vector<ChosenConfig> chosen;
-    for (const std::size_t seat : seats) {
-      const CoverMember& member = cover_.members[seat];
+    for (const std::size_t index : indices) {
+      const CoverMember& member = cover_.members[index];
       chosen.push_back({.config = member.config,
                         .remark = fmt::format(
                             "{:.0f}% of the time: {}{}", 100 * member.seconds / cover_.seconds,

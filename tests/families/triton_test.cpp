@@ -105,8 +105,8 @@ TEST_CASE("Triton's compiled sizes lie within the stated doubt, and nearly all a
   int inexact = 0;
   for (const Compile& compile : compiles) {
     CAPTURE(compile.row, compile.ours.shared_bytes);
-    CHECK(compile.shared_bytes >= compile.ours.shared_bytes - compile.ours.shared_doubt_below);
-    CHECK(compile.shared_bytes <= compile.ours.shared_bytes + compile.ours.shared_doubt_above);
+    CHECK(compile.shared_bytes >= compile.ours.shared_bytes - compile.ours.shared_error_below);
+    CHECK(compile.shared_bytes <= compile.ours.shared_bytes + compile.ours.shared_error_above);
     CHECK(compile.tensor_memory_columns == compile.ours.tensor_memory_columns);
     CHECK(compile.ours.broken_rule == nullptr);
     inexact += compile.shared_bytes == compile.ours.shared_bytes ? 0 : 1;
@@ -152,7 +152,7 @@ TEST_CASE("a persistent bf16 by fp8 kernel is not said to fit (triton-lang/trito
   h100.problem.b_dtype = DType::fp8;
   h100.kernel.form = KernelForm::persistent;
   const Resources used = h100.resources("64x256x128 stages=4 warps=8");
-  CHECK(used.shared_bytes + used.shared_doubt_above >= 263'356);
+  CHECK(used.shared_bytes + used.shared_error_above >= 263'356);
   CHECK(h100.fit("64x256x128 stages=4 warps=8").verdict == Verdict::borderline);
   h100.kernel.form = KernelForm::persistent_tma;
   CHECK(h100.fit("64x256x128 stages=4 warps=8").verdict == Verdict::fails);

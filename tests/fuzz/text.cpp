@@ -140,7 +140,7 @@ void check_kernel_name(std::string_view name) {
   short_kernel_name(name);
   canonical_kernel_name(name);
   base_kernel_name(name);
-  sort_kernel(name);
+  classify_kernel(name);
   const std::string filter = kernel_filter(name);
   require(
       std::ranges::all_of(filter, [](char mark) { return mark == '_' || !fold_name({&mark, 1}).empty(); }),

@@ -15,6 +15,9 @@ Fit fit_on(std::string_view device, const RankRequest& request, std::string_view
 TEST_CASE("a config over the limit shows the arithmetic and what would fit") {
   const Fit fit = fit_on("l40s", request_for(4096, 4096, 4096), "128x256x64 stages=4 warps=8");
   CHECK(fit.verdict == Verdict::fails);
+  CHECK(fit.obstacle == Obstacle::shared_memory);
+  CHECK(fit.needed == 147'456);
+  CHECK(fit.available == 101'376);
   CHECK(fit.reason == "needs 147,456 bytes, the L40S allows 101,376; three stages would fit");
 }
 
@@ -49,6 +52,19 @@ TEST_CASE("spilling costs time but does not stop a launch") {
   CHECK(spilling.fit.spill_risk == SpillRisk::certain);
   CHECK(roomy.fit.spill_risk == SpillRisk::low);
   CHECK(spilling.prediction.seconds > 1.2 * roomy.prediction.seconds);
+}
+
+TEST_CASE("each kind of obstacle is a value") {
+  const RankRequest square = request_for(4096, 4096, 4096);
+  CHECK(fit_on("h100-sxm", square, "128x128x64").obstacle == Obstacle::none);
+  CHECK_THAT(std::string(fit_on("h100-sxm", square, "100x128x64").broken_rule),
+             ContainsSubstring("powers of two"));
+  CHECK(fit_on("h100-sxm", request_for(64, 64, 64, Family::ck), "64x64x64").obstacle ==
+        Obstacle::unsupported);
+  const Fit odd = fit_on("a100-sxm-80", request_for(512, 512, 511, Family::cutlass2), "128x128x32 stages=3");
+  CHECK(odd.obstacle == Obstacle::a_alignment);
+  CHECK(odd.needed == 2);
+  CHECK(odd.available == 511);
 }
 
 }  // namespace

@@ -41,5 +41,36 @@ TEST_CASE("a type that the GPU lacks lists those it has, but may be converted") 
   CHECK(check_types(gpu, problem));
 }
 
+TEST_CASE("an operand's bytes count its scales and zero points") {
+  constexpr std::int64_t kSide = 4096;
+  const auto bits_per_element = [](DType dtype, const Quantisation& quantisation) {
+    return OperandFormat{.dtype = dtype, .quantisation = quantisation}.bytes(kSide, kSide) * 8 /
+           (kSide * kSide);
+  };
+  CHECK(bits_per_element(DType::fp8, {}) == 8);
+  CHECK(bits_per_element(DType::fp4, kMxGroups) == 4.25);
+  CHECK(bits_per_element(DType::fp4, {.scale_type = ScaleType::e4m3, .group_k = 16}) == 4.5);  // NVFP4
+  CHECK(bits_per_element(DType::int4,
+                         {.scale_type = ScaleType::fp16, .zero_point_bits = 4, .group_k = 128}) == 4.15625);
+  CHECK(kFp32Blocks.bytes(129, 257) == 2 * 3 * 4);
+}
+
+TEST_CASE("a problem can state weight-only groups or NVFP4, and is never ranked as something else") {
+  constexpr Quantisation kNvfp4{.scale_type = ScaleType::e4m3, .group_k = 16};
+  Problem nvfp4 = make_problem(16, 256, 1024, DType::fp4);
+  nvfp4.scales = {kNvfp4, kNvfp4};
+  CHECK(nvfp4.stored_bytes() == ((16 + 256) * (512 + 64)) + (16 * 256 * 2));
+
+  Problem weight_only = make_problem(16, 256, 1024, DType::fp16);
+  weight_only.b_dtype = DType::int4;
+  weight_only.groups = 2;
+  weight_only.scales.b = {.scale_type = ScaleType::fp16, .zero_point_bits = 4, .group_k = 64};
+  CHECK(weight_only.stored_bytes() == (16 * 1024 * 2) + (2 * 256 * (512 + 32 + 8)) + (16 * 256 * 2));
+
+  for (const Problem& problem : {nvfp4, weight_only})
+    CHECK(rank(estimator_for("b200"), {.problem = problem}).error().field == "scales");
+  for (const Scales name : all_of<Scales>()) CHECK(Scaling(name).name() == name);
+}
+
 }  // namespace
 }  // namespace rooftile::test

@@ -25,9 +25,15 @@ TEST_CASE("why not: it leads, it trails, or it cannot launch and has no rank") {
   CHECK(small.offered);
   CHECK(small.asked.rank > 100);
   CHECK_THAT(small.asked.why, ContainsSubstring("L2"));
+  const Gap gap = small.asked.gap.value();
+  CHECK(gap.cause == Cause::l2);
+  CHECK(gap.ratio == small.asked.prediction.seconds / ranking.configs[0].prediction.seconds);
+  CHECK(gap.own_s > gap.rival_s);
+  CHECK(ranking.configs[0].gap.value().ratio <= 1);
   const WhyNot large = ask_about("128x256x64 stages=4 warps=8", "l40s", request);
   CHECK_FALSE(large.offered);
   CHECK(large.asked.rank == 0);
+  CHECK_FALSE(large.asked.gap);
   CHECK_THAT(large.asked.why, ContainsSubstring("cannot launch: needs 147,456 bytes"));
 }
 

@@ -49,12 +49,13 @@ class Consumer(unittest.TestCase):
         host = self.folder / "build/host"
         wanted = ranking("300x5120x1536", "--dtype", "fp16", "--device", "h100-sxm", "--top", "20")["configs"]
         for device in ("h100-sxm", "NVIDIA H100 80GB HBM3", CARD):
-            version, order, time, answer, export = run(host, device, env={}).split("\n", 4)
+            version, order, time, places, answer, export = run(host, device, env={}).split("\n", 5)
             self.assertEqual(version, run(PROGRAM, "--version"))
             self.assertEqual(
                 order.split(), ["{block_m}x{block_n}x{block_k}/{stages}".format(**row) for row in wanted]
             )
             self.assertAlmostEqual(float(time), wanted[0]["predicted_us"], places=3)
+            self.assertEqual([int(place) for place in places.split()], list(range(19, -1, -1)))
             self.assertEqual(json.loads(answer)["report"]["configs"], wanted[:10])
             self.assertEqual(export.count("triton.Config("), 20)
         self.assertRegex(run(host, "h100-sxn", env={}), "^device: .*h100-sxm")
@@ -67,6 +68,10 @@ class Consumer(unittest.TestCase):
             re.findall(r"print_answers|rooftile::rank\(|fmt::|nlohmann::", exported), ["print_answers"]
         )
         self.assertEqual(set(re.findall(r"\bfmt::(\w+)::", symbols(host))), {"rooftile_copy"})
+
+        importers = re.compile(r"rooftile::(?:ask_json|import_\w+|linear_layers)\b")
+        self.assertGreater(len(set(importers.findall(symbols(host)))), 2)
+        self.assertEqual(importers.findall(symbols(self.folder / "build/example/dispatch")), [])
 
 
 class Installed(Consumer):

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/commands/workload/json.hpp"
-#include "core/workload/timing.hpp"
+#include "core/workload/workload_cover.hpp"
 #include "tests/workload/planning.hpp"
 
 namespace rooftile::test {
@@ -142,9 +142,9 @@ TEST_CASE("A config from an unscaled shape does not serve a scaled one with a st
   RankRequest request = request_for(16, 4096, 4096, Family::triton, DType::fp8);
   const Estimator estimator = estimator_for("h100-sxm");
   const std::vector deep{score(estimator, request, config_of("16x32x256")).value().config};
-  CHECK(time_configs(estimator, request, deep)[0] < 1);
+  CHECK(time_on_shape(estimator, request, deep)[0] < 1);
   request.problem.scales = Scales::block;
-  CHECK(time_configs(estimator, request, deep)[0] == kCannotLaunch);
+  CHECK(time_on_shape(estimator, request, deep)[0] == kCannotLaunch);
 }
 
 TEST_CASE("Exports hold the cover, in the target's terms") {

@@ -19,6 +19,8 @@ constexpr int kMaxTileSide = 8192;
 constexpr int kMaxCount = 1024;
 constexpr int kMaxInstructionSide = 255;
 
+int most_of(Parameter parameter) { return parameter <= Parameter::block_k ? kMaxTileSide : kMaxCount; }
+
 std::optional<int> parse_count(std::string_view text, int least, int most) {
   int value = 0;
   const std::string digits(text);
@@ -157,6 +159,18 @@ std::string without_prose(std::string_view text) {
 
 }  // namespace
 
+Result<void> validate(const Config& config) {
+  for (const Parameter parameter : all_of<Parameter>()) {
+    if (field_of(parameter) == nullptr) continue;
+    if (const int value = config.*field_of(parameter); value < 0 || value > most_of(parameter)) {
+      return refuse(parameter, std::to_string(value),
+                    fmt::format("a whole number from 1 to {}, or 0 for the family's default",
+                                with_commas(most_of(parameter))));
+    }
+  }
+  return {};
+}
+
 Result<Parameter> parse_parameter(std::string_view name) {
   using enum Parameter;
   constexpr std::array<std::pair<Parameter, std::string_view>, 8> kOtherNames{{
@@ -205,7 +219,7 @@ Result<void> set_parameter(Pins& pins, Parameter parameter, std::string_view val
     if (!instruction) return fail(instruction.error());
     pins.values.instruction = *instruction;
   } else {
-    const int most = parameter <= Parameter::block_k ? kMaxTileSide : kMaxCount;
+    const int most = most_of(parameter);
     const auto count = parse_count(value, 1, most);
     if (!count)
       return refuse(parameter, value, fmt::format("a whole number from 1 to {}", with_commas(most)));

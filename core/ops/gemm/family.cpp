@@ -16,6 +16,14 @@ const FamilyRules& rules_of(Family family) {
   return *kRules[family];
 }
 
+Result<void> check_has_configs(Family family) {
+  if (has_known_tile(family)) return {};
+  return fail(
+      ErrorCode::unsupported_family, "family",
+      "A vendor library chooses its own tiles, so there are no configs to choose among. Name a kernel "
+      "family, such as triton.");
+}
+
 Result<void> check_types(const Gpu& gpu, const Problem& problem) {
   const DType math = problem.math_dtype();
   if (gpu.supports(math)) return {};

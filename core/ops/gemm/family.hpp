@@ -20,15 +20,15 @@ struct GemmDesc {
 // What one thread block takes. Computed for every candidate, so it holds no strings of its own.
 struct Resources {
   std::int64_t shared_bytes = 0;  // The kernel's own, without KernelOptions::reserved_shared_bytes.
-  // Where the rule is not known to be exact, the real size lies within this much below and above.
-  std::int32_t shared_doubt_below = 0;
-  std::int32_t shared_doubt_above = 0;
+  // Where the shared-memory rule is not exact, the real size lies within this many bytes below and above.
+  std::int32_t shared_error_below = 0;
+  std::int32_t shared_error_above = 0;
   std::int32_t tensor_memory_columns = 0;
   std::int32_t threads = 0;
-  // 32-bit registers that a multiplying thread would like, and what the block's size lets it have.
+  // 32-bit registers that an MMA thread needs to avoid spills, and the most that the block size allows.
   std::int32_t registers = 0;
   std::int32_t register_limit = 0;
-  // How the multiplying warps divide the tile.
+  // The grid of MMA warps over the tile.
   std::int16_t warps_m = 1;
   std::int16_t warps_n = 1;
   // The stages in effect: 1 where the compiler gives up pipelining.
@@ -70,6 +70,9 @@ inline bool has_known_tile(Family family) { return !rules_of(family).chooses_own
 inline std::optional<Config> known_config(Family family, const Config& config) {
   return has_known_tile(family) ? std::optional(config) : std::nullopt;
 }
+
+// Checks that the family leaves the choice of a config to its user.
+Result<void> check_has_configs(Family family);
 
 // Checks that the GPU has a unit for the problem's types.
 Result<void> check_types(const Gpu& gpu, const Problem& problem);

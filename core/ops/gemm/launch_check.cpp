@@ -37,7 +37,7 @@ inline Shortfall find_shortfall(const GemmDesc& desc, const Config& config, cons
     return {b_alignment, resources.b_alignment, problem.b_contiguous()};
   if (is_misaligned(problem.n, resources.c_alignment)) return {c_alignment, resources.c_alignment, problem.n};
   if (const std::int64_t bytes = shared_total(desc, resources);
-      bytes - resources.shared_doubt_below > gpu.shared_bytes_per_block)
+      bytes - resources.shared_error_below > gpu.shared_bytes_per_block)
     return {shared_memory, bytes, gpu.shared_bytes_per_block};
   if (const int columns = gpu.tensor_memory_columns.value_or(0); resources.tensor_memory_columns > columns)
     return {tensor_memory, resources.tensor_memory_columns, columns};
@@ -78,7 +78,7 @@ std::string suggest_change(const GemmDesc& desc, const FamilyRules& rules, const
 }
 
 std::string shared_arithmetic(const GemmDesc& desc, const Resources& resources) {
-  const bool exact = resources.shared_doubt_below == 0 && resources.shared_doubt_above == 0;
+  const bool exact = resources.shared_error_below == 0 && resources.shared_error_above == 0;
   const std::int32_t reserved = desc.kernel.reserved_shared_bytes;
   return fmt::format("needs {}{} bytes{}, the {} allows {}", exact ? "" : "about ",
                      with_commas(shared_total(desc, resources)),
@@ -125,8 +125,8 @@ std::string reason_text(const GemmDesc& desc, const FamilyRules& rules, const Co
   if (check.verdict == Verdict::fits) return shared_arithmetic(desc, resources);
   const std::int64_t total = shared_total(desc, resources);
   return fmt::format("{}, and the size may be from {} to {}, so compile it to be sure; {}",
-                     shared_arithmetic(desc, resources), with_commas(total - resources.shared_doubt_below),
-                     with_commas(total + resources.shared_doubt_above), suggest_change(desc, rules, config));
+                     shared_arithmetic(desc, resources), with_commas(total - resources.shared_error_below),
+                     with_commas(total + resources.shared_error_above), suggest_change(desc, rules, config));
 }
 
 }  // namespace
@@ -134,7 +134,7 @@ std::string reason_text(const GemmDesc& desc, const FamilyRules& rules, const Co
 Verdict launch_verdict(const GemmDesc& desc, const Config& config, const Resources& resources) {
   if (find_shortfall(desc, config, resources).obstacle != Obstacle::none) return Verdict::fails;
   const bool may_overflow =
-      shared_total(desc, resources) + resources.shared_doubt_above > desc.gpu.shared_bytes_per_block;
+      shared_total(desc, resources) + resources.shared_error_above > desc.gpu.shared_bytes_per_block;
   return may_overflow ? Verdict::borderline : Verdict::fits;
 }
 

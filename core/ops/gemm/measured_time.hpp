@@ -7,8 +7,8 @@
 namespace rooftile {
 
 struct MeasuredTime {
-  double seconds = 0;       // Of one call.
-  std::int64_t calls = 0;   // That it stands for.
+  double seconds = 0;       // Time per call.
+  std::int64_t calls = 0;   // The number of calls that it stands for.
   bool is_trial = false;    // The fastest of a tuner's tries. Otherwise it is the mean of the calls.
   bool comparable = false;  // Whether it was taken on the GPU that is being planned for.
   std::string kernel;

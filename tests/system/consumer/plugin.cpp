@@ -1,6 +1,7 @@
 // Prints a line for each kind of call, for library_check.py to compare with the command line's answers.
 #include <cstdio>
 #include <rooftile/rooftile.hpp>
+#include <vector>
 
 #if __has_include("core/base/text.hpp") || defined(FMT_BEGIN_NAMESPACE)
 #error "The library's folders or definitions have reached its user."
@@ -19,6 +20,11 @@ void print_answers(const char* device) {
   for (const RankedConfig& row : ranking.configs)
     std::printf("%s/%d ", tile_text(row.config).c_str(), row.config.stages);
   std::printf("\n%.9g\n", score(*gpu, request, ranking.configs[0].config)->prediction.seconds * 1e6);
+  std::vector<Config> reversed;
+  for (const RankedConfig& row : ranking.configs) reversed.insert(reversed.begin(), row.config);
+  const auto ranked = rank_configs(*gpu, request, reversed).value();
+  for (const GivenConfig& given : ranked) std::printf("%zu ", given.index);
+  std::puts("");
   std::puts(
       ask_json(R"({"command": "rank", "shape": "300x5120x1536", "dtype": "fp16", "device": "h100-sxm"})")
           .c_str());

@@ -24,7 +24,7 @@ struct BoundRequest {
 };
 
 struct ResourceBound {
-  double peak = 0;  // Operations or bytes a second.
+  double peak = 0;  // FLOP/s or bytes/s.
   Origin origin = Origin::datasheet;
   double seconds = 0;
 };

@@ -45,7 +45,7 @@ struct Gpu {
   int cluster_groups = 1;
   std::optional<int> tensor_memory_columns;
 
-  // Operations a cycle and SM.
+  // FLOP (or integer operations) per cycle per SM.
   EnumArray<DType, std::optional<double>> matrix_ops_per_cycle;
   std::optional<double> matrix_fp16_acc16_ops_per_cycle;
   std::optional<double> vector_fp64_ops_per_cycle;
@@ -54,7 +54,7 @@ struct Gpu {
   // Whether matrix or vector units multiply this type.
   [[nodiscard]] bool supports(DType type) const;
 
-  // Operations a cycle and SM on the fastest unit for a type; the fp32 vector rate for a type that it lacks.
+  // FLOP per cycle per SM on the fastest unit for a type; the fp32 vector rate for a type that it lacks.
   [[nodiscard]] double ops_per_cycle(DType type, DType accumulator) const;
 
   // bf16, or fp16 on a GPU without it.

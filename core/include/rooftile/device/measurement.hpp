@@ -49,7 +49,7 @@ struct SampleSummary {
 struct Measurement {
   MeasurementKind kind = MeasurementKind::memory;
   MeasurementStatus status = MeasurementStatus::ok;
-  // Bytes a second, operations a second or seconds, by kind. Present if `ok`; `implausible` may keep its own.
+  // Bytes/s, FLOP/s or seconds, by kind. Present if `ok`; `implausible` may keep its own.
   std::optional<double> value;
   std::string reason;                   // Why the status is not `ok`.
   std::optional<MemoryPattern> memory;  // For `memory`, and only then.

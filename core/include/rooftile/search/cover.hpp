@@ -26,7 +26,7 @@ struct CoverPoint {
   std::int64_t tokens = 0;
   std::size_t config = 0;  // Its place in Cover::configs.
   double seconds = 0;
-  double best_s = 0;  // Of any candidate.
+  double best_s = 0;  // The fastest candidate's time.
 
   [[nodiscard]] double loss() const { return (seconds / best_s) - 1; }
 };

@@ -1,8 +1,10 @@
 // Ranking a family's configs for a problem, and the questions that follow from a ranking.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,15 +16,46 @@
 namespace rooftile {
 
 struct ScoredConfig {
-  Config config;  // For `library`, the tile that stands in for the unknown one: not to be shown.
+  Config config;  // For `library`, a tile that stands in for the unknown one.
   Prediction prediction;
   Fit fit;
+};
+
+// What does most to separate two configs' times. The first six are resources of the main loop, and `overlap`
+// is the main loop where none of them stands out.
+enum class Cause : std::uint8_t {
+  matrix,
+  shared_memory,
+  l2,
+  dram,
+  latency,
+  spills,
+  overlap,
+  prologue_epilogue,
+  waves,
+  launch,
+  correction
+};
+constexpr auto enum_names(Cause /*tag*/) {
+  return name_list("matrix", "shared_memory", "l2", "dram", "latency", "spills", "overlap",
+                   "prologue_epilogue", "waves", "launch", "correction");
+}
+
+// How a config's time compares with a rival's.
+struct Gap {
+  double ratio = 1;            // Its time over the rival's.
+  std::optional<Cause> cause;  // Absent for a tie.
+  // The cause's term in each one's breakdown.
+  double own_s = 0;
+  double rival_s = 0;
 };
 
 struct RankedConfig : ScoredConfig {
   std::int64_t rank = 0;  // From 1, among all kernels, each at its best tile order. 0 if it cannot launch.
   std::string why;        // A sentence: why the first beats the runner-up, or why this one trails the first.
   std::string needs;      // What the user's kernel must support, such as split-K. Usually empty.
+  // The values behind `why`. Absent where there is no rival, or the config cannot launch.
+  std::optional<Gap> gap;
 };
 
 struct Roofline {
@@ -42,7 +75,7 @@ struct SplitKGain {
 
 struct Ranking {
   std::string answer;                   // "128x256x64 at 3 stages: about 190 µs, limited by the matrix units"
-  std::int64_t candidates_scored = 0;   // Distinct configs that fit, and were weighed.
+  std::int64_t candidates_scored = 0;   // Distinct configs that launch, and were weighed.
   std::int64_t candidates_dropped = 0;  // Listed, but would not launch.
   std::vector<RankedConfig> configs;    // Best first, and each kernel once; never empty.
   std::optional<SplitKGain> split_k_gain;
@@ -81,5 +114,17 @@ Result<std::vector<SweepPoint>> sweep_m(const Estimator& estimator, const RankRe
 
 // The order of `rank` and its times, with no explanations: for callers with many problems.
 Result<std::vector<Timed>> shortlist(const Estimator& estimator, const RankRequest& request);
+
+// One of a caller's own configs. `config` has the family's defaults in place of its zeros.
+struct GivenConfig : Timed {
+  std::size_t index = 0;  // Its place in the caller's list.
+  LaunchCheck fit;
+};
+
+// Every one of `configs`, fastest first, with those that cannot launch last. Equal configs keep their order.
+// Each time and check is that of `score`; the request's pins, top and portfolio play no part. Fails if the
+// family has no kernels for the problem, or chooses its own tile.
+Result<std::vector<GivenConfig>> rank_configs(const Estimator& estimator, const RankRequest& request,
+                                              std::span<const Config> configs);
 
 }  // namespace rooftile

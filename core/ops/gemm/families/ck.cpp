@@ -159,7 +159,7 @@ Resources resources(const GemmDesc& desc, const Config& config) {
 
   // On gfx1250 rows may be padded, by 16 bytes in 256, instead of swizzled.
   if (desc.gpu.arch.version >= 0x1250)
-    resources.shared_doubt_above = blocks::saturate<std::int32_t>(resources.shared_bytes / 16);
+    resources.shared_error_above = blocks::saturate<std::int32_t>(resources.shared_bytes / 16);
 
   resources.registers = amd_tile_registers(desc, config, resources) + kAddressRegisters;
   resources.register_limit = blocks::register_limit(desc.gpu, resources.threads);

@@ -71,8 +71,8 @@ bool narrows_epilogue(const Kernel& kernel);
 // cooperative.
 bool has_only_auto_schedule(const Kernel& kernel);
 
-// What a generation lists.
-struct Space {
+// The values that a generation lists its candidates from.
+struct SearchSpace {
   std::span<const Mainloop> mainloops;
   std::span<const int> sides_m;
   std::span<const int> sides_n;
@@ -83,7 +83,7 @@ struct Space {
 struct Generation {
   int arch_tag;
   Result<void> (*check_support)(const GemmDesc& desc);
-  Space space;
+  SearchSpace space;
 
   // What a config that names no schedule has.
   Mainloop (*usual_mainloop)(const Kernel& kernel);

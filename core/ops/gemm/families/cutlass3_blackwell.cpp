@@ -13,7 +13,7 @@ constexpr std::array kMainloops{Mainloop::two_sm, Mainloop::one_sm};
 constexpr std::array kSidesM{64, 128};
 constexpr std::array kSidesN{16, 32, 64, 128, 192, 256};
 constexpr std::array kDepthsBytes{128};
-constexpr Space kSpace{
+constexpr SearchSpace kSpace{
     .mainloops = kMainloops, .sides_m = kSidesM, .sides_n = kSidesN, .depths_bytes = kDepthsBytes};
 
 Result<void> check_support(const GemmDesc& desc) {

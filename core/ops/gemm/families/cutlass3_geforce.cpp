@@ -13,7 +13,7 @@ constexpr std::array kMainloops{Mainloop::cooperative, Mainloop::pingpong};
 constexpr std::array kSidesM{64, 128, 256};
 constexpr std::array kSidesN{32, 64, 128, 256};
 constexpr std::array kDepthsBytes{128, 64};
-constexpr Space kSpace{
+constexpr SearchSpace kSpace{
     .mainloops = kMainloops, .sides_m = kSidesM, .sides_n = kSidesN, .depths_bytes = kDepthsBytes};
 
 Result<void> check_support(const GemmDesc& desc) {

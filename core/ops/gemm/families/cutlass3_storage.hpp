@@ -15,7 +15,7 @@ struct Storage {
 
 inline constexpr Storage kEmptyStruct{.bytes = 1};
 inline constexpr int kTensorAlignment = 128;
-inline constexpr int kSwizzleAlignment = 1024;  // Of the 128-byte swizzle.
+inline constexpr int kSwizzleAlignment = 1024;  // What the 128-byte swizzle needs.
 
 // A struct of these members, in order.
 constexpr Storage struct_of(std::initializer_list<Storage> members) {

@@ -113,8 +113,8 @@ Resources resources(const GemmDesc& desc, const Config& config) {
 
   Resources resources;
   resources.shared_bytes = usual_bytes(desc, config, config.stages);
-  resources.shared_doubt_below = blocks::saturate<std::int32_t>(resources.shared_bytes - bytes);
-  resources.shared_doubt_above = blocks::saturate<std::int32_t>(
+  resources.shared_error_below = blocks::saturate<std::int32_t>(resources.shared_bytes - bytes);
+  resources.shared_error_above = blocks::saturate<std::int32_t>(
       std::max<std::int64_t>(0, bytes + 2 * padding_of(bytes) - resources.shared_bytes));
   resources.threads = config.warps * desc.gpu.warp_size;
   resources.warps_m = grid ? grid->m : config.warps;

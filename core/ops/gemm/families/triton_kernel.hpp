@@ -31,7 +31,7 @@ struct Operand {
 struct Kernel {
   GemmDesc desc;
   Config config;
-  int minor_release = 0;  // Of the nearest compiled release, 3.x.
+  int minor_release = 0;  // The x of the nearest compiled release, 3.x.
   bool amd = false;
   bool tma = false;
   bool mx = false;           // It multiplies with tl.dot_scaled.

@@ -82,7 +82,7 @@ bool knows_config(const Config& config) {
 }
 
 // How far a real size may lie from the rule's.
-struct Doubt {
+struct ErrorBounds {
   std::int64_t below = 0;
   std::int64_t above = 0;
 
@@ -92,42 +92,43 @@ struct Doubt {
   }
 };
 
-Doubt doubt_of_operand(const Kernel& kernel, const Operand& operand, const LoopMemory& loop) {
-  Doubt doubt;
+ErrorBounds doubt_of_operand(const Kernel& kernel, const Operand& operand, const LoopMemory& loop) {
+  ErrorBounds bounds;
   const std::int64_t scales = mx_scale_bytes(kernel, operand);
-  doubt.widen(scales, scales);
+  bounds.widen(scales, scales);
   // Outside the buffers, an operand of a mixed product may be converted before or after it passes, or not
   // pass.
   const bool mixed = kernel.mx || kernel.desc.problem.dtype != kernel.desc.problem.b_dtype;
   if (mixed && !operand.buffered) {
-    doubt.widen(std::min(operand.multiplied_bytes, loop.passing_bytes),
-                operand.converted() ? operand.multiplied_bytes : 0);
+    bounds.widen(std::min(operand.multiplied_bytes, loop.passing_bytes),
+                 operand.converted() ? operand.multiplied_bytes : 0);
   }
   // Warp groups cannot transpose 32-bit operands. Another release may do it in registers, with no ring of
   // buffers: under 3.1, tf32 kernels ran whose rings would not have fitted.
   if (!knows_release(kernel.desc.kernel.triton_release) && kernel.reads_shared() && operand.buffered &&
       operand.bits == 32 && !operand.k_major) {
-    doubt.widen((kernel.config.stages - 1) * operand.stored_bytes, 0);
+    bounds.widen((kernel.config.stages - 1) * operand.stored_bytes, 0);
   }
   // AMD's back end may unpack 4-bit values first, and then buffer them or not.
   if (kernel.amd && operand.bits == 4 && operand.converted()) {
-    doubt.widen((kernel.config.stages - 1) * operand.stored_bytes, operand.multiplied_bytes);
+    bounds.widen((kernel.config.stages - 1) * operand.stored_bytes, operand.multiplied_bytes);
   }
-  return doubt;
+  return bounds;
 }
 
 // Wide enough for what compiles showed wherever the rule is not exact.
-Doubt doubt_of(const Kernel& kernel, const LoopMemory& loop, std::int64_t epilogue, std::int64_t bytes) {
+ErrorBounds doubt_of(const Kernel& kernel, const LoopMemory& loop, std::int64_t epilogue,
+                     std::int64_t bytes) {
   const GemmDesc& desc = kernel.desc;
-  Doubt doubt;
+  ErrorBounds bounds;
   const auto include = [&](std::int64_t other) {
-    doubt.widen(std::max<std::int64_t>(bytes - other, 0), std::max<std::int64_t>(other - bytes, 0));
+    bounds.widen(std::max<std::int64_t>(bytes - other, 0), std::max<std::int64_t>(other - bytes, 0));
   };
   for (const Operand* operand : {&kernel.a, &kernel.b}) {
     const auto [below, above] = doubt_of_operand(kernel, *operand, loop);
-    doubt.widen(below, above);
+    bounds.widen(below, above);
   }
-  if (kernel.mx) doubt.widen(64, 1024);  // Barriers, and conversions of the scales.
+  if (kernel.mx) bounds.widen(64, 1024);  // Barriers, and conversions of the scales.
   if (kernel.a.alignment_in_doubt || kernel.b.alignment_in_doubt) {
     const Kernel other = with_other_alignment(kernel);
     include(total_bytes(other, loop_memory(other), epilogue));
@@ -138,19 +139,19 @@ Doubt doubt_of(const Kernel& kernel, const LoopMemory& loop, std::int64_t epilog
     include(total_bytes(kernel, loop, 0));
     include(total_bytes(kernel, loop, std::min(4 * epilogue, out_tile_bytes(kernel))));
   }
-  if (desc.kernel.form == KernelForm::persistent_tma && kernel.reads_c) doubt.widen(0, loop.passing_bytes);
+  if (desc.kernel.form == KernelForm::persistent_tma && kernel.reads_c) bounds.widen(0, loop.passing_bytes);
   // One such kernel needed a whole tile of C and 1,212 bytes more than the rule (triton-lang/triton#8773).
   if (desc.kernel.form == KernelForm::persistent && kernel.reads_shared() && kernel.b.converted()) {
-    doubt.widen(0, out_tile_bytes(kernel) + 2048);
+    bounds.widen(0, out_tile_bytes(kernel) + 2048);
   }
-  if (kernel.transposed && kernel.unit == MathUnit::tcgen05) doubt.widen(kernel.b.stored_bytes, 0);
+  if (kernel.transposed && kernel.unit == MathUnit::tcgen05) bounds.widen(kernel.b.stored_bytes, 0);
   if (!knows_target(desc) || !knows_types(kernel) || !knows_config(kernel.config)) {
     // A buffer more or less is the usual difference between releases and between targets.
     const std::int64_t margin = std::max<std::int64_t>(kernel.a.multiplied_bytes + kernel.b.multiplied_bytes,
                                                        desc.gpu.shared_bytes_per_block / 16);
-    doubt.widen(margin, margin);
+    bounds.widen(margin, margin);
   }
-  return doubt;
+  return bounds;
 }
 
 }  // namespace
@@ -164,9 +165,9 @@ SharedMemory shared_memory(const Kernel& kernel) {
   const std::int64_t epilogue = hidden ? 0 : epilogue_bytes(kernel);
   SharedMemory memory;
   memory.bytes = total_bytes(kernel, loop, epilogue);
-  const Doubt doubt = doubt_of(kernel, loop, epilogue, memory.bytes);
-  memory.least_bytes = std::max<std::int64_t>(memory.bytes - doubt.below, 0);
-  memory.most_bytes = memory.bytes + doubt.above;
+  const ErrorBounds bounds = doubt_of(kernel, loop, epilogue, memory.bytes);
+  memory.least_bytes = std::max<std::int64_t>(memory.bytes - bounds.below, 0);
+  memory.most_bytes = memory.bytes + bounds.above;
   return memory;
 }
 

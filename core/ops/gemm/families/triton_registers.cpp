@@ -1,5 +1,5 @@
 // An assembler with registers to spare uses them to load early, and gives that up before it spills. So there
-// are two linear fits to real binaries: what it takes at ease, and what it cannot do without.
+// are two linear fits to real binaries: the registers used without pressure, and the least without spills.
 // docs/fit-triton.md has their errors.
 #include "core/ops/gemm/families/triton_registers.hpp"
 
@@ -9,7 +9,7 @@
 namespace rooftile::triton {
 namespace {
 
-// As a thread's holdings, in 32-bit words; as weights, in hundredths of a register for each word.
+// Either a thread's live data in 32-bit words, or regression weights in hundredths of a register per word.
 struct Terms {
   std::int64_t fixed = 0;
   std::int64_t accumulators = 0;
@@ -34,7 +34,7 @@ constexpr Weights kMfma{{2800, 133, 229, 80, 88, 20, 206}, {5700, 128, 89, 39, 1
 // WMMA has no fit of its own.
 constexpr EnumArray<MathUnit, Weights> kWeights{{kVector, kMma, kWgmma, kTcgen05, kMfma, kMfma}};
 
-// The whole block's holdings.
+// The whole block's live data.
 Terms terms_of(const Kernel& kernel) {
   Terms terms{
       .fixed = kernel.threads,

@@ -74,8 +74,8 @@ Resources resources(const GemmDesc& desc, const Config& config) {
   const Kernel kernel = plan_kernel(desc, used.broken_rule != nullptr ? nearest_legal(config) : config);
   const SharedMemory memory = shared_memory(kernel);
   used.shared_bytes = memory.bytes;
-  used.shared_doubt_below = blocks::saturate<std::int32_t>(memory.bytes - memory.least_bytes);
-  used.shared_doubt_above = blocks::saturate<std::int32_t>(memory.most_bytes - memory.bytes);
+  used.shared_error_below = blocks::saturate<std::int32_t>(memory.bytes - memory.least_bytes);
+  used.shared_error_above = blocks::saturate<std::int32_t>(memory.most_bytes - memory.bytes);
   used.tensor_memory_columns = tensor_memory_columns(kernel);
   used.threads = config.warps * desc.gpu.warp_size;
   used.register_limit = blocks::register_limit(desc.gpu, kernel.threads);

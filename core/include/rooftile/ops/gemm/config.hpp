@@ -61,7 +61,7 @@ struct Config {
   std::int16_t block_n = 0;
   std::int16_t block_k = 0;
   std::int16_t stages = 0;
-  std::int16_t warps = 0;  // Of the whole block, producers included.
+  std::int16_t warps = 0;  // Warps per block, producers included.
   std::int16_t cluster_m = 0;
   std::int16_t cluster_n = 0;
   std::int16_t split_k = 0;
@@ -71,6 +71,9 @@ struct Config {
 
   auto operator<=>(const Config&) const = default;
 };
+
+// Checks that each number is from zero to the most that `parse_pins` takes.
+Result<void> validate(const Config& config);
 
 struct Timed {
   Config config;
@@ -114,7 +117,7 @@ struct Pins {
 
   [[nodiscard]] bool empty() const { return given == EnumArray<Parameter, bool>{}; }
 
-  // Of a numeric parameter.
+  // Pins a numeric parameter.
   void set(Parameter parameter, int value) {
     values.*field_of(parameter) = static_cast<std::int16_t>(value);
     given[parameter] = true;

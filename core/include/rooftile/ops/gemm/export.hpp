@@ -30,12 +30,13 @@ struct ExportOptions {
   ParameterNames names;
   // If any are given, the export is their cover, and not the top of the ranking at the problem's own m.
   std::vector<std::int64_t> tokens;
-  // The cover's. If not given it is kDefaultLoss, or none for vLLM, which compiles only the entries it meets.
+  // The cover's allowed loss. If not given it is kDefaultLoss, or none for vLLM, which compiles only the
+  // entries it meets.
   std::optional<double> loss;
   // Whether the caller can take more than one file. CK's format needs several to list just the chosen
   // kernels.
   bool several_files = false;
-  std::optional<std::int64_t> most_configs;  // Of the cover.
+  std::optional<std::int64_t> most_configs;  // The cover's size limit.
 };
 
 struct ExportFile {
