@@ -4,6 +4,8 @@
 #include <string>
 
 #include "core/commands/rank/request.hpp"
+#include "rooftile/search/cover.hpp"
+#include "rooftile/search/rank.hpp"
 
 namespace rooftile::cli {
 

@@ -94,8 +94,10 @@ Result<Export> export_configs(const Estimator& estimator, const RankRequest& req
       write_export(estimator.gpu, *prepared,
                    {.configs = choice->configs, .by_tokens = by_tokens, .summary = summary}, options);
   if (!written) return fail(written.error());
-  Export result{std::move(*written), {}, std::move(choice->cover)};
-  result.notes.insert(result.notes.begin(), choice->notes.begin(), choice->notes.end());
+  Export result{.files = std::move(written->files),
+                .notes = std::move(choice->notes),
+                .cover = std::move(choice->cover)};
+  result.notes.insert(result.notes.end(), written->notes.begin(), written->notes.end());
   for (const ChosenConfig& chosen : choice->configs) result.configs.push_back(chosen.config);
   return result;
 }

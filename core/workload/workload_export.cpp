@@ -148,7 +148,7 @@ class WorkloadExporter {
     auto written = write_export(estimator_->gpu, *request,
                                 {.configs = chosen, .for_workload = true, .summary = summary}, options);
     if (!written) return fail(written.error());
-    Export part{std::move(*written), {}, std::nullopt};
+    Export part{.files = std::move(written->files), .notes = std::move(written->notes)};
     for (const ChosenConfig& member : chosen) part.configs.push_back(member.config);
     return part;
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/commands/settings.hpp"
+#include "core/ops/estimator.hpp"
 #include "core/ops/gemm/exports/export.hpp"
 
 namespace rooftile {

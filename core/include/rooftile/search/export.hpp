@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "rooftile/ops/gemm/export.hpp"
@@ -9,8 +10,10 @@
 
 namespace rooftile {
 
-struct Export : ExportFiles {
-  std::vector<Config> configs;  // Those exported, in order.
+struct Export {
+  std::vector<ExportFile> files;   // Never empty, and just one unless the options allow several.
+  std::vector<std::string> notes;  // Sentences for the user, such as where a file goes. Not part of any file.
+  std::vector<Config> configs;     // Those exported, in order.
   std::optional<Cover> cover;
 };
 

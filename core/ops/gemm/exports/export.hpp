@@ -5,11 +5,18 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/ops/gemm/family.hpp"
 #include "core/ops/gemm/parameter_names.hpp"
 
 namespace rooftile {
+
+// What a writer gives: the fields of these names in `Export`.
+struct ExportFiles {
+  std::vector<ExportFile> files;
+  std::vector<std::string> notes;
+};
 
 struct ChosenConfig {
   Config config;       // Complete, and its launch check does not fail.

@@ -44,9 +44,4 @@ struct ExportFile {
   std::string text;  // Ends in a newline.
 };
 
-struct ExportFiles {
-  std::vector<ExportFile> files;   // Never empty, and just one unless the options allow several.
-  std::vector<std::string> notes;  // Sentences for the user, such as where a file goes. Not part of any file.
-};
-
 }  // namespace rooftile
