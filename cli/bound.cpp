@@ -5,7 +5,7 @@
 #include "cli/options.hpp"
 #include "cli/output.hpp"
 #include "cli/text_table.hpp"
-#include "core/commands/bound/request.hpp"
+#include "core/commands/bound/report.hpp"
 
 namespace rooftile::cli {
 namespace {

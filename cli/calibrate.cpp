@@ -7,7 +7,7 @@
 #include "cli/output.hpp"
 #include "cli/output_files.hpp"
 #include "cli/profile_output.hpp"
-#include "core/commands/rank/report.hpp"
+#include "core/commands/calibrate/report.hpp"
 #include "core/device/profile_json.hpp"
 #include "core/ops/estimator.hpp"
 

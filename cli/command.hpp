@@ -76,6 +76,7 @@ struct Command {
   std::string_view examples;
   // An error exits with 2, but `failed` with 1 and `unsupported_here` with 3. An exception exits with 1.
   Result<void> (*run)(const Arguments& arguments);
+  bool hidden = false;  // For those who work on Rooftile, so --help leaves it out.
 };
 
 // Each is defined in the file of its name.
@@ -90,6 +91,7 @@ Command rank_command();
 Command bands_command();
 Command diagnose_command();
 Command score_command();
+Command schema_command();
 Command workload_command();
 Command evaluate_command();
 Command calibrate_command();

@@ -27,6 +27,7 @@ std::vector<Command> all_commands() {
       store_remove_command(),   //
       store_backup_command(),   //
       store_export_command(),   //
+      schema_command(),         //
   };
 }
 

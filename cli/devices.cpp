@@ -8,7 +8,7 @@
 #include "cli/output.hpp"
 #include "cli/text_table.hpp"
 #include "core/base/escapes.hpp"
-#include "core/commands/rank/report.hpp"
+#include "core/commands/devices/report.hpp"
 #include "core/device/catalogue.hpp"
 #include "core/device/probed.hpp"
 #include "core/device/profile_json.hpp"
@@ -25,7 +25,7 @@ std::string peak_text(const Gpu& gpu, DType type) {
 std::string families_text(const Gpu& gpu) {
   std::string text;
   for (const Family family : families_of(gpu)) {
-    if (family != Family::library) text += fmt::format("{}{}", text.empty() ? "" : " ", name_of(family));
+    if (has_known_tile(family)) text += fmt::format("{}{}", text.empty() ? "" : " ", name_of(family));
   }
   return text;
 }

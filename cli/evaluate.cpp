@@ -5,7 +5,7 @@
 #include "cli/input.hpp"
 #include "cli/options.hpp"
 #include "cli/output.hpp"
-#include "core/commands/rank/report.hpp"
+#include "core/commands/evaluate/report.hpp"
 
 namespace rooftile::cli {
 namespace {

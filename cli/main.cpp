@@ -96,7 +96,7 @@ void add_command(CLI::App& app, const Command& command, Arguments& arguments) {
   CLI::App& sub =
       *parent.add_subcommand(std::string(command.name.substr(space + 1)), std::string(command.summary));
   sub.require_subcommand(command.run == nullptr ? 1 : 0);
-  sub.group("Commands")->footer(fmt::format("Examples:\n{}", command.examples));
+  sub.group(command.hidden ? "" : "Commands")->footer(fmt::format("Examples:\n{}", command.examples));
   if (const Subject& subject = command.subject; !subject.name.empty()) {
     const auto take = [&arguments](const CLI::results_t& words) {
       arguments.subjects = words;

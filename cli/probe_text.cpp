@@ -5,12 +5,13 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <nlohmann/json.hpp>
 
 #include "cli/text_table.hpp"
 #include "core/base/lists.hpp"
-#include "core/commands/report_parts.hpp"
 #include "core/device/peaks.hpp"
 #include "core/device/probed.hpp"
+#include "core/io/json.hpp"
 
 namespace rooftile::cli {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "cli/file_bytes.hpp"
 #include "core/base/lists.hpp"
-#include "core/commands/recognise.hpp"
 #include "core/device/profile_json.hpp"
+#include "core/importers/recognise.hpp"
 #include "core/io/typed_json.hpp"
 
 namespace rooftile::cli {

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "cli/text_table.hpp"
-#include "core/commands/rank/report.hpp"
+#include "core/commands/report_parts.hpp"
 #include "core/search/explain.hpp"
 
 namespace rooftile::cli {
@@ -152,7 +152,7 @@ std::string gain_line(const std::optional<SplitKGain>& gain) {
 std::string ranking_text(const Query& query, const Ranking& ranking, bool explain_all) {
   std::string text = fmt::format("{}\n{}\n{}", ranking.answer, gain_line(ranking.split_k_gain),
                                  setting_text(query, shape_text(query.request.problem)));
-  if (query.request.family == Family::library)
+  if (!has_known_tile(query.request.family))
     return text + "\n" + reasons_text(ranking.configs.front(), false, false);
   text += count_of(ranking.candidates_scored, "config") + " weighed";
   if (ranking.candidates_dropped > 0)

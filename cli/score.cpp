@@ -1,5 +1,5 @@
 // rooftile score
-#include "core/commands/score.hpp"
+#include "core/commands/score/score.hpp"
 #include "cli/input.hpp"
 #include "cli/options.hpp"
 #include "cli/output.hpp"

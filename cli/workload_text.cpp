@@ -9,7 +9,7 @@
 #include "cli/text_table.hpp"
 #include "core/base/escapes.hpp"
 #include "core/base/strings.hpp"
-#include "core/commands/summaries.hpp"
+#include "core/commands/report_parts.hpp"
 #include "core/diagnose/kernel_config.hpp"
 #include "core/search/explain.hpp"
 
@@ -62,7 +62,7 @@ std::string shapes_table(const WorkloadReport& report, std::size_t rows) {
         .left("limiter", name_of(plan.limiter))
         .right("waves", whole_percent(plan.wave_loss_s / plan.seconds))
         .right("padding", whole_percent(plan.padding_loss_s / plan.seconds))
-        .left("best config", report.family() == Family::library ? "" : config_text(plan.config));
+        .left("best config", has_known_tile(report.family()) ? config_text(plan.config) : "");
   }
   return table.text() + more_text(rows, report.plan.order.size());
 }

@@ -88,6 +88,23 @@ Result<NetworkFile> read_document(const Json& json) {
   return file;
 }
 
+constexpr json::Table<bands::Layer> kNetworkLayerJson{
+    "WrittenLayer",
+    {{"name", [](auto& layer) { return json::omit_empty(layer.name); }},
+     {"out_channels", [](auto& layer) { return layer.out_channels; }},
+     {"kernel", [](auto& layer) { return layer.kernel; }},
+     {"stride", [](auto& layer) { return layer.stride; }},
+     {"padding", [](auto& layer) { return layer.padding; }},
+     {"activation_ops",
+      [](auto& layer) { return json::omit_unless(layer.activation_ops != 0, layer.activation_ops); }},
+     {"bias_capacity", [](auto& layer) { return json::omit_null(layer.bias_capacity); }}}};
+
+auto given_prices(const NetworkFile& file) {
+  return json::omit_unless(
+      file.prices != NetworkFile{}.prices,
+      json::by_name<bands::Price>([&](bands::Price price) { return json::omit_null(file.prices[price]); }));
+}
+
 }  // namespace
 
 Result<NetworkFile> read_network(TextSource& source) {
@@ -104,27 +121,16 @@ NetworkFile network_file(const bands::Network& network) {
           .layers = network.layers};
 }
 
-Json network_json(const NetworkFile& file) {
-  Json json = Json::object();
-  for (const NetworkKey key : all_of<NetworkKey>()) {
-    if (file.sizes[key]) json[name_of(key)] = *file.sizes[key];
-  }
-  for (const bands::Price price : all_of<bands::Price>()) {
-    if (file.prices[price]) json["prices"][name_of(price)] = *file.prices[price];
-  }
-  Json& layers = json["layers"] = Json::array();
-  for (const bands::Layer& layer : file.layers) {
-    Json& item = layers.emplace_back();
-    if (!layer.name.empty()) item["name"] = layer.name;
-    item["out_channels"] = layer.out_channels;
-    item["kernel"] = layer.kernel;
-    item["stride"] = layer.stride;
-    item["padding"] = layer.padding;
-    if (layer.activation_ops != 0) item["activation_ops"] = layer.activation_ops;
-    if (layer.bias_capacity) item["bias_capacity"] = *layer.bias_capacity;
-  }
-  return json;
-}
+constexpr json::Table<NetworkFile> kNetworkJson{
+    "WrittenNetwork",
+    {{"workers", [](auto& file) { return json::omit_null(file.sizes[NetworkKey::workers]); }},
+     {"batch", [](auto& file) { return json::omit_null(file.sizes[NetworkKey::batch]); }},
+     {"channels", [](auto& file) { return json::omit_null(file.sizes[NetworkKey::channels]); }},
+     {"height", [](auto& file) { return json::omit_null(file.sizes[NetworkKey::height]); }},
+     {"width", [](auto& file) { return json::omit_null(file.sizes[NetworkKey::width]); }},
+     {"previous_depth", [](auto& file) { return json::omit_null(file.sizes[NetworkKey::previous_depth]); }},
+     {"prices", [](auto& file) { return given_prices(file); }},
+     {"layers", [](auto& file) -> auto& { return file.layers; }, kNetworkLayerJson}}};
 
 Result<double> parse_price(std::string_view text, bands::Price price) {
   const std::string field(name_of(price));

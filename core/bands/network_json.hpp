@@ -8,7 +8,7 @@
 
 #include "core/bands/network.hpp"
 #include "core/bands/prices.hpp"
-#include "core/io/json.hpp"
+#include "core/io/json_table.hpp"
 #include "core/io/text_source.hpp"
 
 namespace rooftile {
@@ -31,7 +31,7 @@ Result<NetworkFile> read_network(TextSource& source);
 NetworkFile network_file(const bands::Network& network);
 
 // It reads back as the same.
-Json network_json(const NetworkFile& file);
+extern const json::Table<NetworkFile> kNetworkJson;
 
 // It keeps every total finite.
 inline constexpr double kMaxPriceNs = 1e15;

@@ -1,37 +1,49 @@
-// The pieces that several JSON reports share, so that a device or a config reads the same in each.
+// The tables that several JSON reports share, so that a device or a config reads the same in each.
 #pragma once
 
-#include <nlohmann/json.hpp>
 #include <optional>
 #include <span>
 #include <string>
 
-#include "core/commands/prediction_cells.hpp"
-#include "core/io/json.hpp"
-#include "rooftile/search/rank.hpp"
+#include "core/io/json_table.hpp"
+#include "core/ops/gemm/family.hpp"
+#include "rooftile/search/export.hpp"
 
 namespace rooftile {
 
-inline double us(double seconds) { return seconds * kMicrosecondsPerSecond; }
+inline double us(double seconds) { return seconds * 1e6; }
 
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
+inline std::optional<double> us(const std::optional<double>& seconds) {
+  return seconds ? std::optional(us(*seconds)) : std::nullopt;
 }
 
-inline Json us(const std::optional<double>& seconds) { return seconds ? Json(us(*seconds)) : Json(); }
+struct Versions {};
+extern const json::Table<Versions> kVersionsJson;
 
-// The versions; with an estimator, its device and warnings too.
-Json opening();
-Json opening(const Estimator& estimator);
+// How a report of predictions opens: the versions, the device and the warnings.
+struct ReportOpening {
+  const Estimator& estimator;
+  std::vector<std::string> warnings;  // Beyond the estimator's own.
+};
+extern const json::Table<ReportOpening> kOpeningJson;
 
-// To the report's `warnings`, without repeats.
-void add_warnings(Json& json, std::span<const std::string> warnings);
+extern const json::Table<Gpu> kGpuJson;
+extern const json::Table<Problem> kProblemJson;
+extern const json::Table<SplitKGain> kSplitKGainJson;
+extern const json::Table<ExportFile> kExportFileJson;
 
-Json device_json(const Gpu& gpu);
-Json problem_json(const Problem& problem);
-Json config_json(const Config& config, Family family);
-Json split_k_gain_json(const std::optional<SplitKGain>& gain);
-Json ranked_json(const RankedConfig& ranked, Family family);
+// A config's parameters, and those with its text.
+extern const json::Table<Config> kConfigParametersJson;
+extern const json::Table<Config> kConfigJson;
+
+// A library's tile is not known, and the one that stands in for it must not pass for an answer.
+std::string shown_text(const Config& config, Family family);
+
+struct ShownConfig : Config {
+  Family family;
+};
+extern const json::Table<ShownConfig> kShownConfigJson;
+
+extern const json::Table<Error> kErrorJson;
 
 }  // namespace rooftile

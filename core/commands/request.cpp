@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "core/commands/rank/report.hpp"
 #include "core/commands/rank/request.hpp"
+#include "core/commands/report_parts.hpp"
 #include "core/device/catalogue.hpp"
 #include "core/device/profile_json.hpp"
 #include "core/io/typed_json.hpp"
@@ -25,7 +25,7 @@ Result<Profile> RequestedDevice::overridden() const {
 
 std::string reply_json(const Result<std::string>& report) {
   return report ? fmt::format(R"({{"report":{}}})", *report)
-                : fmt::format(R"({{"error":{}}})", error_json(report.error()));
+                : fmt::format(R"({{"error":{}}})", kErrorJson.text(report.error(), JsonLayout::compact));
 }
 
 RequestedDevice read_requested_device(JsonFields& fields) {

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "core/device/amount.hpp"
 #include "core/io/json_fields.hpp"
@@ -125,52 +123,62 @@ Calibration read_calibration(JsonFields& fields) {
   return calibration;
 }
 
-// A count is written as 132, not 132.0.
-Json plain_number(double value) {
-  const bool whole = value == std::floor(value) && std::abs(value) < 0x1p53;
-  return whole ? Json(static_cast<std::int64_t>(value)) : Json(value);
+constexpr json::Table<Figure> kKnownFigureJson{
+    "",
+    {{"value", [](auto& figure) { return json::PlainNumber{std::get<Known>(figure).value}; }},
+     {"origin", [](auto& figure) { return std::get<Known>(figure).origin; }},
+     {"source", [](auto& figure) { return std::get<Known>(figure).source; }}}};
+
+constexpr json::Table<Figure> kAbsentFigureJson{
+    "",
+    {{"absent", [](auto& figure) { return std::get<Absent>(figure).kind; }},
+     {"reason", [](auto& figure) { return std::get<Absent>(figure).reason; }}}};
+
+constexpr json::Table<Figure> kFigureJson{
+    "Figure",
+    {{json::kEither, [](auto& figure) { return std::holds_alternative<Known>(figure); }, kKnownFigureJson,
+      kAbsentFigureJson}}};
+
+auto given_figures(const Device& device) {
+  return json::by_name<FigureId>(
+      [&](FigureId id) { return json::omit_unless(device.figures[id] != Figure{}, device.figures[id]); });
 }
 
-Json device_json(const Device& device) {
-  Json figures = Json::object();
-  for (const FigureId id : all_of<FigureId>()) {
-    if (const auto* known = std::get_if<Known>(&device.figures[id])) {
-      figures[name_of(id)] = {{"value", plain_number(known->value)},
-                              {"origin", name_of(known->origin)},
-                              {"source", known->source}};
-    } else if (const auto& absent = std::get<Absent>(device.figures[id]); absent != Absent{}) {
-      figures[name_of(id)] = {{"absent", name_of(absent.kind)}, {"reason", absent.reason}};
-    }
-  }
-  return {{"id", device.id},
-          {"name", device.name},
-          {"arch", device.arch},
-          {"aliases", device.aliases},
-          {"driver_name", device.driver_name},
-          {"figures", figures}};
-}
+constexpr json::Table<Device> kProfileDeviceJson{
+    "",
+    {{"id", [](auto& device) { return device.id; }},
+     {"name", [](auto& device) { return device.name; }},
+     {"arch", [](auto& device) { return device.arch; }},
+     {"aliases", [](auto& device) { return device.aliases; }},
+     {"driver_name", [](auto& device) { return device.driver_name; }},
+     {"figures", [](auto& device) { return given_figures(device); }, kFigureJson}}};
 
-Json measurement_json(const Measurement& measurement) {
-  Json json{{"kind", name_of(measurement.kind)}, {"status", name_of(measurement.status)}};
-  if (measurement.value) json["value"] = *measurement.value;
-  if (!measurement.reason.empty()) json["reason"] = measurement.reason;
-  if (measurement.dtype) json["dtype"] = name_of(*measurement.dtype);
-  if (const auto& memory = measurement.memory) {
-    json["access"] = name_of(memory->access);
-    json["cache"] = name_of(memory->cache);
-    json["working_set_bytes"] = memory->working_set_bytes;
-    if (memory->space != MemorySpace::global) json["space"] = name_of(memory->space);
-  }
-  if (measurement.acc_dtype) json["acc_dtype"] = name_of(*measurement.acc_dtype);
-  if (!measurement.instruction.empty()) json["instruction"] = measurement.instruction;
-  if (!measurement.launch_shape.empty()) json["launch_shape"] = measurement.launch_shape;
-  if (const auto& samples = measurement.samples) {
-    json["samples"] = samples->count;
-    json["spread"] = samples->relative_spread;
-  }
-  if (measurement.lower_bound) json["lower_bound"] = true;
-  return json;
-}
+constexpr json::Table<MemoryPattern> kMemoryPatternJson{
+    "",
+    {{"access", [](auto& memory) { return memory.access; }},
+     {"cache", [](auto& memory) { return memory.cache; }},
+     {"working_set_bytes", [](auto& memory) { return memory.working_set_bytes; }},
+     {"space",
+      [](auto& memory) { return json::omit_unless(memory.space != MemorySpace::global, memory.space); }}}};
+
+constexpr json::Table<SampleSummary> kSampleSummaryJson{
+    "", {{"samples", [](auto& samples) { return samples.count; }}, {"spread", [](auto& samples) {
+                                                                      return samples.relative_spread;
+                                                                    }}}};
+
+constexpr json::Table<Calibration> kCalibrationJson{
+    "",
+    {{"model_version", [](auto& calibration) { return calibration.model_version; }},
+     {"family", [](auto& calibration) { return calibration.family; }},
+     {"timings", [](auto& calibration) { return calibration.timings; }},
+     {"constants", [](auto& calibration) -> auto& { return calibration.constants; }}}};
+
+constexpr json::Table<ProbeRun> kProbeRunJson{"",
+                                              {{"backend", [](auto& run) { return run.backend; }},
+                                               {"driver", [](auto& run) { return run.driver; }},
+                                               {"version", [](auto& run) { return run.version; }},
+                                               {"quick", [](auto& run) { return run.quick; }},
+                                               {"notes", [](auto& run) { return run.notes; }}}};
 
 }  // namespace
 
@@ -201,32 +209,30 @@ Result<Profile> read_profile(std::string_view json) {
   return profile;
 }
 
-Json profile_json(const Profile& profile) {
-  Json json{{"schema_version", kSchemaVersion},
-            {"device", device_json(profile.device)},
-            {"measurements", Json::array()},
-            {"calibrations", Json::array()}};
-  for (const Measurement& measurement : profile.measurements) {
-    json["measurements"].push_back(measurement_json(measurement));
-  }
-  for (const Calibration& calibration : profile.calibrations) {
-    json["calibrations"].push_back({{"model_version", calibration.model_version},
-                                    {"family", calibration.family},
-                                    {"timings", calibration.timings},
-                                    {"constants", calibration.constants}});
-  }
-  if (const auto& run = profile.probe) {
-    json["probe"] = {{"backend", name_of(run->backend)},
-                     {"driver", run->driver},
-                     {"version", run->version},
-                     {"quick", run->quick},
-                     {"notes", run->notes}};
-  }
-  return json;
-}
+constexpr json::Table<Measurement> kMeasurementJson{
+    "Measurement",
+    {{"kind", [](auto& made) { return made.kind; }},
+     {"status", [](auto& made) { return made.status; }},
+     {"value", [](auto& made) { return json::omit_null(made.value); }},
+     {"reason", [](auto& made) { return json::omit_empty(made.reason); }},
+     {"dtype", [](auto& made) { return json::omit_null(made.dtype); }},
+     {json::kInline, [](auto& made) { return json::omit_null(made.memory); }, kMemoryPatternJson},
+     {"acc_dtype", [](auto& made) { return json::omit_null(made.acc_dtype); }},
+     {"instruction", [](auto& made) { return json::omit_empty(made.instruction); }},
+     {"launch_shape", [](auto& made) { return json::omit_empty(made.launch_shape); }},
+     {json::kInline, [](auto& made) { return json::omit_null(made.samples); }, kSampleSummaryJson},
+     {"lower_bound", [](auto& made) { return json::omit_unless(made.lower_bound, true); }}}};
+
+constexpr json::Table<Profile> kProfileJson{
+    "Profile",
+    {{"schema_version", [](auto&) { return kSchemaVersion; }},
+     {"device", [](auto& profile) -> auto& { return profile.device; }, kProfileDeviceJson},
+     {"measurements", [](auto& profile) -> auto& { return profile.measurements; }, kMeasurementJson},
+     {"calibrations", [](auto& profile) -> auto& { return profile.calibrations; }, kCalibrationJson},
+     {"probe", [](auto& profile) { return json::omit_null(profile.probe); }, kProbeRunJson}}};
 
 std::string write_profile(const Profile& profile, JsonLayout layout) {
-  return dump_json(profile_json(profile), layout);
+  return kProfileJson.text(profile, layout);
 }
 
 }  // namespace rooftile

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/io/json.hpp"
+#include "core/io/json_table.hpp"
 #include "rooftile/device/profile.hpp"
 
 namespace rooftile {
@@ -19,6 +19,8 @@ Result<Profile> read_profile(std::string_view json);
 
 // `read_profile` gives back an equal profile.
 std::string write_profile(const Profile& profile, JsonLayout layout = JsonLayout::indented);
-Json profile_json(const Profile& profile);
+
+extern const json::Table<Profile> kProfileJson;
+extern const json::Table<Measurement> kMeasurementJson;
 
 }  // namespace rooftile

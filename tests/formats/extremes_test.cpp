@@ -52,7 +52,7 @@ TEST_CASE("A count too large for any kernel is left out, and the shared diagnosi
 TEST_CASE("A warp has 32 or 64 lanes") {
   Profile profile = builtin_catalogue().front();
   profile.device.figures[FigureId::warp_size] = Known{.value = GENERATE(1.0, 48.0, 0x1p24)};
-  const Json answer = ask({{"device", profile_json(profile)}, {"family", "library"}});
+  const Json answer = ask({{"device", write_profile(profile)}, {"family", "library"}});
   CHECK(mentions(answer.at("error").at("message").get<std::string>(), "It must be 32 or 64."));
 }
 

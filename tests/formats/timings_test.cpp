@@ -3,7 +3,7 @@
 #include <catch2/catch_approx.hpp>
 #include <catch2/catch_test_macros.hpp>
 
-#include "core/commands/score.hpp"
+#include "core/commands/score/score.hpp"
 #include "core/device/catalogue.hpp"
 #include "core/ops/estimator.hpp"
 #include "tests/support/errors.hpp"

@@ -10,10 +10,10 @@
 #include "core/commands/diagnose/report.hpp"
 #include "core/commands/diagnose/request.hpp"
 #include "core/commands/rank/request.hpp"
-#include "core/commands/recognise.hpp"
-#include "core/commands/score.hpp"
+#include "core/commands/score/score.hpp"
 #include "core/commands/workload/input.hpp"
 #include "core/device/catalogue.hpp"
+#include "core/importers/recognise.hpp"
 #include "core/importers/timings/timings.hpp"
 #include "tests/fuzz/target.hpp"
 
@@ -62,7 +62,7 @@ void fuzz_profilers(std::string_view input) {
   if (!succeeded(report) || !gets_report(input)) return;
   check_report(diagnosis_json(*report, JsonLayout::compact, SharingParts::with), input);
 
-  const auto digest = value_of(parse_json(dump_json(digest_json(*report), JsonLayout::compact)));
+  const auto digest = value_of(parse_json(digest_json(*report)));
   std::optional<Error> fault;
   DiagnoseQuery shared{.device = query.device, .default_top = 0};
   read_digest(JsonFields(*digest, fault), shared);

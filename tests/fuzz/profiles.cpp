@@ -55,7 +55,7 @@ void check_network(std::string_view input) {
     });
   };
   if (const auto network = read(input); succeeded(network))
-    value_of(read(dump_json(network_json(*network), JsonLayout::compact)));
+    value_of(read(kNetworkJson.text(*network, JsonLayout::compact)));
 }
 
 // Only these names are written, so that no input can name a file outside the scratch folder.

@@ -2,7 +2,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
-#include "core/commands/recognise.hpp"
+#include "core/importers/recognise.hpp"
 #include "tests/support/files.hpp"
 #include "tests/workload/planning.hpp"
 

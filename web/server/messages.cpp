@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "core/commands/rank/report.hpp"
+#include "core/commands/report_parts.hpp"
 
 namespace rooftile {
 
@@ -15,7 +15,8 @@ HttpResponse json_response(int status, std::string json) {
 }
 
 HttpResponse error_response(int status, const Error& error) {
-  return json_response(status, fmt::format("{{\"error\":{}}}\n", error_json(error)));
+  return json_response(status,
+                       fmt::format("{{\"error\":{}}}\n", kErrorJson.text(error, JsonLayout::compact)));
 }
 
 HttpResponse refusal(int status, std::string field, std::string message) {

@@ -7,6 +7,7 @@
 #include "core/bands/reference_cost.hpp"
 #include "core/commands/bands/request.hpp"
 #include "core/commands/report_parts.hpp"
+#include "core/commands/schema.hpp"
 
 namespace rooftile {
 namespace {
@@ -18,84 +19,145 @@ constexpr std::size_t kMaxListedInAll = 65'536;
 // Without the noise of binary fractions, so that 26,598.4 prints as such.
 double ns(double value) { return std::round(value * 1e6) / 1e6; }
 
-void add_cost(Json& json, const bands::Cost& cost) {
-  json["estimated_ns"] = ns(cost.total_ns());
-  json["work_ns"] = ns(cost.work_ns);
-  json["copy_ns"] = ns(cost.copy_ns());
-  json["wake_ns"] = ns(cost.wake_ns);
+std::optional<double> ns(const std::optional<double>& value) {
+  return value ? std::optional(ns(*value)) : std::nullopt;
+}
+
+constexpr json::Table<bands::Cost> kBandCostJson{
+    "BandCost",
+    {{"estimated_ns", [](auto& cost) { return ns(cost.total_ns()); }},
+     {"work_ns", [](auto& cost) { return ns(cost.work_ns); }},
+     {"copy_ns", [](auto& cost) { return ns(cost.copy_ns()); }},
+     {"wake_ns", [](auto& cost) { return ns(cost.wake_ns); }}}};
+
+bands::Cost whole_cost(const bands::Plan& plan) {
+  bands::Cost whole;
+  for (const bands::Step& step : plan) {
+    whole.work_ns += step.cost.work_ns;
+    whole.overhead_ns += step.cost.copy_ns();
+    whole.wake_ns += step.cost.wake_ns;
+  }
+  return whole;
 }
 
 // In columns, which are a fraction of the size of an object for each band.
-Json rows_json(const BandReport& report, std::size_t layer) {
-  const bands::Shape& shape = report.job.shapes[layer];
-  const bands::Layout& layout = report.plan[layer].layout;
-  const std::size_t listed = std::min({layout.size(), kMaxListedBands, kMaxListedInAll / report.plan.size()});
+struct BandRows {
   std::vector<std::int64_t> input_cuts{0};
   std::vector<std::int64_t> output_cuts{0};
   std::vector<std::int64_t> window_begins;
   std::vector<std::int64_t> window_ends;
-  for (std::size_t index = 0; index < listed; ++index) {
-    bands::Band band = band_of(shape, layout, index);
-    if (report.model == BandModel::reference) band = align_window(shape, band);
-    input_cuts.push_back(band.core.end);
-    output_cuts.push_back(band.output.end);
-    window_begins.push_back(band.window.begin);
-    window_ends.push_back(band.window.end);
+};
+
+constexpr json::Table<BandRows> kBandRowsJson{
+    "BandRows",
+    {{"input_cuts", [](auto& rows) { return rows.input_cuts; }},
+     {"output_cuts", [](auto& rows) { return rows.output_cuts; }},
+     {"window_begins", [](auto& rows) { return rows.window_begins; }},
+     {"window_ends", [](auto& rows) { return rows.window_ends; }}}};
+
+struct LayerView {
+  const BandReport& report;
+  std::size_t index;
+  const bands::Shape& shape = report.job.shapes[index];
+  const bands::Step& step = report.plan[index];
+
+  [[nodiscard]] auto input() const { return std::array{shape.channels, shape.height, shape.width}; }
+  [[nodiscard]] auto output() const {
+    return std::array{shape.layer.out_channels, shape.out_height, shape.out_width};
   }
-  Json json;
-  json["input_cuts"] = input_cuts;
-  json["output_cuts"] = output_cuts;
-  json["window_begins"] = window_begins;
-  json["window_ends"] = window_ends;
-  return json;
+
+  [[nodiscard]] BandRows rows() const {
+    const std::size_t listed =
+        std::min({step.layout.size(), kMaxListedBands, kMaxListedInAll / report.plan.size()});
+    BandRows columns;
+    for (std::size_t i = 0; i < listed; ++i) {
+      bands::Band band = band_of(shape, step.layout, i);
+      if (report.model == BandModel::reference) band = align_window(shape, band);
+      columns.input_cuts.push_back(band.core.end);
+      columns.output_cuts.push_back(band.output.end);
+      columns.window_begins.push_back(band.window.begin);
+      columns.window_ends.push_back(band.window.end);
+    }
+    return columns;
+  }
+};
+
+constexpr json::Table<LayerView> kPlannedLayerJson{
+    "PlannedLayer",
+    {{"layer", [](auto& layer) { return layer.index + 1; }},
+     {"name", [](auto& layer) { return layer.shape.layer.name; }},
+     {"input", [](auto& layer) { return layer.input(); }},
+     {"output", [](auto& layer) { return layer.output(); }},
+     {"bands", [](auto& layer) { return layer.report.count_bands(layer.step); }},
+     {"parallel", [](auto& layer) { return layer.step.parallel; }},
+     {json::kInline, [](auto& layer) { return layer.step.cost; }, kBandCostJson},
+     {"repartition_ns", [](auto& layer) { return ns(layer.report.repartition_ns(layer.index)); }},
+     {"rows", [](auto& layer) { return layer.rows(); }, kBandRowsJson}}};
+
+auto planned_layers(const BandReport& report) {
+  return json::NonEmpty{json::List{report.plan.size(), [&](std::size_t i) { return LayerView{report, i}; }}};
 }
 
-Json layer_json(const BandReport& report, std::size_t layer) {
-  const bands::Shape& shape = report.job.shapes[layer];
-  const bands::Step& step = report.plan[layer];
-  Json json{{"layer", layer + 1},
-            {"name", shape.layer.name},
-            {"input", {shape.channels, shape.height, shape.width}},
-            {"output", {shape.layer.out_channels, shape.out_height, shape.out_width}},
-            {"bands", report.count_bands(step)},
-            {"parallel", step.parallel}};
-  add_cost(json, step.cost);
-  json["repartition_ns"] = ns(report.repartition_ns(layer));
-  json["rows"] = rows_json(report, layer);
-  return json;
+constexpr json::Table<bands::Rival> kBandRivalJson{
+    "BandRival",
+    {{"bands", [](auto& rival) { return rival.bands; }},
+     {"parallel", [](auto& rival) { return rival.parallel; }},
+     {"allowed", [](auto& rival) { return rival.allowed; }},
+     {"chosen", [](auto& rival) { return rival.chosen; }},
+     {json::kInline, [](auto& rival) { return rival.cost; }, kBandCostJson}}};
+
+constexpr json::Table<bands::Segment> kWorkerSegmentJson{
+    "WorkerSegment",
+    {{"worker", [](auto& segment) { return segment.worker; }},
+     {"activity", [](auto& segment) { return segment.activity; }},
+     {"start_ns", [](auto& segment) { return ns(segment.start_ns); }},
+     {"end_ns", [](auto& segment) { return ns(segment.end_ns); }}}};
+
+constexpr json::Table<BandReport> kExplainedLayerJson{
+    "",
+    {{"layer", [](auto& report) { return report.explained + 1; }},
+     {"rivals", [](auto& report) -> auto& { return report.rivals; }, kBandRivalJson},
+     {"timeline", [](auto& report) -> auto& { return report.timeline.segments(); }, kWorkerSegmentJson},
+     {"timeline_complete", [](auto& report) { return !report.timeline.is_full(); }}}};
+
+struct PriceView : PriceSource {
+  double value;
+};
+
+constexpr json::Table<PriceView> kBandPriceJson{"BandPrice",
+                                                {{"value", [](auto& price) { return price.value; }},
+                                                 {"origin", [](auto& price) { return price.origin; }},
+                                                 {"source", [](auto& price) { return price.source; }}}};
+
+auto sourced_prices(const BandReport& report) {
+  return json::by_name<bands::Price>(
+      [&](bands::Price price) { return PriceView{report.sources[price], report.job.prices[price]}; });
 }
 
-Json explained_json(const BandReport& report) {
-  Json rivals = Json::array();
-  for (const bands::Rival& rival : report.rivals) {
-    rivals.push_back({{"bands", rival.bands},
-                      {"parallel", rival.parallel},
-                      {"allowed", rival.allowed},
-                      {"chosen", rival.chosen}});
-    add_cost(rivals.back(), rival.cost);
-  }
-  Json segments = Json::array();
-  for (const bands::Segment& segment : report.timeline.segments()) {
-    segments.push_back({{"worker", segment.worker},
-                        {"activity", name_of(segment.activity)},
-                        {"start_ns", ns(segment.start_ns)},
-                        {"end_ns", ns(segment.end_ns)}});
-  }
-  return {{"layer", report.explained + 1},
-          {"rivals", std::move(rivals)},
-          {"timeline", std::move(segments)},
-          {"timeline_complete", !report.timeline.is_full()}};
-}
+constexpr json::Table<Device> kBandsDeviceJson{
+    "", {{"id", [](auto& device) { return device.id; }}, {"name", [](auto& device) { return device.name; }}}};
 
-Json prices_json(const BandReport& report) {
-  Json prices;
-  for (const bands::Price price : all_of<bands::Price>()) {
-    prices[name_of(price)] = {{"value", report.job.prices[price]},
-                              {"origin", name_of(report.sources[price].origin)},
-                              {"source", report.sources[price].source}};
-  }
-  return prices;
-}
+constexpr json::Table<BandReport> kBandsReportJson{
+    "BandsReport",
+    {{json::kInline, kVersionsJson},
+     {"model", [](auto& report) { return report.model; }},
+     {"device", [](auto& report) -> auto& { return report.device; }, kBandsDeviceJson},
+     {"workers", [](auto& report) { return report.job.workers; }},
+     {"batch", [](auto& report) { return report.job.shapes.front().batch; }},
+     {"previous_depth", [](auto& report) { return report.job.previous_depth; }},
+     {"answer", [](auto& report) { return bands_answer(report); }},
+     {json::kInline, [](auto& report) { return whole_cost(report.plan); }, kBandCostJson},
+     {"split_ns",
+      [](auto& report) { return ns(report.plan.front().cost.move_ns - report.repartition_ns(0)); }},
+     {"gather_ns", [](auto& report) { return ns(report.plan.back().cost.gather_ns); }},
+     {"unsplit_ns", [](auto& report) { return ns(report.unsplit_ns); }},
+     {"reference_plan_ns", [](auto& report) { return ns(report.reference_plan_ns); }},
+     {"prices", [](auto& report) { return sourced_prices(report); }, kBandPriceJson},
+     {"layers", [](auto& report) { return planned_layers(report); }, kPlannedLayerJson},
+     {"explained", kExplainedLayerJson},
+     {"network", [](auto& report) -> auto& { return report.file; }, kNetworkJson},
+     {"warnings", [](auto& report) { return report.warnings; }},
+     {"command", [](auto& report) { return report.command_line; }}}};
 
 }  // namespace
 
@@ -118,34 +180,9 @@ std::string bands_answer(const BandReport& report) {
 }
 
 std::string bands_json(const BandReport& report, JsonLayout layout) {
-  const bands::Job& job = report.job;
-  bands::Cost whole;
-  Json layers = Json::array();
-  for (const bands::Step& step : report.plan) {
-    whole.work_ns += step.cost.work_ns;
-    whole.overhead_ns += step.cost.copy_ns();
-    whole.wake_ns += step.cost.wake_ns;
-    layers.push_back(layer_json(report, layers.size()));
-  }
-  Json json = opening();
-  json["model"] = name_of(report.model);
-  json["device"] = report.device ? Json{{"id", report.device->id}, {"name", report.device->name}} : Json();
-  json["workers"] = job.workers;
-  json["batch"] = job.shapes.front().batch;
-  json["previous_depth"] = or_null(job.previous_depth);
-  json["answer"] = bands_answer(report);
-  add_cost(json, whole);
-  json["split_ns"] = ns(report.plan.front().cost.move_ns - report.repartition_ns(0));
-  json["gather_ns"] = ns(report.plan.back().cost.gather_ns);
-  json["unsplit_ns"] = report.unsplit_ns ? Json(ns(*report.unsplit_ns)) : Json();
-  json["reference_plan_ns"] = report.reference_plan_ns ? Json(ns(*report.reference_plan_ns)) : Json();
-  json["prices"] = prices_json(report);
-  json["layers"] = std::move(layers);
-  json["explained"] = explained_json(report);
-  json["network"] = network_json(report.file);
-  json["warnings"] = report.warnings;
-  json["command"] = report.command_line;
-  return dump_json(json, layout);
+  return kBandsReportJson.text(report, layout);
 }
+
+std::vector<CommandReport> bands_reports() { return {{"bands", &kBandsReportJson}}; }
 
 }  // namespace rooftile

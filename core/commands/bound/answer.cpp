@@ -1,7 +1,7 @@
 // The request `bound`.
 #include <optional>
 
-#include "core/commands/bound/request.hpp"
+#include "core/commands/bound/report.hpp"
 #include "core/commands/request.hpp"
 #include "core/commands/responders.hpp"
 

@@ -1,7 +1,6 @@
 #include "core/commands/bound/request.hpp"
 
 #include "core/commands/rank/request.hpp"
-#include "core/commands/report_parts.hpp"
 
 namespace rooftile {
 namespace {
@@ -56,14 +55,6 @@ std::string command_line(const Settings& device, const BoundSettings& settings) 
   return line;
 }
 
-Json resource_json(const std::optional<ResourceBound>& resource, const char* peak_key, double threshold) {
-  if (!resource) return {};
-  return {{"bound_us", us(resource->seconds)},
-          {peak_key, resource->peak},
-          {"origin", name_of(resource->origin)},
-          {"threshold", threshold}};
-}
-
 }  // namespace
 
 Result<BoundReport> query_bound(const Profile& profile, const Settings& device,
@@ -78,28 +69,6 @@ Result<BoundReport> query_bound(const Profile& profile, const Settings& device,
                        .bound = bound,
                        .command_line = command_line(device, settings)};
   });
-}
-
-std::string bound_json(const BoundReport& report, JsonLayout layout) {
-  const BoundRequest& request = report.request;
-  const Bound& bound = report.bound;
-  Json json = opening();
-  json["device"] = {{"id", report.device.id}, {"name", report.device.name}, {"arch", report.device.arch}};
-  json["work"] = {{"dtype", name_of(request.dtype)},
-                  {"flops", request.operations},
-                  {"bytes", request.bytes},
-                  {"footprint", request.footprint_bytes.value_or(request.bytes)},
-                  {"access", name_of(request.access)},
-                  {"cache", name_of(request.cache)}};
-  json["answer"] = bound.answer;
-  json["limit_us"] = us(bound.limit_s);
-  json["limiter"] = bound.limit_s ? Json(bound.compute_binds() ? "compute" : "memory") : Json();
-  json["compute"] = resource_json(bound.compute, "peak_ops_per_s", request.compute_threshold);
-  json["memory"] = resource_json(bound.memory, "peak_bytes_per_s", request.memory_threshold);
-  json["launch_us"] = us(bound.launch_s);
-  json["notes"] = bound.notes;
-  json["command"] = report.command_line;
-  return dump_json(json, layout);
 }
 
 }  // namespace rooftile

@@ -5,7 +5,6 @@
 #include <string>
 
 #include "core/commands/settings.hpp"
-#include "core/io/json.hpp"
 #include "rooftile/device/bound.hpp"
 
 namespace rooftile {
@@ -40,7 +39,5 @@ struct BoundReport {
 // `device` holds the device's name and overrides, which are applied to `profile`.
 Result<BoundReport> query_bound(const Profile& profile, const Settings& device,
                                 const BoundSettings& settings);
-
-std::string bound_json(const BoundReport& report, JsonLayout layout);
 
 }  // namespace rooftile

@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "core/base/escapes.hpp"
-#include "core/commands/report_parts.hpp"
+#include "core/base/text.hpp"
 
 namespace rooftile::bridge {
 namespace {
@@ -32,42 +31,6 @@ std::string answer_of(const Report& report) {
       "{}{} verified{}.", wrong > 0 ? fmt::format("Wrong results on {}. ", count_of(wrong, "shape")) : "",
       share_text(total.outcomes[Outcome::verified], attempted, "attempted shape"),
       attempted < runnable ? fmt::format("; {} not attempted", with_commas(runnable - attempted)) : "");
-}
-
-void add_tally(Json& json, const Tally& tally) {
-  json["rows"] = tally.shapes;
-  for (const Outcome outcome : all_of<Outcome>())
-    json["outcomes"][name_of(outcome)] = tally.outcomes[outcome];
-  for (const Reach reach : all_of<Reach>()) json["predicted"][name_of(reach)] = tally.predicted[reach];
-  json["disagreements"] = tally.disagreements;
-  json["partly_wrong"] = tally.partly_wrong;
-  json["oversize"] = tally.oversize;
-}
-
-Json judgement_json(const Report& report, const Judgement& judgement) {
-  const Shape& shape = report.sweep.shapes[judgement.shape];
-  Json json{{"row", judgement.shape + 1}};
-  for (const Label label : {Label::shape_name, Label::id_csv_entry, Label::dtype, Label::layout})
-    json[name_of(label)] = shape.labels[label];
-  json["m"] = shape.sizes.m;
-  json["n"] = shape.sizes.n;
-  json["k"] = shape.sizes.k;
-  json["status"] = name_of(shape.status);
-  json["problem_idx"] = shape.problem_idx;
-  json["predicted"] = name_of(reach_of(judgement));
-  json["predicted_kernels"] = judgement.predicted.kernels;
-  json["why_not"] = judgement.predicted.why_not;
-  json["remedy"] = judgement.predicted.remedy;
-  json["caution"] = judgement.predicted.oversize;
-  json["outcome"] = name_of(judgement.outcome);
-  json["reason"] = remark_of(report, judgement);
-  json["disagrees"] = judgement.disagrees;
-  json["needs_attention"] = needs_attention(report, judgement);
-  json["kernels_ok"] = judgement.kernels_ran;
-  json["verified_count"] = judgement.kernels_verified;
-  json["working_kernel"] = judgement.trials.empty() ? Json() : Json(judgement.trials.front().kernel);
-  json["best_tflops"] = judgement.trials.empty() ? Json() : Json(judgement.trials.front().tflops);
-  return json;
 }
 
 // After what `judge` puts first: gaps, then what may yet be one, then the rest.
@@ -109,39 +72,6 @@ std::string remark_of(const Report& report, const Judgement& judgement) {
   if (report.sweep.has_results() || judgement.outcome == Outcome::unsupported) return judgement.reason;
   const Coverage& predicted = judgement.predicted;
   return std::string(trim(predicted.why_not + " " + predicted.oversize));
-}
-
-void write_report_json(const Report& report, std::size_t most_shapes, std::span<const SweepFile> files,
-                       bool with_text, JsonLayout layout, const TextSink& sink) {
-  const Sweep& sweep = report.sweep;
-  Json json = opening();
-  json["stage"] = sweep.has_results() ? "report" : "export";
-  json["arch"] = name_of(sweep.arch);
-  json["answer"] = report.answer;
-  if (!report.command_line.empty()) json["command"] = report.command_line;
-  if (!report.folder.empty()) {
-    json["folder"] = report.folder;
-    json["run_command"] =
-        fmt::format("rooftile bridge run {} --ck-root ~/composable_kernel", shell_path(report.folder));
-  }
-  add_tally(json, report.total);
-  json["notes"] = sweep.notes;
-  json["warnings"] = sweep.warnings;
-  for (const char* list : {"groups", "files", "shapes"}) json[list] = Json::array();
-  for (const auto& [group, tally] : report.groups) {
-    Json entry{{"dtype", name_of(group.type)}, {"layout", name_of(group.order)}};
-    add_tally(entry, tally);
-    entry["kernels"] = kernel_names(sweep.arch, group);
-    json["groups"].push_back(std::move(entry));
-  }
-  for (const SweepFile& file : files) {
-    Json entry{{"name", file.name}};
-    if (with_text) entry["text"] = file.text;
-    json["files"].push_back(std::move(entry));
-  }
-  const auto shape = [&](std::size_t i) { return judgement_json(report, report.judgements[i]); };
-  write_json(json, {.key = "shapes", .count = std::min(most_shapes, report.judgements.size()), .item = shape},
-             layout, sink);
 }
 
 }  // namespace rooftile::bridge

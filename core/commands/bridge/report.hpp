@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "core/bridge/sweep_files.hpp"
-#include "core/io/json_list.hpp"
+#include "core/io/json.hpp"
+#include "core/io/text_sink.hpp"
 
 namespace rooftile::bridge {
 

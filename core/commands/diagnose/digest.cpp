@@ -220,7 +220,7 @@ ProfiledRun read_run(JsonFields fields) {
 
 }  // namespace
 
-Json digest_json(const DiagnosisReport& report) {
+std::string digest_json(const DiagnosisReport& report) {
   const Diagnosis& diagnosis = report.diagnosis;
   std::set<std::size_t> kept;
   std::size_t name_bytes = 0;
@@ -248,7 +248,7 @@ Json digest_json(const DiagnosisReport& report) {
     json["baseline"] = run_json(*report.baseline, kept_before);
   }
   json["run"] = run_json(diagnosis, kept);
-  return json;
+  return dump_json(json, JsonLayout::compact);
 }
 
 void read_digest(JsonFields digest, DiagnoseQuery& query) {

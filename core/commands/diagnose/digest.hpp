@@ -8,7 +8,7 @@
 namespace rooftile {
 
 // The first kernels in full and the rest in sum, for the run and for its baseline. No file's name is in it.
-Json digest_json(const DiagnosisReport& report);
+std::string digest_json(const DiagnosisReport& report);
 
 // Sets the query's `run` and `baseline_run`.
 void read_digest(JsonFields digest, DiagnoseQuery& query);

@@ -4,7 +4,8 @@
 #include <string>
 
 #include "core/commands/diagnose/request.hpp"
-#include "core/io/json_list.hpp"
+#include "core/io/json.hpp"
+#include "core/io/text_sink.hpp"
 
 namespace rooftile {
 

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/commands/devices/report.hpp"
+#include "core/commands/evaluate/report.hpp"
 #include "core/commands/rank/export.hpp"
 #include "core/commands/rank/report.hpp"
 #include "core/commands/request.hpp"

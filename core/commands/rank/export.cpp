@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "core/commands/prediction_cells.hpp"
 #include "core/commands/rank/report.hpp"
+#include "core/commands/report_parts.hpp"
+#include "core/commands/score/prediction_cells.hpp"
 #include "core/search/explain.hpp"
 #include "rooftile/base/version.hpp"
 
@@ -34,7 +35,7 @@ class CsvExport {
     cell("k", problem.k);
     for (const Parameter parameter : all_of<Parameter>()) {
       cell(name_of(parameter),
-           request.family == Family::library ? "" : parameter_text(scored.config, parameter));
+           has_known_tile(request.family) ? parameter_text(scored.config, parameter) : "");
     }
     // These appear only where they differ from what a reader would assume.
     if (problem.b_dtype != problem.dtype) cell("b_dtype", name_of(problem.b_dtype));

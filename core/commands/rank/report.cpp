@@ -1,195 +1,225 @@
 #include "core/commands/rank/report.hpp"
 
-#include <nlohmann/json.hpp>
-
-#include "core/commands/report_parts.hpp"
+#include "core/commands/rank/config_report.hpp"
+#include "core/commands/schema.hpp"
 
 namespace rooftile {
 namespace {
 
-Json query_opening(const Query& query) {
-  const KernelOptions& kernel = query.request.kernel;
-  Json json = opening(query.estimator);
-  json["problem"] = problem_json(query.request.problem);
-  json["family"] = name_of(query.request.family);
-  json["model"] = name_of(query.request.model);
-  json["kernel"] = {{"triton_release", release_text(kernel.triton_release)},
-                    {"form", name_of(kernel.form)},
-                    {"divisible_by_16", or_null(kernel.divisible_by_16)},
-                    {"reserved_shared_bytes", kernel.reserved_shared_bytes},
-                    {"split_k", query.request.split_k}};
-  json["command"] = query.command_line;
-  return json;
-}
+struct QueryView {
+  const Query& query;
 
-Json cover_fields(const Query& query, const Cover& cover) {
-  Json json{{"answer", cover_text(cover)},
-            {"max_loss", cover.allowed_loss},
-            {"proven_smallest", cover.proven_smallest},
-            {"split_k_gain", split_k_gain_json(cover.split_k_gain)},
-            {"configs", Json::array()},
-            {"points", Json::array()}};
-  for (std::size_t i = 0; i < cover.configs.size(); ++i) {
-    Json config = config_json(cover.configs[i], query.request.family);
-    config["serves"] = serves_text(cover, i);
-    json["configs"].push_back(std::move(config));
+  [[nodiscard]] Family family() const { return query.request.family; }
+
+  [[nodiscard]] auto rows(std::span<const RankedConfig> configs) const {
+    return json::List{configs.size(),
+                      [this, configs](std::size_t i) { return RankingRow{configs[i], family()}; }};
   }
-  for (const CoverPoint& point : cover.points) {
-    json["points"].push_back({{"tokens", point.tokens},
-                              {"config", point.config},
-                              {"predicted_us", us(point.seconds)},
-                              {"best_us", us(point.best_s)},
-                              {"loss", point.loss()}});
+};
+
+constexpr json::Table<RankRequest> kKernelOptionsJson{
+    "",
+    {{"triton_release", [](auto& request) { return release_text(request.kernel.triton_release); }},
+     {"form", [](auto& request) { return request.kernel.form; }},
+     {"divisible_by_16", [](auto& request) { return request.kernel.divisible_by_16; }},
+     {"reserved_shared_bytes", [](auto& request) { return request.kernel.reserved_shared_bytes; }},
+     {"split_k", [](auto& request) { return request.split_k; }}}};
+
+constexpr json::Table<QueryView> kAskedJson{
+    "Asked",
+    {{"model", [](auto& view) { return view.query.request.model; }},
+     {"kernel", [](auto& view) { return view.query.request; }, kKernelOptionsJson},
+     {"command", [](auto& view) { return view.query.command_line; }}}};
+
+constexpr json::Table<QueryView> kAboutProblemJson{
+    "AboutProblem",
+    {{json::kInline, [](auto& view) { return ReportOpening{view.query.estimator}; }, kOpeningJson},
+     {"problem", [](auto& view) { return view.query.request.problem; }, kProblemJson},
+     {"family", [](auto& view) { return view.family(); }},
+     {json::kInline, kAskedJson}}};
+
+struct RankView : QueryView {
+  const Ranking& ranking;
+};
+
+constexpr json::Table<Roofline> kRooflineJson{
+    "Roofline",
+    {{"operations", [](auto& roofline) { return roofline.operations; }},
+     {"compulsory_bytes", [](auto& roofline) { return roofline.compulsory_bytes; }},
+     {"peak_ops_per_s", [](auto& roofline) { return roofline.peak_ops_per_s; }},
+     {"dram_bytes_per_s", [](auto& roofline) { return roofline.dram_bytes_per_s; }},
+     {"compute_bound_us", [](auto& roofline) { return us(roofline.compute_bound_s); }},
+     {"dram_bound_us", [](auto& roofline) { return us(roofline.dram_bound_s); }}}};
+
+constexpr json::Table<RankView> kRankOpeningJson{
+    "",
+    {{json::kInline, [](auto& view) { return ReportOpening{view.query.estimator, view.ranking.warnings}; },
+      kOpeningJson},
+     {"problem", [](auto& view) { return view.query.request.problem; }, kProblemJson}}};
+
+constexpr json::Table<RankView> kRankSummaryJson{
+    "RankSummary",
+    {{json::kInline, kAskedJson},
+     {"answer", [](auto& view) { return view.ranking.answer; }},
+     {"split_k_gain", [](auto& view) { return view.ranking.split_k_gain; }, kSplitKGainJson},
+     {"portfolio", [](auto& view) { return view.query.request.is_portfolio(); }},
+     {"candidates_scored", [](auto& view) { return view.ranking.candidates_scored; }},
+     {"candidates_dropped", [](auto& view) { return view.ranking.candidates_dropped; }},
+     {"roofline", [](auto& view) { return view.ranking.roofline; }, kRooflineJson}}};
+
+constexpr auto kRankingRows = [](const RankView& view) {
+  return json::NonEmpty{view.rows(view.ranking.configs)};
+};
+
+constexpr json::Table<RankView> kTiledRankingJson{
+    "TiledRanking",
+    {{json::kInline, kRankOpeningJson},
+     {"family", [](auto& view) { return json::Where<Family, has_known_tile>{view.family()}; }},
+     {json::kInline, kRankSummaryJson},
+     {"configs", kRankingRows, kRankedConfigJson}}};
+
+constexpr json::Table<RankView> kLibraryRankingJson{
+    "LibraryRanking",
+    {{json::kInline, kRankOpeningJson},
+     {"family", [](auto& view) { return json::Where<Family, has_known_tile, false>{view.family()}; }},
+     {json::kInline, kRankSummaryJson},
+     {"configs", kRankingRows, kLibraryEstimateJson}}};
+
+constexpr json::Table<RankView> kRankReportJson{
+    "RankReport",
+    {{json::kEither, [](auto& view) { return has_known_tile(view.family()); }, kTiledRankingJson,
+      kLibraryRankingJson}}};
+
+struct WhyNotView : QueryView {
+  const WhyNot& answer;
+  std::span<const RankedConfig> listed;
+};
+
+constexpr json::Table<WhyNotView> kWhyNotReportJson{
+    "WhyNotReport",
+    {{json::kInline, kAboutProblemJson},
+     {"answer", [](auto& view) { return view.answer.asked.why; }},
+     {"offered", [](auto& view) { return view.answer.offered; }},
+     {"config", [](auto& view) { return RankingRow{view.answer.asked, view.family()}; }, kScoredConfigJson},
+     {"configs", [](auto& view) { return view.rows(view.listed); }, kRankedConfigJson}}};
+
+struct SweepPointView : SweepPoint {
+  Family family;
+};
+
+constexpr json::Table<SweepPointView> kSweepPointJson{
+    "SweepPoint",
+    {{"m", [](auto& point) { return point.m; }},
+     {"best_us", [](auto& point) { return us(point.best_s); }},
+     {"best_text", [](auto& point) { return shown_text(point.best, point.family); }},
+     {"chosen_us", [](auto& point) { return us(point.chosen_s); }},
+     {"chosen_waves", [](auto& point) { return point.chosen_waves; }}}};
+
+struct SweepView : QueryView {
+  const Config& chosen;
+  std::span<const SweepPoint> points;
+
+  [[nodiscard]] auto shown_points() const {
+    return json::List{points.size(), [this](std::size_t i) { return SweepPointView{points[i], family()}; }};
   }
-  return json;
+};
+
+constexpr json::Table<SweepView> kSweepReportJson{
+    "SweepReport",
+    {{json::kInline, kAboutProblemJson},
+     {"config", [](auto& view) { return ShownConfig{view.chosen, view.family()}; }, kShownConfigJson},
+     {"points", [](auto& view) { return view.shown_points(); }, kSweepPointJson}}};
+
+struct ServingConfig : Config {
+  std::string serves;
+};
+
+constexpr json::Table<ServingConfig> kServingConfigJson{
+    "", {{json::kInline, kConfigJson}, {"serves", [](auto& config) { return config.serves; }}}};
+
+auto serving_configs(const Cover& cover) {
+  return json::List{cover.configs.size(),
+                    [&](std::size_t i) { return ServingConfig{cover.configs[i], serves_text(cover, i)}; }};
 }
 
-Json accuracy_json(const Accuracy& accuracy) {
-  const auto of_selection = [&](double Selection::* field) {
-    return accuracy.selection ? Json(*accuracy.selection.*field) : Json();
-  };
-  return {{"top1", of_selection(&Selection::top1)},
-          {"top5", of_selection(&Selection::top5)},
-          {"worst", of_selection(&Selection::worst)},
-          {"portfolio5", of_selection(&Selection::portfolio5)},
-          {"median_error", accuracy.time_error.median},
-          {"p90_error", accuracy.time_error.p90},
-          {"in_range_fraction", accuracy.time_error.in_range_fraction}};
-}
+constexpr json::Table<CoverPoint> kCoverPointJson{
+    "",
+    {{"tokens", [](auto& point) { return point.tokens; }},
+     {"config", [](auto& point) { return point.config; }},
+     {"predicted_us", [](auto& point) { return us(point.seconds); }},
+     {"best_us", [](auto& point) { return us(point.best_s); }},
+     {"loss", [](auto& point) { return point.loss(); }}}};
 
-Json file_opening(const Estimator& estimator, const TimingFile& file) {
-  Json json = opening(estimator);
-  add_warnings(json, file.warnings);
-  json["format"] = file.format;
-  json["timings"] = file.timings.size();
-  json["rows_skipped"] = file.rows_skipped;
-  return json;
-}
+constexpr json::Table<Cover> kCoverJson{
+    "Cover",
+    {{"answer", [](auto& cover) { return cover_text(cover); }},
+     {"max_loss", [](auto& cover) { return cover.allowed_loss; }},
+     {"proven_smallest", [](auto& cover) { return cover.proven_smallest; }},
+     {"split_k_gain", [](auto& cover) { return cover.split_k_gain; }, kSplitKGainJson},
+     {"configs", [](auto& cover) { return serving_configs(cover); }, kServingConfigJson},
+     {"points", [](auto& cover) -> auto& { return cover.points; }, kCoverPointJson}}};
+
+struct CoverView : QueryView {
+  const Cover& cover;
+};
+
+constexpr json::Table<CoverView> kCoverReportJson{
+    "CoverReport",
+    {{json::kInline, kAboutProblemJson},
+     {json::kInline, [](auto& view) -> auto& { return view.cover; }, kCoverJson}}};
+
+struct ExportView : QueryView {
+  const Export& exported;
+
+  [[nodiscard]] std::string_view target() const {
+    return query.target ? name_of(*query.target) : name_of(query.table_format.value_or(TableFormat::csv));
+  }
+
+  [[nodiscard]] auto configs() const {
+    return json::List{exported.configs.size(),
+                      [this](std::size_t i) { return ShownConfig{exported.configs[i], family()}; }};
+  }
+};
+
+constexpr json::Table<ExportView> kExportReportJson{
+    "ExportReport",
+    {{json::kInline, kAboutProblemJson},
+     {"target", [](auto& view) { return view.target(); }},
+     {"files", [](auto& view) -> auto& { return view.exported.files; }, kExportFileJson},
+     {"notes", [](auto& view) -> auto& { return view.exported.notes; }},
+     {"configs", [](auto& view) { return view.configs(); }, kShownConfigJson},
+     {"cover", [](auto& view) -> auto& { return view.exported.cover; }, kCoverJson}}};
 
 }  // namespace
 
-std::string devices_json(std::span<const Gpu> gpus, JsonLayout layout) {
-  Json devices = Json::array();
-  for (const Gpu& gpu : gpus) {
-    Json device = device_json(gpu);
-    device["default_dtype"] = name_of(gpu.default_dtype());
-    for (const DType type : all_of<DType>()) {
-      if (!gpu.supports(type)) continue;
-      device["dtypes"].push_back(name_of(type));
-      device["peak_ops_per_s"][name_of(type)] = peak_ops_per_s(gpu, type);
-    }
-    for (const Family family : families_of(gpu)) device["families"].push_back(name_of(family));
-    devices.push_back(std::move(device));
-  }
-  Json json = opening();
-  json["devices"] = std::move(devices);
-  return dump_json(json, layout);
-}
-
 std::string ranking_json(const Query& query, const Ranking& ranking, JsonLayout layout) {
-  const Roofline& roofline = ranking.roofline;
-  Json json = query_opening(query);
-  add_warnings(json, ranking.warnings);
-  json["answer"] = ranking.answer;
-  json["split_k_gain"] = split_k_gain_json(ranking.split_k_gain);
-  json["portfolio"] = query.request.is_portfolio();
-  json["candidates_scored"] = ranking.candidates_scored;
-  json["candidates_dropped"] = ranking.candidates_dropped;
-  json["roofline"] = {{"operations", roofline.operations},
-                      {"compulsory_bytes", roofline.compulsory_bytes},
-                      {"peak_ops_per_s", roofline.peak_ops_per_s},
-                      {"dram_bytes_per_s", roofline.dram_bytes_per_s},
-                      {"compute_bound_us", us(roofline.compute_bound_s)},
-                      {"dram_bound_us", us(roofline.dram_bound_s)}};
-  Json& configs = json["configs"];
-  for (const RankedConfig& ranked : ranking.configs)
-    configs.push_back(ranked_json(ranked, query.request.family));
-  return dump_json(json, layout);
+  return kRankReportJson.text({{query}, ranking}, layout);
 }
 
 std::string why_not_json(const Query& query, const WhyNot& answer, std::span<const RankedConfig> listed,
                          JsonLayout layout) {
-  Json json = query_opening(query);
-  json["answer"] = answer.asked.why;
-  json["offered"] = answer.offered;
-  json["config"] = ranked_json(answer.asked, query.request.family);
-  Json& configs = json["configs"] = Json::array();
-  for (const RankedConfig& ranked : listed) configs.push_back(ranked_json(ranked, query.request.family));
-  return dump_json(json, layout);
+  return kWhyNotReportJson.text({{query}, answer, listed}, layout);
 }
 
 std::string sweep_json(const Query& query, const Config& chosen, std::span<const SweepPoint> points,
                        JsonLayout layout) {
-  Json json = query_opening(query);
-  json["config"] = config_json(chosen, query.request.family);
-  Json& list = json["points"] = Json::array();
-  for (const SweepPoint& point : points) {
-    list.push_back({{"m", point.m},
-                    {"best_us", us(point.best_s)},
-                    {"best_text", shown_text(point.best, query.request.family)},
-                    {"chosen_us", point.chosen_s ? Json(us(*point.chosen_s)) : Json()},
-                    {"chosen_waves", point.chosen_waves}});
-  }
-  return dump_json(json, layout);
+  return kSweepReportJson.text({{query}, chosen, points}, layout);
 }
 
 std::string cover_json(const Query& query, const Cover& cover, JsonLayout layout) {
-  Json json = query_opening(query);
-  json.update(cover_fields(query, cover));
-  return dump_json(json, layout);
+  return kCoverReportJson.text({{query}, cover}, layout);
 }
 
 std::string export_json(const Query& query, const Export& exported, JsonLayout layout) {
-  Json json = query_opening(query);
-  json["target"] =
-      query.target ? name_of(*query.target) : name_of(query.table_format.value_or(TableFormat::csv));
-  for (const ExportFile& file : exported.files)
-    json["files"].push_back({{"name", file.name}, {"text", file.text}});
-  json["notes"] = exported.notes;
-  json["configs"] = Json::array();
-  for (const Config& config : exported.configs)
-    json["configs"].push_back(config_json(config, query.request.family));
-  json["cover"] = exported.cover ? cover_fields(query, *exported.cover) : Json();
-  return dump_json(json, layout);
+  return kExportReportJson.text({{query}, exported}, layout);
 }
 
-std::string evaluation_json(const Estimator& estimator, const TimingFile& file, const Evaluation& evaluation,
-                            JsonLayout layout) {
-  Json json = file_opening(estimator, file);
-  json["problems"] = evaluation.problems;
-  json["physical"] = accuracy_json(evaluation.physical);
-  json["closed_form"] = accuracy_json(evaluation.closed_form);
-  json["density"] = {{"bins_per_decade", Density::kBinsPerDecade}, {"cells", Json::array()}};
-  for (const Density::Cell& cell : evaluation.density.cells) {
-    json["density"]["cells"].push_back({cell.measured_bin, cell.predicted_bin, cell.count});
-  }
-  const auto& fixed = evaluation.best_fixed;
-  json["best_fixed"] =
-      fixed ? Json{{"config", config_json(fixed->config, file.timings.front().family)}, {"top1", fixed->top1}}
-            : Json();
-  return dump_json(json, layout);
-}
-
-std::string calibration_json(const Estimator& estimator, const TimingFile& file,
-                             const CalibrationReport& report, JsonLayout layout) {
-  Json json = file_opening(estimator, file);
-  Json& families = json["families"] = Json::array();
-  for (const FamilyCalibration& family : report.families) {
-    families.push_back({{"family", name_of(family.family)},
-                        {"timings", family.timings},
-                        {"problems", family.problems},
-                        {"folds", family.folds},
-                        {"before", accuracy_json(family.before)},
-                        {"after", accuracy_json(family.after)},
-                        {"adopted", family.adopted},
-                        {"outcome", family.outcome}});
-  }
-  return dump_json(json, layout);
-}
-
-std::string error_json(const Error& error) {
-  return dump_json({{"code", name_of(error.code)}, {"field", error.field}, {"message", error.message}},
-                   JsonLayout::compact);
+std::vector<CommandReport> rank_reports() {
+  return {{"rank", &kRankReportJson},
+          {"why_not", &kWhyNotReportJson},
+          {"sweep", &kSweepReportJson},
+          {"cover", &kCoverReportJson},
+          {"export", &kExportReportJson}};
 }
 
 }  // namespace rooftile

@@ -4,8 +4,9 @@
 
 #include <utility>
 
-#include "core/commands/prediction_cells.hpp"
+#include "core/commands/report_parts.hpp"
 #include "core/commands/workload/report.hpp"
+#include "core/io/table.hpp"
 
 namespace rooftile {
 namespace {
@@ -24,7 +25,7 @@ struct CsvRow {
     add_if(true, name, [&] { return value; });
   }
   void add_us(bool present, std::string_view name, double seconds) {
-    add_if(present, name, [&] { return fmt::format("{:.6g}", seconds * kMicrosecondsPerSecond); });
+    add_if(present, name, [&] { return fmt::format("{:.6g}", us(seconds)); });
   }
   void add_fraction(bool present, std::string_view name, double part, double whole) {
     add_if(present, name, [&] { return fmt::format("{:.4g}", part / whole); });
@@ -56,7 +57,7 @@ void add_plan(CsvRow& csv, const WorkloadRow& row, Family family) {
   const bool timed = !plan.refusal;
   csv.add("family", name_of(family));
   for (const Parameter parameter : all_of<Parameter>())
-    csv.add_if(timed && family != Family::library, name_of(parameter),
+    csv.add_if(timed && has_known_tile(family), name_of(parameter),
                [&] { return parameter_text(plan.config, parameter); });
   csv.add_us(timed, "predicted_us", plan.seconds);
   csv.add_us(timed, "low_us", plan.low_s);

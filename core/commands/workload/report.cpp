@@ -6,6 +6,7 @@
 #include <iterator>
 #include <utility>
 
+#include "core/ops/gemm/family.hpp"
 #include "core/workload/workload_export.hpp"
 
 namespace rooftile {
@@ -74,7 +75,7 @@ Result<WorkloadReport> report_workload(std::span<const InputFile> files, Workloa
 
 void choose_cover(WorkloadReport& report, const ParallelFor& run) {
   const auto timed = std::span(report.plan.order).first(static_cast<std::size_t>(report.plan.totals.shapes));
-  if (timed.empty() || report.family() == Family::library) return;
+  if (timed.empty() || !has_known_tile(report.family())) return;
   const Query& common = report.query.common;
   report.cover = cover_workload(common.estimator, common.request, report.input.shapes, report.plan, timed,
                                 report.query.goal, run);
@@ -169,19 +170,6 @@ std::vector<std::string> workload_warnings(const WorkloadReport& report) {
                                    first.plan.refusal->message));
   }
   return warnings;
-}
-
-void write_in_order(std::size_t count, const std::function<std::string(std::size_t)>& text_of,
-                    const ParallelFor& run, const TextSink& sink) {
-  constexpr std::size_t kBatch = 4096;
-  std::vector<std::string> texts;
-  for (std::size_t first = 0; first < count; first += kBatch) {
-    texts.resize(std::min(kBatch, count - first));
-    run(texts.size(), [&](std::size_t i) { texts[i] = text_of(first + i); });
-    std::string joined;
-    for (const std::string& text : texts) joined += text;
-    sink(joined);
-  }
 }
 
 }  // namespace rooftile

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "core/commands/workload/input.hpp"
-#include "core/io/json_list.hpp"
+#include "core/io/text_sink.hpp"
 #include "rooftile/search/export.hpp"
 
 namespace rooftile {
@@ -61,11 +61,6 @@ std::string operand_types_text(const Problem& problem);
 
 // "4096x4096x512", "8 of 64x64x128", "512x4096x7168 in 256 groups"
 std::string work_text(const Problem& problem);
-
-// Takes a long text a piece at a time, so that it is never whole in memory.
-// Gives `sink` the texts of 0 to `count`, in order. They are made in parallel, a batch at a time.
-void write_in_order(std::size_t count, const std::function<std::string(std::size_t)>& text_of,
-                    const ParallelFor& run, const TextSink& sink);
 
 // The rows at those positions. No spreadsheet takes a file's text in it for a formula.
 void write_workload_csv(const WorkloadReport& report, std::span<const std::size_t> positions,

@@ -8,9 +8,9 @@
 #include <string>
 #include <utility>
 
-#include "core/commands/recognise.hpp"
 #include "core/importers/profilers/detect.hpp"
 #include "core/importers/profilers/rows.hpp"
+#include "core/importers/recognise.hpp"
 
 namespace rooftile {
 namespace {

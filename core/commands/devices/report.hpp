@@ -1,10 +1,11 @@
-// What the JSON reports and the text for people both say of a GPU or a config.
+// What the JSON of `devices` and its text for people both say of a GPU.
 #pragma once
 
 #include <span>
 #include <string>
 #include <vector>
 
+#include "core/io/json.hpp"
 #include "core/ops/gemm/family.hpp"
 
 namespace rooftile {
@@ -17,7 +18,6 @@ std::vector<Family> families_of(const Gpu& gpu);
 // With the usual accumulator.
 double peak_ops_per_s(const Gpu& gpu, DType type);
 
-// A library's tile is not known, and the one that stands in for it must not pass for an answer.
-std::string shown_text(const Config& config, Family family);
+std::string devices_json(std::span<const Gpu> gpus, JsonLayout layout);
 
 }  // namespace rooftile

@@ -1,8 +1,5 @@
 // The request `recognise`.
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include "core/commands/recognise.hpp"
+#include "core/commands/recognise/report.hpp"
 #include "core/commands/responders.hpp"
 #include "core/io/json_fields.hpp"
 
@@ -19,12 +16,8 @@ Result<std::string> answer_recognise(const Json& request, std::span<const InputF
   for (const InputFile& file : files) {
     const auto source = file.open_text();
     if (!source && !fault) fault = file.blame(source.error());
-    std::vector<std::string_view> names;
-    for (const FileKind kind : recognise_kinds(source ? source->opening() : ""))
-      names.push_back(name_of(kind));
-    if (names.empty()) continue;
-    return fmt::format(R"({{"schema_version":{},"kind":"{}","kinds":["{}"]}})", kSchemaVersion, names[0],
-                       fmt::join(names, R"(",")"));
+    const std::vector<FileKind> kinds = recognise_kinds(source ? source->opening() : "");
+    if (!kinds.empty()) return recognition_json(kinds);
   }
   if (fault) return fail(*fault);
   return fail(

@@ -8,8 +8,6 @@
 
 namespace rooftile {
 
-inline constexpr double kMicrosecondsPerSecond = 1e6;
-
 inline constexpr auto kPredictionColumns =
     name_list("predicted_us", "predicted_cycles", "shared_bytes", "fit", "low_us", "high_us", "validated",
               "limiter", "spill_risk", "fit_reason");

@@ -1,9 +1,9 @@
-#include "core/commands/score.hpp"
+#include "core/commands/score/score.hpp"
 
 #include <algorithm>
 
 #include "core/calibrate/evaluate.hpp"
-#include "core/commands/prediction_cells.hpp"
+#include "core/commands/score/prediction_cells.hpp"
 #include "core/importers/timings/case_table.hpp"
 #include "core/ops/gemm/candidates.hpp"
 

@@ -1,4 +1,4 @@
-#include "core/commands/recognise.hpp"
+#include "core/importers/recognise.hpp"
 
 #include <fmt/format.h>
 

@@ -1,0 +1,13 @@
+// The report of `bound`.
+#pragma once
+
+#include <string>
+
+#include "core/commands/bound/request.hpp"
+#include "core/io/json.hpp"
+
+namespace rooftile {
+
+std::string bound_json(const BoundReport& report, JsonLayout layout);
+
+}  // namespace rooftile

@@ -1,0 +1,15 @@
+// The report of `calibrate`.
+#pragma once
+
+#include <string>
+
+#include "core/calibrate/calibrate.hpp"
+#include "core/importers/timings/timings.hpp"
+#include "core/io/json.hpp"
+
+namespace rooftile {
+
+std::string calibration_json(const Estimator& estimator, const TimingFile& file,
+                             const CalibrationReport& report, JsonLayout layout);
+
+}  // namespace rooftile

@@ -1,0 +1,14 @@
+// The report of `recognise`.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/importers/recognise.hpp"
+
+namespace rooftile {
+
+// `kinds` is not empty.
+std::string recognition_json(const std::vector<FileKind>& kinds);
+
+}  // namespace rooftile

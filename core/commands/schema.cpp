@@ -1,0 +1,70 @@
+#include "core/commands/schema.hpp"
+
+#include "core/bands/network_json.hpp"
+#include "core/bridge/sweep.hpp"
+#include "core/commands/report_parts.hpp"
+#include "core/diagnose/findings.hpp"
+#include "core/importers/recognise.hpp"
+#include "core/io/json_schema.hpp"
+#include "core/workload/selection.hpp"
+
+namespace rooftile {
+namespace {
+
+// Any other enumeration is spelt out where it is used.
+void name_enumerations(json::Schema& schema) {
+  schema.name<Access>("Access");
+  schema.name<Bottleneck>("Bottleneck");
+  schema.name<bridge::Outcome>("BridgeOutcome");
+  schema.name<bridge::Reach>("BridgeReach");
+  schema.name<CacheState>("CacheState");
+  schema.name<DType>("DType");
+  schema.name<Family>("Family");
+  schema.name<FileKind>("FileKind");
+  schema.name<KernelLimiter>("KernelLimiter");
+  schema.name<Limiter>("Limiter");
+  schema.name<NetworkKey>("NetworkKey");
+  schema.name<Origin>("Origin");
+  schema.name<bands::Price>("PriceKey");
+  schema.name<Question>("Question");
+  schema.name<ShapeKey>("ShapeKey");
+  schema.name<SpillRisk>("SpillRisk");
+  schema.name<Verdict>("Verdict");
+}
+
+Json report_schemas(json::Schema& schema) {
+  Json reports;
+  for (const auto list :
+       {rank_reports, workload_reports, diagnose_reports, devices_reports, profile_reports, bound_reports,
+        evaluate_reports, calibrate_reports, bridge_reports, bands_reports, recognise_reports}) {
+    for (const CommandReport& report : list()) reports[report.command] = schema.describe(*report.table);
+  }
+  return reports;
+}
+
+Json object_schema(const char* title, const Json& properties) {
+  Json object;
+  object["title"] = title;
+  object["type"] = "object";
+  object["properties"] = properties;
+  for (const auto& property : properties.items()) object["required"].push_back(property.key());
+  return object;
+}
+
+}  // namespace
+
+std::string schema_json() {
+  json::Schema schema;
+  name_enumerations(schema);
+  Json parts;
+  parts["reports"] = object_schema("Reports", report_schemas(schema));
+  parts["error"] = schema.describe(kErrorJson);
+
+  Json root;
+  root["$schema"] = "https://json-schema.org/draft/2020-12/schema";
+  root.update(object_schema("Protocol", parts));
+  root["$defs"] = schema.definitions();
+  return dump_json(root, JsonLayout::indented);
+}
+
+}  // namespace rooftile

@@ -1,0 +1,1049 @@
+// Made by `npm run types` from the core's tables of fields, which docs/json.md explains.
+
+export type RankReport = TiledRanking | LibraryRanking;
+export type TiledRanking = AboutDevice &
+  RankSummary & {
+    problem: Problem;
+    family: "triton" | "cutlass2" | "cutlass3" | "deepgemm" | "ck" | "tensile";
+    /**
+     * @minItems 1
+     */
+    configs: [RankedConfig, ...RankedConfig[]];
+  };
+export type AboutDevice = Versioned & {
+  model_version: string;
+  device: Device;
+  warnings: string[];
+};
+export type RankSummary = Asked & {
+  answer: string;
+  split_k_gain: SplitKGain | null;
+  portfolio: boolean;
+  candidates_scored: number;
+  candidates_dropped: number;
+  roofline: Roofline;
+};
+export type DType = "fp64" | "fp32" | "tf32" | "bf16" | "fp16" | "fp8" | "int8" | "fp4" | "int4" | "int32";
+export type RankedConfig = ConfigParameters & Estimate & Launch;
+export type Estimate = Prediction & {
+  text: string;
+  rank: number;
+};
+export type Limiter = "matrix" | "shared_memory" | "l2" | "dram" | "latency" | "spills" | "waves" | "launch";
+export type Verdict = "fits" | "borderline" | "fails";
+export type SpillRisk = "low" | "possible" | "certain";
+export type LibraryRanking = AboutDevice &
+  RankSummary & {
+    problem: Problem;
+    family: "library";
+    /**
+     * @minItems 1
+     */
+    configs: [LibraryEstimate, ...LibraryEstimate[]];
+  };
+export type LibraryEstimate = Estimate & {
+  block_m: null;
+  block_n: null;
+  block_k: null;
+  stages: null;
+  warps: null;
+  cluster_m: null;
+  cluster_n: null;
+  split_k: null;
+  group_m: null;
+  schedule: null;
+  instruction: null;
+  waves: null;
+  fit: Verdict;
+  fit_reason: string;
+  shared_bytes: null;
+  shared_limit_bytes: number;
+  tensor_memory_columns: null;
+  threads: null;
+  registers: null;
+  register_limit: null;
+  spill_risk: SpillRisk;
+};
+export type WhyNotReport = AboutProblem & {
+  answer: string;
+  offered: boolean;
+  config: ScoredConfig;
+  configs: RankedConfig[];
+};
+export type AboutProblem = AboutDevice &
+  Asked & {
+    problem: Problem;
+    family: Family;
+  };
+export type Family = "triton" | "cutlass2" | "cutlass3" | "deepgemm" | "ck" | "tensile" | "library";
+export type ScoredConfig = Config &
+  Prediction &
+  Launch & {
+    rank: number | null;
+  };
+export type Config = ConfigParameters & {
+  text: string;
+};
+export type SweepReport = AboutProblem & {
+  config: ShownConfig;
+  points: SweepPoint[];
+};
+export type ShownConfig = Config | LibraryConfig;
+export type CoverReport = AboutProblem & Cover;
+export type ExportReport = AboutProblem & {
+  target: string;
+  files: ExportFile[];
+  notes: string[];
+  configs: ShownConfig[];
+  cover: Cover | null;
+};
+export type WorkloadReport = AboutDevice & {
+  family: Family;
+  command: string;
+  answer: string;
+  split_k_gain: SplitKGain | null;
+  notes: string[];
+  files: {
+    name: string;
+    format: string;
+    rows_read: number;
+    rows_skipped: number;
+    rows_column_major: number;
+  }[];
+  rows_read: number;
+  candidates_scored: number;
+  totals: WorkloadTotals;
+  tuning: {
+    answer: string;
+    basis: "saving" | "measured" | "predicted";
+    measured_us: number | null;
+    saving_us: number | null;
+  };
+  cover: WorkloadCover | null;
+  comparison: DeviceComparison | null;
+  rows_skipped: {
+    file: string;
+    line: number;
+    reason: string;
+  }[];
+  worklist: WorkloadTask[];
+  shapes: PlannedShape[];
+};
+export type WorkloadTask = NamedShape & {
+  measured_us: number;
+  measured_total_us: number;
+  measured_tile: string | null;
+  measured_config: MeasuredConfig | null;
+  predicted_us: number | null;
+  saving_us: number | null;
+  beyond_range: boolean;
+};
+export type NamedShape = Problem & {
+  index: number;
+  calls: number;
+  label: string;
+};
+export type PlannedShape = TimedShape | RefusedShape;
+export type TimedShape = ShapeSource &
+  ShapeComparisons & {
+    predicted_us: number;
+    low_us: number;
+    high_us: number;
+    validated: boolean;
+    total_us: number;
+    share: number;
+    config: ShownConfig;
+    fit: Verdict;
+    limiter: Limiter;
+    wave_loss: number;
+    padding_loss: number;
+    padded_fraction: number;
+    nearby: {
+      m: number;
+      n: number;
+      k: number;
+      predicted_us: number;
+      cliff: "wave" | "tile" | "alignment";
+      text: string;
+    } | null;
+    reason: null;
+  };
+export type ShapeSource = NamedShape & {
+  file: number;
+  line: number | null;
+};
+export type RefusedShape = ShapeSource &
+  ShapeComparisons & {
+    predicted_us: null;
+    low_us: null;
+    high_us: null;
+    validated: null;
+    total_us: null;
+    share: null;
+    config: null;
+    fit: null;
+    limiter: null;
+    wave_loss: null;
+    padding_loss: null;
+    padded_fraction: null;
+    nearby: null;
+    reason: string;
+  };
+export type WorkloadRows = Versioned & {
+  count: number;
+  share: number;
+  offset: number;
+  shapes: PlannedShape[];
+};
+export type WorkloadChart = Versioned & {
+  bars: TimedShape[];
+  rest: {
+    shapes: number;
+    total_us: number;
+    share: number;
+  };
+  dots: WorkloadDot[];
+  roofs: {
+    dtype: DType;
+    ops_per_s: number;
+    ridge_ops_per_byte: number;
+  }[];
+  dram_bytes_per_s: number;
+};
+export type WorkloadExport = AboutDevice & {
+  command: string;
+  files: ExportFile[];
+  notes: string[];
+};
+export type DiagnosisReport = Diagnosis & {
+  markdown: string;
+  digest: {
+    [k: string]: unknown;
+  };
+};
+export type Diagnosis = Versioned & {
+  verdict: Bottleneck;
+  answer: string;
+  summary: string;
+  warnings: string[];
+  formats: string[];
+  kernel_count: number;
+  calls: number;
+  total_us: number | null;
+  verdict_us: {
+    unknown: number;
+    memory: number;
+    compute: number;
+    latency: number;
+    mixed: number;
+  };
+  thresholds: Thresholds;
+  gpus: DiagnosedGpu[];
+  plan: {
+    kernels: number;
+    share: number;
+    speedup: number;
+    speedup_if_doubled: number;
+  }[];
+  tier_pages: {
+    tier: number;
+    title: string;
+    path: string;
+  }[];
+  kernels: DiagnosedKernel[];
+  baseline: BaselineComparison | null;
+};
+export type Bottleneck = "unknown" | "memory" | "compute" | "latency" | "mixed";
+export type KernelLimiter =
+  | "unknown"
+  | "balanced"
+  | "dram"
+  | "l2"
+  | "l1"
+  | "shared_memory"
+  | "bank_conflicts"
+  | "memory_system"
+  | "matrix"
+  | "pipe"
+  | "small_grid"
+  | "tail_wave"
+  | "occupancy"
+  | "stalls"
+  | "launch_overhead";
+export type Question =
+  "failed" | "conflict" | "high" | "launches" | "missing" | "low" | "margin" | "balanced";
+export type PlacedConfig = Config & {
+  rank: number;
+  predicted_us: number;
+  low_us: number;
+  high_us: number;
+  validated: boolean;
+};
+export type DevicesReport = Versioned & {
+  devices: DeviceSummary[];
+};
+export type DeviceSummary = Device & {
+  default_dtype: DType;
+  dtypes: DType[];
+  peak_ops_per_s: {
+    [k: string]: number;
+  };
+  families: Family[];
+};
+export type ProfileReport = Versioned & {
+  kind: "cpu" | "gpu";
+  cannot_rank: string | null;
+  summary: string;
+  warnings: string[];
+  profile: Profile;
+  peaks: Peak[];
+  curves: Curve[];
+  model_figures: {
+    [k: string]: number;
+  };
+  command: string;
+};
+export type Figure =
+  | {
+      value: number;
+      origin: Origin;
+      source: string;
+    }
+  | {
+      absent: "unknown" | "unsupported";
+      reason: string;
+    };
+export type Origin = "datasheet" | "measured" | "estimated";
+export type Access = "read" | "write" | "copy";
+export type CacheState = "hot" | "cold";
+export type ProbeReport = Versioned & {
+  answer: string;
+  measurements: Measurement[];
+  curves: Curve[];
+  command: string;
+};
+export type BoundReport = Versioned & {
+  device: {
+    id: string;
+    name: string;
+    arch: string;
+  };
+  work: {
+    dtype: DType;
+    flops: number;
+    bytes: number;
+    footprint: number;
+    access: Access;
+    cache: CacheState;
+  };
+  answer: string;
+  limit_us: number | null;
+  limiter: "compute" | "memory" | null;
+  compute: {
+    bound_us: number;
+    peak_ops_per_s: number;
+    origin: Origin;
+    threshold: number;
+  } | null;
+  memory: {
+    bound_us: number;
+    peak_bytes_per_s: number;
+    origin: Origin;
+    threshold: number;
+  } | null;
+  launch_us: number | null;
+  notes: string[];
+  command: string;
+};
+export type EvaluationReport = AboutTimings & {
+  problems: number;
+  physical: Accuracy;
+  closed_form: Accuracy;
+  density: Density;
+  best_fixed: {
+    config: ShownConfig;
+    top1: number;
+  } | null;
+};
+export type AboutTimings = AboutDevice & {
+  format: string;
+  timings: number;
+  rows_skipped: number;
+};
+export type CalibrationReport = AboutTimings & {
+  families: FamilyCalibration[];
+};
+export type BridgeReport = Versioned &
+  BridgeTally & {
+    stage: "export" | "report";
+    arch: "gfx1250" | "gfx90a" | "gfx942" | "gfx950" | "gfx1100" | "gfx1201";
+    answer: string;
+    command: string;
+    folder?: string;
+    run_command?: string;
+    notes: string[];
+    warnings: string[];
+    groups: BridgeGroup[];
+    files: {
+      name: string;
+      text?: string;
+    }[];
+    shapes: BridgeShape[];
+  };
+export type BridgeGroup = BridgeTally & {
+  dtype: "fp16" | "bf16" | "fp8" | "bf8";
+  layout: "rcr" | "ccr" | "crr" | "rrr";
+  kernels: string[];
+};
+export type BridgeReach = "all_kernels" | "some_kernels" | "no_kernel" | "unsupported";
+export type BridgeOutcome = "verified" | "wrong" | "never_ran" | "unsupported" | "not_attempted";
+export type BandsReport = Versioned &
+  BandCost & {
+    model: "default" | "reference";
+    device: {
+      id: string;
+      name: string;
+    } | null;
+    workers: number;
+    batch: number;
+    previous_depth: number | null;
+    answer: string;
+    split_ns: number;
+    gather_ns: number;
+    unsplit_ns: number | null;
+    reference_plan_ns: number | null;
+    prices: {
+      multiply_add_ns: BandPrice;
+      byte_ns: BandPrice;
+      scalar_ns: BandPrice;
+      grain_ns: BandPrice;
+      wake_ns: BandPrice;
+    };
+    /**
+     * @minItems 1
+     */
+    layers: [PlannedLayer, ...PlannedLayer[]];
+    explained: {
+      layer: number;
+      rivals: BandRival[];
+      timeline: WorkerSegment[];
+      timeline_complete: boolean;
+    };
+    network: WrittenNetwork;
+    warnings: string[];
+    command: string;
+  };
+export type PlannedLayer = BandCost & {
+  layer: number;
+  name: string;
+  /**
+   * @minItems 3
+   * @maxItems 3
+   */
+  input: [number, number, number];
+  /**
+   * @minItems 3
+   * @maxItems 3
+   */
+  output: [number, number, number];
+  bands: number;
+  parallel: boolean;
+  repartition_ns: number;
+  rows: BandRows;
+};
+export type BandRival = BandCost & {
+  bands: number;
+  parallel: boolean;
+  allowed: boolean;
+  chosen: boolean;
+};
+export type FileKind = "profile" | "timings" | "profiler" | "workload" | "bridge" | "network";
+export type NetworkKey = "workers" | "batch" | "channels" | "height" | "width" | "previous_depth";
+export type PriceKey = "multiply_add_ns" | "byte_ns" | "scalar_ns" | "grain_ns" | "wake_ns";
+export type ShapeKey =
+  "time" | "call_time" | "calls" | "m" | "n" | "k" | "waves" | "padding" | "measured" | "saving" | "speedup";
+
+export interface Protocol {
+  reports: Reports;
+  error: CoreError;
+}
+export interface Reports {
+  rank: RankReport;
+  why_not: WhyNotReport;
+  sweep: SweepReport;
+  cover: CoverReport;
+  export: ExportReport;
+  workload: WorkloadReport;
+  workload_rows: WorkloadRows;
+  workload_chart: WorkloadChart;
+  workload_export: WorkloadExport;
+  diagnose: DiagnosisReport;
+  devices: DevicesReport;
+  profile: ProfileReport;
+  probe: ProbeReport;
+  bound: BoundReport;
+  evaluate: EvaluationReport;
+  calibrate: CalibrationReport;
+  bridge: BridgeReport;
+  bands: BandsReport;
+  recognise: RecogniseReport;
+}
+export interface Versioned {
+  schema_version: number;
+  rooftile_version: string;
+}
+export interface Device {
+  id: string;
+  name: string;
+  vendor: "nvidia" | "amd";
+  arch: string;
+  sms: number;
+  clock_mhz: number;
+  dram_gbps: number;
+  dram_bytes: number;
+  l2_bytes: number;
+  shared_bytes_per_block: number;
+}
+export interface Asked {
+  model: "physical" | "closed-form";
+  kernel: {
+    triton_release: string;
+    form: "plain" | "persistent" | "tma" | "persistent_tma";
+    divisible_by_16: boolean | null;
+    reserved_shared_bytes: number;
+    split_k: boolean;
+  };
+  command: string;
+}
+export interface SplitKGain {
+  speedup: number;
+  text: string;
+}
+export interface Roofline {
+  operations: number;
+  compulsory_bytes: number;
+  peak_ops_per_s: number;
+  dram_bytes_per_s: number;
+  compute_bound_us: number;
+  dram_bound_us: number;
+}
+export interface Problem {
+  m: number;
+  n: number;
+  k: number;
+  batch: number;
+  groups: number;
+  dtype: DType;
+  b_dtype: DType;
+  acc_dtype: DType;
+  out_dtype: DType;
+  layout: "rc" | "rr" | "cr" | "cc";
+  scales: string;
+  accumulate: boolean;
+}
+export interface ConfigParameters {
+  block_m: number;
+  block_n: number;
+  block_k: number;
+  stages: number;
+  warps: number;
+  cluster_m: number;
+  cluster_n: number;
+  split_k: number;
+  group_m: number;
+  schedule: string;
+  instruction: string;
+}
+export interface Prediction {
+  why: string;
+  needs: string;
+  predicted_us: number;
+  predicted_cycles: number;
+  low_us: number;
+  high_us: number;
+  validated: boolean;
+  basis: string;
+  limiter: Limiter;
+  breakdown: Breakdown;
+  dram_bytes: number | null;
+  block_cycles: {
+    compute: number;
+    l1: number;
+    l2: number;
+  } | null;
+}
+export interface Breakdown {
+  matrix_us: number;
+  shared_memory_us: number;
+  l2_us: number;
+  dram_us: number;
+  latency_us: number;
+  spills_us: number;
+  main_loop_us: number;
+  epilogue_us: number;
+  wave_loss_us: number;
+  launch_us: number;
+  correction_us: number;
+}
+export interface Launch {
+  waves: Waves;
+  fit: Verdict;
+  fit_reason: string;
+  shared_bytes: number;
+  shared_limit_bytes: number;
+  tensor_memory_columns: number;
+  threads: number;
+  registers: number;
+  register_limit: number;
+  spill_risk: SpillRisk;
+}
+export interface Waves {
+  tiles_m: number;
+  tiles_n: number;
+  blocks: number;
+  usable_sms: number;
+  blocks_per_sm: number;
+  count: number;
+  filled_fraction: number;
+  useful_fraction: number;
+}
+export interface LibraryConfig {
+  block_m: null;
+  block_n: null;
+  block_k: null;
+  stages: null;
+  warps: null;
+  cluster_m: null;
+  cluster_n: null;
+  split_k: null;
+  group_m: null;
+  schedule: null;
+  instruction: null;
+  text: string;
+}
+export interface SweepPoint {
+  m: number;
+  best_us: number;
+  best_text: string;
+  chosen_us: number | null;
+  chosen_waves: number;
+}
+export interface Cover {
+  answer: string;
+  max_loss: number;
+  proven_smallest: boolean;
+  split_k_gain: SplitKGain | null;
+  configs: (Config & {
+    serves: string;
+  })[];
+  points: {
+    tokens: number;
+    config: number;
+    predicted_us: number;
+    best_us: number;
+    loss: number;
+  }[];
+}
+export interface ExportFile {
+  name: string;
+  text: string;
+}
+export interface WorkloadTotals {
+  shapes: number;
+  shapes_timed: number;
+  calls: number;
+  rows_skipped: number;
+  predicted_us: number | null;
+  low_us: number | null;
+  high_us: number | null;
+  validated_share: number;
+  wave_loss: number;
+  padding_loss: number;
+  ops_per_s: number;
+  limiters: {
+    limiter: Limiter;
+    share: number;
+  }[];
+  dtypes: DType[];
+}
+export interface WorkloadCover {
+  answer: string;
+  loss: number;
+  predicted_us: number;
+  shapes_unserved: number;
+  configs: (Config & {
+    shapes: number;
+    share: number;
+    costliest: string;
+  })[];
+}
+export interface DeviceComparison {
+  answer: string;
+  device: Device;
+  family: Family;
+  shapes: number;
+  shapes_faster: number;
+  predicted_us: number;
+  other_us: number;
+  speedup: number | null;
+}
+export interface MeasuredConfig {
+  family: Family;
+  why_not: string;
+}
+export interface ShapeComparisons {
+  measured_us: number | null;
+  saving_us: number | null;
+  measured_kernel?: string;
+  measured_tile?: string | null;
+  measured_config?: MeasuredConfig | null;
+  cover: {
+    config: number;
+    predicted_us: number;
+  } | null;
+  other?: {
+    predicted_us: number | null;
+    speedup: number | null;
+    low_us?: number;
+    high_us?: number;
+    limiter?: Limiter;
+    config?: string;
+    reason?: string;
+  };
+}
+export interface WorkloadDot {
+  problem: Problem;
+  label: string;
+  ops_per_byte: number;
+  ops_per_s: number;
+  limiter: Limiter;
+  shapes: number;
+  share: number;
+}
+export interface Thresholds {
+  high: number;
+  low: number;
+  margin: number;
+  near_roof: number;
+  short_us: number;
+  many_launches: number;
+}
+export interface DiagnosedGpu {
+  key: string;
+  label: string;
+  vendor: "nvidia" | "amd" | null;
+  arch: string | null;
+  device: Device | null;
+  note: string;
+  verdict: Bottleneck;
+  calls: number;
+  total_us: number | null;
+  unlisted_us: number;
+  span_us: number | null;
+  gaps_us: number | null;
+  pauses_us: number | null;
+}
+export interface DiagnosedKernel {
+  name: string;
+  short_name: string;
+  gpu: number;
+  grid: [number, number, number] | null;
+  block: [number, number, number] | null;
+  calls: number;
+  total_us: number | null;
+  mean_us: number | null;
+  gaps_us: number | null;
+  share: number | null;
+  headroom: number;
+  headroom_assumed: boolean;
+  saving_us: number | null;
+  speedup: number | null;
+  gain_text: string;
+  verdict: Bottleneck;
+  limiter: KernelLimiter;
+  limiter_text: string;
+  evidence: string;
+  prefer_first: string[];
+  consider: string[];
+  deprioritize: string[];
+  tiers: number[];
+  has_recipe: boolean;
+  next_command: string | null;
+  settled_by: Question;
+  compute: number | null;
+  memory: number | null;
+  from_roofline: boolean;
+  occupancy_cap: "registers" | "shared_memory" | "warps" | "blocks" | null;
+  printed_verdict: "high" | "memory" | "compute" | "balanced" | "latency" | "small_grid" | null;
+  metrics: {
+    [k: string]: number;
+  };
+  roofline: {
+    of_peak: number;
+    intensity_over_ridge: number;
+    tflops: number | null;
+    gbps: number | null;
+  } | null;
+  shapes: KernelShape[];
+  tile: KernelTile | null;
+  markdown?: string;
+}
+export interface KernelShape {
+  m: number;
+  n: number;
+  k: number;
+  batch: number;
+  dtype: DType | null;
+  calls: number;
+  total_us: number | null;
+}
+export interface KernelTile {
+  library: "cutlass2" | "cutlass3" | "cublas" | "tensile" | "ck";
+  text: string;
+  block_m: number;
+  block_n: number;
+  block_k: number | null;
+  stages: number | null;
+  note: string;
+  ranking: TileRanking | null;
+}
+export interface TileRanking {
+  problem: Problem;
+  family: Family;
+  closed_library: boolean;
+  candidates: number;
+  why_not: string;
+  current: PlacedConfig;
+  best: PlacedConfig;
+  gain: Gain;
+  padded: {
+    problem: Problem;
+    gain: Gain;
+  } | null;
+}
+export interface Gain {
+  ratio: number;
+  low: number;
+  high: number;
+}
+export interface BaselineComparison {
+  answer: string;
+  verdict: Bottleneck;
+  calls: number;
+  total_us: number | null;
+  speedup: number | null;
+  kernels: KernelChange[];
+}
+export interface KernelChange {
+  name: string;
+  short_name: string;
+  change: "same" | "faster" | "slower" | "added" | "removed" | "untimed";
+  change_text: string;
+  speedup: number | null;
+  change_us: number;
+  before: KernelSide | null;
+  after: KernelSide | null;
+}
+export interface KernelSide {
+  name: string;
+  gpu: number;
+  calls: number;
+  total_us: number | null;
+  mean_us: number | null;
+  verdict: Bottleneck;
+  limiter: KernelLimiter;
+  compute: number | null;
+  memory: number | null;
+}
+export interface Profile {
+  schema_version: number;
+  device: {
+    id: string;
+    name: string;
+    arch: string;
+    aliases: string[];
+    driver_name: string;
+    figures: {
+      [k: string]: Figure;
+    };
+  };
+  measurements: Measurement[];
+  calibrations: {
+    model_version: string;
+    family: string;
+    timings: number;
+    constants: {
+      [k: string]: number;
+    };
+  }[];
+  probe?: {
+    backend: "cpu" | "cuda" | "hip";
+    driver: string;
+    version: number;
+    quick: boolean;
+    notes: string[];
+  };
+}
+export interface Measurement {
+  kind: "memory" | "compute" | "matrix" | "launch";
+  status: "ok" | "unsupported" | "no_timing" | "allocation" | "launch" | "implausible";
+  value?: number;
+  reason?: string;
+  dtype?: DType;
+  access?: Access;
+  cache?: CacheState;
+  working_set_bytes?: number;
+  space?: "global" | "shared";
+  acc_dtype?: DType;
+  instruction?: string;
+  launch_shape?: string;
+  samples?: number;
+  spread?: number;
+  lower_bound?: boolean;
+}
+export interface Peak {
+  figure: string;
+  label: string;
+  unit: "ops_per_s" | "bytes_per_s";
+  measured: number;
+  lower_bound: boolean;
+  datasheet: number | null;
+  share: number | null;
+  usual_share: number | null;
+  standing: "normal" | "slow" | "fast" | "unrated";
+}
+export interface Curve {
+  access: Access;
+  cache: CacheState;
+  points: {
+    bytes: number;
+    bytes_per_s: number;
+  }[];
+}
+export interface Accuracy {
+  top1: number | null;
+  top5: number | null;
+  worst: number | null;
+  portfolio5: number | null;
+  median_error: number;
+  p90_error: number;
+  in_range_fraction: number;
+}
+export interface Density {
+  bins_per_decade: number;
+  cells: [number, number, number][];
+}
+export interface FamilyCalibration {
+  family: Family;
+  timings: number;
+  problems: number;
+  folds: number;
+  before: Accuracy;
+  after: Accuracy;
+  adopted: boolean;
+  outcome: string;
+}
+export interface BridgeTally {
+  rows: number;
+  outcomes: {
+    verified: number;
+    wrong: number;
+    never_ran: number;
+    unsupported: number;
+    not_attempted: number;
+  };
+  predicted: {
+    all_kernels: number;
+    some_kernels: number;
+    no_kernel: number;
+    unsupported: number;
+  };
+  disagreements: number;
+  partly_wrong: number;
+  oversize: number;
+}
+export interface BridgeShape {
+  row: number;
+  shape_name: string;
+  id_csv_entry: string;
+  dtype: string;
+  layout: string;
+  m: number;
+  n: number;
+  k: number;
+  status:
+    | "runnable"
+    | "unsupported_dtype"
+    | "unsupported_layout"
+    | "unsupported_batch"
+    | "unsupported_grouped"
+    | "unsupported_row";
+  problem_idx: number;
+  predicted: BridgeReach;
+  predicted_kernels: number;
+  why_not: string;
+  remedy: string;
+  caution: string;
+  outcome: BridgeOutcome;
+  reason: string;
+  disagrees: boolean;
+  needs_attention: boolean;
+  kernels_ok: number;
+  verified_count: number;
+  working_kernel: string | null;
+  best_tflops: number | null;
+}
+export interface BandCost {
+  estimated_ns: number;
+  work_ns: number;
+  copy_ns: number;
+  wake_ns: number;
+}
+export interface BandPrice {
+  value: number;
+  origin: "default" | "measured" | "given";
+  source: string;
+}
+export interface BandRows {
+  input_cuts: number[];
+  output_cuts: number[];
+  window_begins: number[];
+  window_ends: number[];
+}
+export interface WorkerSegment {
+  worker: number;
+  activity: "wake" | "weights" | "repartition" | "halo" | "work" | "gather";
+  start_ns: number;
+  end_ns: number;
+}
+export interface WrittenNetwork {
+  workers?: number;
+  batch?: number;
+  channels?: number;
+  height?: number;
+  width?: number;
+  previous_depth?: number;
+  prices?: {
+    [k: string]: number;
+  };
+  layers: WrittenLayer[];
+}
+export interface WrittenLayer {
+  name?: string;
+  out_channels: number;
+  kernel: number;
+  stride: number;
+  padding: number;
+  activation_ops?: number;
+  bias_capacity?: number;
+}
+export interface RecogniseReport {
+  schema_version: number;
+  kind: FileKind;
+  kinds: FileKind[];
+}
+export interface CoreError {
+  code: string;
+  field: string;
+  message: string;
+}
