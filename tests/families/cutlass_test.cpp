@@ -13,10 +13,7 @@ using Catch::Matchers::ContainsSubstring;
 std::string exported(const Workbench& bench, std::string_view config) {
   REQUIRE(bench.failure(config).empty());
   const std::vector<ChosenConfig> chosen{{.config = bench.config(config), .remark = "a remark"}};
-  return write_cutlass(
-             {.desc = bench.desc(), .family = bench.family, .configs = chosen, .options = {}, .cover = {}})
-      ->files.front()
-      .text;
+  return write_cutlass({{.configs = chosen}, bench.desc(), bench.family, {}})->files.front().text;
 }
 
 TEST_CASE("A 2.x kernel holds its stages, or its epilogue if that is larger") {
