@@ -123,7 +123,9 @@ test("from a trace to the costliest GEMM and a better tile", async ({ page, open
 
   const diagnosis: DiagnosisReport = json("rooftile diagnose trace.json");
   const tiles = diagnosis.kernels[0]?.tile?.ranking;
-  const better = offered("rooftile diagnose trace.json");
+  const judged = offered("rooftile diagnose trace.json");
+  expect(json(judged).config.rank).toBe(tiles?.current.rank);
+  const better = judged.replace(/ --why-not .*/, "");
   expect(tiles?.gain.ratio).toBeGreaterThan(1.5);
   expect(json(better).configs[0].text).toBe(tiles?.best.text);
 
