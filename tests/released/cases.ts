@@ -204,6 +204,7 @@ export const LINKS: readonly (Omit<Link, "link"> & { short?: boolean })[] = [
         workload_family: "triton",
         workload_dtype: "bf16",
         workload_layout: "rc",
+        workload_split_k: "true",
         workload_pins: "stages=3",
       },
       ...{ workload_column_major: "true", workload_same_device: "true" },
@@ -248,7 +249,13 @@ export const LINKS: readonly (Omit<Link, "link"> & { short?: boolean })[] = [
     state: {
       view: "bands",
       profile: "@cpu.json",
-      ...{ bands_network: "@network.json", bands_model: "reference", bands_layer: "2", bands_workers: "6" },
+      ...{
+        bands_network: "@network.json",
+        bands_model: "reference",
+        bands_layer: "2",
+        bands_preset_workers: "2",
+        bands_workers: "6",
+      },
       ...{ bands_batch: "2", bands_channels: "16", bands_height: "48", bands_width: "40" },
       ...{ bands_previous_depth: "1", bands_multiply_add_ns: "0.1", bands_byte_ns: "0.2" },
       ...{ bands_scalar_ns: "0.5", bands_grain_ns: "100000", bands_wake_ns: "50000" },
@@ -261,7 +268,13 @@ export const LINKS: readonly (Omit<Link, "link"> & { short?: boolean })[] = [
       view: "accuracy",
       device: "l40s",
       ...{ timings_name: "timings.csv", timings: "@timings.csv", column_major: "true" },
-      ...{ family: "triton", dtype: "fp16" },
+      ...{
+        family: "triton",
+        dtype: "fp16",
+        accuracy_family: "ck",
+        accuracy_dtype: "fp8",
+        timings_ticket: "",
+      },
     },
   },
 ];

@@ -54,13 +54,13 @@ interface Props {
   best: RankedConfig;
 }
 
-export function WhyNot({ state, asked: { good, error }, best }: Props): VNode {
+export function WhyNot({ state, asked: { good, error, busy }, best }: Props): VNode {
   const asked = good?.report.config;
   return (
     <Card title="Why not this config?">
       {/* The ranking has passed with the same settings, so the config is what any error is about. */}
       <Field spec={CONFIG} state={state} error={error && { ...error, field: CONFIG.key }} />
-      <div aria-live="polite" class={error ? "stack why-not stale" : "stack why-not"}>
+      <div aria-live="polite" aria-busy={busy} class={error ? "stack why-not stale" : "stack why-not"}>
         {good && asked && (
           <>
             <div>
