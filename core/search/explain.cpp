@@ -48,7 +48,11 @@ std::string cause_text(Cause cause, const Gap& gap, const Prediction& own, const
     figures = fmt::format("{:+.1f}% against {:+.1f}%", 100 * gap.own_s / (own.seconds - gap.own_s),
                           100 * gap.rival_s / (rival.seconds - gap.rival_s));
   } else if (cause == Cause::waves) {
-    figures += fmt::format(", with {} on {} SMs", count_of(own.waves.blocks, "block"), own.waves.usable_sms);
+    const auto share = [](const Prediction& p) {
+      return 100 * p.breakdown.wave_loss_s / (p.seconds - p.breakdown.correction_s);
+    };
+    figures = fmt::format("{:.0f}% of its time against {:.0f}%, with {} on {} SMs", share(own), share(rival),
+                          count_of(own.waves.blocks, "block"), own.waves.usable_sms);
   }
   const CausePhrases& phrases = kCausePhrases[cause];
   return fmt::format("it {} ({})", gap.ratio < 1 ? phrases.better : phrases.worse, figures);
@@ -112,7 +116,9 @@ std::string why_it_trails(const Gap& gap, const ScoredConfig& own, const ScoredC
   if (gap.ratio < 1)
     return fmt::format("It would beat the best candidate by {} because {}.", margin_text(1 / gap.ratio),
                        cause);
-  return fmt::format("It is {} slower than the best because {}.", margin_text(gap.ratio), cause);
+  const bool also_spills = gap.cause != Cause::spills && own.fit.spill_risk == SpillRisk::certain;
+  return fmt::format("It is {} slower than the best because {}{}.", margin_text(gap.ratio), cause,
+                     also_spills ? ", and it spills registers" : "");
 }
 
 }  // namespace rooftile

@@ -11,6 +11,7 @@
 #include "core/ops/gemm/candidates.hpp"
 #include "core/ops/gemm/pins.hpp"
 #include "core/ops/gemm/predict.hpp"
+#include "core/ops/gemm/triton_config.hpp"
 #include "core/search/explain.hpp"
 #include "core/search/gap.hpp"
 #include "core/search/portfolio.hpp"
@@ -235,6 +236,8 @@ Result<WhyNot> why_not(const Estimator& estimator, const RankRequest& request, c
 
   RankRequest question = request;
   question.pins = merge_pins(asked, request.pins);
+  if (request.family == Family::triton)
+    question.pins = with_triton_defaults(question.pins, request.kernel.triton_release);
   auto matches = list_candidates(estimator, question);
   if (!matches && asked.ran && matches.error().code == ErrorCode::no_candidate)
     matches = given_candidates(estimator, question, {&question.pins.values, 1});

@@ -53,6 +53,20 @@ TEST_CASE("what a pasted triton.Config omits takes Triton's default, even where 
         config_of("64x128x64 stages=2 warps=4 cluster=1x1 split_k=1 group_m=8"));
 }
 
+TEST_CASE("Triton's defaults fill neither pins nor another family's config") {
+  RankRequest request = request_for(4096, 4096, 4096);
+  const Estimator h100 = estimator_for("h100-sxm");
+  const auto candidates = [&](std::string_view pins) {
+    request.pins = parse_pins(pins).value();
+    return rank(h100, request).value().candidates_scored;
+  };
+  CHECK(candidates("block_k=64 num_ctas=1") == candidates("block_k=64"));
+  CHECK(candidates("{'BLOCK_K': 64}") == candidates("block_k=64"));
+  CHECK(ask_about(R"({"block_m": 256, "block_n": 128, "block_k": 64})", "h100-sxm",
+                  request_for(4096, 4096, 4096, Family::cutlass3))
+            .offered);
+}
+
 TEST_CASE("a config reads the same however it is pasted") {
   const Config expected{.block_m = 128, .block_n = 256, .block_k = 64, .stages = 5, .warps = 8, .group_m = 4};
   for (
@@ -83,7 +97,8 @@ TEST_CASE("a pasted config that cannot be read says why") {
   CHECK_THAT(parse_pins("triton.Config({'BM': bm})").error().message, ContainsSubstring("block_m is \"bm\""));
   CHECK_THAT(parse_pins("[Config({'BM': 64}), Config({'BM': 32})]").error().message,
              ContainsSubstring("one at a time"));
-  for (const char* text : {"triton.Config(", "{}", "{{{", "Config(}})", "{'BM':}"}) {
+  for (const char* text : {"triton.Config(", "{}", "{{{", "Config(}})", "{'BM':}", "BM=64 num_ctas=2",
+                           "Config({'BM': 64}, num_ctas=2)"}) {
     CAPTURE(text);
     CHECK(parse_pins(text).error().field == "pins");
   }
@@ -101,6 +116,8 @@ TEST_CASE("a config that spills heavily is blamed for that, and not for what mul
       }
     }
   }
+  CHECK_THAT(ask_about("256x256x64 warps=4", "h100-sxm", request_for(64, 1024, 8192)).asked.why,
+             ContainsSubstring("spills"));
   CHECK_THAT(ask_about("64x256x64 stages=3 warps=4", "h100-sxm", request_for(64, 1024, 8192)).asked.why,
              ContainsSubstring("leaves SMs idle"));
 }

@@ -54,6 +54,15 @@ Lines sorted_shapes(const WorkloadInput& input) {
   return lines;
 }
 
+TEST_CASE("A table under a log's records counts too") {
+  for (const std::string& first :
+       {command(8), result(8), profile(8, 1), lt("cublasLt", 8), tunable(8), inductor(8)}) {
+    CAPTURE(first);
+    CHECK(sorted_shapes(reading(first + "M,N,K,dtype\n9,64,32,fp16\n")) ==
+          Lines{"8x64x32 fp16 rc x1", "9x64x32 fp16 rc x1"});
+  }
+}
+
 TEST_CASE("Any two kinds of record in one file both count") {
   const auto kinds = [](int rows) {
     return Lines{command(rows),        result(rows),          profile(rows, 1),

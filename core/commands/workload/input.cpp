@@ -78,6 +78,10 @@ class WorkloadReader {
     WorkloadFile& kept = input_.files.back();
     if (!imported && imported.error().code == ErrorCode::unknown_format &&
         kept.rows_read + kept.rows_skipped == 0) {
+      // No model comes with a table or a log, so the user meant this one to be read.
+      const auto has_ending = [&](std::string_view ending) { return file.name.ends_with(ending); };
+      if (!file.in_folder && std::ranges::any_of(name_list(".csv", ".tsv", ".log", ".yaml"), has_ending))
+        return fail(file.blame(imported.error()));
       input_.files.pop_back();
       pass_over(file);
       std::optional<Error>& first = file.in_folder ? first_refusal_ : first_named_refusal_;

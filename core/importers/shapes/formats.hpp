@@ -52,5 +52,6 @@ std::unique_ptr<LogReader> lt_log_reader();
 std::unique_ptr<LogReader> cublas_log_reader();
 std::unique_ptr<LogReader> inductor_reader();
 std::unique_ptr<LogReader> listed_shape_reader();
+std::unique_ptr<LogReader> table_in_log_reader();
 
 }  // namespace rooftile::shapes

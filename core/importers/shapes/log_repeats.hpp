@@ -21,10 +21,11 @@ enum class LogKind : std::uint8_t {
   cublas_log,
   inductor_log,
   list,
+  table,
 };
 constexpr auto enum_names(LogKind /*tag*/) {
   return name_list("bench_output", "tunableop", "bench_commands", "blas_yaml", "blaslt_log", "cublas_log",
-                   "inductor_log", "list");
+                   "inductor_log", "list", "table");
 }
 
 // Passes a log's records on in order, with a reason in place of each that repeats another.

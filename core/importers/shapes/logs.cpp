@@ -12,7 +12,7 @@ namespace {
 
 constexpr EnumArray<LogKind, std::unique_ptr<LogReader> (*)()> kLogReaders{
     {bench_output_reader, tunableop_reader, bench_command_reader, blas_yaml_reader, lt_log_reader,
-     cublas_log_reader, inductor_reader, listed_shape_reader}};
+     cublas_log_reader, inductor_reader, listed_shape_reader, table_in_log_reader}};
 
 // Shows every line to each reader in turn, and `take` what they find.
 template <class Take>
@@ -55,7 +55,7 @@ Result<void> scan(TextSource& source, Take take) {
 bool is_log(std::string_view opening) {
   bool any = false;
   const auto note = [&](LogKind kind, const LogRecord& /*found*/) -> Result<void> {
-    any = any || kind != LogKind::list;
+    any = any || kind < LogKind::list;
     return {};
   };
   const auto scanned = TextSource::open(memory_source(opening)).and_then([&](TextSource source) {

@@ -50,11 +50,54 @@ Result<void> check_sizes_named_once(const TableHeader& header, const FieldColumn
   return {};
 }
 
+// A run sheet's row is a BLAS call even where its transposes are blank.
+bool holds_blas_calls(const FieldColumns& columns) {
+  return columns.has(Field::trans_a) && !columns.has(Field::layout);
+}
+
+// A table among a log's lines. It ends at the first line with another number of cells.
+class TableInLogReader : public LogReader {
+ public:
+  bool read(std::string_view line, std::int64_t number, LogRecords& /*found*/) override {
+    // Most lines cannot be a header, and splitting each of them would be slow.
+    const auto names_k = [&](std::string_view cell) { return contains(line, cell); };
+    if (std::ranges::none_of(name_list(",K", ",k", ";K", ";k", "\tK", "\tk", ", K", ", k"), names_k))
+      return false;
+    header_ = find_header(line, is_header);
+    if (!header_) return false;
+    columns_.emplace(header_->names);
+    header_->line = line_ = number;
+    return true;
+  }
+
+  bool resume(std::string_view line, LogRecords& found) override {
+    Cells row;
+    if (!split_record(line, header_->delimiter, row) || row.size() != header_->names.size()) return false;
+    auto record = read_record(columns_->fields_of(row), holds_blas_calls(*columns_), header_->numbers);
+    // Without a first row, the header was only a line that mentions m, n and k.
+    if (!record && line_ == header_->line) return false;
+    if (record) record->is_trial = lists_trials(*header_);
+    found.push_back({.line = ++line_, .record = std::move(record)});
+    return true;
+  }
+
+ private:
+  std::optional<TableHeader> header_;
+  std::optional<FieldColumns> columns_;
+  std::int64_t line_ = 0;
+};
+
 }  // namespace
+
+std::unique_ptr<LogReader> table_in_log_reader() { return std::make_unique<TableInLogReader>(); }
 
 bool is_table(std::string_view opening) {
   const auto header = find_header(opening, is_header);
   if (!header) return false;
+  // What stands above a table is its title, unless it is a log's records.
+  std::string_view rest = opening;
+  for (std::int64_t line = 1; line < header->line; ++line) take_until(rest, "\n");
+  if (is_log(opening.substr(0, opening.size() - rest.size()))) return false;
   // A benchmark's output changes its header as it goes, and has other lines between the rows.
   const auto is_rate = [](const std::string& key) {
     return contains(key, "blas") && key.ends_with("gflops");
@@ -79,9 +122,7 @@ Result<ShapeFile> read_table(TextSource& source, const ShapeOptions& options, co
   const FieldColumns columns(header->names);
   if (const auto once = check_sizes_named_once(*header, columns); !once) return fail(once.error());
   const bool trials = lists_trials(*header);
-  // A run sheet's row is a BLAS call even where its transposes are blank.
-  const bool column_major =
-      options.column_major || (columns.has(Field::trans_a) && !columns.has(Field::layout));
+  const bool column_major = options.column_major || holds_blas_calls(columns);
   TableReader reader(source, *header);
   for (Cells row;;) {
     const auto more = reader.next_row(row);

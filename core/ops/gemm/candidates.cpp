@@ -12,7 +12,6 @@
 #include "core/model/scorer.hpp"
 #include "core/ops/gemm/closed_form.hpp"
 #include "core/ops/gemm/pins.hpp"
-#include "core/ops/gemm/triton_config.hpp"
 
 namespace rooftile {
 namespace {
@@ -96,7 +95,7 @@ Result<Candidates> list_configs(const GemmDesc& desc, const RankRequest& request
   configs.reserve(kUsualCount);
   rules.list(desc, configs);
   if (configs.empty()) configs.push_back(rules.complete(desc, {}));
-  const Pins pins = with_triton_defaults(request.pins, desc.kernel.triton_release);
+  const Pins& pins = request.pins;
   std::vector<Config> splitting;
   if (request.family == Family::triton && !request.split_k && !pins.given[Parameter::split_k]) {
     const auto splits = [](const Config& config) { return config.split_k > 1; };

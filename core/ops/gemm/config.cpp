@@ -104,6 +104,7 @@ Result<void> set_named(Pins& pins, std::string_view name, std::string_view value
   const std::string folded = fold_name(name);
   if (folded == "tile") return set_sides(pins, value, std::array{block_m, block_n, block_k}, "128x256x64");
   if (folded == "cluster") return set_sides(pins, value, std::array{cluster_m, cluster_n}, "2x1");
+  if (folded == "numctas") return check_num_ctas(value);
   // Triton's options that the model does not weigh.
   if (is_among(folded, name_list("wavespereu", "kpack", "maxnreg"))) return {};
   const auto parameter = parse_parameter(name);

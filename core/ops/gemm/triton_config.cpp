@@ -84,6 +84,8 @@ Result<Pins> read_arguments(std::span<const Argument> arguments, const Parameter
   Pins pins{.whole = true};
   std::string_view unknown;
   for (const auto& [name, value] : arguments) {
+    if (const auto one = name == "num_ctas" ? check_num_ctas(value) : Result<void>(); !one)
+      return fail(one.error());
     std::optional<Parameter> parameter = parameter_named(name, names);
     if (name.empty() && !by_position.empty()) {
       parameter = by_position.front();
@@ -110,9 +112,17 @@ Result<Pins> read_arguments(std::span<const Argument> arguments, const Parameter
 
 }  // namespace
 
+Result<void> check_num_ctas(std::string_view value) {
+  if (value == "1") return {};
+  return fail(ErrorCode::bad_input, "pins",
+              fmt::format("num_ctas is {}, and a tile that several blocks share is not modelled. Ask about "
+                          "the config with num_ctas=1.",
+                          value));
+}
+
 // The autotuner prints a config without brackets, but always with its num_ctas.
 bool is_triton_config(std::string_view text) {
-  return contains(text, kCall) || contains(text, "{") || contains(text, "num_ctas");
+  return contains(text, kCall) || contains(text, "{") || contains(text, "num_ctas:");
 }
 
 Result<Pins> parse_triton_config(std::string_view text, const ParameterNames& names) {

@@ -10,6 +10,9 @@ namespace rooftile {
 
 bool is_triton_config(std::string_view text);
 
+// More than one divides a tile among blocks, which is a kernel that the model does not have.
+Result<void> check_num_ctas(std::string_view value);
+
 // The pins are `whole`. Constants that the model does not weigh, such as EVEN_K, are passed over. The error's
 // field is "pins".
 Result<Pins> parse_triton_config(std::string_view text, const ParameterNames& names = {});
