@@ -5,16 +5,12 @@
 #include "cli/options.hpp"
 #include "cli/output.hpp"
 #include "cli/text_table.hpp"
-#include "core/bands/presets.hpp"
 #include "core/commands/bands/request.hpp"
 
 namespace rooftile::cli {
 namespace {
 
 using bands::Price;
-
-constexpr Flag kPreset{"--preset"};
-constexpr Flag kLayer{"--layer"};
 
 std::string time_text(double ns) { return ns > 0 ? format_duration(ns / 1e9) : "-"; }
 
@@ -63,7 +59,7 @@ std::string prices_text(const BandReport& report) {
     if (price == Price::grain_ns && report.model != BandModel::reference) continue;
     const double ns = report.job.prices[price];
     table.row()
-        .left("price", option_of(price))
+        .left("price", option_of(name_of(price)))
         .right("ns", ns < 1000 ? fmt::format("{:.3g}", ns) : fmt::format("{:.0f}", ns))
         .left("source", report.sources[price].source);
   }
@@ -85,29 +81,22 @@ std::string bands_text(const BandReport& report, bool explains) {
   return text;
 }
 
-Result<void> run(const Arguments& arguments) {
-  BandSettings settings{.preset = arguments[kPreset],
-                        .model = arguments.settings[Setting::model],
-                        .layer = arguments[kLayer],
-                        .device = arguments.settings[Setting::device],
-                        .sizes = arguments.all<NetworkKey>(),
-                        .prices = arguments.all<Price>()};
-
+Result<void> run(const BandsArgs& args, const Arguments& arguments) {
   const auto files = input_files(arguments.subjects);
   if (!files) return fail(files.error());
   if (!files->empty() && files->front().in_folder)
     return fail(ErrorCode::bad_input, "",
                 fmt::format("{} is a folder. Name one network's file.", arguments.subject()));
   const auto plan = [&](const Profile* profile) {
-    return query_bands(files->empty() ? nullptr : files->data(), profile, settings)
+    return query_bands(files->empty() ? nullptr : files->data(), profile, args)
         .map([&](const BandReport& report) {
           print_warnings(report.warnings);
-          print(arguments.json.empty() ? bands_text(report, !settings.layer.empty())
+          print(arguments.json.empty() ? bands_text(report, args.layer.value.has_value())
                                        : bands_json(report, JsonLayout::indented));
         });
   };
-  if (settings.device.empty()) return plan(nullptr);
-  return load_profile(settings.device).and_then([&](const Profile& profile) { return plan(&profile); });
+  if (!args.device) return plan(nullptr);
+  return load_profile(args.device.text).and_then([&](const Profile& profile) { return plan(&profile); });
 }
 
 }  // namespace
@@ -117,39 +106,12 @@ Command bands_command() {
       .name = "bands",
       .summary = "Plan the row bands of a convolution network across workers",
       .subject = {.name = "FILE", .help = "The network, as JSON; - reads standard input", .required = false},
-      .groups =
-          {{.title = "Network (these override the file)",
-            .options =
-                {
-                    {kPreset, "NAME", "In place of a file: " + choices<bands::Preset>()},
-                    {flag_of(NetworkKey::workers), "N",
-                     "Threads (default: the file's, or the device's cores)"},
-                    {flag_of(NetworkKey::batch), "N", "Images"},
-                    {flag_of(NetworkKey::channels), "N", "The input's channels"},
-                    {flag_of(NetworkKey::height), "N", "Its rows"},
-                    {flag_of(NetworkKey::width), "N", "Its columns"},
-                    {flag_of(NetworkKey::previous_depth), "D", "Each image arrives in bands, halved D times"},
-                }},
-           {.title = "Prices",
-            .options =
-                {
-                    {Setting::device, "PROFILE", "A CPU's profile, from `rooftile probe --backend cpu`",
-                     "-d,--device"},
-                    {flag_of(Price::multiply_add_ns), "NS", "One multiply-add on one worker"},
-                    {flag_of(Price::byte_ns), "NS", "One byte copied"},
-                    {flag_of(Price::scalar_ns), "NS", "One operation of an activation"},
-                    {flag_of(Price::wake_ns), "NS", "One wake round"},
-                    {flag_of(Price::grain_ns), "NS", "The least work that the reference planner shares out"},
-                }},
-           {.title = "Plan",
-            .options = {{Setting::model, "MODEL", "default, or reference for Stelliferous's planner"},
-                        {kLayer, "N", "Also show this layer's cost at each count of bands"},
-                        json_option()}}},
+      .groups = options_of<BandsArgs>({{.title = "Plan", .options = {json_option()}}}),
       .examples = R"(  rooftile bands --preset resnet-18 --workers 6
   rooftile bands network.json --device cpu.json --layer 3
   echo '{"workers": 4, "channels": 32, "height": 64, "width": 64,
          "layers": [{"out_channels": 32, "kernel": 3, "stride": 1, "padding": 1}]}' | rooftile bands -)",
-      .run = run};
+      .run = with_request<BandsArgs, run>};
 }
 
 }  // namespace rooftile::cli

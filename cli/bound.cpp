@@ -46,10 +46,9 @@ std::string bound_text(const BoundReport& report) {
   return text;
 }
 
-Result<void> run(const Arguments& arguments) {
-  const BoundSettings settings = arguments.all<BoundKey>();
-  return load_profile(arguments.settings[Setting::device])
-      .and_then([&](const Profile& profile) { return query_bound(profile, arguments.settings, settings); })
+Result<void> run(const BoundArgs& args, const Arguments& arguments) {
+  return load_profile(args.device.source.text)
+      .and_then([&](const Profile& profile) { return query_bound(profile, args); })
       .map([&](const BoundReport& report) {
         print(arguments.json.empty() ? bound_text(report) : bound_json(report, JsonLayout::indented));
       });
@@ -58,34 +57,12 @@ Result<void> run(const Arguments& arguments) {
 }  // namespace
 
 Command bound_command() {
-  return {
-      .name = "bound",
-      .summary = "Give the time at which an autotuner may stop searching",
-      .groups =
-          {device_options(),
-           {.title = "Work",
-            .options =
-                {
-                    {flag_of(BoundKey::flops), "X", "Operations; a multiply-add is two"},
-                    {flag_of(BoundKey::dtype), "TYPE", "What they multiply (default bf16; fp32 on a CPU)"},
-                    {flag_of(BoundKey::acc_dtype), "TYPE", "The accumulator, if it is narrower than fp32"},
-                    {flag_of(BoundKey::bytes), "Y", "Bytes moved; a copy counts both directions"},
-                    {flag_of(BoundKey::access), "KIND", "read (default), write or copy"},
-                    {flag_of(BoundKey::footprint), "BYTES", "Distinct bytes touched (default: --bytes)"},
-                    {flag_of(BoundKey::cache), "STATE",
-                     "cold (default), or hot if the data stays cached between runs"},
-                }},
-           {.title = "Good enough",
-            .options =
-                {
-                    {flag_of(BoundKey::compute_threshold), "F",
-                     "Share of the compute peak (default 1); 0 leaves it out"},
-                    {flag_of(BoundKey::memory_threshold), "F", "The same for memory"},
-                }},
-           {.title = "Output", .options = {json_option()}}},
-      .examples = R"(  rooftile bound --device h100-sxm --dtype bf16 --flops 1.37e11 --bytes 1e8
+  return {.name = "bound",
+          .summary = "Give the time at which an autotuner may stop searching",
+          .groups = options_of<BoundArgs>({{.title = "Output", .options = {json_option()}}}),
+          .examples = R"(  rooftile bound --device h100-sxm --dtype bf16 --flops 1.37e11 --bytes 1e8
   rooftile bound --device my-card.json --bytes 8e6 --access copy --memory-threshold 90% --json)",
-      .run = run};
+          .run = with_request<BoundArgs, run>};
 }
 
 }  // namespace rooftile::cli

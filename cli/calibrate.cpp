@@ -45,13 +45,13 @@ Result<void> save_profile(const Arguments& arguments, const CalibrationReport& r
   return save_files({&change, 1}, {.force = is_forced(arguments)});
 }
 
-Result<void> run(const Arguments& arguments) {
+Result<void> run(const TableArgs& args, const Arguments& arguments) {
   if (arguments.output.empty() || arguments.output == "-")
     return fail(ErrorCode::bad_input, "output", "Name the profile to write, as in -o my-card.json.");
-  auto input = open_table(arguments);
+  auto input = open_table(arguments.subject(), args);
   if (!input) return fail(input.error());
   if (auto writable = check_output_file(arguments.output); !writable) return writable;
-  const auto file = load_timings(*input, arguments);
+  const auto file = load_timings(*input, args.rows);
   if (!file) return fail(file.error());
   const auto report = calibrate(input->profile, builtin_model(), file->timings);
   if (!report) return fail(report.error());
@@ -68,13 +68,15 @@ Command calibrate_command() {
   return {.name = "calibrate",
           .summary = "Refit the model on your own timings, and write a profile",
           .subject = kTableSubject,
-          .groups = table_options(
-              {{&Arguments::output, "PROFILE", "The profile to write (required)", "-o,--output"},
-               force_option("Replace a profile that is another device's, or holds more than the new one"),
-               json_option()}),
+          .groups = options_of<TableArgs>(
+              {{.title = "Output",
+                .options = {{&Arguments::output, "PROFILE", "The profile to write (required)", "-o,--output"},
+                            force_option(
+                                "Replace a profile that is another device's, or holds more than the new one"),
+                            json_option()}}}),
           .examples = R"(  rooftile calibrate timings.csv --device h100-sxm -o my-h100.json
   rooftile rank 512x4096x4096 --device my-h100.json)",
-          .run = run};
+          .run = with_request<TableArgs, run>};
 }
 
 }  // namespace rooftile::cli

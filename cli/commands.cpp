@@ -3,6 +3,31 @@
 
 namespace rooftile::cli {
 
+// Each is defined in the file of its name.
+Command rank_command();
+Command diagnose_command();
+Command workload_command();
+Command bridge_command();
+Command bridge_export_command();
+Command bridge_run_command();
+Command bridge_report_command();
+Command devices_command();
+Command probe_command();
+Command bound_command();
+Command bands_command();
+Command score_command();
+Command schema_command();
+Command evaluate_command();
+Command calibrate_command();
+Command fit_command();
+Command upload_command();
+Command serve_command();
+Command store_command();
+Command store_list_command();
+Command store_remove_command();
+Command store_backup_command();
+Command store_export_command();
+
 std::vector<Command> all_commands() {
   return {
       rank_command(),           //

@@ -83,15 +83,16 @@ std::string profile_text(const Profile& profile) {
   return text + "\n" + table.text();
 }
 
-Result<void> run(const Arguments& arguments) {
+Result<void> run(const OverrideArgs& changes, const Arguments& arguments) {
   const bool json = !arguments.json.empty();
   if (!arguments.subject().empty()) {
-    return load_overridden(arguments.subject(), arguments.settings).map([&](const Profile& profile) {
-      print_warnings(measurement_warnings(profile.measurements));
-      print(json ? write_profile(profile) : profile_text(profile));
-    });
+    return load_overridden({.source = device_arg(arguments.subject()), .changes = changes})
+        .map([&](const Profile& profile) {
+          print_warnings(measurement_warnings(profile.measurements));
+          print(json ? write_profile(profile) : profile_text(profile));
+        });
   }
-  if (arguments.settings != Settings{}) {
+  if (changes.overrides() != Overrides{}) {
     return fail(ErrorCode::bad_input, "device",
                 "An override needs a device, as in `rooftile devices h100-sxm --sms 114`.");
   }
@@ -108,12 +109,11 @@ Command devices_command() {
           .subject = {.name = "DEVICE",
                       .help = "An id, a profile file or a link; without one, the whole catalogue",
                       .required = false},
-          .groups = {{.title = "Output", .options = {json_option()}},
-                     {.title = "Overrides of DEVICE", .options = override_options()}},
+          .groups = options_of<OverrideArgs>({{.title = "Output", .options = {json_option()}}}),
           .examples = R"(  rooftile devices
   rooftile devices mi300x
   rooftile devices h100-sxm --sms 114 --json > my-card.json    # a profile to edit, for --device)",
-          .run = run};
+          .run = with_request<OverrideArgs, run>};
 }
 
 }  // namespace rooftile::cli

@@ -69,10 +69,9 @@ std::string list(std::string_view title, std::span<const std::string> items) {
   return text;
 }
 
-std::string ranking_line(const Retiling& retiling, const Gpu& gpu, Settings settings) {
-  if (settings[Setting::device].empty()) settings[Setting::device] = gpu.id;
-  return fmt::format("     {}\n",
-                     why_not_command(retiling.problem, retiling.family, retiling.asked, settings));
+std::string ranking_line(const Retiling& retiling, const Gpu& gpu, DeviceArgs device) {
+  if (!device.source) device.source = device_arg(gpu.id);
+  return fmt::format("     {}\n", why_not_command(retiling.problem, retiling.family, retiling.asked, device));
 }
 
 // With its file, if the manual came with the program: installed, or in the checkout that built it.
@@ -84,7 +83,7 @@ std::string tier_line(int tier) {
   return fmt::format("     - Tier {}, {}{}\n", tier, page.title, file.empty() ? "" : ": " + file);
 }
 
-std::string section(const DiagnosisReport& report, std::size_t index, const Settings& settings) {
+std::string section(const DiagnosisReport& report, std::size_t index, const DeviceArgs& device) {
   const KernelDiagnosis& kernel = report.diagnosis.kernels[index];
   const Hardware& hardware = report.diagnosis.gpus[kernel.all.gpu].hardware;
   const KernelReport& said = report.kernels[index];
@@ -96,7 +95,7 @@ std::string section(const DiagnosisReport& report, std::size_t index, const Sett
                 fmt::format("{}. ", index + 1));
   }
   text += wrapped(said.evidence, "   ") + wrapped(write_gain(kernel), "   ") + wrapped(said.tile_note, "   ");
-  if (said.retiling && hardware.gpu) text += ranking_line(*said.retiling, *hardware.gpu, settings);
+  if (said.retiling && hardware.gpu) text += ranking_line(*said.retiling, *hardware.gpu, device);
   text += "\n" + list("Prefer First", advice.prefer_first) + list("Consider", advice.consider) +
           list("Deprioritize", advice.deprioritize);
   const std::vector<int> tiers = reading_list(advice);
@@ -122,7 +121,7 @@ std::string kernels_text(const DiagnosisReport& report) {
 
 }  // namespace
 
-std::string diagnosis_text(const DiagnosisReport& report, std::size_t detailed, const Settings& settings) {
+std::string diagnosis_text(const DiagnosisReport& report, std::size_t detailed, const DeviceArgs& device) {
   const Diagnosis& diagnosis = report.diagnosis;
   std::string text = wrapped(diagnosis.answer + ".") + paragraph(diagnosis.summary);
   for (const std::string& note : gpu_notes(diagnosis)) text += wrapped(note);
@@ -131,7 +130,7 @@ std::string diagnosis_text(const DiagnosisReport& report, std::size_t detailed, 
   if (report.comparison)
     text += paragraph(report.comparison->answer) + table(change_rows(report, report.top));
   for (std::size_t i = 0; i < std::min(detailed, report.kernels.size()); ++i)
-    text += section(report, i, settings);
+    text += section(report, i, device);
   return text;
 }
 

@@ -32,10 +32,10 @@ std::string evaluation_text(const Gpu& gpu, const Evaluation& evaluation) {
   return text += kAccuracyLegend;
 }
 
-Result<void> run(const Arguments& arguments) {
-  auto input = open_table(arguments);
+Result<void> run(const TableArgs& args, const Arguments& arguments) {
+  auto input = open_table(arguments.subject(), args);
   if (!input) return fail(input.error());
-  const auto file = load_timings(*input, arguments);
+  const auto file = load_timings(*input, args.rows);
   if (!file) return fail(file.error());
   return evaluate(input->estimator, file->timings).map([&](const Evaluation& evaluation) {
     print(arguments.json.empty()
@@ -51,12 +51,12 @@ Command evaluate_command() {
       .name = "evaluate",
       .summary = "Judge the models against your own timings",
       .subject = kTableSubject,
-      .groups = table_options({json_option()}),
+      .groups = options_of<TableArgs>({{.title = "Output", .options = {json_option()}}}),
       .examples =
           R"(  rooftile rank 512x4096x4096 --device h100-sxm --export triton-bench -o bench.py    # run this on the GPU
   rooftile evaluate timings.csv --device h100-sxm
   rooftile evaluate profile.gemm.csv --device h100-sxm --json)",
-      .run = run};
+      .run = with_request<TableArgs, run>};
 }
 
 }  // namespace rooftile::cli

@@ -29,10 +29,9 @@ Result<std::vector<SetEntry>> load_set_list(const fs::path& path) {
 }
 
 Result<TimingSet> load_set(const fs::path& folder, const SetEntry& entry) {
-  const Arguments arguments{.settings = entry.settings, .subjects = {folder / entry.path}};
-  auto input = open_table(arguments);
+  auto input = open_table(folder / entry.path, entry.args);
   if (!input) return fail(input.error());
-  return load_timings(*input, arguments).and_then([&](const TimingFile& file) {
+  return load_timings(*input, entry.args.rows).and_then([&](const TimingFile& file) {
     return make_timing_set(entry.name, entry.credit, input->profile, file.timings);
   });
 }

@@ -80,27 +80,28 @@ Error in_file(const std::string& path, Error error) {
   return error;
 }
 
-Result<TableInput> open_table(const Arguments& arguments) {
-  const Settings& settings = arguments.settings;
-  if (arguments.subject() == "-" && settings[Setting::device] == "-") {
+Result<TableInput> open_table(const std::string& path, const TableArgs& args) {
+  if (path == "-" && args.device.source.text == "-") {
     return fail(ErrorCode::bad_input, "device",
                 "The table and the profile cannot both be standard input. Put one in a file.");
   }
-  auto profile = load_overridden(settings[Setting::device], settings);
+  auto profile = load_overridden(args.device);
   if (!profile) return fail(profile.error());
-  auto estimator = make_estimator(*profile, builtin_model());
+  auto estimator = builtin_estimator(*profile);
   if (!estimator) return fail(estimator.error());
   print_warnings(estimator->warnings);
-  if (const auto valid = check_row_defaults(settings, estimator->gpu); !valid) return fail(valid.error());
-  auto source = open_text(arguments.subject());
+  if (const auto valid = args.rows.check(estimator->gpu); !valid) return fail(valid.error());
+  auto source = open_text(path);
   if (!source) return fail(source.error());
-  return TableInput{
-      .profile = *std::move(profile), .estimator = *std::move(estimator), .source = *std::move(source)};
+  return TableInput{.profile = *std::move(profile),
+                    .estimator = *std::move(estimator),
+                    .path = path,
+                    .source = *std::move(source)};
 }
 
-Result<TimingFile> load_timings(TableInput& input, const Arguments& arguments) {
-  auto file = import_timings(input.source, arguments.settings, input.estimator.gpu);
-  if (!file) return fail(in_file(arguments.subject(), file.error()));
+Result<TimingFile> load_timings(TableInput& input, const RowDefaults& defaults) {
+  auto file = import_timings(input.source, defaults, input.estimator.gpu);
+  if (!file) return fail(in_file(input.path, file.error()));
   print_warnings(file->warnings);
   return file;
 }

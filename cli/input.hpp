@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "core/commands/table_args.hpp"
 #include "core/importers/timings/timings.hpp"
 #include "core/io/input_file.hpp"
 #include "core/io/text_source.hpp"
@@ -37,18 +38,19 @@ auto parse_small_file(const std::string& path, std::size_t max_bytes, const Erro
 Result<Profile> load_profile(const std::string& device);
 Result<Profile> load_profile_file(const std::string& path);
 
-// The same, with the settings' overrides.
-Result<Profile> load_overridden(const std::string& device, const Settings& settings);
+// The same, with the overrides.
+Result<Profile> load_overridden(const DeviceArgs& device);
 
 // What a command that reads a table starts from.
 struct TableInput {
   Profile profile;  // With the overrides.
   Estimator estimator;
+  std::string path;
   TextSource source;
 };
-Result<TableInput> open_table(const Arguments& arguments);
+Result<TableInput> open_table(const std::string& path, const TableArgs& args);
 
 // Prints the file's warnings too.
-Result<TimingFile> load_timings(TableInput& input, const Arguments& arguments);
+Result<TimingFile> load_timings(TableInput& input, const RowDefaults& defaults);
 
 }  // namespace rooftile::cli

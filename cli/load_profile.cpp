@@ -3,7 +3,6 @@
 
 #include "cli/input.hpp"
 #include "cli/output.hpp"
-#include "core/commands/rank/request.hpp"
 #include "core/device/catalogue.hpp"
 #include "core/device/profile_json.hpp"
 #include "web/client/link.hpp"
@@ -41,9 +40,10 @@ Result<Profile> load_profile(const std::string& device) {
   return !profile && std::filesystem::is_regular_file(device, ignored) ? load_profile_file(device) : profile;
 }
 
-Result<Profile> load_overridden(const std::string& device, const Settings& settings) {
-  return load_profile(device).and_then(
-      [&](const Profile& profile) { return read_overrides(profile, settings); });
+Result<Profile> load_overridden(const DeviceArgs& device) {
+  return load_profile(device.source.text).and_then([&](const Profile& profile) {
+    return device.apply(profile);
+  });
 }
 
 }  // namespace rooftile::cli

@@ -11,6 +11,8 @@
 
 #include "cli/command.hpp"
 #include "cli/output.hpp"
+#include "core/base/text.hpp"
+#include "core/io/numbers.hpp"
 #include "rooftile/base/version.hpp"
 
 namespace rooftile::cli {
@@ -57,21 +59,18 @@ int exit_status(ErrorCode code) {
   return code == ErrorCode::failed ? kExitFailed : kExitBadInput;
 }
 
-std::string& value_of(const Option& option, Arguments& arguments) {
-  if (const auto* setting = std::get_if<Setting>(&option.target)) return arguments.settings[*setting];
-  if (const auto* flag = std::get_if<Flag>(&option.target)) return arguments.flags[flag->name];
-  return arguments.*std::get<std::string Arguments::*>(option.target);
-}
-
-std::string names_of(const Option& option) {
-  if (!option.names.empty()) return option.names;
-  const auto* flag = std::get_if<Flag>(&option.target);
-  return flag != nullptr ? std::string(flag->name) : option_of(std::get<Setting>(option.target));
+// Empty for an option that sets a member of the arguments.
+std::string flag_name(const Option& option) {
+  if (const auto* flag = std::get_if<Flag>(&option.target)) return std::string(flag->name);
+  const auto* name = std::get_if<std::string>(&option.target);
+  return name != nullptr ? *name : "";
 }
 
 void add_option(CLI::App& app, std::string_view group, const Option& option, Arguments& arguments) {
-  std::string& value = value_of(option, arguments);
-  const std::string names = names_of(option);
+  const std::string flag = flag_name(option);
+  std::string& value =
+      flag.empty() ? arguments.*std::get<std::string Arguments::*>(option.target) : arguments.flags[flag];
+  const std::string names = option.names.empty() ? flag : option.names;
   CLI::Option* added = nullptr;
   if (option.value_name.empty()) {
     const char* meaning = names.starts_with("--no-") ? "false" : "true";

@@ -1,12 +1,31 @@
-// The options that several commands share.
+// A request's fields as options, and the options that only the command line has and several commands share.
 #pragma once
 
 #include <span>
 
 #include "cli/command.hpp"
 #include "core/base/choices.hpp"
+#include "core/io/field_table.hpp"
 
 namespace rooftile::cli {
+
+// The options of a request, and then the command's `own`. Groups with one title are shown as one.
+std::vector<OptionGroup> field_options(const FieldTable& table, std::vector<OptionGroup> own);
+
+template <class Args>
+std::vector<OptionGroup> options_of(std::vector<OptionGroup> own) {
+  return field_options(RequestForm<Args>().fields, std::move(own));
+}
+
+Result<void> read_options(const Arguments& arguments, const FieldTable& table);
+
+// A command's `run`, for one that takes the request as well as the arguments.
+template <class Args, auto run>
+Result<void> with_request(const Arguments& arguments) {
+  RequestForm<Args> form;
+  if (auto read = read_options(arguments, form.fields); !read) return read;
+  return run(form.args, arguments);
+}
 
 struct CountRange {
   std::int64_t usual = 0;  // Where the option is not given.
@@ -20,15 +39,6 @@ Option force_option(std::string help = "Replace files of the same name that hold
 inline bool is_forced(const Arguments& arguments) { return !arguments[kForce].empty(); }
 
 Option json_option();
-Option model_option();
-Option split_k_option();
-std::vector<Option> override_options();
-OptionGroup device_options();
-OptionGroup problem_options();
-OptionGroup kernel_options();
-
-// For a command that reads a table: the device, then `own`, then what fills the table's absent cells.
-std::vector<OptionGroup> table_options(std::vector<Option> own);
 
 inline constexpr Subject kTableSubject{
     .name = "FILE", .help = "A CSV table, or the CUTLASS profiler's output; - reads standard input"};

@@ -1,6 +1,4 @@
 // rooftile rank
-#include <fmt/format.h>
-
 #include <filesystem>
 #include <system_error>
 
@@ -52,17 +50,15 @@ Result<void> run_export(const Arguments& arguments, Query query) {
   return {};
 }
 
-Result<void> run(const Arguments& arguments) {
-  Settings settings = arguments.settings;
-  if (std::error_code ignored;
-      !set_shape(settings, arguments.subject()) && std::filesystem::exists(arguments.subject(), ignored)) {
+Result<void> run(RankArgs& args, const Arguments& arguments) {
+  const auto shaped = args.gemm.problem.set_shape(arguments.subject());
+  if (std::error_code ignored; !shaped && std::filesystem::exists(arguments.subject(), ignored)) {
     return fail(ErrorCode::bad_input, "shape",
                 "`rank` takes one shape, as MxNxK. Give a model's config or a list of shapes to `rooftile "
                 "workload`, and a profile to `rooftile diagnose`.");
   }
-  const auto query = set_shape(settings, arguments.subject())
-                         .and_then([&] { return load_profile(settings[Setting::device]); })
-                         .and_then([&](const Profile& profile) { return read_query(profile, settings); });
+  const auto query = shaped.and_then([&] { return load_profile(args.device.source.text); })
+                         .and_then([&](const Profile& profile) { return read_query(profile, args); });
   if (!query) return fail(query.error());
   if (auto valid = check_combination(arguments, *query); !valid) return valid;
 
@@ -88,38 +84,11 @@ Result<void> run(const Arguments& arguments) {
   });
 }
 
-OptionGroup ranking_options() {
-  return {.title = "Ranking",
-          .options = {
-              {Setting::top, "N", "How many configs to give (default 10); with --tokens, the most"},
-              split_k_option(),
-              {Setting::pins, "NAME=VALUE",
-               "Fix a parameter; may be repeated. NAME is " + choices<Parameter>(), "", true},
-
-              {Setting::portfolio, "",
-               "Choose configs that differ in what could go wrong, so that timing them finds the best "
-               "(default for Triton)"},
-              {Setting::portfolio, "", "Choose the N fastest", "--no-portfolio"},
-              model_option(),
-              {Setting::config, "CONFIG", "Say where a config stands and why, as in '128x128x64 stages=4'"},
-              {Setting::tokens, "LIST",
-               "Choose the fewest configs for these values of m: 1,16,64, or 1..4096, which doubles"},
-              {Setting::max_loss, "PERCENT", "How much slower than the best those may be (default 5%)",
-               "--max-loss,--loss"},
-          }};
-}
-
 OptionGroup output_options() {
   return {.title = "Output",
           .options = {
               json_option(),
               {kExplain, "", "Give the breakdown of every config, not just the first"},
-              {Setting::target, "TARGET",
-               fmt::format("Write the configs for {}, or the table as {}", choices<ExportTarget>(),
-                           choices<TableFormat>())},
-              {Setting::names, "LIST",
-               "Your Triton kernel's names, as in BM,BN,BK or block_m=X. Naming split_k implies --split-k",
-               "", true},
               {&Arguments::output, "PATH", "The export's file, or a folder/ in which it takes its own name",
                "-o,--output"},
               force_option(),
@@ -129,18 +98,17 @@ OptionGroup output_options() {
 }  // namespace
 
 Command rank_command() {
-  return {
-      .name = "rank",
-      .summary = "Rank the configs for a GEMM, explain them, and export them",
-      .subject = {.name = "MxNxK", .help = "The shape: C[M,N] = A[M,K] B[K,N]"},
-      .groups = {device_options(), problem_options(), kernel_options(), ranking_options(), output_options()},
-      .examples = R"(  rooftile rank 4096x4096x4096 --device h100-sxm
+  return {.name = "rank",
+          .summary = "Rank the configs for a GEMM, explain them, and export them",
+          .subject = {.name = "MxNxK", .help = "The shape: C[M,N] = A[M,K] B[K,N]"},
+          .groups = options_of<RankArgs>({output_options()}),
+          .examples = R"(  rooftile rank 4096x4096x4096 --device h100-sxm
   rooftile rank 64x7168x2048 --device h800 --dtype fp8 --family deepgemm
   rooftile rank 4096x4096x4096 --device l40s --why-not '128x256x64 stages=4'
   rooftile rank 512x4096x14336 --device mi300x --pin block_k=64 --top 5 --export triton
   rooftile rank 1x4096x14336 --device h100-sxm --tokens 1..4096 --max-loss 3%
   rooftile rank 1x7168x2048 --device h200 --export vllm -o configs/)",
-      .run = run};
+          .run = with_request<RankArgs, run>};
 }
 
 }  // namespace rooftile::cli

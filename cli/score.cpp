@@ -3,14 +3,23 @@
 #include "cli/input.hpp"
 #include "cli/options.hpp"
 #include "cli/output.hpp"
+#include "core/commands/rank/request.hpp"
 
 namespace rooftile::cli {
 namespace {
 
-Result<void> run(const Arguments& arguments) {
-  auto input = open_table(arguments);
+struct ScoreArgs : TableArgs {
+  void add_fields(FieldTable& table) {
+    TableArgs::add_fields(table);
+    table.group = "Table";
+    add_model_field(table, rows.model);
+  }
+};
+
+Result<void> run(const TableArgs& args, const Arguments& arguments) {
+  auto input = open_table(arguments.subject(), args);
   if (!input) return fail(input.error());
-  const auto scored = score_table(input->source, arguments.settings, input->estimator);
+  const auto scored = score_table(input->source, args.rows, input->estimator);
   if (!scored) return fail(in_file(arguments.subject(), scored.error()));
   print(scored->csv);
   print_warnings(scored->warnings);
@@ -23,10 +32,10 @@ Command score_command() {
   return {.name = "score",
           .summary = "Add a predicted time and a fit verdict to each row of a table",
           .subject = kTableSubject,
-          .groups = table_options({model_option()}),
+          .groups = options_of<ScoreArgs>({}),
           .examples = R"(  rooftile score configs.csv --device a100-sxm-80 > scored.csv
   printf 'm,n,k,block_m,block_n,block_k\n4096,4096,4096,128,256,64\n' | rooftile score - --device l40s)",
-          .run = run};
+          .run = with_request<ScoreArgs, run>};
 }
 
 }  // namespace rooftile::cli

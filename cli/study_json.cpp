@@ -12,16 +12,15 @@
 namespace rooftile {
 namespace {
 
-Settings read_device(JsonFields& fields) {
-  std::istringstream words(fields.text("device"));
-  Settings settings;
-  words >> settings[Setting::device];
-  for (std::string option; words >> option;) {
-    const auto setting = find_name<Setting>(option);
-    if (!setting || !(words >> settings[*setting]))
+TableArgs read_device(JsonFields& fields) {
+  std::istringstream words("--device " + fields.text("device"));
+  RequestForm<TableArgs> form;
+  for (std::string option, value; words >> option;) {
+    const RequestField* field = form.fields.find(option);
+    if (field == nullptr || !(words >> value) || !field->read(value))
       fields.complain("device", "must be an id, then options with their values.");
   }
-  return settings;
+  return form.args;
 }
 
 double rounded(double fraction) { return std::round(fraction * 1e4) / 1e4; }
@@ -82,7 +81,7 @@ Result<std::vector<SetEntry>> read_set_list(std::string_view text) {
       SetEntry entry{.name = name,
                      .path = fmt::format("{}/{}.csv", kind, name),
                      .credit = credits.optional_text(name),
-                     .settings = read_device(fields)};
+                     .args = read_device(fields)};
       if (entry.credit.empty()) entry.credit = name;
       for (const std::string& key : fields.keys()) {
         if (key != "device") entry.targets[key] = fields.number(key);

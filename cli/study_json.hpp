@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/calibrate/fitter/study.hpp"
-#include "core/commands/settings.hpp"
+#include "core/commands/table_args.hpp"
 
 namespace rooftile {
 
@@ -15,7 +15,7 @@ struct SetEntry {
   std::string name;
   std::string path;    // From the folder of sets.json.
   std::string credit;  // From data/model/credits.json.
-  Settings settings;   // The device and its overrides.
+  TableArgs args;      // The device and its overrides.
   std::map<std::string, double> targets;
 };
 

@@ -25,7 +25,6 @@ constexpr std::int64_t kUsualRows = 20;
 constexpr std::int64_t kMaxThreads = 1024;
 
 struct Run {
-  WorkloadSettings settings;
   WorkloadQuery query;
   std::vector<InputFile> files;
   ParallelFor threads;
@@ -35,32 +34,31 @@ struct Run {
 };
 
 // An option that would do nothing is an error, or the user would believe that it did something.
-Result<void> check_combination(const Arguments& arguments, const Query& query) {
+Result<void> check_combination(const WorkloadArgs& args, const Arguments& arguments, const Query& query) {
   const auto refuse = [](const char* message) { return fail(ErrorCode::bad_input, "", message); };
-  const bool compares = !arguments[flag_of(WorkloadSetting::compare)].empty();
   if (!query.target && !query.table_format && !arguments.output.empty())
     return refuse("--output is for an export. Add one, such as --export csv.");
   if (is_forced(arguments) && arguments.output.empty())
     return refuse("--force is for an export's files. Name their folder with --output.");
-  if (!compares && !arguments[flag_of(WorkloadSetting::compare_family)].empty())
+  if (!args.compare && args.compare_family)
     return refuse("--compare-family is for a second GPU. Name it with --compare.");
-  if (compares && query.target)
+  if (args.compare && query.target)
     return refuse("Configs are exported for one GPU at a time. Leave --compare out.");
   if (query.table_format == TableFormat::csv && !arguments.json.empty() && arguments.output.empty())
     return refuse("--json and --export csv would share standard output. Give the CSV a file with --output.");
   return {};
 }
 
-Result<WorkloadQuery> load_query(const Arguments& arguments, const WorkloadSettings& settings) {
-  const std::string& device = settings.common[Setting::device];
-  const std::string& compare = settings.own[WorkloadSetting::compare];
+Result<WorkloadQuery> load_query(const WorkloadArgs& args, const Arguments& arguments) {
+  const std::string& device = args.device.source.text;
+  const std::string& compare = args.compare.text;
   if (std::ranges::count(arguments.subjects, "-") + (device == "-" ? 1 : 0) + (compare == "-" ? 1 : 0) > 1)
     return fail(ErrorCode::bad_input, "", "Only one input can be standard input. Put the others in files.");
   const auto profile = load_profile(device);
   if (!profile) return fail(profile.error());
-  if (compare.empty()) return read_workload_query(*profile, std::nullopt, settings);
+  if (compare.empty()) return read_workload_query(*profile, std::nullopt, args);
   return load_profile(compare).and_then(
-      [&](const Profile& other) { return read_workload_query(*profile, other, settings); });
+      [&](const Profile& other) { return read_workload_query(*profile, other, args); });
 }
 
 std::string planning_text(std::size_t done, std::size_t count) {
@@ -68,12 +66,12 @@ std::string planning_text(std::size_t done, std::size_t count) {
 }
 
 // Checks all that it can before the work, so that a slip costs no wait.
-Result<Run> prepare(const Arguments& arguments) {
-  Run run{.settings = {.common = arguments.settings, .own = arguments.all<WorkloadSetting>()},
-          .json = !arguments.json.empty()};
-  auto query = load_query(arguments, run.settings);
+Result<Run> prepare(const WorkloadArgs& args, const Arguments& arguments) {
+  Run run{.json = !arguments.json.empty()};
+  auto query = load_query(args, arguments);
   if (!query) return fail(query.error());
-  if (const auto valid = check_combination(arguments, query->common); !valid) return fail(valid.error());
+  if (const auto valid = check_combination(args, arguments, query->common); !valid)
+    return fail(valid.error());
   const auto rows = read_count(arguments, kRows, {.usual = kUsualRows, .least = 1, .most = kMaxDimension});
   const auto threads = read_count(
       arguments, kThreads,
@@ -134,12 +132,12 @@ Result<void> export_table(const Run& run, const WorkloadReport& report, TableFor
   return run.output.save({&file, 1});
 }
 
-Result<void> plan(const Arguments& arguments) {
-  const auto run = prepare(arguments);
+Result<void> plan(const WorkloadArgs& args, const Arguments& arguments) {
+  const auto run = prepare(args, arguments);
   if (!run) return fail(run.error());
   auto report = report_workload(run->files, run->query, run->threads);
   if (!report) return fail(report.error());
-  report->command_line = workload_command_line(run->files, run->settings);
+  report->command_line = workload_command_line(run->files, args);
 
   const Query& common = run->query.common;
   if (common.target) {
@@ -148,7 +146,7 @@ Result<void> plan(const Arguments& arguments) {
     if (auto exported = export_table(*run, *report, *common.table_format); !exported) return exported;
   } else if (!run->json) {
     print(workload_text(*report, run->rows));
-    if (const std::string next = workload_next_steps(*report, run->settings.common); !next.empty())
+    if (const std::string next = workload_next_steps(*report, args); !next.empty())
       print_note("\n" + next.substr(0, next.size() - 1));
   }
   if (run->json && !common.target && (!common.table_format || !run->output.is_printed()))
@@ -157,52 +155,14 @@ Result<void> plan(const Arguments& arguments) {
   return {};
 }
 
-std::vector<OptionGroup> workload_options() {
-  using enum WorkloadSetting;
-  OptionGroup device = device_options();
-  device.options.insert(
-      device.options.end(),
-      {{flag_of(same_device), "", "The files' measured times are from this GPU, though they do not name it"},
-       {flag_of(compare), "DEVICE", "Plan for a second GPU too, and compare"},
-       {flag_of(compare_family), "FAMILY", "The second GPU's family, if it differs"}});
-  OptionGroup kernel = kernel_options();
-  kernel.options.push_back(split_k_option());
-  kernel.options.push_back(
-      {Setting::pins, "NAME=VALUE", "Fix a parameter for every shape; may be repeated", "", true});
-  return {
-      std::move(device),
-      {.title = "Shapes",
-       .options =
-           {{Setting::dtype, "TYPE",
-             "Type of A and B, where a file does not say. A narrow one quantises an unquantised model"},
-            {Setting::layout, "LAYOUT", "Layout, where a file does not say: rc (default), rr, cr or cc"},
-            {Setting::column_major, "",
-             "Plain tables and lists hold column-major BLAS calls: swap m and n"}}},
-      {.title = "A model's config.json",
-       .options = {{Setting::tokens, "LIST",
-                    "Tokens of each forward pass: 1,64,2048 (default), or 1..4096, which doubles"},
-                   {flag_of(tp), "N", "GPUs that share each layer (default 1)"},
-                   {flag_of(unfused), "", "Keep Q, K and V, and gate and up, apart"}}},
-      std::move(kernel),
-      {.title = "The configs that cover the workload",
-       .options = {{Setting::top, "N",
-                    "Choose up to this many (default: the fewest within the loss, up to 8)"},
-                   {Setting::max_loss, "PERCENT",
-                    "How much slower than each shape's best they may be, in all (default 5%)",
-                    "--max-loss,--loss"}}},
-      {.title = "Output",
-       .options = {json_option(),
-                   {kRows, "N", "Rows of each table to print (default 20)"},
-                   {Setting::target, "TARGET",
-                    fmt::format("Write configs for {}, or every shape as {}", choices<ExportTarget>(),
-                                choices<TableFormat>())},
-                   {Setting::names, "LIST", "Your Triton kernel's names, as in block_m=BM,split_k=SPLIT_K",
-                    "", true},
-                   {&Arguments::output, "PATH", "The export's file, or a folder/ for its files",
-                    "-o,--output"},
-                   force_option(),
-                   {kThreads, "N", "Threads to plan with (default: all cores)"}}},
-  };
+OptionGroup output_options() {
+  return {.title = "Output",
+          .options = {
+              json_option(),
+              {kRows, "N", "Rows of each table to print (default 20)"},
+              {&Arguments::output, "PATH", "The export's file, or a folder/ for its files", "-o,--output"},
+              force_option(),
+              {kThreads, "N", "Threads to plan with (default: all cores)"}}};
 }
 
 }  // namespace
@@ -214,13 +174,13 @@ Command workload_command() {
                       .help = "A table or list of shapes, a BLAS, TunableOp or Inductor log, a PyTorch "
                               "trace, or a config.json; - reads standard input",
                       .many = true},
-          .groups = workload_options(),
+          .groups = options_of<WorkloadArgs>({output_options()}),
           .examples = R"(  rooftile workload config.json --device h100-sxm --tokens 1,64,4096 --tp 8
   rooftile workload tunableop_results0.csv --device mi300x --same-device
   rooftile workload hipblaslt.log --device mi300x --compare mi355x
   rooftile workload shapes.csv --device l40s --top 4 --export triton
   rooftile workload config.json --device h200 --tp 8 --export vllm -o configs/)",
-          .run = plan};
+          .run = with_request<WorkloadArgs, plan>};
 }
 
 }  // namespace rooftile::cli

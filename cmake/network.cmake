@@ -53,7 +53,7 @@ target_link_libraries(rooftile_network PUBLIC rooftile_libraries "${NETWORK_SSL}
 # Its calls of OpenSSL name their file, whose folder would end up in the installed program.
 target_compile_options(rooftile_network PRIVATE -w "$<$<NOT:$<CONFIG:Debug>>:-ffile-prefix-map=${httplib_folder}/=>")
 
-rooftile_add_layer(http FOLDERS web/http USES commands host)
+rooftile_add_layer(http FOLDERS web/http USES host)
 rooftile_add_layer(server FOLDERS web/server USES http)
 rooftile_add_layer(client FOLDERS web/client USES http)
 foreach(layer http server client)

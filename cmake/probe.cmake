@@ -1,5 +1,5 @@
 # The probe: shared host code and its back ends.
-rooftile_add_layer(probe FOLDERS native-probe USES commands host)
+rooftile_add_layer(probe FOLDERS native-probe USES host)
 target_link_libraries(rooftile_probe PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
 # Highway's headers only: the program must run without its shared library.

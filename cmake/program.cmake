@@ -23,7 +23,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/network.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/probe.cmake")
 # Only `rooftile fit` makes a whole model, so neither the library nor WASM has the fitter.
 rooftile_add_layer(fitter FOLDERS core/calibrate/fitter USES calibrate)
-rooftile_add_layer(cli FOLDERS cli USES server client probe fitter)
+rooftile_add_layer(cli FOLDERS cli USES commands server client probe fitter)
 target_link_libraries(rooftile_cli PRIVATE "${ZLIB_ARCHIVE}")
 
 add_executable(rooftile cli/main.cpp)

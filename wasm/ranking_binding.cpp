@@ -5,16 +5,14 @@
 #include <new>
 #include <string>
 
-#include "core/commands/request.hpp"
-#include "core/commands/responders.hpp"
+#include "core/commands/rank/answer.hpp"
 #include "wasm/out_of_memory.hpp"
 
 namespace {
 
 std::string answer(const std::string& request) {
   try {
-    return rooftile::reply_json(rooftile::parse_json(request).and_then(
-        [](const auto& json) { return rooftile::answer_ranking(*json); }));
+    return rooftile::answer_command(rooftile::ranking_commands(), request, {});
   } catch (const std::bad_alloc&) {
     return rooftile::kOutOfMemoryReply;
   }

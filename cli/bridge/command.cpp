@@ -13,6 +13,7 @@
 #include "cli/text_table.hpp"
 #include "core/base/escapes.hpp"
 #include "core/commands/bridge/report.hpp"
+#include "core/commands/bridge/request.hpp"
 #include "host/files.hpp"
 #include "host/ledger.hpp"
 
@@ -23,7 +24,6 @@ namespace fs = std::filesystem;
 using namespace bridge;
 
 constexpr Flag kDryRun{"--dry-run"};
-constexpr Flag kTensorParallel{"--tp"};
 constexpr std::size_t kShapesShown = 15;
 
 std::string spaced(std::string_view name) {
@@ -40,7 +40,8 @@ std::string groups_text(const Report& report) {
       for (const Outcome outcome : all_of<Outcome>())
         table.right(spaced(name_of(outcome)), tally.outcomes[outcome]);
     } else {
-      for (const Reach reach : all_of<Reach>()) table.right(spaced(name_of(reach)), tally.predicted[reach]);
+      for (const auto reach : all_of<bridge::Reach>())
+        table.right(spaced(name_of(reach)), tally.predicted[reach]);
     }
   };
   for (const auto& [group, tally] : report.groups) add(group.name(), tally);
@@ -123,34 +124,27 @@ Result<void> write_export(const fs::path& folder, std::span<const SweepFile> fil
   });
 }
 
-Result<void> export_sheet(const Arguments& typed) {
-  const auto arguments = with_bridge_settings(typed);
-  if (!arguments) return fail(arguments.error());
-  const bool dry = !typed[kDryRun].empty();
-  if (typed.output.empty() && !dry)
+Result<void> export_sheet(const BridgeArgs& args, const Arguments& arguments) {
+  const bool dry = !arguments[kDryRun].empty();
+  if (arguments.output.empty() && !dry)
     return fail(ErrorCode::bad_input, "out", "Name the folder to write with --out, or give --dry-run.");
-  const auto sheets = input_files(typed.subjects);
+  const auto sheets = input_files(arguments.subjects);
   if (!sheets) return fail(sheets.error());
   if (sheets->size() != 1)
     return fail(ErrorCode::bad_input, "", "Give one run sheet or log of GEMMs, not a folder.");
-  const Settings& settings = typed.settings;
-  const auto report = read_sheet(sheets->front(), {.arch = (*arguments)[kArch],
-                                                   .dtype = settings[Setting::dtype],
-                                                   .column_major = settings[Setting::column_major],
-                                                   .tokens = settings[Setting::tokens],
-                                                   .tp = typed[kTensorParallel]})
-                          .map(make_report);
+  const auto report = query_sheet(sheets->front(), args).map(make_report);
   if (!report) return fail(report.error());
   const std::vector<SweepFile> files = export_files(report->sweep, !dry);
   if (!dry) {
-    if (const auto written = write_export(typed.output, files, is_forced(typed)); !written) return written;
+    if (const auto written = write_export(arguments.output, files, is_forced(arguments)); !written)
+      return written;
   }
-  print_report(typed, *report, files);
+  print_report(arguments, *report, files);
   const std::string count = count_of(std::ssize(files), "file");
   print_note(dry ? fmt::format("A dry run: none of the {} was written.", count)
                  : fmt::format("Wrote {}; predicted_coverage.csv has every shape. Next: rooftile bridge run "
                                "{} --ck-root DIR",
-                               count, shell_path(typed.output)));
+                               count, shell_path(arguments.output)));
   return {};
 }
 
@@ -226,23 +220,19 @@ Command bridge_export_command() {
       .name = "bridge export",
       .summary = "Write a sweep's files, and predict its coverage",
       .subject = {.name = "SHEET", .help = "A hipBLASLt run sheet, or any file that `workload` reads"},
-      .groups = {{.title = "Output",
-                  .options = {{&Arguments::output, "DIR", "The folder to write", "-o,--out"},
-                              force_option(
-                                  "Replace and remove the files of another export, if it has no results"),
-                              {kDryRun, "", "Predict, and write nothing"},
-                              {kArch, "GFX", choices<Arch>() + " (default gfx1250)"},
-                              bridge_settings_option(),
-                              json_option()}},
-                 {.title = "Where the file does not say",
-                  .options = {{Setting::dtype, "TYPE", "Type of A and B (default bf16)"},
-                              {Setting::column_major, "", "A plain table holds BLAS calls: keep its m and n"},
-                              {Setting::tokens, "LIST", "For a model's config.json: token counts"},
-                              {kTensorParallel, "N", "For a model's config.json: tensor parallelism"}}}},
+      .groups = options_of<BridgeArgs>(
+          {{.title = "Output",
+            .options = {{&Arguments::output, "DIR", "The folder to write", "-o,--out"},
+                        force_option("Replace and remove the files of another export, if it has no results"),
+                        {kDryRun, "", "Predict, and write nothing"},
+                        bridge_settings_option(),
+                        json_option()}}}),
       .examples =
           "  rooftile bridge export sheet.csv --out sweep --arch gfx950\n  rooftile bridge export "
           "hipblaslt.log --dry-run",
-      .run = export_sheet};
+      .run = [](const Arguments& typed) {
+        return with_bridge_settings(typed).and_then(with_request<BridgeArgs, export_sheet>);
+      }};
 }
 
 Command bridge_report_command() {

@@ -57,7 +57,7 @@ Result<Arguments> with_bridge_settings(Arguments arguments) {
       value += ',';
     if (const std::string home = environment_variable("HOME"); !home.empty() && value.starts_with("~/"))
       value.replace(0, 1, home);
-    if (arguments[flag].empty()) arguments.flags[flag.name] = value;
+    if (arguments[flag].empty()) arguments.flags[std::string(flag.name)] = value;
   }
   fields.refuse_others();
   if (fault) return fail(in_file(path, *fault));

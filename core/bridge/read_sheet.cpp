@@ -7,8 +7,6 @@
 
 #include "core/bridge/layout_table.hpp"
 #include "core/bridge/sweep_files.hpp"
-#include "core/commands/workload/request.hpp"
-#include "core/device/catalogue.hpp"
 #include "core/io/table.hpp"
 
 namespace rooftile::bridge {
@@ -144,30 +142,14 @@ class SheetReader {
   std::int64_t mixed_ = 0;
 };
 
-// Read as `workload` reads them, for a GPU that has every type in scope.
-Result<ShapeOptions> shape_options(const SheetSettings& settings) {
-  WorkloadSettings given;
-  given.common[Setting::dtype] = settings.dtype;
-  given.common[Setting::column_major] = settings.column_major;
-  given.common[Setting::tokens] = settings.tokens;
-  given.own[WorkloadSetting::tp] = settings.tp;
-  return find_profile(builtin_catalogue(), name_of(Arch::gfx1250))
-      .and_then([&](const Profile& gpu) { return read_workload_query(gpu, std::nullopt, given); })
-      .map([](const WorkloadQuery& query) { return query.shapes; });
-}
-
 }  // namespace
 
-Result<Sweep> read_sheet(const InputFile& sheet, const SheetSettings& settings) {
-  const auto arch = settings.arch.empty() ? Arch::gfx1250 : parse_name<Arch>(settings.arch, "arch");
-  if (!arch) return fail(arch.error());
-  const auto options = shape_options(settings);
-  if (!options) return fail(options.error());
-  SheetReader reader(*arch, settings.dtype.empty() ? "bf16" : settings.dtype, options->column_major);
+Result<Sweep> read_sheet(const InputFile& sheet, const SheetOptions& options) {
+  SheetReader reader(options.arch, options.type, options.shapes.column_major);
   return sheet.open_text()
       .and_then([&](TextSource source) {
         return import_sweep_shapes(
-            source, *options,
+            source, options.shapes,
             [&](std::int64_t line, const Result<GemmRecord>& record) { return reader.take(line, record); });
       })
       .and_then([&](const ShapeFile& file) { return std::move(reader).finish(file); })

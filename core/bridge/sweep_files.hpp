@@ -9,6 +9,7 @@
 
 #include "core/bridge/sweep.hpp"
 #include "core/importers/shapes/import.hpp"
+#include "core/importers/sweep_tables.hpp"
 #include "core/io/input_file.hpp"
 
 namespace rooftile::bridge {
@@ -33,27 +34,21 @@ struct Sweep {
   [[nodiscard]] bool has_results() const { return source != Source::sheet; }
 };
 
-// As typed. An empty one takes its default.
-struct SheetSettings {
-  std::string arch;
-  std::string dtype;
-  std::string column_major;
-  std::string tokens;
-  std::string tp;
+struct SheetOptions {
+  Arch arch = Arch::gfx1250;
+  // Of a row that has none. It is spelt as in a file, since the sweep tells fp8 from bf8.
+  std::string type = "bf16";
+  ShapeOptions shapes;
 };
 
 // From any file that lists or logs GEMMs.
-Result<Sweep> read_sheet(const InputFile& sheet, const SheetSettings& settings);
+Result<Sweep> read_sheet(const InputFile& sheet, const SheetOptions& options);
 
 // From the index, with the results and the records of their runs. Other files are passed over.
 Result<Sweep> read_folder(std::span<const InputFile> files);
 
 // From merged results, whoever wrote them. Its shapes have no `problem_idx`, so it is only for a report.
 Result<Sweep> read_master(const InputFile& file);
-
-bool is_index(std::string_view opening);
-bool is_results(std::string_view opening);  // The driver's, or merged ones.
-bool is_master(std::string_view opening);
 
 // What `bridge run` keeps beside each results file.
 struct RunRecord {

@@ -13,11 +13,7 @@
 namespace rooftile {
 namespace {
 
-auto key_of(const Timing& timing) {
-  const KernelOptions& kernel = timing.kernel;
-  return std::tie(timing.family, timing.problem, kernel.triton_release, kernel.form, kernel.divisible_by_16,
-                  kernel.reserved_shared_bytes);
-}
+auto key_of(const Timing& timing) { return std::tie(timing.family, timing.problem, timing.kernel); }
 
 Result<Case> make_case(const Estimator& estimator, std::span<const Timing* const> timings) {
   const Timing& first = *timings.front();

@@ -1,63 +1,32 @@
 #include "core/commands/answer.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <array>
-
-#include "core/base/choices.hpp"
-#include "core/commands/request.hpp"
-#include "core/commands/responders.hpp"
+#include "core/commands/rank/answer.hpp"
 
 namespace rooftile {
-namespace {
 
-struct Responder {
-  std::string_view command;
-  Result<std::string> (*answer)(const Json& request);
-};
+// Each is defined in its command's folder or file.
+JsonCommand bands_json_command();
+JsonCommand bound_json_command();
+JsonCommand bridge_json_command();
+JsonCommand diagnose_json_command();
+JsonCommand probe_json_command();
+JsonCommand profile_json_command();
+JsonCommand recognise_json_command();
 
-// One that reads files.
-struct FileResponder {
-  std::string_view command;
-  Result<std::string> (*answer)(const Json& request, std::span<const InputFile> streamed);
-};
-
-constexpr std::array kFileResponders{
-    FileResponder{"bands", answer_bands},          //
-    FileResponder{"bridge", answer_bridge},        //
-    FileResponder{"diagnose", answer_diagnose},    //
-    FileResponder{"recognise", answer_recognise},  //
-};
-
-constexpr std::array kResponders{
-    Responder{"bound", answer_bound},      //
-    Responder{"profile", answer_profile},  //
-    Responder{"probe", answer_probe},      //
-};
-
-Result<std::string> respond(const Json& request, std::span<const InputFile> files, WorkloadSession& session,
-                            const ParallelFor& run) {
-  std::optional<Error> fault;
-  const std::string command = JsonFields(request, fault).text("command");
-  if (fault) return fail(*fault);
-  if (find_name<WorkloadCommand>(command)) return session.answer(request, files, run);
-  if (find_name<RankingCommand>(command)) return answer_ranking(request);
-  std::vector<std::string> commands = all_names<RankingCommand>();
-  for (const Responder& responder : kResponders) {
-    if (fold_name(responder.command) == fold_name(command)) return responder.answer(request);
-    commands.emplace_back(responder.command);
-  }
-  for (const FileResponder& responder : kFileResponders) {
-    if (fold_name(responder.command) == fold_name(command)) return responder.answer(request, files);
-    commands.emplace_back(responder.command);
-  }
-  commands.insert(commands.end(), kNames<WorkloadCommand>.begin(), kNames<WorkloadCommand>.end());
-  return fail(ErrorCode::bad_input, "command",
-              fmt::format("Unknown command {}. Use {}.", quote(command), join_choices(commands)));
+std::vector<JsonCommand> json_commands() {
+  std::vector<JsonCommand> commands = ranking_commands();
+  commands.insert(commands.end(), {
+                                      bound_json_command(),
+                                      profile_json_command(),
+                                      probe_json_command(),
+                                      bands_json_command(),
+                                      bridge_json_command(),
+                                      diagnose_json_command(),
+                                      recognise_json_command(),
+                                  });
+  for (const JsonCommand& command : workload_commands()) commands.push_back(command);
+  return commands;
 }
-
-}  // namespace
 
 std::string answer_json(std::string_view request) { return answer_json_with_files(request, {}); }
 
@@ -68,8 +37,7 @@ std::string answer_json_with_files(std::string_view request, std::span<const Inp
 
 std::string answer_json_in_session(std::string_view request, std::span<const InputFile> files,
                                    WorkloadSession& session, const ParallelFor& run) {
-  return reply_json(
-      parse_json(request).and_then([&](const auto& json) { return respond(*json, files, session, run); }));
+  return answer_command(json_commands(), request, {.streamed = files, .session = &session, .run = run});
 }
 
 }  // namespace rooftile

@@ -93,11 +93,6 @@ constexpr json::Table<ShownConfig> kShownConfigJson{
     {{json::kEither, [](auto& config) { return has_known_tile(config.family); }, kConfigJson,
       kLibraryConfigJson}}};
 
-constexpr json::Table<Error> kErrorJson{"CoreError",
-                                        {{"code", [](auto& error) { return name_of(error.code); }},
-                                         {"field", [](auto& error) { return error.field; }},
-                                         {"message", [](auto& error) { return error.message; }}}};
-
 std::string shown_text(const Config& config, Family family) {
   return has_known_tile(family) ? config_text(config) : "a tuned vendor library";
 }

@@ -44,6 +44,4 @@ struct ShownConfig : Config {
 };
 extern const json::Table<ShownConfig> kShownConfigJson;
 
-extern const json::Table<Error> kErrorJson;
-
 }  // namespace rooftile

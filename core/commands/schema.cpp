@@ -3,8 +3,10 @@
 #include "core/bands/network_json.hpp"
 #include "core/bridge/sweep.hpp"
 #include "core/commands/report_parts.hpp"
+#include "core/commands/request_schema.hpp"
 #include "core/diagnose/findings.hpp"
 #include "core/importers/recognise.hpp"
+#include "core/io/error_json.hpp"
 #include "core/io/json_schema.hpp"
 #include "core/workload/selection.hpp"
 
@@ -59,11 +61,13 @@ std::string schema_json() {
   Json parts;
   parts["reports"] = object_schema("Reports", report_schemas(schema));
   parts["error"] = schema.describe(kErrorJson);
+  Json definitions = schema.definitions();
+  parts["requests"] = object_schema("Requests", request_schemas(definitions));
 
   Json root;
   root["$schema"] = "https://json-schema.org/draft/2020-12/schema";
   root.update(object_schema("Protocol", parts));
-  root["$defs"] = schema.definitions();
+  root["$defs"] = std::move(definitions);
   return dump_json(root, JsonLayout::indented);
 }
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
-#include "core/bridge/sweep_files.hpp"
 #include "core/importers/profilers/detect.hpp"
 #include "core/importers/shapes/import.hpp"
+#include "core/importers/sweep_tables.hpp"
 #include "core/importers/timings/case_table.hpp"
 #include "core/io/typed_json.hpp"
 

@@ -5,7 +5,6 @@
 
 #include "core/base/escapes.hpp"
 #include "core/io/binary_files.hpp"
-#include "core/io/json_fields.hpp"
 
 namespace rooftile {
 
@@ -28,17 +27,6 @@ InputFile memory_file(std::string name, std::string bytes) {
     return [kept, source = memory_source(*kept)](std::span<char> buffer) { return source(buffer); };
   };
   return {.name = std::move(name), .open = open};
-}
-
-std::vector<InputFile> requested_files(JsonFields& fields, std::span<const InputFile> streamed) {
-  std::vector<InputFile> files(streamed.begin(), streamed.end());
-  for (JsonFields& file : fields.objects("files")) {
-    std::string name = file.optional_text("name");
-    files.push_back(memory_file(std::move(name), file.text("text")));
-    file.refuse_others();
-  }
-  if (fields.has("text")) files.push_back(memory_file("", fields.text("text")));
-  return files;
 }
 
 }  // namespace rooftile

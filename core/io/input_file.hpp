@@ -10,8 +10,6 @@
 
 namespace rooftile {
 
-class JsonFields;
-
 struct InputFile {
   std::string name;  // For messages, with its folders if it has any. Its format is told by content.
   std::function<Result<ByteSource>()> open;  // The bytes, decompressed.
@@ -26,8 +24,5 @@ struct InputFile {
 
 // It keeps its own copy of the bytes.
 InputFile memory_file(std::string name, std::string bytes);
-
-// Those that the host streams, and then a request's own "files": [{"name", "text"}] and its "text".
-std::vector<InputFile> requested_files(JsonFields& fields, std::span<const InputFile> streamed);
 
 }  // namespace rooftile

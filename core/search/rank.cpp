@@ -105,7 +105,7 @@ std::vector<std::string> warnings_for(const Estimator& estimator, const RankRequ
   }
   const bool unsure = needs_constant_size(problem.a_contiguous(), problem.dtype) ||
                       needs_constant_size(problem.b_contiguous(), problem.b_dtype);
-  if (request.family == Family::triton && !request.kernel.divisible_by_16 && unsure) {
+  if (request.family == Family::triton && !request.kernel.states_alignment() && unsure) {
     warnings.emplace_back(
         "A contiguous size is not a multiple of 16. These times are for a kernel that has its sizes as "
         "constants; if yours takes them as arguments, say that they are not divisible by 16.");

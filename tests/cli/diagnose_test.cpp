@@ -7,7 +7,6 @@
 
 #include "core/base/escapes.hpp"
 #include "core/base/strings.hpp"
-#include "core/commands/settings.hpp"
 #include "core/io/json.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/support/errors.hpp"

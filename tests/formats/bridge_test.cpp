@@ -3,6 +3,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <set>
 
+#include "core/commands/answer.hpp"
 #include "core/commands/bridge/report.hpp"
 #include "core/io/table.hpp"
 #include "tests/support/files.hpp"
@@ -28,8 +29,8 @@ h,2,64,64,60,T,N,bf16_r,bf16_r,f32_r,1
 
 constexpr const char* kHeader = "kernel,problem_idx,M,N,K,latency_ms,tflops,non_zero,verified,max_rel\n";
 
-Sweep sheet(const std::string& text, const SheetSettings& settings = {}) {
-  return read_sheet(memory_file("sheet.csv", text), settings).value();
+Sweep sheet(const std::string& text, const SheetOptions& options = {}) {
+  return read_sheet(memory_file("sheet.csv", text), options).value();
 }
 
 std::string file_of(const Sweep& sweep, std::string_view name) {
@@ -92,12 +93,12 @@ TEST_CASE("the index may have its columns in any order", "[bridge]") {
 }
 
 TEST_CASE("a row-major shape becomes the BLAS call that computes it", "[bridge]") {
-  const Sweep plain = sheet("m,n,k,layout\n1,2,3,rc\n1,2,3,rr\n1,2,3,cr\n1,2,3,cc\n", {.dtype = "bf8"});
+  const Sweep plain = sheet("m,n,k,layout\n1,2,3,rc\n1,2,3,rr\n1,2,3,cr\n1,2,3,cc\n", {.type = "bf8"});
   std::string names;
   for (const Shape& shape : plain.shapes) names += shape.labels[Label::shape_name] + " ";
   CHECK(names == "bf8_rcr_2x1x3 bf8_ccr_2x1x3 bf8_crr_2x1x3 bf8_rrr_2x1x3 ");
   CHECK_THAT(plain.notes.at(0), ContainsSubstring("m and n swapped"));
-  CHECK(sheet("m,n,k\n1,2,3\n", {.column_major = "true"}).shapes.at(0).sizes.text() == "1x2x3");
+  CHECK(sheet("m,n,k\n1,2,3\n", {.shapes = {.column_major = true}}).shapes.at(0).sizes.text() == "1x2x3");
 }
 
 TEST_CASE("a row with CK's layout stays as written", "[bridge]") {
@@ -116,7 +117,7 @@ TEST_CASE("sweeps that differ get different folders", "[bridge]") {
   CHECK_THAT(name, StartsWith("sweep-my-sheet-2-gfx1250-"));
   CHECK(name == folder_name(sheet(kSheet), "My Sheet (2).tsv"));
   CHECK(name != folder_name(sheet(std::string(kSheet) + "i,1,8,8,8,T,N,f16_r\n"), "My Sheet (2).csv"));
-  CHECK(name != folder_name(sheet(kSheet, {.arch = "gfx950"}), "My Sheet (2).csv"));
+  CHECK(name != folder_name(sheet(kSheet, {.arch = Arch::gfx950}), "My Sheet (2).csv"));
 }
 
 TEST_CASE("each architecture gets its own warp tiles", "[bridge]") {
@@ -128,11 +129,12 @@ TEST_CASE("each architecture gets its own warp tiles", "[bridge]") {
   CHECK(tiles ==
         "16x16x32/16x16x64 16x16x16/32x32x16 16x16x16/16x16x32 16x16x32/16x16x64 16x16x16/none "
         "16x16x16/16x16x16 ");
-  const Sweep rdna3 = sheet(kSheet, {.arch = "gfx1100"});
+  const Sweep rdna3 = sheet(kSheet, {.arch = Arch::gfx1100});
   CHECK(rdna3.shapes.at(1).status == Status::unsupported_dtype);
   CHECK_THAT(file_of(rdna3, "configs/kernels_gfx1100_bf16.json"),
              ContainsSubstring(R"("warp_tile_k": {"values": [16]})"));
-  CHECK(read_sheet(memory_file("s", kSheet), {.arch = "gfx908"}).error().field == "arch");
+  CHECK(answer_json(R"({"command":"bridge","arch":"gfx908"})").find(R"("field":"arch")") !=
+        std::string::npos);
   const auto names = kernel_names(Arch::gfx1250, {});
   CHECK(std::set(names.begin(), names.end()).size() == kKernels);
 }

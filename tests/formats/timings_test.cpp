@@ -16,14 +16,14 @@ using Catch::Approx;
 using test::fails_with;
 using test::mentions;
 
-Result<TimingFile> read(const std::string& text, const Settings& defaults = {},
+Result<TimingFile> read(const std::string& text, const RowDefaults& defaults = {},
                         const char* device = "h100-sxm") {
   auto source = TextSource::open(memory_source(text)).value();
   return import_timings(source, defaults,
                         describe_gpu(find_profile(builtin_catalogue(), device)->device).value());
 }
 
-Timing only(const std::string& text, const Settings& defaults = {}, const char* device = "h100-sxm") {
+Timing only(const std::string& text, const RowDefaults& defaults = {}, const char* device = "h100-sxm") {
   return read(text, defaults, device).value().timings.at(0);
 }
 
@@ -86,9 +86,9 @@ TEST_CASE("A spreadsheet's numbers read as what they show") {
 }
 
 TEST_CASE("Defaults fill only absent cells") {
-  Settings defaults;
-  defaults[Setting::dtype] = "fp8";
-  defaults[Setting::family] = "cutlass3";
+  RowDefaults defaults;
+  defaults.gemm.problem.dtype = make_arg(DType::fp8);
+  defaults.gemm.kernel.family = make_arg(Family::cutlass3);
   const auto timings =
       read("m,n,k,dtype,family,time_us\n1,2,3,fp16,triton,1\n1,2,3,,NA,1\n", defaults).value().timings;
   CHECK(timings.at(0).problem == make_problem(1, 2, 3, DType::fp16));
@@ -99,8 +99,8 @@ TEST_CASE("Defaults fill only absent cells") {
 }
 
 TEST_CASE("Column-major rows are swapped, and the file says so") {
-  Settings defaults;
-  defaults[Setting::column_major] = "true";
+  RowDefaults defaults;
+  defaults.column_major = make_arg(true);
   const std::string text =
       "m,n,k,layout,block_m,block_n,time_us\n1,2,3,TN,64,128,1\n1,2,3,NN,,,1\n1,2,3,NT,,,1\n1,2,3,TT,,,1\n";
   const TimingFile file = read(text, defaults).value();

@@ -29,7 +29,7 @@ bool gets_report(std::string_view input) {
 
 const Estimator& estimator_of(const Profile& device) {
   static std::map<const Profile*, Estimator> made;
-  if (!made.contains(&device)) made.emplace(&device, value_of(read_estimator(device, {})));
+  if (!made.contains(&device)) made.emplace(&device, value_of(builtin_estimator(device)));
   return made.at(&device);
 }
 
@@ -42,7 +42,7 @@ void check_sweep(bridge::Sweep sweep, std::string_view input) {
 }
 
 void check_sheet(const InputFile& sheet, std::string_view input) {
-  const auto sweep = bridge::read_sheet(sheet, {.tokens = "3"});
+  const auto sweep = bridge::read_sheet(sheet, {.shapes = {.tokens = {3}}});
   if (!succeeded(sweep)) return;
   std::vector<InputFile> folder;
   for (auto& [name, text] : export_files(*sweep)) folder.push_back(memory_file(name, std::move(text)));

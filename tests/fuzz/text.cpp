@@ -10,7 +10,6 @@
 #include "cli/bridge/options.hpp"
 #include "cli/file_bytes.hpp"
 #include "core/base/escapes.hpp"
-#include "core/commands/settings.hpp"
 #include "core/diagnose/kernel_name.hpp"
 #include "core/diagnose/kernel_tile.hpp"
 #include "core/io/json.hpp"
@@ -18,6 +17,7 @@
 #include "core/io/numbers.hpp"
 #include "core/io/table.hpp"
 #include "core/io/typed_json.hpp"
+#include "core/ops/gemm/args.hpp"
 #include "core/ops/gemm/family.hpp"
 #include "core/ops/gemm/parameter_names.hpp"
 #include "native-probe/plan.hpp"
@@ -128,8 +128,7 @@ void check_typed(std::string_view text) {
   if (const auto pins = parse_pins(text); succeeded(pins)) config_text(pins->values);
   if (const auto shard = cli::read_shard(std::string(text)); succeeded(shard))
     require(shard->index >= 0 && shard->index < shard->count, "A shard is one of its set.", text);
-  Settings settings;
-  succeeded(set_shape(settings, text));
+  succeeded(ProblemArgs().set_shape(text));
   for (const std::string& shown : {escape_control_chars(text, true), shell_word(text), markdown_text(text)})
     require(is_utf8(shown) && shown.find_first_of("\n\x1b") == std::string::npos, "Shown text is one line.");
   std::string plain(text);

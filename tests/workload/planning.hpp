@@ -18,15 +18,13 @@ using Lines = std::vector<std::string>;
 
 // "tp=8 same_device=true"
 inline WorkloadQuery workload_query(std::string_view device, std::string options) {
-  WorkloadSettings settings;
+  RequestForm<WorkloadArgs> form;
   for (std::size_t end = 0; !options.empty(); options.erase(0, end + 1)) {
     end = std::min(options.find(' '), options.size());
     const std::string name = options.substr(0, options.find('='));
-    const auto own = find_name<WorkloadSetting>(name);
-    (own ? settings.own[*own] : settings.common[find_name<Setting>(name).value()]) =
-        options.substr(name.size() + 1, end - name.size() - 1);
+    form.fields[name].read(options.substr(name.size() + 1, end - name.size() - 1)).value();
   }
-  return read_workload_query(catalogue_profile(device), std::nullopt, settings).value();
+  return read_workload_query(catalogue_profile(device), std::nullopt, form.args).value();
 }
 
 inline Result<WorkloadInput> try_reading(const std::string& text, const std::string& options = "",

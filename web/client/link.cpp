@@ -85,10 +85,10 @@ Result<DeviceLink> read_state(const std::string& json) {
   std::optional<Error> fault;
   JsonFields fields(**document, fault);
   DeviceLink link{.profile_json = fields.optional_text("profile")};
-  for (const Setting setting : kDeviceSettings)
-    link.settings[setting] = fields.optional_text(name_of(setting));
-  if (fault || (!link.profile_json.empty() && !link.settings[Setting::device].empty()))
-    return fail(altered_link());
+  for (const RequestField& field : fields_of(link.device).rows) {
+    if (const auto read = field.read(fields.optional_text(field.name)); !read) return fail(read.error());
+  }
+  if (fault || (!link.profile_json.empty() && link.device.source)) return fail(altered_link());
   return link;
 }
 
@@ -150,7 +150,7 @@ Result<DeviceLink> read_link(std::string_view link) {
   const std::size_t mark = std::min(link.find('#'), link.size());
   const std::string_view fragment = link.substr(std::min(mark + 1, link.size()));
   auto state = fragment.empty() ? DeviceLink{} : unpack_fragment(fragment).and_then(read_state);
-  if (!state || !state->profile_json.empty() || !state->settings[Setting::device].empty()) return state;
+  if (!state || !state->profile_json.empty() || state->device.source) return state;
   if (mark == 0) return fail(cut_off_link("it lacks the address before its #"));
   return parse_url(link).and_then([&](const Url& url) { return with_address(*state, url); });
 }

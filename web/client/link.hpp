@@ -5,17 +5,17 @@
 #include <string>
 #include <string_view>
 
-#include "core/commands/settings.hpp"
+#include "core/device/device_args.hpp"
 #include "web/http/url.hpp"
 
 namespace rooftile {
 
-// One of `address`, `profile_json` and the `device` of `settings` is given.
+// One of `address`, `profile_json` and the `source` of `device` is given.
 struct DeviceLink {
   std::optional<Url> address;  // Of the profile's JSON.
   std::string id;              // As the link spells it. Empty if the address is that of a plain file.
   std::string profile_json;
-  Settings settings;  // The fragment's `device`, `sms`, `clock_mhz` and `dram_gbps`.
+  DeviceArgs device;  // The fragment's `device`, `sms`, `clock_mhz` and `dram_gbps`.
 };
 
 // Whether the text is meant as a link, well formed or not.

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/base/escapes.hpp"
-#include "core/commands/rank/request.hpp"
 #include "core/device/catalogue.hpp"
 #include "core/device/profile_json.hpp"
 #include "core/io/json_fields.hpp"
@@ -111,7 +110,7 @@ Result<Profile> fetch_profile(const DeviceLink& link, const Courier& courier) {
 Result<Profile> named_profile(const DeviceLink& link, const Courier& courier) {
   if (link.address) return fetch_profile(link, courier);
   if (!link.profile_json.empty()) return read_linked_profile(link.profile_json);
-  return find_profile(builtin_catalogue(), link.settings[Setting::device]).map_error([](Error error) {
+  return find_profile(builtin_catalogue(), link.device.source.text).map_error([](Error error) {
     error.message = "The link's GPU is unknown here, and may be from a newer Rooftile. " + error.message;
     return error;
   });
@@ -148,15 +147,15 @@ Result<UploadReceipt> upload_profile(const PackedProfile& profile, const UploadT
 }
 
 Result<Profile> open_link(std::string_view link, const Courier& courier) {
-  const auto named = read_link(link);
+  auto named = read_link(link);
   if (!named) return fail(named.error());
   const auto profile = named_profile(*named, courier);
   if (!profile) return fail(profile.error());
-  for (const Setting setting : kOverrideSettings) {
-    if (const std::string& value = named->settings[setting]; !value.empty())
-      courier.note(fmt::format("The link sets {} {}.", option_of(setting), shell_word(value)));
+  for (const RequestField& field : fields_of(named->device.changes).rows) {
+    if (const std::string_view text = field.stated_text(); !text.empty())
+      courier.note(fmt::format("The link sets {} {}.", field.option(), shell_word(text)));
   }
-  return read_overrides(*profile, named->settings);
+  return named->device.apply(*profile);
 }
 
 }  // namespace rooftile

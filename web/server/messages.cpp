@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "core/commands/report_parts.hpp"
+#include "core/io/error_json.hpp"
 
 namespace rooftile {
 

@@ -4,41 +4,44 @@
 
 #include "core/commands/bands/request.hpp"
 #include "core/commands/request.hpp"
-#include "core/commands/responders.hpp"
 
 namespace rooftile {
+namespace {
 
-Result<std::string> answer_bands(const Json& request, std::span<const InputFile> streamed) {
-  std::optional<Error> fault;
-  JsonFields fields(request, fault);
-  fields.text("command");
-  const RequestedDevice device = read_requested_device(fields);
-  BandSettings settings{.preset = fields.as_typed("preset"),
-                        .model = fields.as_typed("model"),
-                        .layer = fields.as_typed("layer"),
-                        .device = device.settings[Setting::device]};
-  for (const NetworkKey key : all_of<NetworkKey>()) settings.sizes[key] = fields.as_typed(name_of(key));
-  for (const bands::Price price : all_of<bands::Price>())
-    settings.prices[price] = fields.as_typed(name_of(price));
-  std::vector<InputFile> files = requested_files(fields, streamed);
-  if (fields.has("network")) {
-    files.push_back(
-        memory_file("", fields.has_object("network") ? fields.as_json("network") : fields.text("network")));
-  }
-  if (files.size() > 1) fields.complain("files", "holds more than one network. Give one.");
-  for (const Setting setting : kOverrideSettings) {
-    if (!device.settings[setting].empty())
-      fields.complain(name_of(setting), "is not for bands. Set the workers or a price instead.");
-  }
-  fields.refuse_others();
-  if (fault) return fail(*fault);
+struct BandsRequest {
+  BandsArgs args;
+  FileArgs inputs;
 
+  void add_fields(FieldTable& table) {
+    args.add_fields(table);
+    inputs.add_fields(table);
+    const auto read = [this](JsonFields& json, std::string_view key) {
+      inputs.files.push_back(memory_file("", json.has_object(key) ? json.as_json(key) : json.text(key)));
+      return Result<void>();
+    };
+    table.add_key(
+        "network",
+        {.read_json = read, .schema = R"({"type": ["string", "object"], "tsType": "string | object"})"},
+        "The network, as an object or as its text");
+  }
+};
+
+Result<std::string> answer_bands(const BandsRequest& request, const Host& host) {
+  const std::vector<InputFile> files = request.inputs.all(host);
+  if (files.size() > 1)
+    return fail(ErrorCode::bad_input, "files", "files holds more than one network. Give one.");
   const auto answer = [&](const Profile* profile) {
-    return query_bands(files.empty() ? nullptr : files.data(), profile, settings)
+    return query_bands(files.empty() ? nullptr : files.data(), profile, request.args)
         .map([](const BandReport& report) { return bands_json(report, JsonLayout::compact); });
   };
-  if (!device.given()) return answer(nullptr);
-  return device.profile().and_then([&](const Profile& profile) { return answer(&profile); });
+  if (!request.args.device) return answer(nullptr);
+  return find_device(request.args.device).and_then([&](const Profile& profile) { return answer(&profile); });
+}
+
+}  // namespace
+
+JsonCommand bands_json_command() {
+  return json_command<BandsRequest, answer_bands>("bands", "BandsSettings");
 }
 
 }  // namespace rooftile

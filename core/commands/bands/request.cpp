@@ -7,24 +7,21 @@
 
 #include "core/bands/cost.hpp"
 #include "core/bands/planner.hpp"
-#include "core/bands/presets.hpp"
 #include "core/base/choices.hpp"
 #include "core/base/escapes.hpp"
-#include "core/commands/settings.hpp"
 
 namespace rooftile {
 namespace {
 
 using bands::Price;
 
-Result<NetworkFile> choose_network(const InputFile* file, std::string_view preset) {
-  if ((file == nullptr) == preset.empty()) {
+Result<NetworkFile> choose_network(const InputFile* file, const Arg<bands::Preset>& preset) {
+  if ((file == nullptr) == !preset) {
     return fail(ErrorCode::bad_input, "preset",
-                fmt::format("Give {} a network's JSON file or a preset: {}.",
-                            preset.empty() ? "either" : "only one,", choices<bands::Preset>()));
+                fmt::format("Give {} a network's JSON file or a preset: {}.", preset ? "only one," : "either",
+                            choices<bands::Preset>()));
   }
-  if (file == nullptr)
-    return parse_name<bands::Preset>(preset, "preset").map(bands::preset_network).map(network_file);
+  if (file == nullptr) return network_file(bands::preset_network(*preset));
   auto source = file->open_text();
   return (source ? read_network(*source) : fail(source.error())).map_error([&](const Error& error) {
     return file->name.empty() ? error : file->blame(error);
@@ -33,19 +30,15 @@ Result<NetworkFile> choose_network(const InputFile* file, std::string_view prese
 
 // An option beats the file. A preset's workers are only an example, so a device's cores beat those.
 Result<bands::Network> settle_sizes(NetworkFile file, const std::optional<Device>& device,
-                                    const BandSettings& settings) {
+                                    const BandsArgs& args) {
   auto& sizes = file.sizes;
   const auto cores = device ? device->value(FigureId::sms) : std::nullopt;
-  if (cores && (!sizes[NetworkKey::workers] || !trim(settings.preset).empty()))
+  if (cores && (!sizes[NetworkKey::workers] || args.preset))
     sizes[NetworkKey::workers] = static_cast<std::int64_t>(std::clamp<double>(*cores, 1, bands::kMaxWorkers));
   if (!sizes[NetworkKey::batch]) sizes[NetworkKey::batch] = 1;
   for (const NetworkKey key : all_of<NetworkKey>()) {
     const std::string name(name_of(key));
-    if (const auto text = trim(settings.sizes[key]); !text.empty()) {
-      const auto size = parse_integer(text, name);
-      if (!size) return fail(size.error());
-      sizes[key] = *size;
-    }
+    if (args.sizes[key]) sizes[key] = *args.sizes[key];
     if (!sizes[key] && key != NetworkKey::previous_depth) {
       return fail(ErrorCode::bad_input, name,
                   fmt::format("The network does not give its {}. Give a whole number, 1 or more.", name));
@@ -61,8 +54,7 @@ Result<bands::Network> settle_sizes(NetworkFile file, const std::optional<Device
 }
 
 // An option beats the file, the file the profile, and the profile the default.
-Result<bands::Prices> settle_prices(const Profile* profile, const BandSettings& settings,
-                                    BandReport& report) {
+Result<bands::Prices> settle_prices(const Profile* profile, const BandsArgs& args, BandReport& report) {
   const auto measured = profile != nullptr ? bands::measured_prices(*profile) : bands::MeasuredPrices{};
   if (!measured) return fail(measured.error());
   bands::Prices prices = bands::kDefaultPrices;
@@ -71,10 +63,8 @@ Result<bands::Prices> settle_prices(const Profile* profile, const BandSettings& 
       prices[price] = ns;
       report.sources[price] = {.origin = origin, .source = source};
     };
-    if (const auto text = trim(settings.prices[price]); !text.empty()) {
-      const auto ns = parse_price(text, price);
-      if (!ns) return fail(ns.error());
-      take(*ns, PriceOrigin::given, "An override.");
+    if (args.prices[price]) {
+      take(*args.prices[price], PriceOrigin::given, "An override.");
     } else if (const auto& ns = report.file.prices[price]) {
       take(*ns, PriceOrigin::given, "The network's own.");
     } else if (const auto& found = (*measured)[price]; found && found->ns <= kMaxPriceNs) {
@@ -90,17 +80,15 @@ Result<bands::Prices> settle_prices(const Profile* profile, const BandSettings& 
   return prices;
 }
 
-Result<std::size_t> choose_layer(const bands::Plan& plan, std::string_view text) {
-  if (text.empty()) {
+Result<std::size_t> choose_layer(const bands::Plan& plan, const Arg<std::int64_t>& layer) {
+  if (!layer) {
     const auto slowest =
         std::ranges::max_element(plan, {}, [](const auto& step) { return step.cost.total_ns(); });
     return static_cast<std::size_t>(slowest - plan.begin());
   }
-  return parse_integer(text, "layer").and_then([&](std::int64_t layer) -> Result<std::size_t> {
-    if (layer >= 1 && layer <= std::ssize(plan)) return static_cast<std::size_t>(layer - 1);
-    return fail(ErrorCode::bad_input, "layer",
-                fmt::format("There is no layer {}. Give a number from 1 to {}.", layer, plan.size()));
-  });
+  if (*layer >= 1 && *layer <= std::ssize(plan)) return static_cast<std::size_t>(*layer - 1);
+  return fail(ErrorCode::bad_input, "layer",
+              fmt::format("There is no layer {}. Give a number from 1 to {}.", *layer, plan.size()));
 }
 
 double unsplit_ns(const bands::Job& job) {
@@ -109,7 +97,7 @@ double unsplit_ns(const bands::Job& job) {
   return total_ns(priced(job, std::move(plan)));
 }
 
-Result<void> make_plan(BandReport& report, std::string_view layer) {
+Result<void> make_plan(BandReport& report, const Arg<std::int64_t>& layer) {
   const bands::Job& job = report.job;
   const bool standard = report.model == BandModel::standard;
   const auto decisions = decide_reference(job);
@@ -143,41 +131,59 @@ void warn(BandReport& report) {
   }
 }
 
-std::string command_line(const InputFile* file, const BandSettings& settings) {
+std::string command_line(const InputFile* file, const BandsArgs& args) {
   std::string line = "rooftile bands";
   if (file != nullptr) line += " " + shell_path(file->name.empty() ? "network.json" : file->name);
-  const auto add = [&](std::string_view key, std::string_view text) {
-    line += option_words(option_of(key), text);
-  };
-  add("preset", settings.preset);
-  add("model", settings.model);
-  add("device", settings.device);
-  for (const NetworkKey key : all_of<NetworkKey>()) add(name_of(key), settings.sizes[key]);
-  for (const Price price : all_of<Price>()) add(name_of(price), settings.prices[price]);
-  add("layer", settings.layer);
-  return line;
+  return line + option_words(args);
 }
 
 }  // namespace
 
-Result<BandReport> query_bands(const InputFile* file, const Profile* profile, const BandSettings& settings) {
-  const auto model =
-      parse_name<BandModel>(trim(settings.model).empty() ? "default" : settings.model, "model");
-  if (!model) return fail(model.error());
-  auto written = choose_network(file, trim(settings.preset));
+void BandsArgs::add_fields(FieldTable& table) {
+  const auto add_size = [&](NetworkKey key, std::string_view value_name, const char* help) {
+    table.add(name_of(key), integer_value(sizes[key]), value_name, help);
+  };
+  const auto add_price = [&](Price price, const char* help) {
+    const auto parse = [price](const FieldText& typed) { return parse_price(typed.text, price); };
+    table.add(name_of(price), parsed_value(prices[price], parse, "number"), "NS", help);
+  };
+  table.group = "Network (these override the file)";
+  table.add("preset", enum_value(preset), "NAME", "In place of a file: " + choices<bands::Preset>());
+  add_size(NetworkKey::workers, "N", "Threads (default: the file's, or the device's cores)");
+  add_size(NetworkKey::batch, "N", "Images");
+  add_size(NetworkKey::channels, "N", "The input's channels");
+  add_size(NetworkKey::height, "N", "Its rows");
+  add_size(NetworkKey::width, "N", "Its columns");
+  add_size(NetworkKey::previous_depth, "D", "Each image arrives in bands, halved D times");
+  table.group = "Prices";
+  table.add("device", device_value(device), "PROFILE", "A CPU's profile, from `rooftile probe --backend cpu`")
+      .spelt("-d,--device");
+  add_price(Price::multiply_add_ns, "One multiply-add on one worker");
+  add_price(Price::byte_ns, "One byte copied");
+  add_price(Price::scalar_ns, "One operation of an activation");
+  add_price(Price::grain_ns, "The least work that the reference planner shares out");
+  add_price(Price::wake_ns, "One wake round");
+  table.group = "Plan";
+  table.add("model", enum_value(model), "MODEL", "default, or reference for Stelliferous's planner");
+  table.add("layer", integer_value(layer), "N", "Also show this layer's cost at each count of bands");
+}
+
+Result<BandReport> query_bands(const InputFile* file, const Profile* profile, const BandsArgs& args) {
+  auto written = choose_network(file, args.preset);
   if (!written) return fail(written.error());
-  BandReport report{
-      .model = *model, .file = *std::move(written), .command_line = command_line(file, settings)};
+  BandReport report{.model = args.model.value_or(BandModel::standard),
+                    .file = *std::move(written),
+                    .command_line = command_line(file, args)};
   if (profile != nullptr) report.device = profile->device;
-  const auto prices = settle_prices(profile, settings, report);
+  const auto prices = settle_prices(profile, args, report);
   if (!prices) return fail(prices.error());
-  auto job = settle_sizes(report.file, report.device, settings).and_then([&](const bands::Network& network) {
+  auto job = settle_sizes(report.file, report.device, args).and_then([&](const bands::Network& network) {
     return make_job(network, *prices);
   });
   if (!job) return fail(job.error());
   report.job = *std::move(job);
   warn(report);
-  return make_plan(report, trim(settings.layer)).map([&] { return std::move(report); });
+  return make_plan(report, args.layer).map([&] { return std::move(report); });
 }
 
 }  // namespace rooftile

@@ -9,6 +9,8 @@
 
 #include "core/bands/network_json.hpp"
 #include "core/bands/plan.hpp"
+#include "core/bands/presets.hpp"
+#include "core/device/device_args.hpp"
 #include "core/io/input_file.hpp"
 
 namespace rooftile {
@@ -16,14 +18,15 @@ namespace rooftile {
 enum class BandModel : std::uint8_t { standard, reference };
 constexpr auto enum_names(BandModel /*tag*/) { return name_list("default", "reference"); }
 
-// As typed. An empty one was not given.
-struct BandSettings {
-  std::string preset;
-  std::string model;
-  std::string layer;   // The one to explain, from 1.
-  std::string device;  // Only for the command that the report shows.
-  EnumArray<NetworkKey, std::string> sizes;
-  EnumArray<bands::Price, std::string> prices;
+struct BandsArgs {
+  Arg<bands::Preset> preset;
+  Arg<BandModel> model;
+  Arg<DeviceSource> device;
+  EnumArray<NetworkKey, Arg<std::int64_t>> sizes;
+  EnumArray<bands::Price, Arg<double>> prices;
+  Arg<std::int64_t> layer;  // The one to explain, from 1.
+
+  void add_fields(FieldTable& table);
 };
 
 enum class PriceOrigin : std::uint8_t { standard, measured, given };
@@ -67,7 +70,7 @@ struct BandReport {
 };
 
 // The network is `file`, or without one the preset. `profile` may be null.
-Result<BandReport> query_bands(const InputFile* file, const Profile* profile, const BandSettings& settings);
+Result<BandReport> query_bands(const InputFile* file, const Profile* profile, const BandsArgs& args);
 
 // The plan in a sentence.
 std::string bands_answer(const BandReport& report);

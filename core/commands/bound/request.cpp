@@ -1,19 +1,17 @@
 #include "core/commands/bound/request.hpp"
 
-#include "core/commands/rank/request.hpp"
-
 namespace rooftile {
 namespace {
 
-Result<double> parse_share(std::string_view text, const std::string& field) {
-  if (!text.ends_with('%')) return parse_real(text, field);
-  return parse_real(trim(text.substr(0, text.size() - 1)), field).map([](double percent) {
-    return percent / 100;
-  });
-}
-
-Result<double> parse_amount(std::string_view text, const std::string& field) {
-  return parse_real(text, field);
+// "0.9" or "90%"
+FieldValue share_value(Arg<double>& arg) {
+  const auto parse = [](const FieldText& typed) {
+    if (!typed.text.ends_with('%')) return parse_real(typed.text, typed.name);
+    return parse_real(trim(typed.text.substr(0, typed.text.size() - 1)), typed.name).map([](double percent) {
+      return percent / 100;
+    });
+  };
+  return parsed_value(arg, parse, "number");
 }
 
 DType default_dtype(const Device& device) {
@@ -21,53 +19,45 @@ DType default_dtype(const Device& device) {
   return device.value(FigureId::matrix_bf16_ops_per_s) ? DType::bf16 : DType::fp16;
 }
 
-Result<BoundRequest> read_bound_request(const BoundSettings& settings, const Device& device) {
-  if (trim(settings[BoundKey::flops]).empty() && trim(settings[BoundKey::bytes]).empty()) {
-    return fail(ErrorCode::bad_input, "flops", "Give the work: its operations (flops), its bytes, or both.");
-  }
-  BoundRequest request{.dtype = default_dtype(device)};
-  std::optional<Error> fault;
-  const auto read = [&](BoundKey key, auto& field, auto parse) {
-    const std::string_view text = trim(settings[key]);
-    if (text.empty() || fault) return;
-    if (const auto value = parse(text, std::string(name_of(key)))) {
-      field = *value;
-    } else {
-      fault = value.error();
-    }
-  };
-  read(BoundKey::dtype, request.dtype, parse_dtype);
-  read(BoundKey::acc_dtype, request.acc_dtype, parse_dtype);
-  read(BoundKey::flops, request.operations, parse_amount);
-  read(BoundKey::bytes, request.bytes, parse_amount);
-  read(BoundKey::footprint, request.footprint_bytes, parse_amount);
-  read(BoundKey::access, request.access, parse_name<Access>);
-  read(BoundKey::cache, request.cache, parse_name<CacheState>);
-  read(BoundKey::compute_threshold, request.compute_threshold, parse_share);
-  read(BoundKey::memory_threshold, request.memory_threshold, parse_share);
-  if (fault) return fail(*fault);
-  return request;
-}
-
-std::string command_line(const Settings& device, const BoundSettings& settings) {
-  std::string line = "rooftile bound" + device_words(device);
-  for (const BoundKey key : all_of<BoundKey>()) line += option_words(option_of(key), settings[key]);
-  return line;
-}
-
 }  // namespace
 
-Result<BoundReport> query_bound(const Profile& profile, const Settings& device,
-                                const BoundSettings& settings) {
-  auto changed = read_overrides(profile, device);
+void BoundArgs::add_fields(FieldTable& table) {
+  device.add_fields(table);
+  table.group = "Work";
+  table.add("dtype", dtype_value(dtype), "TYPE",
+            "What the operations multiply (default bf16; fp32 on a CPU)");
+  table.add("acc_dtype", dtype_value(acc_dtype), "TYPE", "The accumulator, if it is narrower than fp32");
+  table.add("flops", real_value(flops), "X", "Operations; a multiply-add is two");
+  table.add("bytes", real_value(bytes), "Y", "Bytes moved; a copy counts both directions");
+  table.add("footprint", real_value(footprint), "BYTES", "Distinct bytes touched (default: --bytes)");
+  table.add("access", enum_value(access), "KIND", "read (default), write or copy");
+  table.add("cache", enum_value(cache), "STATE",
+            "cold (default), or hot if the data stays cached between runs");
+  table.group = "Good enough";
+  table.add("compute_threshold", share_value(compute_threshold), "F",
+            "Share of the compute peak (default 1); 0 leaves it out");
+  table.add("memory_threshold", share_value(memory_threshold), "F", "The same for memory");
+}
+
+Result<BoundReport> query_bound(const Profile& profile, const BoundArgs& args) {
+  const auto changed = args.device.apply(profile);
   if (!changed) return fail(changed.error());
-  const auto request = read_bound_request(settings, changed->device);
-  if (!request) return fail(request.error());
-  return find_bound(*changed, *request).map([&](const Bound& bound) {
+  if (!args.flops && !args.bytes)
+    return fail(ErrorCode::bad_input, "flops", "Give the work: its operations (flops), its bytes, or both.");
+  const BoundRequest request{.dtype = args.dtype.value_or(default_dtype(changed->device)),
+                             .acc_dtype = args.acc_dtype.value,
+                             .operations = args.flops.value_or(0),
+                             .bytes = args.bytes.value_or(0),
+                             .footprint_bytes = args.footprint.value,
+                             .access = args.access.value_or(Access::read),
+                             .cache = args.cache.value_or(CacheState::cold),
+                             .compute_threshold = args.compute_threshold.value_or(1),
+                             .memory_threshold = args.memory_threshold.value_or(1)};
+  return find_bound(*changed, request).map([&](const Bound& bound) {
     return BoundReport{.device = changed->device,
-                       .request = *request,
+                       .request = request,
                        .bound = bound,
-                       .command_line = command_line(device, settings)};
+                       .command_line = "rooftile bound" + option_words(args)};
   });
 }
 

@@ -1,33 +1,28 @@
 // The question and the report of `bound`, for the command line and the page alike.
 #pragma once
 
-#include <cstdint>
 #include <string>
 
-#include "core/commands/settings.hpp"
+#include "core/device/device_args.hpp"
+#include "core/io/json.hpp"
 #include "rooftile/device/bound.hpp"
 
 namespace rooftile {
 
-// A name is the JSON key; with hyphens, it is the option.
-enum class BoundKey : std::uint8_t {
-  dtype,
-  acc_dtype,
-  flops,
-  bytes,
-  footprint,
-  access,
-  cache,
-  compute_threshold,
-  memory_threshold
-};
-constexpr auto enum_names(BoundKey /*tag*/) {
-  return name_list("dtype", "acc_dtype", "flops", "bytes", "footprint", "access", "cache",
-                   "compute_threshold", "memory_threshold");
-}
+struct BoundArgs {
+  DeviceArgs device;
+  Arg<DType> dtype;
+  Arg<DType> acc_dtype;
+  Arg<double> flops;
+  Arg<double> bytes;
+  Arg<double> footprint;
+  Arg<Access> access;
+  Arg<CacheState> cache;
+  Arg<double> compute_threshold;
+  Arg<double> memory_threshold;
 
-// As typed. An empty one was not given.
-using BoundSettings = EnumArray<BoundKey, std::string>;
+  void add_fields(FieldTable& table);
+};
 
 struct BoundReport {
   Device device;
@@ -36,8 +31,7 @@ struct BoundReport {
   std::string command_line;
 };
 
-// `device` holds the device's name and overrides, which are applied to `profile`.
-Result<BoundReport> query_bound(const Profile& profile, const Settings& device,
-                                const BoundSettings& settings);
+// `profile` is the one that the request names, which the host finds.
+Result<BoundReport> query_bound(const Profile& profile, const BoundArgs& args);
 
 }  // namespace rooftile

@@ -7,9 +7,8 @@
 #include "core/base/escapes.hpp"
 #include "core/base/strings.hpp"
 #include "core/commands/bridge/report.hpp"
-#include "core/commands/responders.hpp"
-#include "core/commands/settings.hpp"
-#include "core/io/json_fields.hpp"
+#include "core/commands/bridge/request.hpp"
+#include "core/commands/request.hpp"
 
 namespace rooftile {
 namespace {
@@ -32,20 +31,7 @@ std::string folder_of(const InputFile& file) {
 
 std::string file_word(const InputFile& file) { return shell_path(file.name.empty() ? "-" : file.name); }
 
-std::string export_command(const InputFile& sheet, const bridge::SheetSettings& settings,
-                           const std::string& folder) {
-  std::string line = fmt::format("rooftile bridge export {} --out {}", file_word(sheet), folder);
-  for (const auto& [option, value] : {std::pair("--arch", settings.arch),
-                                      {"--dtype", settings.dtype},
-                                      {"--tokens", settings.tokens},
-                                      {"--tp", settings.tp}}) {
-    line += option_words(option, value);
-  }
-  return parse_boolean(settings.column_major, "column_major").value_or(false) ? line + " --column-major"
-                                                                              : line;
-}
-
-Result<bridge::Report> report_on(std::span<const InputFile> files, const bridge::SheetSettings& settings) {
+Result<bridge::Report> report_on(std::span<const InputFile> files, const BridgeArgs& args) {
   const InputFile* const index = first_that(files, bridge::is_index);
   if (const InputFile* master = index == nullptr ? first_that(files, bridge::is_master) : nullptr) {
     return bridge::read_master(*master).map(bridge::make_report).map([&](bridge::Report report) {
@@ -63,31 +49,32 @@ Result<bridge::Report> report_on(std::span<const InputFile> files, const bridge:
   if (files.size() != 1)
     return fail(ErrorCode::bad_input, "files",
                 "Give one run sheet or log of GEMMs, or the folder of a sweep.");
-  return bridge::read_sheet(files.front(), settings).map(bridge::make_report).map([&](bridge::Report report) {
+  return query_sheet(files.front(), args).map(bridge::make_report).map([&](bridge::Report report) {
     report.folder = bridge::folder_name(report.sweep, files.front().name);
-    report.command_line = export_command(files.front(), settings, report.folder);
+    report.command_line = fmt::format("rooftile bridge export {} --out {}{}", file_word(files.front()),
+                                      report.folder, option_words(args));
     return report;
   });
 }
 
-}  // namespace
+struct BridgeRequest {
+  BridgeArgs args;
+  FileArgs inputs;
+  Arg<std::int64_t> top;
+  Arg<bool> with_text;
 
-Result<std::string> answer_bridge(const Json& request, std::span<const InputFile> streamed) {
-  std::optional<Error> fault;
-  JsonFields fields(request, fault);
-  fields.text("command");
-  const std::vector<InputFile> files = requested_files(fields, streamed);
-  const bridge::SheetSettings settings{.arch = fields.as_typed("arch"),
-                                       .dtype = fields.as_typed("dtype"),
-                                       .column_major = fields.as_typed("column_major"),
-                                       .tokens = fields.as_typed("tokens"),
-                                       .tp = fields.as_typed("tp")};
-  const std::int64_t top =
-      std::min(fields.has("top") ? fields.count("top") : kUsualShapes, std::int64_t{1} << 30);
-  const bool with_text = fields.flag("with_text");
-  fields.refuse_others();
-  if (fault) return fail(*fault);
-  return report_on(files, settings).map([&](const bridge::Report& report) {
+  void add_fields(FieldTable& table) {
+    args.add_fields(table);
+    inputs.add_fields(table);
+    table.add_key("top", integer_value(top, 0, kMaxJsonInteger), "How many shapes to list (default 200)");
+    table.add_key("with_text", boolean_value(with_text), "Give each file's text");
+  }
+};
+
+Result<std::string> answer_bridge(const BridgeRequest& request, const Host& host) {
+  const std::int64_t top = std::min(request.top.value_or(kUsualShapes), std::int64_t{1} << 30);
+  const bool with_text = request.with_text.value_or(false);
+  return report_on(request.inputs.all(host), request.args).map([&](const bridge::Report& report) {
     std::vector<bridge::SweepFile> written;
     if (report.sweep.source == bridge::Source::folder) {
       written.push_back(
@@ -100,6 +87,12 @@ Result<std::string> answer_bridge(const Json& request, std::span<const InputFile
                       [&](std::string_view text) { json += text; });
     return json;
   });
+}
+
+}  // namespace
+
+JsonCommand bridge_json_command() {
+  return json_command<BridgeRequest, answer_bridge>("bridge", "BridgeSettings");
 }
 
 }  // namespace rooftile

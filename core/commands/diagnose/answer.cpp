@@ -1,43 +1,54 @@
-// The "diagnose" request.
-#include <algorithm>
-#include <span>
+// The request `diagnose`.
 #include <utility>
 
 #include "core/commands/diagnose/digest.hpp"
 #include "core/commands/diagnose/report.hpp"
 #include "core/commands/request.hpp"
-#include "core/commands/responders.hpp"
 
 namespace rooftile {
+namespace {
 
-Result<std::string> answer_diagnose(const Json& request, std::span<const InputFile> streamed) {
-  std::optional<Error> fault;
-  JsonFields fields(request, fault);
-  fields.text("command");
-  const RequestedDevice device = read_requested_device(fields);
-  DiagnoseQuery query{.files = requested_files(fields, streamed)};
-  for (const DiagnoseSetting setting : all_of<DiagnoseSetting>()) {
-    query.settings[setting] = fields.as_typed(name_of(setting));
+struct DiagnoseRequest {
+  DiagnoseQuery query;
+  FileArgs inputs;
+  Arg<std::int64_t> baseline_files;
+
+  void add_fields(FieldTable& table) {
+    query.args.add_fields(table);
+    inputs.add_fields(table);
+    table.add_key("baseline_files", integer_value(baseline_files, 0, kMaxJsonInteger),
+                  "How many of the last files are the baseline's");
+    const auto read = [this](JsonFields& json, std::string_view key) {
+      read_digest(json.object(key), query);
+      return Result<void>();
+    };
+    table.add_key("digest", {.read_json = read, .schema = R"({"type": "object", "tsType": "object"})"},
+                  "That of a report, in place of the files");
   }
-  // The host streams one list of files, whose last ones are the baseline's.
-  const std::int64_t baseline_files = fields.has("baseline_files") ? fields.count("baseline_files") : 0;
-  if (baseline_files > std::ssize(query.files))
-    fields.complain("baseline_files", "is more than the files given.");
-  if (fields.has("digest")) read_digest(fields.object("digest"), query);
-  fields.refuse_others();
-  if (fault) return fail(*fault);
+};
 
-  const auto split = query.files.end() - static_cast<std::ptrdiff_t>(baseline_files);
-  query.baseline_files.assign(split, query.files.end());
-  query.files.erase(split, query.files.end());
-  if (device.given()) {
-    auto profile = device.overridden();
+Result<std::string> answer_diagnose(const DiagnoseRequest& request, const Host& host) {
+  DiagnoseQuery query = request.query;
+  const std::vector<InputFile> files = request.inputs.all(host);
+  if (request.baseline_files.value_or(0) > std::ssize(files))
+    return fail(ErrorCode::bad_input, "baseline_files", "baseline_files is more than the files given.");
+  const auto split = files.end() - static_cast<std::ptrdiff_t>(request.baseline_files.value_or(0));
+  query.files.assign(files.begin(), split);
+  query.baseline_files.assign(split, files.end());
+  if (query.args.device.source) {
+    auto profile = find_overridden(query.args.device);
     if (!profile) return fail(profile.error());
     query.device = *std::move(profile);
   }
   return run_diagnosis(query).map([](const DiagnosisReport& report) {
     return diagnosis_json(report, JsonLayout::compact, SharingParts::with);
   });
+}
+
+}  // namespace
+
+JsonCommand diagnose_json_command() {
+  return json_command<DiagnoseRequest, answer_diagnose>("diagnose", "DiagnoseSettings");
 }
 
 }  // namespace rooftile

@@ -6,126 +6,90 @@
 #include <cmath>
 #include <utility>
 
-#include "core/commands/settings.hpp"
 #include "core/device/catalogue.hpp"
 #include "core/diagnose/capture_builder.hpp"
 #include "core/importers/profilers/import.hpp"
 #include "core/ops/estimator.hpp"
+#include "core/ops/gemm/args.hpp"
 
 namespace rooftile {
 namespace {
 
-using Key = DiagnoseSetting;
-
 constexpr double kMostTyped = 1e12;
 
-// Keeps the first fault, as SettingsReader does.
-class TypedValues {
- public:
-  explicit TypedValues(const DiagnoseSettings& settings) : settings_(settings) {}
-
-  [[nodiscard]] std::string_view text(Key key) const { return trim(settings_[key]); }
-
-  std::optional<double> number(Key key, double most = kMostTyped) {
-    std::string_view typed = text(key);
-    if (typed.empty()) return std::nullopt;
-    if (name_of(key).ends_with("_pct") && typed.ends_with('%')) typed.remove_suffix(1);
-    const auto value = keep(key, parse_real(typed, name_of(key)));
-    if (!value || (*value >= 0 && *value <= most)) return value;
-    complain(key, fmt::format("{} is {}. Give a number from 0 to {}.", name_of(key), quote(text(key)),
-                              with_commas(std::llround(most))));
-    return std::nullopt;
-  }
-
-  std::optional<double> fraction(Key key) {
-    const auto percent = number(key, 100);
-    return percent ? std::optional(*percent / 100) : std::nullopt;
-  }
-
-  std::optional<std::int64_t> count(Key key, std::string_view typed) {
-    if (typed.empty()) return std::nullopt;
-    const auto value = keep(key, parse_integer(typed, name_of(key)));
-    if (!value || (*value >= 1 && *value <= kMaxDimension)) return value;
-    complain(key, fmt::format("{} has {}. Give a whole number from 1 to {}.", name_of(key), quote(typed),
-                              with_commas(kMaxDimension)));
-    return std::nullopt;
-  }
-  std::optional<std::int64_t> count(Key key) { return count(key, text(key)); }
-
-  template <class T>
-  std::optional<T> keep(Key key, const Result<T>& result) {
-    if (result) return *result;
-    complain(key, result.error().message);
-    return std::nullopt;
-  }
-
-  void complain(Key key, std::string message) {
-    if (!fault_) fault_ = Error{.field = std::string(name_of(key)), .message = std::move(message)};
-  }
-  [[nodiscard]] const std::optional<Error>& fault() const { return fault_; }
-
- private:
-  const DiagnoseSettings& settings_;
-  std::optional<Error> fault_;
-};
-
-FlowchartThresholds read_thresholds(TypedValues& typed) {
-  FlowchartThresholds thresholds;
-  thresholds.high = typed.fraction(Key::high_pct).value_or(thresholds.high);
-  thresholds.low = typed.fraction(Key::low_pct).value_or(std::min(thresholds.low, thresholds.high));
-  thresholds.margin = typed.fraction(Key::margin_pct).value_or(thresholds.margin);
-  thresholds.near_roof = typed.fraction(Key::near_roof_pct).value_or(thresholds.near_roof);
-  if (const auto short_us = typed.number(Key::short_us)) thresholds.short_kernel_s = *short_us / 1e6;
-  thresholds.many_launches = typed.count(Key::many_launches).value_or(thresholds.many_launches);
-  if (thresholds.low > thresholds.high) {
-    typed.complain(Key::low_pct,
-                   fmt::format("low_pct is {:g}, over high_pct at {:g}. Lower the one or raise the other.",
-                               100 * thresholds.low, 100 * thresholds.high));
-  }
-  return thresholds;
+Result<double> parse_up_to(const FieldText& typed, std::string_view digits, double most) {
+  auto value = parse_real(digits, typed.name);
+  if (!value || (*value >= 0 && *value <= most)) return value;
+  return fail(ErrorCode::bad_input, typed.name,
+              fmt::format("{} is {}. Give a number from 0 to {}.", typed.name, quote(typed.text),
+                          with_commas(std::llround(most))));
 }
 
-DiagnoseOptions read_options(TypedValues& typed) {
-  DiagnoseOptions options{.thresholds = read_thresholds(typed),
-                          .catalogue = builtin_catalogue(),
-                          .gemm_kernel = std::string(typed.text(Key::kernel))};
-  if (!typed.text(Key::dtype).empty())
-    options.dtype = typed.keep(Key::dtype, parse_dtype(typed.text(Key::dtype)));
-  if (typed.text(Key::shape).empty()) {
-    for (const Key key : {Key::batch, Key::kernel}) {
-      if (!typed.text(key).empty())
-        typed.complain(key, fmt::format("{} goes with a GEMM's shape. Give that too.", name_of(key)));
+FieldValue amount_value(Arg<double>& arg) {
+  return parsed_value(
+      arg, [](const FieldText& typed) { return parse_up_to(typed, typed.text, kMostTyped); }, "number");
+}
+
+FieldValue percent_value(Arg<double>& arg) {
+  const auto parse = [](const FieldText& typed) {
+    const std::string_view digits =
+        typed.text.substr(0, typed.text.size() - (typed.text.ends_with('%') ? 1 : 0));
+    return parse_up_to(typed, digits, 100).map([](double percent) { return percent / 100; });
+  };
+  return parsed_value(arg, parse, "number");
+}
+
+FieldValue count_value(Arg<std::int64_t>& arg) { return integer_value(arg, 1, kMaxDimension); }
+
+Result<std::array<std::int64_t, 3>> parse_shape(const FieldText& typed) {
+  const auto texts = split_shape(typed.text);
+  if (!texts) return fail(texts.error());
+  std::array<std::int64_t, 3> sizes{};
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    const auto size = parse_integer(trim((*texts)[i]), typed.name);
+    if (!size) return fail(size.error());
+    if (*size < 1 || *size > kMaxDimension) {
+      return fail(ErrorCode::bad_input, typed.name,
+                  fmt::format("shape has {}. Give a whole number from 1 to {}.", quote((*texts)[i]),
+                              with_commas(kMaxDimension)));
     }
-    return options;
+    sizes[i] = *size;
   }
-  Settings sizes;
-  if (const auto read = set_shape(sizes, typed.text(Key::shape)); !read)
-    typed.complain(Key::shape, read.error().message);
-  const auto size = [&](Setting side) { return typed.count(Key::shape, trim(sizes[side])).value_or(1); };
-  options.gemm = GemmCall{.m = size(Setting::m),
-                          .n = size(Setting::n),
-                          .k = size(Setting::k),
-                          .batch = typed.count(Key::batch).value_or(1),
-                          .dtype = options.dtype};
+  return sizes;
+}
+
+Result<DiagnoseOptions> read_options(const DiagnoseArgs& args) {
+  DiagnoseOptions options{.catalogue = builtin_catalogue(), .gemm_kernel = args.kernel.text};
+  options.dtype = args.dtype.value;
+  FlowchartThresholds& thresholds = options.thresholds;
+  thresholds.high = args.high.value_or(thresholds.high);
+  thresholds.low = args.low.value_or(std::min(thresholds.low, thresholds.high));
+  thresholds.margin = args.margin.value_or(thresholds.margin);
+  thresholds.near_roof = args.near_roof.value_or(thresholds.near_roof);
+  if (args.short_us) thresholds.short_kernel_s = *args.short_us / 1e6;
+  thresholds.many_launches = args.many_launches.value_or(thresholds.many_launches);
+  if (thresholds.low > thresholds.high) {
+    return fail(ErrorCode::bad_input, "low_pct",
+                fmt::format("low_pct is {:g}, over high_pct at {:g}. Lower the one or raise the other.",
+                            100 * thresholds.low, 100 * thresholds.high));
+  }
+  if (args.shape) {
+    const auto [m, n, k] = *args.shape;
+    options.gemm = GemmCall{.m = m, .n = n, .k = k, .batch = args.batch.value_or(1), .dtype = options.dtype};
+  } else if (args.batch || args.kernel) {
+    const std::string name = args.batch ? "batch" : "kernel";
+    return fail(ErrorCode::bad_input, name, name + " goes with a GEMM's shape. Give that too.");
+  }
   return options;
 }
 
-std::optional<Capture> read_typed_figures(TypedValues& typed) {
+std::optional<Capture> read_typed_figures(const DiagnoseArgs& args) {
   Counters counters;
-  Metrics& metrics = counters.metrics;
-  metrics[Metric::compute] = typed.fraction(Key::compute_pct);
-  metrics[Metric::memory] = typed.fraction(Key::memory_pct);
-  metrics[Metric::dram] = typed.fraction(Key::dram_pct);
-  metrics[Metric::l2] = typed.fraction(Key::l2_pct);
-  metrics[Metric::matrix] = typed.fraction(Key::matrix_pct);
-  metrics[Metric::occupancy] = typed.fraction(Key::occupancy_pct);
-  metrics[Metric::waves] = typed.number(Key::waves);
-  const auto duration_us = typed.number(Key::duration_us);
-  const auto calls = typed.count(Key::calls);
-  if (metrics.empty() && !duration_us && !calls) return std::nullopt;
+  for (const Metric metric : all_of<Metric>()) counters.metrics[metric] = args.metrics[metric].value;
+  if (counters.metrics.empty() && !args.duration_us && !args.calls) return std::nullopt;
 
-  SeenLaunch launch{.counters = &counters, .calls = calls.value_or(1)};
-  if (duration_us) launch.total_s = *duration_us / 1e6 * static_cast<double>(launch.calls);
+  SeenLaunch launch{.counters = &counters, .calls = args.calls.value_or(1)};
+  if (args.duration_us) launch.total_s = *args.duration_us / 1e6 * static_cast<double>(launch.calls);
   CaptureBuilder builder(Profiler::metrics, CaptureKind::statistics, "typed figures");
   builder.add(launch);
   return std::move(builder).finish();
@@ -182,15 +146,54 @@ Result<Diagnosis> diagnose_run(Result<ProfiledRun> run, DiagnoseOptions options)
 
 }  // namespace
 
-Result<DiagnosisReport> run_diagnosis(const DiagnoseQuery& query) {
-  TypedValues typed(query.settings);
-  DiagnoseOptions options = read_options(typed);
-  options.device = query.device ? &*query.device : nullptr;
-  std::optional<Capture> figures = read_typed_figures(typed);
-  const auto top = typed.count(Key::top);
-  if (const auto& fault = typed.fault()) return fail(*fault);
+void DiagnoseArgs::add_fields(FieldTable& table) {
+  device.add_fields(table);
+  table["device"].help = "An id from `rooftile devices`, or a profile (default: the GPU that the file names)";
+  table.group = "Report";
+  table.add("top", count_value(top), "N",
+            "Show this many kernels in full (default: 10 listed and 3 in full; all in JSON)");
 
-  auto diagnosis = diagnose_run(main_run(query, std::move(figures), options.device), options);
+  table.group = "A GEMM's shape, where the file has none";
+  table.add("shape", parsed_value(shape, parse_shape), "MxNxK", "Row-major: C[m,n] = A[m,k] B[k,n]");
+  table.add("batch", count_value(batch), "N", "Independent problems in one launch");
+  table.add("dtype", dtype_value(dtype), "TYPE",
+            "Type of A and B (default: from the kernel's name, or bf16)");
+  table.add("kernel", text_value(kernel), "TEXT",
+            "Part of the name of the kernel that has it (default: the longest GEMM)");
+
+  table.group = "One kernel's figures, in place of a file";
+  table.add("compute_pct", percent_value(metrics[Metric::compute]), "PERCENT", "Compute throughput, of peak");
+  table.add("memory_pct", percent_value(metrics[Metric::memory]), "PERCENT",
+            "Throughput of the whole memory system");
+  table.add("dram_pct", percent_value(metrics[Metric::dram]), "PERCENT", "DRAM throughput");
+  table.add("l2_pct", percent_value(metrics[Metric::l2]), "PERCENT", "L2 throughput");
+  table.add("matrix_pct", percent_value(metrics[Metric::matrix]), "PERCENT", "How busy the matrix units are");
+  table.add("occupancy_pct", percent_value(metrics[Metric::occupancy]), "PERCENT", "Achieved occupancy");
+  table.add("waves", amount_value(metrics[Metric::waves]), "N", "The grid, in waves");
+  table.add("duration_us", amount_value(duration_us), "US", "The time of one launch");
+  table.add("calls", count_value(calls), "N", "How many launches");
+
+  table.group = "Thresholds";
+  table.add("high_pct", percent_value(high), "PERCENT", "A unit this busy binds (default 80)");
+  table.add("low_pct", percent_value(low), "PERCENT",
+            "With both sides under this, the verdict is latency (default 60)");
+  table.add("margin_pct", percent_value(margin), "POINTS",
+            "Otherwise one side must lead by this much (default 10)");
+  table.add("near_roof_pct", percent_value(near_roof), "PERCENT",
+            "Stands for --low-pct with a shape and no counters (default 40)");
+  table.add("short_us", amount_value(short_us), "US", "A launch under this is short (default 10)");
+  table.add("many_launches", count_value(many_launches), "N",
+            "This many short launches are many (default 10)");
+}
+
+Result<DiagnosisReport> run_diagnosis(const DiagnoseQuery& query) {
+  auto read = read_options(query.args);
+  if (!read) return fail(read.error());
+  DiagnoseOptions& options = *read;
+  options.device = query.device ? &*query.device : nullptr;
+  const Arg<std::int64_t>& top = query.args.top;
+
+  auto diagnosis = diagnose_run(main_run(query, read_typed_figures(query.args), options.device), options);
   if (!diagnosis) return fail(diagnosis.error());
   DiagnosisReport report{.diagnosis = *std::move(diagnosis),
                          .top = top ? static_cast<std::size_t>(*top) : query.default_top};

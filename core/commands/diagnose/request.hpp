@@ -1,55 +1,46 @@
-// From files and options as typed to a diagnosis. The command line and JSON requests share it.
+// From files and options to a diagnosis. The command line and JSON requests share it.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "core/device/device_args.hpp"
 #include "core/diagnose/comparison.hpp"
 #include "core/diagnose/kernel_reports.hpp"
 #include "core/io/input_file.hpp"
 
 namespace rooftile {
 
-// A name is the JSON key; with hyphens, it is the option.
-enum class DiagnoseSetting : std::uint8_t {
-  // Figures of one kernel, typed in place of a file.
-  compute_pct,
-  memory_pct,
-  dram_pct,
-  l2_pct,
-  matrix_pct,
-  occupancy_pct,
-  waves,
-  duration_us,
-  calls,
+// Percentages are kept as fractions.
+struct DiagnoseArgs {
+  DeviceArgs device;
+  Arg<std::int64_t> top;
   // A GEMM's shape, where the file has none.
-  shape,
-  batch,
-  dtype,
-  kernel,
+  Arg<std::array<std::int64_t, 3>> shape;
+  Arg<std::int64_t> batch;
+  Arg<DType> dtype;
+  Arg<std::string> kernel;
+  // Figures of one kernel, typed in place of a file.
+  EnumArray<Metric, Arg<double>> metrics;
+  Arg<double> duration_us;
+  Arg<std::int64_t> calls;
   // The flowchart's thresholds.
-  high_pct,
-  low_pct,
-  margin_pct,
-  near_roof_pct,
-  short_us,
-  many_launches,
-  top,
-};
-constexpr auto enum_names(DiagnoseSetting /*tag*/) {
-  return name_list("compute_pct", "memory_pct", "dram_pct", "l2_pct", "matrix_pct", "occupancy_pct", "waves",
-                   "duration_us", "calls", "shape", "batch", "dtype", "kernel", "high_pct", "low_pct",
-                   "margin_pct", "near_roof_pct", "short_us", "many_launches", "top");
-}
+  Arg<double> high;
+  Arg<double> low;
+  Arg<double> margin;
+  Arg<double> near_roof;
+  Arg<double> short_us;
+  Arg<std::int64_t> many_launches;
 
-// An empty one was not given.
-using DiagnoseSettings = EnumArray<DiagnoseSetting, std::string>;
+  void add_fields(FieldTable& table);
+};
 
 struct DiagnoseQuery {
-  DiagnoseSettings settings;
+  DiagnoseArgs args;
   std::optional<Profile> device;
   std::vector<InputFile> files;
   std::vector<InputFile> baseline_files;
@@ -67,7 +58,7 @@ struct DiagnosisReport {
   std::size_t top = 0;
 };
 
-// The settings are checked before any file is read.
+// The arguments are checked before any file is read.
 Result<DiagnosisReport> run_diagnosis(const DiagnoseQuery& query);
 
 }  // namespace rooftile

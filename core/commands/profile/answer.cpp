@@ -4,33 +4,33 @@
 #include "core/base/escapes.hpp"
 #include "core/commands/profile/report.hpp"
 #include "core/commands/request.hpp"
-#include "core/commands/responders.hpp"
 
 namespace rooftile {
+namespace {
 
-Result<std::string> answer_profile(const Json& request) {
-  std::optional<Error> fault;
-  JsonFields fields(request, fault);
-  fields.text("command");
-  const RequestedDevice device = read_requested_device(fields);
-  fields.refuse_others();
-  if (fault) return fail(*fault);
+Result<std::string> answer_profile(const DeviceArgs& device, const Host& /*host*/) {
   // `devices` takes the device as its argument.
-  Settings overrides = device.settings;
-  const std::string name = std::exchange(overrides[Setting::device], "");
-  return device.overridden().map([&](const Profile& profile) {
-    return profile_report_json(
-        profile, fmt::format("rooftile devices {}{}", shell_word(trim(name)), device_words(overrides)));
+  return find_overridden(device).map([&](const Profile& profile) {
+    return profile_report_json(profile, fmt::format("rooftile devices {}{}", shell_word(device.source.text),
+                                                    option_words(device.changes)));
   });
 }
 
-Result<std::string> answer_probe(const Json& request) {
-  std::optional<Error> fault;
-  JsonFields fields(request, fault);
-  fields.text("command");
-  fields.refuse_others();
-  if (fault) return fail(*fault);
+struct ProbeRequest {
+  void add_fields(FieldTable& /*table*/) {}
+};
+
+Result<std::string> answer_probe(const ProbeRequest& /*request*/, const Host& /*host*/) {
   return no_probe_json();
+}
+
+}  // namespace
+
+JsonCommand profile_json_command() {
+  return json_command<DeviceArgs, answer_profile>("profile", "DeviceSettings");
+}
+JsonCommand probe_json_command() {
+  return json_command<ProbeRequest, answer_probe>("probe", "ProbeSettings");
 }
 
 }  // namespace rooftile

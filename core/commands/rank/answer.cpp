@@ -1,5 +1,4 @@
-// The requests that take the settings of a GEMM.
-#include <fmt/format.h>
+#include "core/commands/rank/answer.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -8,8 +7,7 @@
 #include "core/commands/evaluate/report.hpp"
 #include "core/commands/rank/export.hpp"
 #include "core/commands/rank/report.hpp"
-#include "core/commands/request.hpp"
-#include "core/commands/responders.hpp"
+#include "core/commands/table_args.hpp"
 #include "core/device/catalogue.hpp"
 
 namespace rooftile {
@@ -17,75 +15,68 @@ namespace {
 
 constexpr JsonLayout kLayout = JsonLayout::compact;
 
-struct Request {
-  RankingCommand command = RankingCommand::rank;
-  Settings settings;
-  RequestedDevice device;
-  std::string text;
+struct DevicesRequest {
+  Arg<DeviceSource> device;
+
+  void add_fields(FieldTable& table) {
+    table.add_key("device", device_value(device),
+                  "A catalogue id or a profile (default: the whole catalogue)");
+    table.ignored_keys = RequestForm<RankArgs>().fields.keys();
+  }
 };
 
-// A config as a report gave it, as the text that a user would type. A report's other fields are passed over.
-std::string pins_text(JsonFields config) {
-  std::string text;
-  for (const Parameter parameter : all_of<Parameter>()) {
-    const std::string_view name = name_of(parameter);
-    std::string value = config.as_typed(name);
-    // A report writes these two as empty at their defaults, which is not the same as leaving them open.
-    if (value.empty() && config.has(name) && parameter == Parameter::schedule) value = "plain";
-    if (value.empty() && config.has(name) && parameter == Parameter::instruction) value = "auto";
-    if (!value.empty()) text += fmt::format("{}{}={}", text.empty() ? "" : ",", name, value);
-  }
-  return text;
-}
-
-Result<Request> read_request(const Json& json) {
-  std::optional<Error> fault;
-  JsonFields fields(json, fault);
-  Request request{.command = fields.name<RankingCommand>("command"),
-                  .device = read_requested_device(fields),
-                  .text = fields.optional_text("text")};
-  for (const Setting setting : all_of<Setting>()) {
-    const std::string_view key = name_of(setting);
-    std::string& value = request.settings[setting];
-    if (setting == Setting::device) {
-      value = request.device.settings[setting];
-    } else if (fields.has_object(key) && (setting == Setting::config || setting == Setting::pins)) {
-      value = pins_text(fields.object(key));
-    } else {
-      value = fields.as_typed(key);
-    }
-  }
-  const std::string shape = fields.optional_text("shape");
-  fields.refuse_others();
-  if (fault) return fail(*fault);
-
-  if (shape.empty()) return request;
-  return set_shape(request.settings, shape).map([&] { return request; });
-}
-
-Result<std::string> answer_devices(const Request& request) {
-  const auto gpus = request.settings[Setting::device].empty()
-                        ? describe_gpus(builtin_catalogue())
-                        : request.device.profile().and_then(
-                              [](const Profile& profile) { return describe_gpus({&profile, 1}); });
+Result<std::string> answer_devices(const DevicesRequest& request, const Host& /*host*/) {
+  const auto gpus = request.device ? find_device(request.device).and_then([](const Profile& profile) {
+    return describe_gpus({&profile, 1});
+  })
+                                   : describe_gpus(builtin_catalogue());
   if (!gpus) return fail(gpus.error());
   return devices_json(*gpus, kLayout);
 }
 
-Result<std::string> answer_evaluate(const Request& request, const Profile& profile) {
-  const auto estimator = read_estimator(profile, request.settings);
+struct EvaluateRequest {
+  TableArgs args;
+  std::string text;
+
+  void add_fields(FieldTable& table) {
+    args.add_fields(table);
+    args.rows.gemm.problem.add_shape_field(table);
+    const auto read = [this](JsonFields& json, std::string_view key) {
+      text = json.text(key);
+      return Result<void>();
+    };
+    table.add_key("text", {.read_json = read, .json_type = "string"}, "The table of timings");
+    table.ignored_keys = RequestForm<RankArgs>().fields.keys();
+  }
+};
+
+Result<std::string> answer_evaluate(const EvaluateRequest& request, const Host& /*host*/) {
+  const auto estimator = find_overridden(request.args.device).and_then(builtin_estimator);
   if (!estimator) return fail(estimator.error());
-  if (const auto valid = check_row_defaults(request.settings, estimator->gpu); !valid)
-    return fail(valid.error());
-  const auto file = TextSource::open(memory_source(request.text))
-                        .and_then([&](TextSource source) {
-                          return import_timings(source, request.settings, estimator->gpu);
-                        })
-                        .map_error(blame("text"));
+  const RowDefaults& defaults = request.args.rows;
+  if (const auto valid = defaults.check(estimator->gpu); !valid) return fail(valid.error());
+  const auto file =
+      TextSource::open(memory_source(request.text))
+          .and_then([&](TextSource source) { return import_timings(source, defaults, estimator->gpu); })
+          .map_error(blame("text"));
   if (!file) return fail(file.error());
   const auto evaluation = evaluate(*estimator, file->timings);
   if (!evaluation) return fail(evaluation.error());
   return evaluation_json(*estimator, *file, *evaluation, kLayout);
+}
+
+Result<std::string> answer_rank(const Query& query) {
+  return rank(query.estimator, query.request).map([&](const Ranking& ranking) {
+    return ranking_json(query, ranking, kLayout);
+  });
+}
+
+Result<std::string> answer_why_not(const Query& query) {
+  if (!query.config)
+    return fail(ErrorCode::bad_input, "config", "Give a config, such as 128x128x64 stages=4.");
+  return why_not(query.estimator, query.request, *query.config).map([&](const WhyNot& answer) {
+    return why_not_json(query, answer, listed_beside(query), kLayout);
+  });
 }
 
 Result<std::string> answer_sweep(const Query& query) {
@@ -106,57 +97,37 @@ Result<std::string> answer_sweep(const Query& query) {
   return sweep_json(query, *chosen, *points, kLayout);
 }
 
-Result<std::string> answer_query(RankingCommand command, const Query& query) {
-  const auto with = [&](auto write) {
-    return [&query, write](const auto& report) { return write(query, report, kLayout); };
-  };
-  switch (command) {
-    case RankingCommand::why_not:
-      if (!query.config)
-        return fail(ErrorCode::bad_input, "config", "Give a config, such as 128x128x64 stages=4.");
-      return why_not(query.estimator, query.request, *query.config).map([&](const WhyNot& answer) {
-        return why_not_json(query, answer, listed_beside(query), kLayout);
-      });
-    case RankingCommand::sweep:
-      return answer_sweep(query);
-    case RankingCommand::export_list:
-      return export_query(query).map(with(export_json));
-    case RankingCommand::cover:
-      return cover_query(query).map(with(cover_json));
-    default:
-      return rank(query.estimator, query.request).map(with(ranking_json));
-  }
+Result<std::string> answer_export(const Query& query) {
+  return export_query(query).map(
+      [&](const Export& exported) { return export_json(query, exported, kLayout); });
 }
 
-// A page may send its whole state with every command. What a command does not use must neither fail it nor
-// appear in its command line.
-void drop_unused(Request& request) {
-  const auto keep_if = [&](Setting setting, bool used) {
-    if (!used) request.settings[setting].clear();
-  };
-  const RankingCommand command = request.command;
-  keep_if(Setting::config, command == RankingCommand::why_not || command == RankingCommand::sweep);
-  keep_if(Setting::max_m, command == RankingCommand::sweep);
-  keep_if(Setting::target, command == RankingCommand::export_list);
-  keep_if(Setting::tokens, command == RankingCommand::export_list || command == RankingCommand::cover);
-  keep_if(Setting::max_loss, command == RankingCommand::export_list || command == RankingCommand::cover);
+Result<std::string> answer_cover(const Query& query) {
+  return cover_query(query).map([&](const Cover& cover) { return cover_json(query, cover, kLayout); });
 }
 
-Result<std::string> answer_read(Request request) {
-  if (request.command == RankingCommand::devices) return answer_devices(request);
-  const auto profile = request.device.profile();
-  if (!profile) return fail(profile.error());
-  if (request.command == RankingCommand::evaluate) return answer_evaluate(request, *profile);
-  drop_unused(request);
-  const auto query = read_query(*profile, request.settings);
-  if (!query) return fail(query.error());
-  return answer_query(request.command, *query);
+Result<Query> find_query(const RankArgs& args) {
+  return find_device(args.device.source).and_then([&](const Profile& profile) {
+    return read_query(profile, args);
+  });
+}
+
+template <auto answer>
+Result<std::string> from_query(const RankArgs& args, const Host& /*host*/) {
+  const auto query = find_query(args);
+  return query ? answer(*query) : fail(query.error());
 }
 
 }  // namespace
 
-Result<std::string> answer_ranking(const Json& request) {
-  return read_request(request).and_then(answer_read);
+std::vector<JsonCommand> ranking_commands() {
+  return {json_command<DevicesRequest, answer_devices>("devices", "DevicesSettings"),
+          json_command<RankArgs, from_query<answer_rank>>("rank", "Settings"),
+          json_command<RankArgs, from_query<answer_why_not>>("why_not", "Settings"),
+          json_command<RankArgs, from_query<answer_sweep>>("sweep", "Settings"),
+          json_command<RankArgs, from_query<answer_export>>("export", "Settings"),
+          json_command<RankArgs, from_query<answer_cover>>("cover", "Settings"),
+          json_command<EvaluateRequest, answer_evaluate>("evaluate", "EvaluateSettings")};
 }
 
 }  // namespace rooftile

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/lists.hpp"
 #include "core/commands/rank/report.hpp"
 #include "core/commands/report_parts.hpp"
 #include "core/commands/score/prediction_cells.hpp"
@@ -11,6 +12,8 @@
 namespace rooftile {
 namespace {
 
+constexpr auto kLeadingColumns = name_list("family", "dtype", "out_dtype", "layout", "batch", "m", "n", "k");
+
 // The columns are those that `score` and `evaluate` read, so the table can come back with times added.
 class CsvExport {
  public:
@@ -18,36 +21,25 @@ class CsvExport {
 
   void add(const Problem& problem, const ScoredConfig& scored) {
     const RankRequest& request = query_->request;
-    const KernelOptions& kernel = request.kernel;
+    GemmArgs args{.problem = problem_args(problem), .kernel = kernel_args(request.family, request.kernel)};
+    args.problem.out_dtype = make_arg(problem.out_dtype);
+    FieldTable fields = fields_of(args);
     Cells header;
     Cells row;
     const auto cell = [&](std::string_view column, const auto& value) {
       header.emplace_back(column);
       row.push_back(fmt::to_string(value));
     };
-    cell("family", name_of(request.family));
-    cell("dtype", name_of(problem.dtype));
-    cell("out_dtype", name_of(problem.out_dtype));
-    cell("layout", name_of(problem.layout));
-    cell("batch", problem.batch);
-    cell("m", problem.m);
-    cell("n", problem.n);
-    cell("k", problem.k);
+    for (const std::string_view name : kLeadingColumns) cell(name, *fields[name].value.text);
     for (const Parameter parameter : all_of<Parameter>()) {
       cell(name_of(parameter),
            has_known_tile(request.family) ? parameter_text(scored.config, parameter) : "");
     }
-    // These appear only where they differ from what a reader would assume.
-    if (problem.b_dtype != problem.dtype) cell("b_dtype", name_of(problem.b_dtype));
-    if (problem.acc_dtype != default_acc_dtype(problem.math_dtype()))
-      cell("acc_dtype", name_of(problem.acc_dtype));
-    if (problem.groups != 1) cell("groups", problem.groups);
-    if (problem.scales != Scales::none) cell("scales", name_of(problem.scales));
-    if (problem.accumulate) cell("accumulate", true);
-    if (kernel.triton_release != Release{}) cell("triton_release", release_text(kernel.triton_release));
-    if (kernel.form != KernelForm::plain) cell("form", name_of(kernel.form));
-    if (kernel.divisible_by_16) cell("divisible_by_16", *kernel.divisible_by_16);
-    if (kernel.reserved_shared_bytes != 0) cell("reserved_shared_bytes", kernel.reserved_shared_bytes);
+    // The others appear only where they differ from what a reader would assume.
+    for (const RequestField& field : fields.rows) {
+      if (!field.stated_text().empty() && !is_among(field.name, kLeadingColumns))
+        cell(field.name, field.stated_text());
+    }
     header.insert(header.end(), kPredictionColumns.begin(), kPredictionColumns.end());
     append_prediction(row, scored, request.family);
     cell("device", query_->estimator.gpu.id);

@@ -2,66 +2,74 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "core/base/choices.hpp"
 #include "core/base/strings.hpp"
-#include "core/ops/estimator.hpp"
+#include "core/ops/gemm/pins.hpp"
 #include "core/ops/gemm/triton_config.hpp"
 
 namespace rooftile {
 namespace {
 
-constexpr std::int64_t kMaxReservedBytes = 1 << 24;
-
-std::int64_t read_size(SettingsReader& read, Setting setting) {
-  const auto size = read.integer(setting);
-  if (!size) {
-    read.complain(setting, fmt::format("{} is missing. Give a whole number from 1 to {}.", name_of(setting),
-                                       with_commas(kMaxDimension)));
+// A config as a report gave it. The report's other fields are passed over.
+Result<Arg<Pins>> read_config_object(JsonFields config) {
+  Pins pins;
+  std::string text;
+  for (const Parameter parameter : all_of<Parameter>()) {
+    const std::string_view name = name_of(parameter);
+    std::string value = config.as_typed(name);
+    // A report writes these two as empty at their defaults, which is not the same as leaving them open.
+    if (value.empty() && config.has(name) && parameter == Parameter::schedule) value = "plain";
+    if (value.empty() && config.has(name) && parameter == Parameter::instruction) value = "auto";
+    if (value.empty()) continue;
+    if (const auto set = set_parameter(pins, parameter, trim(value)); !set) return fail(set.error());
+    text += fmt::format("{}{}={}", text.empty() ? "" : ",", name, value);
   }
-  return size.value_or(1);
+  return text.empty() ? Arg<Pins>{} : Arg<Pins>{pins, text};
 }
 
-Problem read_problem(SettingsReader& read, const Gpu& gpu) {
-  const auto type = [&](Setting setting) {
-    return read.read(setting,
-                     [&](std::string_view text) { return parse_dtype(text, std::string(name_of(setting))); });
-  };
-  Problem problem{.m = read_size(read, Setting::m),
-                  .n = read_size(read, Setting::n),
-                  .k = read_size(read, Setting::k),
-                  .batch = read.integer(Setting::batch).value_or(1),
-                  .groups = read.integer(Setting::groups).value_or(1),
-                  .dtype = type(Setting::dtype).value_or(gpu.default_dtype()),
-                  .layout = read.name<Layout>(Setting::layout).value_or(Layout::rc),
-                  .scales = read.name<Scales>(Setting::scales).value_or(Scales::none),
-                  .accumulate = read.boolean(Setting::accumulate).value_or(false)};
-  problem.b_dtype = type(Setting::b_dtype).value_or(problem.dtype);
-  problem.acc_dtype = type(Setting::acc_dtype).value_or(default_acc_dtype(problem.math_dtype()));
-  problem.out_dtype = type(Setting::out_dtype).value_or(default_out_dtype(problem.math_dtype()));
-  return problem;
-}
-
-KernelOptions read_kernel(SettingsReader& read) {
-  return {.triton_release = read.read(Setting::triton_release, parse_release).value_or(Release{}),
-          .form = read.name<KernelForm>(Setting::form).value_or(KernelForm::plain),
-          .divisible_by_16 = read.boolean(Setting::divisible_by_16),
-          .reserved_shared_bytes = static_cast<std::int32_t>(
-              read.integer(Setting::reserved_shared_bytes, 0, kMaxReservedBytes).value_or(0))};
-}
-
-std::optional<Pins> read_pins(SettingsReader& read, Setting setting, const ParameterNames& names = {}) {
-  return read.read(setting, [&](std::string_view text) {
-    return is_triton_config(text) ? parse_triton_config(text, names) : parse_pins(text);
+// A pasted `triton.Config` may use the kernel's own `names`, whose field must then come first.
+FieldValue pins_value(Arg<Pins>& arg, const Arg<ParameterNames>* names = nullptr) {
+  FieldValue value = parsed_value(arg, [names](const FieldText& typed) {
+    if (!is_triton_config(typed.text)) return parse_pins(typed.text);
+    return parse_triton_config(typed.text, names != nullptr ? names->value_or({}) : ParameterNames{});
   });
+  value.schema = R"({"type": ["string", "object"], "tsType": "string | Partial<Config>"})";
+  value.read_json = [&arg, read = value.read_text](JsonFields& json, std::string_view key) -> Result<void> {
+    if (!json.has_object(key)) return read({.text = trim(json.as_typed(key)), .name = std::string(key)});
+    auto pins = read_config_object(json.object(key));
+    if (!pins) return fail(pins.error().code, std::string(key), pins.error().message);
+    arg = *std::move(pins);
+    return {};
+  };
+  return value;
 }
 
-// "1,2,4", "1 2 4", or "1..4096", which doubles from one end to the other.
-Result<std::vector<std::int64_t>> parse_tokens(std::string_view text) {
-  std::vector<std::int64_t> tokens;
-  for (const std::string_view word : words_of(text, ", ;\n")) {
+// A bare "5" could mean 5% or 500%, so it is refused.
+Result<double> parse_loss(const FieldText& typed) {
+  const std::string_view text = typed.text;
+  const bool percent = text.ends_with('%');
+  const auto number = parse_real(text.substr(0, text.size() - (percent ? 1 : 0)), typed.name);
+  if (number && *number >= 0 && *number < (percent ? 1e6 : 1)) return percent ? *number / 100 : *number;
+  return fail(ErrorCode::bad_input, typed.name,
+              fmt::format("{} is {}. Give a percentage such as 5%, or a fraction under 1 such as 0.05.",
+                          typed.name, quote(text)));
+}
+
+Result<std::variant<ExportTarget, TableFormat>> parse_target(const FieldText& typed) {
+  if (const auto target = find_name<ExportTarget>(typed.text)) return *target;
+  if (const auto format = find_name<TableFormat>(typed.text)) return *format;
+  return fail(ErrorCode::bad_input, typed.name,
+              fmt::format("Unknown export target {}. Use {}.", quote(typed.text),
+                          choices<ExportTarget, TableFormat>()));
+}
+
+}  // namespace
+
+Result<Tokens> parse_tokens(const FieldText& typed) {
+  Tokens tokens;
+  for (const std::string_view word : words_of(typed.text, ", ;\n")) {
     const std::size_t dots = word.find("..");
     const auto first = parse_integer(word.substr(0, dots), "tokens");
     const auto last = dots == std::string_view::npos ? first : parse_integer(word.substr(dots + 2), "tokens");
@@ -79,102 +87,125 @@ Result<std::vector<std::int64_t>> parse_tokens(std::string_view text) {
   return tokens;
 }
 
-// A bare "5" could mean 5% or 500%, so it is refused.
-Result<double> parse_loss(std::string_view text) {
-  const bool percent = text.ends_with('%');
-  const auto number = parse_real(text.substr(0, text.size() - (percent ? 1 : 0)), "max_loss");
-  if (number && *number >= 0 && *number < (percent ? 1e6 : 1)) return percent ? *number / 100 : *number;
-  return fail(ErrorCode::bad_input, "max_loss",
-              fmt::format("max_loss is {}. Give a percentage such as 5%, or a fraction under 1 such as 0.05.",
-                          quote(text)));
+FieldValue tokens_value(Arg<Tokens>& arg, Result<Tokens> (*parse)(const FieldText& typed)) {
+  FieldValue value = parsed_value(arg, parse);
+  value.schema = R"({"type": ["string", "integer", "array"], "items": {"type": "integer"}})";
+  return value;
 }
 
-Result<void> read_target(std::string_view text, Query& query) {
-  query.target = find_name<ExportTarget>(text);
-  query.table_format = find_name<TableFormat>(text);
-  if (trim(text).empty() || query.target || query.table_format) return {};
-  return fail(
-      ErrorCode::bad_input, "target",
-      fmt::format("Unknown export target {}. Use {}.", quote(text), choices<ExportTarget, TableFormat>()));
+void add_model_field(FieldTable& table, Arg<ModelKind>& model) {
+  table.add("model", enum_value(model), "MODEL", "physical (default) or closed-form").by_default("physical");
 }
 
-}  // namespace
-
-Result<Profile> read_overrides(const Profile& profile, const Settings& settings) {
-  SettingsReader read(settings);
-  Overrides overrides{.sms = read.integer(Setting::sms)};
-  if (const auto mhz = read.real(Setting::clock_mhz)) overrides.clock_hz = *mhz * 1e6;
-  if (const auto gbps = read.real(Setting::dram_gbps)) overrides.dram_bytes_per_s = *gbps * 1e9;
-  return read.finish(overrides).and_then(
-      [&](const Overrides& given) { return apply_overrides(profile, given); });
+void CandidateArgs::add_fields(FieldTable& table) {
+  table.add_switch("split_k", split_k, "Your Triton kernel can split K, so its configs may");
+  table
+      .add("pins", pins_value(pins), "NAME=VALUE",
+           "Fix a parameter; may be repeated. NAME is " + choices<Parameter>())
+      .spelt("--pin")
+      .repeated();
 }
 
-Result<Estimator> read_estimator(const Profile& profile, const Settings& settings) {
-  const auto changed = read_overrides(profile, settings);
-  if (!changed) return fail(changed.error());
-  return make_estimator(*changed, builtin_model());
+void ExportArgs::add_fields(FieldTable& table) {
+  table
+      .add("max_loss", parsed_value(max_loss, parse_loss, "number"), "PERCENT",
+           "How much slower than the best those may be (default 5%)")
+      .spelt("--max-loss,--loss");
+  table.group = "Output";
+  table
+      .add("target", parsed_value(target, parse_target), "TARGET",
+           fmt::format("Write the configs for {}, or the table as {}", choices<ExportTarget>(),
+                       choices<TableFormat>()))
+      .spelt("--export");
+  table
+      .add("names",
+           parsed_value(names, [](const FieldText& typed) { return parse_parameter_names(typed.text); }),
+           "LIST",
+           "Your Triton kernel's names, as in BM,BN,BK or block_m=X. Naming split_k implies --split-k")
+      .repeated();
 }
 
-Result<RankRequest> read_rank_request(const Settings& settings, const Gpu& gpu, NumberStyle style) {
-  SettingsReader read(settings, style);
-  auto request =
-      read.finish(RankRequest{.problem = read_problem(read, gpu),
-                              .family = read.name<Family>(Setting::family).value_or(Family::triton),
-                              .model = read.name<ModelKind>(Setting::model).value_or(ModelKind::physical),
-                              .kernel = read_kernel(read),
-                              .pins = read_pins(read, Setting::pins).value_or(Pins{}),
-                              .top = read.integer(Setting::top, 1, kMaxDimension).value_or(RankRequest{}.top),
-                              .portfolio = read.boolean(Setting::portfolio),
-                              .split_k = read.boolean(Setting::split_k).value_or(false)});
-  if (!request) return request;
-  if (const auto valid = validate(request->problem); !valid) return fail(valid.error());
-  return request;
+void RankArgs::add_fields(FieldTable& table) {
+  device.add_fields(table);
+  gemm.add_fields(table);
+  gemm.problem.add_shape_field(table);
+  table.group = "Ranking";
+  add_model_field(table, model);
+  candidates.add_fields(table);
+  table.add("top", integer_value(top, 1, kMaxDimension), "N",
+            "How many configs to give (default 10); with --tokens, the most");
+  table
+      .add_switch("portfolio", portfolio,
+                  "Choose configs that differ in what could go wrong, so that timing them finds the best "
+                  "(default for Triton)")
+      .negated("Choose the N fastest");
+  table
+      .add("tokens", tokens_value(tokens), "LIST",
+           "Choose the fewest configs for these values of m: 1,16,64, or 1..4096, which doubles")
+      .only_for("cover export");
+  exporting.add_fields(table);
+  table["max_loss"].only_for("cover export");
+  table["target"].only_for("export");
+  table.group = "Ranking";
+  table
+      .add("config", pins_value(config, &exporting.names), "CONFIG",
+           "Say where a config stands and why, as in '128x128x64 stages=4'")
+      .spelt("--why-not")
+      .only_for("why_not sweep");
+  table.add_key("max_m", integer_value(max_m, 1, kMaxDimension), "Where the sweep ends").only_for("sweep");
+  table.ignored_keys = {"text", "column_major"};
 }
 
-Result<void> check_row_defaults(Settings settings, const Gpu& gpu) {
-  for (const Setting size : {Setting::m, Setting::n, Setting::k}) settings[size] = "1";
-  const auto request = read_rank_request(settings, gpu);
-  // Types that do not go together here may go with those of the rows.
-  if (request || request.error().code == ErrorCode::unsupported_type) return {};
-  return fail(request.error());
+std::string rank_command_line(const RankArgs& args) {
+  const ProblemArgs& problem = args.gemm.problem;
+  return fmt::format("rooftile rank {}x{}x{}{}", problem.m.value_or(0), problem.n.value_or(0),
+                     problem.k.value_or(0), option_words(args));
 }
 
-Result<Query> read_query(const Profile& profile, Settings settings) {
-  auto estimator = read_estimator(profile, settings);
+Result<Estimator> builtin_estimator(const Profile& profile) {
+  return make_estimator(profile, builtin_model());
+}
+
+Result<Query> read_query(const Profile& profile, const RankArgs& args) {
+  auto estimator = args.device.apply(profile).and_then(builtin_estimator);
   if (!estimator) return fail(estimator.error());
-  Query query{.estimator = *std::move(estimator), .command_line = rank_command_line(settings)};
+  Query query{.estimator = *std::move(estimator),
+              .config = args.config.value,
+              .max_m = args.max_m.value,
+              .tokens = args.tokens.value_or({}),
+              .max_loss = args.exporting.max_loss.value,
+              .given_top = args.top.value,
+              .names = args.exporting.names.value_or({}),
+              .command_line = rank_command_line(args)};
   const Gpu& gpu = query.estimator.gpu;
-
-  if (const auto known = read_target(settings[Setting::target], query); !known) return fail(known.error());
-  const auto is_absent = [&](Setting setting) { return trim(settings[setting]).empty(); };
-  if (query.target && is_absent(Setting::dtype))
-    settings[Setting::dtype] = name_of(implied_dtype(*query.target, gpu));
-  const auto request = read_rank_request(settings, gpu);
-  if (!request) return fail(request.error());
-  query.request = *request;
-  if (query.target && is_absent(Setting::family)) {
-    query.request.family = implied_family(*query.target, gpu, request->problem);
+  if (const auto& target = args.exporting.target) {
+    if (const auto* tool = std::get_if<ExportTarget>(&*target)) query.target = *tool;
+    if (const auto* format = std::get_if<TableFormat>(&*target)) query.table_format = *format;
   }
 
-  SettingsReader read(settings);
-  query.names = read.read(Setting::names, [](std::string_view text) { return parse_parameter_names(text); })
-                    .value_or(ParameterNames{});
-  query.config = read_pins(read, Setting::config, query.names);
-  query.max_m = read.integer(Setting::max_m, 1, kMaxDimension);
-  query.tokens = read.read(Setting::tokens, parse_tokens).value_or(std::vector<std::int64_t>{});
-  query.max_loss = read.read(Setting::max_loss, parse_loss);
-  if (!is_absent(Setting::top)) query.given_top = query.request.top;
+  ProblemArgs stated = args.gemm.problem;
+  if (query.target && !stated.dtype) stated.dtype = make_arg(implied_dtype(*query.target, gpu));
+  const auto problem = stated.problem(gpu);
+  if (!problem) return fail(problem.error());
+  const KernelArgs& kernel = args.gemm.kernel;
+  query.request = {.problem = *problem,
+                   .family = kernel.family.value_or(
+                       query.target ? implied_family(*query.target, gpu, *problem) : Family::triton),
+                   .model = args.model.value_or(ModelKind::physical),
+                   .kernel = kernel.options(),
+                   .pins = args.candidates.pins.value_or({}),
+                   .top = args.top.value_or(RankRequest{}.top),
+                   .portfolio = args.portfolio.value,
+                   .split_k = args.candidates.split_k.value_or(false)};
   if (query.request.family == Family::library && query.given_top > 1)
     query.estimator.warnings.emplace_back(
         "A library chooses its own tile, so --top has no configs to count.");
+  if (query.request.family != Family::triton) return query;
   // The names say what the kernel can do, which the table and the export must both respect.
-  return read.finish(std::move(query)).and_then([](Query whole) -> Result<Query> {
-    if (whole.request.family != Family::triton) return whole;
-    return for_kernel(whole.request, whole.names).map([&](const RankRequest& own) {
-      whole.request = own;
-      return std::move(whole);
-    });
-  });
+  const auto own = for_kernel(query.request, query.names);
+  if (!own) return fail(own.error());
+  query.request = *own;
+  return query;
 }
 
 }  // namespace rooftile

@@ -1,32 +1,65 @@
-// From settings as typed to the requests that the models take, with the defaults filled in.
+// The request of `rank`, and what the models take from it, with the defaults filled in.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
-#include "core/commands/settings.hpp"
+#include "core/device/device_args.hpp"
 #include "core/ops/estimator.hpp"
+#include "core/ops/gemm/args.hpp"
 #include "core/ops/gemm/exports/export.hpp"
 
 namespace rooftile {
 
-// `profile` with the settings' overrides.
-Result<Profile> read_overrides(const Profile& profile, const Settings& settings);
-
-// The same, with the built-in model.
-Result<Estimator> read_estimator(const Profile& profile, const Settings& settings);
-
-// The problem is validated; whether the GPU can run it is for the models to say.
-Result<RankRequest> read_rank_request(const Settings& settings, const Gpu& gpu, NumberStyle style = {});
-
-// Checks the settings that fill a table's absent cells, so that a fault in them is not blamed on a row.
-Result<void> check_row_defaults(Settings settings, const Gpu& gpu);
-
 // The table of a ranking or cover, as an export.
 enum class TableFormat : std::uint8_t { csv, json };
 constexpr auto enum_names(TableFormat /*tag*/) { return name_list("csv", "json"); }
+
+using Tokens = std::vector<std::int64_t>;
+
+// "1,2,4", "1 2 4", or "1..4096", which doubles from one end to the other.
+Result<Tokens> parse_tokens(const FieldText& typed);
+FieldValue tokens_value(Arg<Tokens>& arg, Result<Tokens> (*parse)(const FieldText& typed) = parse_tokens);
+
+// Which configs the user's kernel can take.
+struct CandidateArgs {
+  Arg<bool> split_k;
+  Arg<Pins> pins;
+
+  void add_fields(FieldTable& table);
+};
+
+struct ExportArgs {
+  Arg<double> max_loss;
+  Arg<std::variant<ExportTarget, TableFormat>> target;
+  Arg<ParameterNames> names;
+
+  // `max_loss` joins the table's present group.
+  void add_fields(FieldTable& table);
+};
+
+struct RankArgs {
+  DeviceArgs device;
+  GemmArgs gemm;
+  Arg<ModelKind> model;
+  CandidateArgs candidates;
+  Arg<std::int64_t> top;
+  Arg<bool> portfolio;
+  Arg<Tokens> tokens;
+  ExportArgs exporting;
+  Arg<Pins> config;
+  Arg<std::int64_t> max_m;
+
+  void add_fields(FieldTable& table);
+};
+
+void add_model_field(FieldTable& table, Arg<ModelKind>& model);
+
+// The `rooftile rank` command that asks the same, quoted for a shell.
+std::string rank_command_line(const RankArgs& args);
 
 // Everything that a question about one problem can hold.
 struct Query {
@@ -34,7 +67,7 @@ struct Query {
   RankRequest request;
   std::optional<Pins> config;
   std::optional<std::int64_t> max_m;
-  std::vector<std::int64_t> tokens;
+  Tokens tokens;
   std::optional<double> max_loss;
   std::optional<std::int64_t> given_top;  // The request's, if the user gave it.
   // At most one of these two is present.
@@ -45,6 +78,10 @@ struct Query {
   std::string command_line;
 };
 
-Result<Query> read_query(const Profile& profile, Settings settings);
+// With the built-in model.
+Result<Estimator> builtin_estimator(const Profile& profile);
+
+// `profile` is the one that the request names, which the host finds.
+Result<Query> read_query(const Profile& profile, const RankArgs& args);
 
 }  // namespace rooftile

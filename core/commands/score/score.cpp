@@ -25,7 +25,7 @@ Cells output_header(Cells names) {
 
 }  // namespace
 
-Result<ScoredTable> score_table(TextSource& source, const Settings& defaults, const Estimator& estimator) {
+Result<ScoredTable> score_table(TextSource& source, const RowDefaults& defaults, const Estimator& estimator) {
   const auto table = recognise_cases(source.opening());
   if (!table) return fail(table.error());
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/commands/settings.hpp"
+#include "core/importers/timings/case_table.hpp"
 #include "core/io/text_source.hpp"
 #include "core/ops/estimator.hpp"
 
@@ -17,6 +17,6 @@ struct ScoredTable {
 
 // Every row comes out, in order and with all its cells. One that the model cannot weigh gets `fails` and the
 // reason; a malformed one is an error.
-Result<ScoredTable> score_table(TextSource& source, const Settings& defaults, const Estimator& estimator);
+Result<ScoredTable> score_table(TextSource& source, const RowDefaults& defaults, const Estimator& estimator);
 
 }  // namespace rooftile

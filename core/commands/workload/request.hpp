@@ -1,4 +1,4 @@
-// From a workload's settings as typed to what the planner takes.
+// The request of `workload`, and what the planner takes from it.
 #pragma once
 
 #include <optional>
@@ -12,20 +12,34 @@
 
 namespace rooftile {
 
-// Besides those that a ranking has too. A name is the JSON key; with hyphens, it is the option.
-enum class WorkloadSetting : std::uint8_t { tp, unfused, same_device, compare, compare_family };
-constexpr auto enum_names(WorkloadSetting /*tag*/) {
-  return name_list("tp", "unfused", "same_device", "compare", "compare_family");
-}
+// How a model's config.json becomes GEMMs.
+struct ModelArgs {
+  Arg<Tokens> tokens;
+  Arg<std::int64_t> tp;
 
-// An empty one was not given.
-struct WorkloadSettings {
-  Settings common;
-  EnumArray<WorkloadSetting, std::string> own;
+  void add_fields(FieldTable& table);
 };
 
-// The part of `common` that a workload reads.
-std::span<const Setting> workload_common_settings();
+struct WorkloadArgs {
+  DeviceArgs device;
+  Arg<DType> dtype;
+  Arg<Layout> layout;
+  Arg<bool> column_major;
+  ModelArgs model;
+  Arg<bool> unfused;
+  KernelArgs kernel;
+  CandidateArgs candidates;
+  Arg<std::int64_t> top;
+  ExportArgs exporting;
+  Arg<bool> same_device;
+  Arg<DeviceSource> compare;
+  Arg<Family> compare_family;
+
+  void add_fields(FieldTable& table);
+
+  // The request that ranks one of its problems, on its device and for its kernel.
+  [[nodiscard]] RankArgs ranking_of(const ProblemArgs& problem) const;
+};
 
 struct SecondDevice {
   Estimator estimator;
@@ -42,9 +56,9 @@ struct WorkloadQuery {
 
 // `other` is the profile that `compare` names, which the host finds.
 Result<WorkloadQuery> read_workload_query(const Profile& profile, const std::optional<Profile>& other,
-                                          const WorkloadSettings& settings);
+                                          const WorkloadArgs& args);
 
 // The `rooftile workload` command that asks the same, quoted for a shell.
-std::string workload_command_line(std::span<const InputFile> files, const WorkloadSettings& settings);
+std::string workload_command_line(std::span<const InputFile> files, const WorkloadArgs& args);
 
 }  // namespace rooftile

@@ -5,103 +5,98 @@
 #include <algorithm>
 #include <optional>
 #include <utility>
-#include <vector>
 
-#include "core/commands/request.hpp"
 #include "core/commands/workload/json.hpp"
-#include "core/device/catalogue.hpp"
-#include "core/device/profile_json.hpp"
 
 namespace rooftile {
 namespace {
 
-struct Request {
-  WorkloadCommand command = WorkloadCommand::workload;
-  std::string key;
-  std::vector<InputFile> files;
-  RequestedDevice device;
-  std::string other_profile;  // As JSON. Empty if the second GPU is named.
-  WorkloadSettings settings;
-  ShapeFilter filter;
-  std::size_t offset = 0;
-  std::size_t limit = kAllRows;
+struct FilterArgs {
+  Arg<ShapeSearch> search;
+  Arg<DType> dtype;
+  Arg<Limiter> limiter;
+  Arg<ShapeTrait> only;
+  Arg<ShapeKey> sort;
+  Arg<bool> rising;
+
+  void add_fields(FieldTable& table) {
+    // The error keeps the search's own field.
+    const auto read_search = [this](const FieldText& typed) {
+      return parse_shape_search(typed.text).map([this](ShapeSearch read) { search.value = std::move(read); });
+    };
+    table.add_key("search", {.read_text = read_search}, "Words of a label, and conditions such as m>33");
+    table.add_key("dtype", enum_value(dtype), "Keep the shapes of this type");
+    table.add_key("limiter", enum_value(limiter), "Keep the shapes that this limits");
+    table.add_key("only", enum_value(only), "Keep the shapes with this trait");
+    table.add_key("sort", enum_value(sort), "What to sort by (default time)");
+    table.add_key("rising", boolean_value(rising), "Put the least first");
+  }
+
+  [[nodiscard]] ShapeFilter filter() const {
+    return {.search = search.value_or({}),
+            .dtype = dtype.value,
+            .limiter = limiter.value,
+            .trait = only.value,
+            .key = sort.value_or(ShapeKey::time),
+            .rising = rising.value_or(false)};
+  }
 };
 
-Result<ShapeFilter> read_filter(JsonFields fields) {
-  const auto given = [&](std::string_view key) { return !fields.optional_text(key).empty(); };
-  ShapeFilter filter{.rising = fields.flag("rising")};
-  if (given("dtype")) filter.dtype = fields.name<DType>("dtype");
-  if (given("limiter")) filter.limiter = fields.name<Limiter>("limiter");
-  if (given("only")) filter.trait = fields.name<ShapeTrait>("only");
-  if (given("sort")) filter.key = fields.name<ShapeKey>("sort");
-  auto search = parse_shape_search(fields.optional_text("search"));
-  fields.refuse_others();
-  if (!search) return fail(search.error());
-  filter.search = *std::move(search);
-  return filter;
-}
+struct WorkloadRequest {
+  WorkloadArgs args;
+  FileArgs inputs;
+  Arg<std::string> key;
+  FilterArgs filter;
+  Arg<std::int64_t> offset;
+  Arg<std::int64_t> limit;
 
-Result<Request> read_request(const Json& json, std::span<const InputFile> streamed) {
-  std::optional<Error> fault;
-  JsonFields fields(json, fault);
-  Request request{.command = fields.name<WorkloadCommand>("command"),
-                  .key = fields.optional_text("key"),
-                  .files = requested_files(fields, streamed),
-                  .device = read_requested_device(fields)};
-  for (const Setting setting : workload_common_settings())
-    request.settings.common[setting] =
-        setting == Setting::device ? request.device.settings[setting] : fields.as_typed(name_of(setting));
-  const std::string compare =
-      fields.has_object("compare") ? fields.as_json("compare") : fields.as_typed("compare");
-  if (compare.find('{') != std::string::npos) request.other_profile = compare;
-  for (const WorkloadSetting setting : all_of<WorkloadSetting>()) {
-    const bool is_profile = setting == WorkloadSetting::compare && !request.other_profile.empty();
-    request.settings.own[setting] = is_profile ? "other.json" : fields.as_typed(name_of(setting));
+  void add_fields(FieldTable& table) {
+    args.add_fields(table);
+    inputs.add_fields(table);
+    table.add_key("key", text_value(key),
+                  "The same key promises the same files, so that the plan can be kept");
+    table.add_key("filter", object_value(fields_of(filter), "ShapeFilter"), "Which shapes, and in what order")
+        .only_for("workload_rows workload_chart workload_export");
+    table.add_key("offset", integer_value(offset, 0, kMaxJsonInteger), "Rows to pass over")
+        .only_for("workload_rows");
+    table.add_key("limit", integer_value(limit, 0, kMaxJsonInteger), "The most entries of each list")
+        .only_for("workload workload_rows");
   }
-  auto filter = fields.has("filter") ? read_filter(fields.object("filter")) : ShapeFilter{};
-  const auto rows = [&](std::string_view key) {
-    return static_cast<std::size_t>(std::min<std::int64_t>(fields.count(key), kMaxDimension));
-  };
-  if (fields.has("offset")) request.offset = rows("offset");
-  if (fields.has("limit")) request.limit = rows("limit");
-  fields.refuse_others();
-  if (fault) return fail(*fault);
-  if (!filter) return fail(filter.error());
-  request.filter = *std::move(filter);
-  return request;
+};
+
+std::size_t rows_or(const Arg<std::int64_t>& rows, std::size_t otherwise) {
+  return rows ? static_cast<std::size_t>(std::min(*rows, kMaxDimension)) : otherwise;
 }
 
-Result<WorkloadQuery> read_query_of(const Request& request) {
-  const auto profile = request.device.profile();
+Result<WorkloadQuery> read_query_of(const WorkloadArgs& args) {
+  const auto profile = find_device(args.device.source);
   if (!profile) return fail(profile.error());
-  const std::string_view name = trim(request.settings.own[WorkloadSetting::compare]);
-  if (name.empty()) return read_workload_query(*profile, std::nullopt, request.settings);
-  return (request.other_profile.empty() ? find_profile(builtin_catalogue(), name)
-                                        : read_profile(request.other_profile))
-      .map_error(blame("compare"))
-      .and_then([&](const Profile& other) { return read_workload_query(*profile, other, request.settings); });
-}
-
-// All that a plan depends on. An export's target counts only through the type and the family that it implies,
-// and the kernel's names through the pins and split-K.
-std::string identity_of(const Request& request, const WorkloadQuery& query) {
-  WorkloadSettings settings = request.settings;
-  for (const Setting setting : {Setting::top, Setting::max_loss, Setting::target, Setting::names})
-    settings.common[setting].clear();
-  const RankRequest& ranking = query.common.request;
-  settings.common[Setting::family] = name_of(ranking.family);
-  settings.common[Setting::split_k] = ranking.split_k ? "true" : "";
-  settings.common[Setting::pins] +=
-      fmt::format(" {} {}", ranking.pins.values.group_m, ranking.pins.values.split_k);
-  settings.common[Setting::dtype] = query.shapes.dtype ? name_of(*query.shapes.dtype) : "";
-  return fmt::format("{}\n{}\n{}\n{}", request.key, workload_command_line(request.files, settings),
-                     request.device.profile_json, request.other_profile);
+  if (!args.compare) return read_workload_query(*profile, std::nullopt, args);
+  return find_device(args.compare, "compare").and_then([&](const Profile& other) {
+    return read_workload_query(*profile, other, args);
+  });
 }
 
 }  // namespace
 
-struct WorkloadSession::Kept {
-  std::string identity;
+// All that a plan depends on. An export's target and the kernel's names count only through the ranking and
+// the shapes that they imply.
+struct PlanKey {
+  std::string key;
+  std::vector<std::string> file_names;
+  std::optional<DeviceSource> device;
+  Overrides overrides;
+  RankRequest ranking;
+  ShapeOptions shapes;
+  bool same_device = false;
+  std::optional<DeviceSource> other;
+  std::optional<Family> other_family;
+
+  bool operator==(const PlanKey&) const = default;
+};
+
+struct KeptPlan {
+  PlanKey key;
   WorkloadReport report;
   std::optional<ShapeFilter> filter;
   ShapeSelection selection;
@@ -113,66 +108,117 @@ struct WorkloadSession::Kept {
     filter = wanted;
     return selection;
   }
-
-  Result<Export> export_files(const Request& request, const WorkloadQuery& query, const ParallelFor& run) {
-    if (query.common.target) return export_report(report, query, run);
-    if (!query.common.table_format)
-      return fail(ErrorCode::bad_input, "target", "Name the export's target, such as triton or csv.");
-    ExportFile file{.name = fmt::format("rooftile-workload.{}", name_of(*query.common.table_format))};
-    const auto append = [&](std::string_view text) { file.text += text; };
-    if (query.common.table_format == TableFormat::csv) {
-      write_workload_csv(report, select(request.filter).positions, run, append);
-    } else {
-      write_workload_json(report, kAllRows, JsonLayout::indented, run, append);
-    }
-    return Export{.files = {std::move(file)}};
-  }
 };
 
-Result<std::string> WorkloadSession::answer(const Json& request, std::span<const InputFile> streamed,
-                                            const ParallelFor& run) {
-  const auto asked = read_request(request, streamed);
-  if (!asked) return fail(asked.error());
-  const auto query = read_query_of(*asked);
-  if (!query) return fail(query.error());
+namespace {
 
-  const std::string identity = identity_of(*asked, *query);
-  std::shared_ptr<Kept> kept = kept_ && kept_->identity == identity && !asked->key.empty() ? kept_ : nullptr;
-  if (!kept) {
+PlanKey key_of(const WorkloadRequest& request, std::span<const InputFile> files, const WorkloadQuery& query) {
+  const WorkloadArgs& args = request.args;
+  PlanKey key{.key = request.key.text,
+              .device = args.device.source.value,
+              .overrides = args.device.changes.overrides(),
+              .ranking = query.common.request,
+              .shapes = query.shapes,
+              .same_device = query.same_device,
+              .other = args.compare.value,
+              .other_family = args.compare_family.value};
+  key.ranking.top = 0;  // It is the cover's, which is chosen again.
+  for (const InputFile& file : files) key.file_names.push_back(file.name);
+  return key;
+}
+
+// What answers one command from the plan.
+using PlanAnswer = Result<std::string> (*)(KeptPlan& plan, const WorkloadRequest& request,
+                                           const WorkloadQuery& query, const ParallelFor& run);
+
+Result<std::string> answer_from_plan(const WorkloadRequest& request, const Host& host, PlanAnswer answer) {
+  const auto query = read_query_of(request.args);
+  if (!query) return fail(query.error());
+  const std::vector<InputFile> files = request.inputs.all(host);
+  const PlanKey key = key_of(request, files, *query);
+  std::shared_ptr<KeptPlan>& kept = host.session->kept;
+  std::shared_ptr<KeptPlan> plan = kept && kept->key == key ? kept : nullptr;
+  if (!plan) {
     // An export for another family or type is a side trip, and leaves what is kept alone.
-    const bool keeps = !asked->key.empty() && !query->common.target;
-    if (keeps) kept_.reset();
-    auto report = report_workload(asked->files, *query, run);
+    const bool keeps = request.key && !query->common.target;
+    if (keeps) kept.reset();
+    auto report = report_workload(files, *query, host.run);
     if (!report) return fail(report.error());
-    kept = std::make_shared<Kept>(Kept{.identity = identity, .report = *std::move(report)});
-    if (keeps) kept_ = kept;
+    plan = std::make_shared<KeptPlan>(KeptPlan{.key = key, .report = *std::move(report)});
+    if (keeps) kept = plan;
   }
-  WorkloadReport& report = kept->report;
+  WorkloadReport& report = plan->report;
   if (!query->common.target && report.query.goal != query->goal) {
     report.query.goal = query->goal;
-    choose_cover(report, run);
+    choose_cover(report, host.run);
   }
   // The command exports for one GPU at a time.
-  WorkloadSettings shown = asked->settings;
-  if (query->common.target)
-    shown.own[WorkloadSetting::compare] = shown.own[WorkloadSetting::compare_family] = "";
-  report.command_line = workload_command_line(asked->files, shown);
-
-  if (asked->command == WorkloadCommand::workload_rows)
-    return workload_rows_json(report, kept->select(asked->filter), asked->offset, asked->limit);
-  if (asked->command == WorkloadCommand::workload_chart)
-    return workload_chart_json(report, kept->select(asked->filter));
-  if (asked->command == WorkloadCommand::workload_export) {
-    return kept->export_files(*asked, *query, run).map([&](const Export& exported) {
-      return workload_export_json(report, exported,
-                                  report.command_line + (exported.files.size() > 1 ? " -o configs/" : ""),
-                                  JsonLayout::compact);
-    });
+  WorkloadArgs shown = request.args;
+  if (query->common.target) {
+    shown.compare = {};
+    shown.compare_family = {};
   }
+  report.command_line = workload_command_line(files, shown);
+  return answer(*plan, request, *query, host.run);
+}
+
+template <PlanAnswer answer>
+Result<std::string> from_plan(const WorkloadRequest& request, const Host& host) {
+  return answer_from_plan(request, host, answer);
+}
+
+Result<std::string> answer_report(KeptPlan& plan, const WorkloadRequest& request,
+                                  const WorkloadQuery& /*query*/, const ParallelFor& run) {
   std::string json;
-  write_workload_json(report, asked->limit, JsonLayout::compact, run,
+  write_workload_json(plan.report, rows_or(request.limit, kAllRows), JsonLayout::compact, run,
                       [&](std::string_view text) { json += text; });
   return json;
+}
+
+Result<std::string> answer_rows(KeptPlan& plan, const WorkloadRequest& request,
+                                const WorkloadQuery& /*query*/, const ParallelFor& /*run*/) {
+  return workload_rows_json(plan.report, plan.select(request.filter.filter()), rows_or(request.offset, 0),
+                            rows_or(request.limit, kAllRows));
+}
+
+Result<std::string> answer_chart(KeptPlan& plan, const WorkloadRequest& request,
+                                 const WorkloadQuery& /*query*/, const ParallelFor& /*run*/) {
+  return workload_chart_json(plan.report, plan.select(request.filter.filter()));
+}
+
+Result<Export> export_files(KeptPlan& plan, const ShapeFilter& filter, const WorkloadQuery& query,
+                            const ParallelFor& run) {
+  if (query.common.target) return export_report(plan.report, query, run);
+  if (!query.common.table_format)
+    return fail(ErrorCode::bad_input, "target", "Name the export's target, such as triton or csv.");
+  ExportFile file{.name = fmt::format("rooftile-workload.{}", name_of(*query.common.table_format))};
+  const auto append = [&](std::string_view text) { file.text += text; };
+  if (query.common.table_format == TableFormat::csv) {
+    write_workload_csv(plan.report, plan.select(filter).positions, run, append);
+  } else {
+    write_workload_json(plan.report, kAllRows, JsonLayout::indented, run, append);
+  }
+  return Export{.files = {std::move(file)}};
+}
+
+Result<std::string> answer_workload_export(KeptPlan& plan, const WorkloadRequest& request,
+                                           const WorkloadQuery& query, const ParallelFor& run) {
+  const WorkloadReport& report = plan.report;
+  return export_files(plan, request.filter.filter(), query, run).map([&](const Export& exported) {
+    return workload_export_json(report, exported,
+                                report.command_line + (exported.files.size() > 1 ? " -o configs/" : ""),
+                                JsonLayout::compact);
+  });
+}
+
+}  // namespace
+
+std::vector<JsonCommand> workload_commands() {
+  return {json_command<WorkloadRequest, from_plan<answer_report>>("workload", "WorkloadSettings"),
+          json_command<WorkloadRequest, from_plan<answer_rows>>("workload_rows", "WorkloadSettings"),
+          json_command<WorkloadRequest, from_plan<answer_chart>>("workload_chart", "WorkloadSettings"),
+          json_command<WorkloadRequest, from_plan<answer_workload_export>>("workload_export",
+                                                                           "WorkloadSettings")};
 }
 
 }  // namespace rooftile

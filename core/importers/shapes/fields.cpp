@@ -8,8 +8,8 @@
 #include <unordered_map>
 
 #include "core/base/strings.hpp"
-#include "core/commands/settings.hpp"
 #include "core/importers/shapes/words.hpp"
+#include "core/ops/gemm/args.hpp"
 
 namespace rooftile::shapes {
 namespace {
@@ -108,23 +108,21 @@ Result<std::int64_t> parse_calls(std::string_view text, NumberStyle style) {
 }
 
 Result<void> read_sizes(const Fields& fields, NumberStyle style, GemmRecord& record) {
-  Settings shape;
+  Result<std::array<std::string, 3>> shape;
   const bool joined = fields[Field::m].empty() && !fields[Field::shape].empty();
-  if (joined) {
-    if (auto split = set_shape(shape, fields[Field::shape]); !split) return split;
-  }
+  if (joined) shape = split_shape(fields[Field::shape]);
+  if (!shape) return fail(shape.error());
   struct Size {
     Field field;
     std::string_view text;
     std::int64_t* value;
   };
-  for (const auto& [field, text, value] :
-       {Size{Field::m, joined ? shape[Setting::m] : fields[Field::m], &record.m},
-        Size{Field::n, joined ? shape[Setting::n] : fields[Field::n], &record.n},
-        Size{Field::k, joined ? shape[Setting::k] : fields[Field::k], &record.k},
-        Size{Field::batch, fields[Field::batch], &record.batch},
-        Size{Field::groups, fields[Field::groups], &record.groups},
-        Size{Field::calls, fields[Field::calls], &record.calls}}) {
+  for (const auto& [field, text, value] : {Size{Field::m, joined ? (*shape)[0] : fields[Field::m], &record.m},
+                                           Size{Field::n, joined ? (*shape)[1] : fields[Field::n], &record.n},
+                                           Size{Field::k, joined ? (*shape)[2] : fields[Field::k], &record.k},
+                                           Size{Field::batch, fields[Field::batch], &record.batch},
+                                           Size{Field::groups, fields[Field::groups], &record.groups},
+                                           Size{Field::calls, fields[Field::calls], &record.calls}}) {
     if (text.empty() && field <= Field::k) return skip(fmt::format("It has no {}.", name_of(field)));
     if (text.empty()) continue;
     const auto size =

@@ -23,6 +23,8 @@ struct ShapeOptions {
   bool has_bf16 = true;        // Without it, a bf16 model runs in fp16.
   // The hf_quant_config.json beside it, where ModelOpt may have put the quantisation. Null if there is none.
   const InputFile* quantisation = nullptr;
+
+  bool operator==(const ShapeOptions&) const = default;
 };
 
 struct ShapeFile {

@@ -20,6 +20,32 @@ constexpr std::size_t kMaxNotes = 10;
 
 }  // namespace
 
+void RowDefaults::add_fields(FieldTable& table) {
+  table.group = "Table";
+  table.add_switch("column_major", column_major, "The rows are column-major BLAS calls: swap m and n");
+  const std::size_t first = table.rows.size();
+  gemm.add_fields(table);
+  for (RequestField& field : std::span(table.rows).subspan(first)) field.group = "Where a row does not say";
+}
+
+Result<void> RowDefaults::check(const Gpu& gpu) const {
+  ProblemArgs any_size = gemm.problem;
+  any_size.m = any_size.n = any_size.k = make_arg<std::int64_t>(1);
+  const auto problem = any_size.problem(gpu);
+  // Types that do not go together here may go with those of the rows.
+  if (problem || problem.error().code == ErrorCode::unsupported_type) return {};
+  return fail(problem.error());
+}
+
+Result<RankRequest> RowDefaults::request_of(const GemmArgs& row, const Gpu& gpu) const {
+  return row.problem.problem(gpu).map([&](const Problem& problem) {
+    return RankRequest{.problem = problem,
+                       .family = row.kernel.family.value_or(Family::triton),
+                       .model = model.value_or(ModelKind::physical),
+                       .kernel = row.kernel.options()};
+  });
+}
+
 Result<CaseTable> recognise_cases(std::string_view opening) {
   for (const CaseFormat* format : kFormats) {
     if (auto header = find_header(opening, format->is_header))
@@ -61,8 +87,8 @@ std::vector<std::string> RowNotes::sentences() const {
   return sentences;
 }
 
-Result<void> visit_cases(TextSource& source, const CaseTable& table, const Settings& defaults, const Gpu& gpu,
-                         RowNotes& notes, const CaseVisitor& visit) {
+Result<void> visit_cases(TextSource& source, const CaseTable& table, const RowDefaults& defaults,
+                         const Gpu& gpu, RowNotes& notes, const CaseVisitor& visit) {
   const auto read_case = table.format->make_reader(table.header, defaults, gpu);
   if (!read_case) return fail(read_case.error());
   TableReader reader(source, table.header);

@@ -9,11 +9,26 @@
 #include <string_view>
 #include <vector>
 
-#include "core/commands/settings.hpp"
 #include "core/io/table.hpp"
+#include "core/ops/gemm/args.hpp"
 #include "rooftile/search/rank.hpp"
 
 namespace rooftile {
+
+// What fills a table's absent cells.
+struct RowDefaults {
+  GemmArgs gemm;
+  Arg<bool> column_major;
+  Arg<ModelKind> model;  // Only a command that predicts with one model has its field.
+
+  void add_fields(FieldTable& table);
+
+  // So that a fault in them is not blamed on a row.
+  [[nodiscard]] Result<void> check(const Gpu& gpu) const;
+
+  // For a row whose cells were laid over `gemm`.
+  [[nodiscard]] Result<RankRequest> request_of(const GemmArgs& row, const Gpu& gpu) const;
+};
 
 struct TableCase {
   RankRequest request;
@@ -30,7 +45,7 @@ struct CaseFormat {
   std::string_view name;
   bool (*is_header)(const TableHeader& header);
   // `defaults` fill what a row leaves out. All three must outlive the reader.
-  Result<CaseReader> (*make_reader)(const TableHeader& header, const Settings& defaults, const Gpu& gpu);
+  Result<CaseReader> (*make_reader)(const TableHeader& header, const RowDefaults& defaults, const Gpu& gpu);
 };
 
 extern const CaseFormat kCutlassProfilerFormat;
@@ -62,8 +77,8 @@ class RowNotes {
 
 // Calls `visit` on each row in order, and puts the line's number in front of any error that it returns.
 using CaseVisitor = std::function<Result<void>(Cells& row, const Result<TableCase>& read, std::int64_t line)>;
-Result<void> visit_cases(TextSource& source, const CaseTable& table, const Settings& defaults, const Gpu& gpu,
-                         RowNotes& notes, const CaseVisitor& visit);
+Result<void> visit_cases(TextSource& source, const CaseTable& table, const RowDefaults& defaults,
+                         const Gpu& gpu, RowNotes& notes, const CaseVisitor& visit);
 
 // For the formats' readers.
 

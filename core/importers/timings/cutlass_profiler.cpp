@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <memory>
 #include <utility>
 
 #include "core/base/strings.hpp"
-#include "core/commands/rank/request.hpp"
 #include "core/importers/timings/case_table.hpp"
 #include "core/ops/gemm/pins.hpp"
 
@@ -122,7 +122,8 @@ Result<double> read_seconds(const Row& row) {
                                quote(row["Disposition"])));
 }
 
-Result<TableCase> read_case(const Row& row, Settings settings, const Gpu& gpu) {
+Result<TableCase> read_case(const Row& row, RequestForm<GemmArgs>& form, const RowDefaults& defaults,
+                            const Gpu& gpu) {
   const std::map<std::string_view, Scales> kinds(kKinds.begin(), kKinds.end());
   const auto kind = kinds.find(row.word("OperationKind"));
   if (kind == kinds.end())
@@ -141,19 +142,21 @@ Result<TableCase> read_case(const Row& row, Settings settings, const Gpu& gpu) {
     return set_aside("Kernels that multiply narrow types without tensor cores are not modelled.");
   }
 
-  for (const Setting size : {Setting::m, Setting::n, Setting::k}) settings[size] = row[name_of(size)];
-  settings[Setting::batch] = row["batch_count"];
-  settings[Setting::dtype] = a->type;
-  settings[Setting::b_dtype] = b->type;
-  settings[Setting::acc_dtype] = row["accum"];
-  settings[Setting::out_dtype] = out->type;
-  settings[Setting::layout] = {a->column_major ? 'c' : 'r', b->column_major ? 'c' : 'r'};
-  settings[Setting::scales] = name_of(kind->second);
-  settings[Setting::family] = name_of(family_of(row));
+  form.args = defaults.gemm;
+  const std::string layout{a->column_major ? 'c' : 'r', b->column_major ? 'c' : 'r'};
+  using Cell = std::pair<std::string_view, std::string_view>;
+  for (const auto& [name, text] :
+       {Cell{"m", row["m"]}, Cell{"n", row["n"]}, Cell{"k", row["k"]}, Cell{"batch", row["batch_count"]},
+        Cell{"dtype", a->type}, Cell{"layout", layout}, Cell{"b_dtype", b->type},
+        Cell{"acc_dtype", row["accum"]}, Cell{"out_dtype", out->type}}) {
+    if (const auto read = form.fields[name].read(text, row.header->numbers); !read) return fail(read.error());
+  }
+  form.args.problem.scales = make_arg(kind->second);
+  form.args.kernel.family = make_arg(family_of(row));
   const bool reads_c = parse_real(row["beta"], "beta", row.header->numbers).value_or(0) != 0 &&
                        !row.word("C").starts_with("void");
-  settings[Setting::accumulate] = reads_c ? "true" : "false";
-  const auto request = read_rank_request(settings, gpu, row.header->numbers);
+  form.args.problem.accumulate = make_arg(reads_c);
+  const auto request = defaults.request_of(form.args, gpu);
   if (!request) return fail(request.error());
   const auto config = read_config(row, request->family);
   if (!config) return fail(config.error());
@@ -173,7 +176,7 @@ Result<TableCase> read_case(const Row& row, Settings settings, const Gpu& gpu) {
 // tiles.
 bool is_header(const TableHeader& header) { return header.has("OperationKind") || header.has("Disposition"); }
 
-Result<CaseReader> make_reader(const TableHeader& header, const Settings& defaults, const Gpu& gpu) {
+Result<CaseReader> make_reader(const TableHeader& header, const RowDefaults& defaults, const Gpu& gpu) {
   for (const std::string_view column :
        name_list("Provider", "OperationKind", "Operation", "Disposition", "Status", "m", "n", "k", "A", "B",
                  "C", "cta_m", "cta_n", "cta_k", "Runtime")) {
@@ -183,7 +186,9 @@ Result<CaseReader> make_reader(const TableHeader& header, const Settings& defaul
                                                 "Give a GEMM run's file with all its columns.",
                                                 column)}));
   }
-  return [&](const Cells& cells) { return read_case({.header = &header, .cells = &cells}, defaults, gpu); };
+  return [&, form = std::make_shared<RequestForm<GemmArgs>>()](const Cells& cells) {
+    return read_case({.header = &header, .cells = &cells}, *form, defaults, gpu);
+  };
 }
 
 }  // namespace

@@ -1,42 +1,23 @@
-// Our own table: a column for each setting of the problem, each parameter of the config, and the time.
+// Our own table: a column for each field of the GEMM, each parameter of the config, and the time.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <map>
+#include <memory>
 #include <utility>
 
-#include "core/commands/rank/request.hpp"
 #include "core/importers/timings/case_table.hpp"
 #include "core/ops/gemm/pins.hpp"
 
 namespace rooftile {
 namespace {
 
-// A column named for another setting, such as `model` or `device`, is the user's own and passes through.
-constexpr std::array kRowSettings{Setting::m,
-                                  Setting::n,
-                                  Setting::k,
-                                  Setting::dtype,
-                                  Setting::b_dtype,
-                                  Setting::acc_dtype,
-                                  Setting::out_dtype,
-                                  Setting::layout,
-                                  Setting::batch,
-                                  Setting::groups,
-                                  Setting::scales,
-                                  Setting::accumulate,
-                                  Setting::family,
-                                  Setting::triton_release,
-                                  Setting::form,
-                                  Setting::divisible_by_16,
-                                  Setting::reserved_shared_bytes};
-
 constexpr std::array<std::pair<std::string_view, double>, 4> kTimeColumns{
     {{"time_us", 1e-6}, {"time_ms", 1e-3}, {"time_ns", 1e-9}, {"time_s", 1}}};
 
 struct Columns {
-  std::map<Setting, std::size_t> settings;
+  std::map<const RequestField*, std::size_t> fields;
   std::map<Parameter, std::size_t> parameters;
   std::optional<std::size_t> time;
   double time_unit_s = 0;
@@ -44,14 +25,14 @@ struct Columns {
 
 bool is_header(const TableHeader& header) { return header.has("m") && header.has("n") && header.has("k"); }
 
-Result<Columns> find_columns(const TableHeader& header) {
+// Any other column, such as `model` or `device`, is the user's own and passes through.
+Result<Columns> find_columns(const TableHeader& header, const FieldTable& fields) {
   Columns columns;
   for (std::size_t column = 0; column < header.keys.size(); ++column) {
     const std::string& key = header.keys[column];
     std::size_t first = column;
-    const auto setting = find_name<Setting>(key == "adtype" ? "dtype" : key);
-    if (setting && std::ranges::count(kRowSettings, *setting) > 0) {
-      first = columns.settings.emplace(*setting, column).first->second;
+    if (const RequestField* field = fields.find(key == "adtype" ? "dtype" : key)) {
+      first = columns.fields.emplace(field, column).first->second;
     } else if (const auto parameter = parse_parameter(key)) {
       first = columns.parameters.emplace(*parameter, column).first->second;
     }
@@ -75,9 +56,9 @@ Result<Columns> find_columns(const TableHeader& header) {
 }
 
 // In a BLAS call, a transposed operand is a row-major one.
-Result<void> read_blas_layout(std::string& layout, bool column_major) {
+Result<void> read_layout(const RequestField& field, std::string_view layout, bool column_major) {
   std::string letters = fold_name(layout);
-  if (letters.size() != 2 || letters.find_first_not_of("nt") != std::string::npos) return {};
+  if (letters.size() != 2 || letters.find_first_not_of("nt") != std::string::npos) return field.read(layout);
   if (!column_major) {
     return fail(
         ErrorCode::bad_input, "layout",
@@ -86,8 +67,7 @@ Result<void> read_blas_layout(std::string& layout, bool column_major) {
                     quote(layout)));
   }
   for (char& letter : letters) letter = letter == 't' ? 'r' : 'c';
-  layout = letters;
-  return {};
+  return field.read(letters);
 }
 
 void transpose(TableCase& read) {
@@ -100,21 +80,21 @@ void transpose(TableCase& read) {
 
 struct PlainReader {
   const TableHeader* header;
-  const Settings* defaults;
+  const RowDefaults* defaults;
   const Gpu* gpu;
+  std::shared_ptr<RequestForm<GemmArgs>> form;  // Filled in anew for each row.
   Columns columns;
-  bool column_major;
 
   Result<TableCase> operator()(const Cells& row) const {
-    Settings settings = *defaults;
-    for (const auto& [setting, column] : columns.settings) {
-      if (!is_absent(row[column])) settings[setting] = row[column];
+    const bool column_major = defaults->column_major.value_or(false);
+    form->args = defaults->gemm;
+    for (const auto& [field, column] : columns.fields) {
+      if (is_absent(row[column])) continue;
+      const auto read = field->name == "layout" ? read_layout(*field, row[column], column_major)
+                                                : field->read(row[column], header->numbers);
+      if (!read) return fail(read.error());
     }
-    std::ranges::replace(settings[Setting::triton_release], ',',
-                         '.');  // A spreadsheet takes 3.6 for a number.
-    if (const auto known = read_blas_layout(settings[Setting::layout], column_major); !known)
-      return fail(known.error());
-    const auto request = read_rank_request(settings, *gpu, header->numbers);
+    const auto request = defaults->request_of(form->args, *gpu);
     if (!request) return fail(request.error());
 
     Pins pins;
@@ -136,17 +116,12 @@ struct PlainReader {
   }
 };
 
-Result<CaseReader> make_reader(const TableHeader& header, const Settings& defaults, const Gpu& gpu) {
-  SettingsReader read(defaults);
-  const auto column_major = read.finish(read.boolean(Setting::column_major).value_or(false));
-  if (!column_major) return fail(column_major.error());
-  auto columns = find_columns(header);
+Result<CaseReader> make_reader(const TableHeader& header, const RowDefaults& defaults, const Gpu& gpu) {
+  const auto form = std::make_shared<RequestForm<GemmArgs>>();
+  auto columns = find_columns(header, form->fields);
   if (!columns) return fail(columns.error());
-  return PlainReader{.header = &header,
-                     .defaults = &defaults,
-                     .gpu = &gpu,
-                     .columns = *std::move(columns),
-                     .column_major = *column_major};
+  return PlainReader{
+      .header = &header, .defaults = &defaults, .gpu = &gpu, .form = form, .columns = *std::move(columns)};
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "core/importers/timings/case_table.hpp"
 #include "core/ops/gemm/launch_check.hpp"
 
 namespace rooftile {
@@ -38,7 +37,7 @@ std::string doubt_about(const Timing& timing, const Gpu& gpu) {
 
 }  // namespace
 
-Result<TimingFile> import_timings(TextSource& source, const Settings& defaults, const Gpu& gpu) {
+Result<TimingFile> import_timings(TextSource& source, const RowDefaults& defaults, const Gpu& gpu) {
   const auto table = recognise_cases(source.opening());
   if (!table) return fail(table.error());
 

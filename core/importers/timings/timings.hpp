@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/calibrate/evaluate.hpp"
-#include "core/commands/settings.hpp"
+#include "core/importers/timings/case_table.hpp"
 #include "core/io/text_source.hpp"
 
 namespace rooftile {
@@ -19,6 +19,6 @@ struct TimingFile {
 };
 
 // Recognises the format by content. `defaults` fill what the file leaves out.
-Result<TimingFile> import_timings(TextSource& source, const Settings& defaults, const Gpu& gpu);
+Result<TimingFile> import_timings(TextSource& source, const RowDefaults& defaults, const Gpu& gpu);
 
 }  // namespace rooftile

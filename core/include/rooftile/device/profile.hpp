@@ -136,6 +136,8 @@ struct Overrides {
   std::optional<std::int64_t> sms;
   std::optional<double> clock_hz;
   std::optional<double> dram_bytes_per_s;
+
+  bool operator==(const Overrides&) const = default;
 };
 
 // The same device with fewer SMs, another clock or other memory. Figures that follow from those move too.

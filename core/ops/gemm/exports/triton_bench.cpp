@@ -103,7 +103,7 @@ Result<ExportFiles> write_triton_bench(const ExportInput& input) {
   result.notes.emplace_back(
       "Run the script on the GPU, with PyTorch and Triton installed. It writes timings.csv, which `rooftile "
       "evaluate` and `rooftile calibrate` read.");
-  if (input.desc.kernel.divisible_by_16 || input.desc.kernel.reserved_shared_bytes > 0) {
+  if (input.desc.kernel.states_alignment() || input.desc.kernel.reserved_shared_bytes > 0) {
     result.notes.emplace_back(
         "The script's kernel has no epilogue of yours, and Triton sees for itself which of its sizes divide "
         "by 16.");

@@ -144,7 +144,7 @@ void plan_operand(Kernel& kernel, bool is_a) {
   const std::int64_t contiguous = operand.k_major ? desc.problem.k : size;
   const bool aligned = is_aligned(desc, contiguous, operand.bits);
   // Rows of whole 4-byte words can be pipelined, but only by a kernel that has the size as a constant.
-  const bool unsaid = !kernel.tma && !desc.kernel.divisible_by_16 && contiguous % 16 != 0 &&
+  const bool unsaid = !kernel.tma && !desc.kernel.states_alignment() && contiguous % 16 != 0 &&
                       contiguous * operand.bits % 32 == 0;
   // Indices along m or n that a flattened loop carries from step to step lose their alignment, unless the
   // kernel restates it there.

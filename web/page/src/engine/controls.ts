@@ -1,5 +1,6 @@
 // The label of the control that sets each key of a request.
 import type { Command } from "@rooftile/wasm";
+import { RANK_OPTIONS } from "../state/keys.ts";
 
 export type Labels = Readonly<Record<string, string>>;
 
@@ -7,25 +8,7 @@ const OVERRIDES = { sms: "SMs", clock_mhz: "Clock, MHz", dram_gbps: "DRAM, GB/s"
 
 const RANK = {
   ...OVERRIDES,
-  dtype: "Type",
-  family: "Kernel family",
-  batch: "Batch",
-  groups: "Groups",
-  layout: "Layout",
-  b_dtype: "Type of B",
-  acc_dtype: "Accumulator",
-  out_dtype: "Type of C",
-  scales: "Block scales",
-  accumulate: "Accumulate into C",
-  pins: "Pins",
-  split_k: "Split-K",
-  top: "Rows",
-  model: "Model",
-  portfolio: "Portfolio",
-  triton_release: "Triton release",
-  form: "Triton kernel form",
-  divisible_by_16: "Sizes divide by 16",
-  reserved_shared_bytes: "Reserved shared bytes",
+  ...RANK_OPTIONS,
   config: "Your config",
   max_m: "Up to m",
   target: "Target",

@@ -33,33 +33,37 @@ export const RUN_KEYS = [
   "diagnose_calls",
 ] as const;
 
+// Rank's options, which a request has under the same keys, with the labels of their controls.
+export const RANK_OPTIONS = {
+  batch: "Batch",
+  groups: "Groups",
+  dtype: "Type",
+  b_dtype: "Type of B",
+  acc_dtype: "Accumulator",
+  out_dtype: "Type of C",
+  layout: "Layout",
+  scales: "Block scales",
+  accumulate: "Accumulate into C",
+  family: "Kernel family",
+  model: "Model",
+  pins: "Pins",
+  split_k: "Split-K",
+  top: "Rows",
+  portfolio: "Portfolio",
+  triton_release: "Triton release",
+  form: "Triton kernel form",
+  divisible_by_16: "Sizes divide by 16",
+  reserved_shared_bytes: "Reserved shared bytes",
+};
+
 // What each view's link holds besides, in the header's order. Views that list one key share it.
 export const VIEW_KEYS = {
   rank: [
-    // The problem.
+    // The problem and its ranking.
     "m",
     "n",
     "k",
-    "batch",
-    "groups",
-    "dtype",
-    "b_dtype",
-    "acc_dtype",
-    "out_dtype",
-    "layout",
-    "scales",
-    "accumulate",
-    // The ranking.
-    "family",
-    "model",
-    "pins",
-    "split_k",
-    "top",
-    "portfolio",
-    "triton_release",
-    "form",
-    "divisible_by_16",
-    "reserved_shared_bytes",
+    ...(Object.keys(RANK_OPTIONS) as (keyof typeof RANK_OPTIONS)[]),
     // What is shown of it.
     "chosen",
     "compared",

@@ -115,6 +115,8 @@ struct Pins {
   // They are a profiled kernel's, so it launches, whatever the family's rules say of it.
   bool ran = false;
 
+  bool operator==(const Pins&) const = default;
+
   [[nodiscard]] bool empty() const { return given == EnumArray<Parameter, bool>{}; }
 
   // Pins a numeric parameter.

@@ -37,8 +37,9 @@ struct KernelOptions {
   std::optional<bool> divisible_by_16;     // Of sizes and strides. If not given, it follows from the shape.
   std::int32_t reserved_shared_bytes = 0;  // For the user's epilogue.
 
-  bool operator==(const KernelOptions&) const = default;
+  auto operator<=>(const KernelOptions&) const = default;
 
+  [[nodiscard]] bool states_alignment() const { return divisible_by_16.has_value(); }
   [[nodiscard]] bool is_persistent() const {
     return form == KernelForm::persistent || form == KernelForm::persistent_tma;
   }
@@ -59,6 +60,8 @@ struct RankRequest {
   std::optional<bool> portfolio;
   // The user's Triton kernel can split K. A pin of split_k holds without it, and other families always can.
   bool split_k = false;
+
+  bool operator==(const RankRequest&) const = default;
 
   [[nodiscard]] bool is_portfolio() const { return portfolio.value_or(family == Family::triton); }
 };

@@ -1,0 +1,163 @@
+#include "core/ops/gemm/args.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "core/base/choices.hpp"
+#include "core/device/device_args.hpp"
+
+namespace rooftile {
+namespace {
+
+constexpr std::int64_t kMaxReservedBytes = 1 << 24;
+
+constexpr std::array<std::pair<const char*, Arg<std::int64_t> ProblemArgs::*>, 3> kSizes{
+    {{"m", &ProblemArgs::m}, {"n", &ProblemArgs::n}, {"k", &ProblemArgs::k}}};
+
+Result<Release> read_release(const FieldText& typed) {
+  std::string text(typed.text);
+  std::ranges::replace(text, ',', '.');  // A spreadsheet takes 3.6 for a number.
+  return parse_release(text);
+}
+
+}  // namespace
+
+Result<std::array<std::string, 3>> split_shape(std::string_view shape) {
+  std::vector<std::string> sizes(1);
+  for (std::string_view rest = shape; !rest.empty();) {
+    const std::size_t length = rest.starts_with("×") ? std::string_view("×").size() : 1;
+    if (length > 1 || rest[0] == 'x' || rest[0] == 'X' || rest[0] == '*') {
+      sizes.emplace_back();
+    } else {
+      sizes.back() += rest[0];
+    }
+    rest.remove_prefix(length);
+  }
+  if (sizes.size() == 3) return std::array{sizes[0], sizes[1], sizes[2]};
+  return fail(ErrorCode::bad_input, "shape",
+              fmt::format("The shape {} is not three sizes. Write MxNxK, such as 4096x4096x4096{}.",
+                          quote(shape), sizes.size() == 4 ? ", and give a batch with --batch" : ""));
+}
+
+void ProblemArgs::add_fields(FieldTable& table) {
+  table.group = "Problem";
+  table.add_key("m", integer_value(m), "Rows of A and C");
+  table.add_key("n", integer_value(n), "Columns of B and C");
+  table.add_key("k", integer_value(k), "Columns of A, and rows of B");
+  table.add("dtype", dtype_value(dtype), "TYPE",
+            "Type of A and B: fp64, fp32, tf32, bf16 (default), fp16, fp8, int8, fp4 or int4");
+  table.add("b_dtype", dtype_value(b_dtype), "TYPE", "Type of B, if it differs");
+  table.add("acc_dtype", dtype_value(acc_dtype), "TYPE", "Type of the accumulator");
+  table.add("out_dtype", dtype_value(out_dtype), "TYPE", "Type of C");
+  table
+      .add("layout", enum_value(layout), "LAYOUT",
+           "Row- or column-major, for A then B: rc (default; a linear layer), rr, cr or cc")
+      .by_default("rc");
+  table.add("batch", integer_value(batch), "N", "Independent problems in one launch").by_default("1");
+  table.add("groups", integer_value(groups), "N", "Experts that share the m rows, each with its own B")
+      .by_default("1");
+  table.add("scales", enum_value(scales), "KIND", "Scales that the main loop applies: " + choices<Scales>())
+      .by_default("none");
+  table.add_switch("accumulate", accumulate, "C is read as well as written").by_default("false");
+}
+
+void ProblemArgs::add_shape_field(FieldTable& table) {
+  const auto read = [this](const FieldText& typed) {
+    return typed.text.empty() ? Result<void>() : set_shape(typed.text);
+  };
+  table.add_key("shape", {.read_text = read}, "MxNxK, in place of m, n and k");
+}
+
+Result<void> ProblemArgs::set_shape(std::string_view shape) {
+  const auto texts = split_shape(shape);
+  if (!texts) return fail(texts.error());
+  for (std::size_t i = 0; i < kSizes.size(); ++i) {
+    const auto [name, size] = kSizes[i];
+    if (auto read = integer_value(this->*size).read_text({.text = trim((*texts)[i]), .name = name}); !read)
+      return read;
+  }
+  return {};
+}
+
+Result<Problem> ProblemArgs::problem(const Gpu& gpu) const {
+  for (const auto& [name, size] : kSizes) {
+    if (this->*size) continue;
+    return fail(
+        ErrorCode::bad_input, name,
+        fmt::format("{} is missing. Give a whole number from 1 to {}.", name, with_commas(kMaxDimension)));
+  }
+  Problem problem{.m = *m,
+                  .n = *n,
+                  .k = *k,
+                  .batch = batch.value_or(1),
+                  .groups = groups.value_or(1),
+                  .dtype = dtype.value_or(gpu.default_dtype()),
+                  .layout = layout.value_or(Layout::rc),
+                  .scales = scales.value_or(Scales::none),
+                  .accumulate = accumulate.value_or(false)};
+  problem.b_dtype = b_dtype.value_or(problem.dtype);
+  problem.acc_dtype = acc_dtype.value_or(default_acc_dtype(problem.math_dtype()));
+  problem.out_dtype = out_dtype.value_or(default_out_dtype(problem.math_dtype()));
+  if (const auto valid = validate(problem); !valid) return fail(valid.error());
+  return problem;
+}
+
+ProblemArgs problem_args(const Problem& problem) {
+  const auto unless = [](DType type, DType implied) {
+    return type == implied ? Arg<DType>{} : make_arg(type);
+  };
+  return {.m = make_arg(problem.m),
+          .n = make_arg(problem.n),
+          .k = make_arg(problem.k),
+          .dtype = make_arg(problem.dtype),
+          .b_dtype = unless(problem.b_dtype, problem.dtype),
+          .acc_dtype = unless(problem.acc_dtype, default_acc_dtype(problem.math_dtype())),
+          .out_dtype = unless(problem.out_dtype, default_out_dtype(problem.math_dtype())),
+          .layout = make_arg(problem.layout),
+          .batch = make_arg(problem.batch),
+          .groups = make_arg(problem.groups),
+          .scales = make_arg(problem.scales.name().value_or(Scales::none)),
+          .accumulate = make_arg(problem.accumulate)};
+}
+
+void KernelArgs::add_fields(FieldTable& table) {
+  table.group = "Kernel";
+  table.add("family", enum_value(family), "FAMILY", choices<Family>() + " (default triton)");
+  table.add("triton_release", parsed_value(triton_release, read_release), "X.Y",
+            "Triton's release (default " + release_text({}) + ")");
+  table.add("form", enum_value(form), "FORM", "How the Triton kernel is written: " + choices<KernelForm>())
+      .by_default("plain");
+  table.add("divisible_by_16", boolean_value(divisible_by_16), "YES|NO",
+            "Whether sizes and strides divide by 16 (default: from the shape)");
+  table
+      .add("reserved_shared_bytes", integer_value(reserved_shared_bytes, 0, kMaxReservedBytes), "BYTES",
+           "Shared memory to leave for your own epilogue")
+      .by_default("0");
+}
+
+KernelOptions KernelArgs::options() const {
+  return {.triton_release = triton_release.value_or({}),
+          .form = form.value_or(KernelForm::plain),
+          .divisible_by_16 = divisible_by_16.value,
+          .reserved_shared_bytes = static_cast<std::int32_t>(reserved_shared_bytes.value_or(0))};
+}
+
+KernelArgs kernel_args(Family family, const KernelOptions& options) {
+  KernelArgs args{.family = make_arg(family),
+                  .form = make_arg(options.form),
+                  .reserved_shared_bytes = make_arg<std::int64_t>(options.reserved_shared_bytes)};
+  if (options.triton_release != Release{})
+    args.triton_release = {options.triton_release, release_text(options.triton_release)};
+  if (options.divisible_by_16) args.divisible_by_16 = make_arg(*options.divisible_by_16);
+  return args;
+}
+
+void GemmArgs::add_fields(FieldTable& table) {
+  problem.add_fields(table);
+  kernel.add_fields(table);
+}
+
+}  // namespace rooftile

@@ -1,0 +1,65 @@
+// The fields of a request, or of a table's row, that state a GEMM and its kernel.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "core/io/field_table.hpp"
+#include "core/ops/gemm/family.hpp"
+
+namespace rooftile {
+
+// The three sizes of "4096x4096x4096", as typed.
+Result<std::array<std::string, 3>> split_shape(std::string_view shape);
+
+struct ProblemArgs {
+  Arg<std::int64_t> m;
+  Arg<std::int64_t> n;
+  Arg<std::int64_t> k;
+  Arg<DType> dtype;
+  Arg<DType> b_dtype;
+  Arg<DType> acc_dtype;
+  Arg<DType> out_dtype;
+  Arg<Layout> layout;
+  Arg<std::int64_t> batch;
+  Arg<std::int64_t> groups;
+  Arg<Scales> scales;
+  Arg<bool> accumulate;
+
+  void add_fields(FieldTable& table);
+
+  // Adds `shape`, which sets m, n and k at once.
+  void add_shape_field(FieldTable& table);
+  Result<void> set_shape(std::string_view shape);
+
+  // With the defaults filled in, and validated. Whether the GPU can run it is for the models to say.
+  [[nodiscard]] Result<Problem> problem(const Gpu& gpu) const;
+};
+
+struct KernelArgs {
+  Arg<Family> family;
+  Arg<Release> triton_release;
+  Arg<KernelForm> form;
+  Arg<bool> divisible_by_16;
+  Arg<std::int64_t> reserved_shared_bytes;
+
+  void add_fields(FieldTable& table);
+
+  [[nodiscard]] KernelOptions options() const;
+};
+
+// The other way. Types that follow from the others, and the default release, stay out.
+ProblemArgs problem_args(const Problem& problem);
+KernelArgs kernel_args(Family family, const KernelOptions& options);
+
+// Its fields are the columns of a table of GEMMs.
+struct GemmArgs {
+  ProblemArgs problem;
+  KernelArgs kernel;
+
+  void add_fields(FieldTable& table);
+};
+
+}  // namespace rooftile
