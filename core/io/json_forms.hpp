@@ -129,9 +129,9 @@ struct Type {
 
 struct AnyTable;
 
-// `object` is of the table's type. `write_members` leaves out the braces.
+// `object` is of the table's type. Under an empty name, its members join those of the object around it.
 void write_object(Writer& out, const void* object, const AnyTable& table);
-void write_members(Writer& out, const void* object, const AnyTable& table);
+void write_object_member(Writer& out, std::string_view name, const void* object, const AnyTable& table);
 void write_plain_number(Writer& out, double value);
 
 // A type with no form of its own is an object. `Object` is the one innermost in a type, if there is one, and
@@ -153,13 +153,12 @@ void write_value(Writer& out, const Value& value, const AnyTable* table) {
   Form<Value>::write(out, value, table);
 }
 
-// Under an empty name, an object's members join those of the object around it.
 template <class Value>
 void write_member(Writer& out, std::string_view name, const Value& value, const AnyTable* table) {
   if constexpr (Form<Value>::kType.kind == Kind::omittable) {
     if (value.value) write_member(out, name, *value.value, table);
-  } else if (Form<Value>::kType.kind == Kind::object && name.empty()) {
-    write_members(out, &value, *table);
+  } else if constexpr (Form<Value>::kType.kind == Kind::object) {
+    write_object_member(out, name, &value, *table);
   } else {
     out.key(name);
     write_value(out, value, table);

@@ -98,8 +98,8 @@ class Field : public AnyField {
 // Lets a table begin with its name alone. Table must be an aggregate, for its list of fields to live on.
 template <class T>
 struct TableName : AnyTable {
-  consteval TableName(const char* type_name)
-      : AnyTable{type_name, field_at} {}  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  consteval TableName(const char* type_name) : AnyTable{type_name, field_at} {}
 
   static const AnyField* field_at(const AnyTable& table, std::size_t index) {
     const auto& fields = static_cast<const Table<T>&>(table).fields;
