@@ -373,14 +373,16 @@ export type AboutTimings = AboutDevice & {
 export type CalibrationReport = AboutTimings & {
   families: FamilyCalibration[];
 };
-export type BridgeReport = Versioned &
+export type BridgeReport = BridgeCoverage & {
+  command: string;
+  folder?: string;
+  run_command?: string;
+};
+export type BridgeCoverage = Versioned &
   BridgeTally & {
     stage: "export" | "report";
     arch: "gfx1250" | "gfx90a" | "gfx942" | "gfx950" | "gfx1100" | "gfx1201";
     answer: string;
-    command: string;
-    folder?: string;
-    run_command?: string;
     notes: string[];
     warnings: string[];
     groups: BridgeGroup[];
