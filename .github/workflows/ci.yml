@@ -5,19 +5,21 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: "17 3 * * 1" # With --full.
   workflow_dispatch:
 
 permissions:
   contents: read
 
 concurrency:
-  group: ${{ github.workflow }}-${{ github.ref }}
+  group: ${{ github.workflow }}-${{ github.ref }}-${{ github.event_name == 'schedule' }}
   cancel-in-progress: ${{ github.event_name == 'pull_request' }}
 
 jobs:
   test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: ${{ github.event_name == 'schedule' && 240 || 45 }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -29,7 +31,7 @@ jobs:
         run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet
       - name: Allow the user namespaces in which tests fill a disk and hide the checkout
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: scripts/test
+      - run: scripts/test ${{ github.event_name == 'schedule' && '--full' || '' }}
         env:
           ROOFTILE_CHROMIUM: /usr/bin/google-chrome
       - name: Make the archive and the npm package
@@ -49,7 +51,7 @@ jobs:
           path: build/site
 
   publish:
-    if: github.ref == 'refs/heads/main' && github.event_name != 'pull_request'
+    if: github.ref == 'refs/heads/main' && github.event_name != 'pull_request' && github.event_name != 'schedule'
     needs: test
     runs-on: ubuntu-24.04
     permissions:

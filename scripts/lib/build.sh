@@ -21,7 +21,6 @@ configure() {
 }
 
 # configure_sanitize [PRESET]
-# shellcheck disable=SC2120
 configure_sanitize() {
   local prefix
   prefix=$(ensure_env scripts/lint.yml) && CXX=$prefix/bin/clang++ LDFLAGS=-fuse-ld=lld configure "${1:-sanitize}"
@@ -29,6 +28,18 @@ configure_sanitize() {
 
 install_npm_packages() {
   [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --no-audit --no-fund
+}
+
+# run_checks PATTERN OPTION... runs the checks of tests/checks whose names match, and ends with their count.
+run_checks() {
+  local folder=$PWD/build/checks status=0
+  rm -rf "$folder" && mkdir -p "$folder/reports"
+  cmake -S tests/checks -B "$folder" -G Ninja "${@:2}" >/dev/null
+  ctest --test-dir "$folder" --tests-regex "$1" --parallel "$CMAKE_BUILD_PARALLEL_LEVEL" --no-tests=error \
+    --output-on-failure --output-junit "$folder/reports/ctest.xml" || status=1
+  echo "Took $SECONDS s. What each check printed is in build/checks/Testing/Temporary/LastTest.log."
+  python3 tests/checks/summary.py "$folder/reports"
+  return "$status"
 }
 
 # usage SCRIPT ARGUMENT... prints the script's opening comment and exits, with 2 unless help was asked for.

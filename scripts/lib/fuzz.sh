@@ -1,9 +1,7 @@
 # shellcheck shell=bash
-# What scripts/fuzz and the fuzz stage of scripts/test share. PRESET is `fuzz` or `sanitize`.
+# The steps of scripts/fuzz, and of the fuzz stage of scripts/test. PRESET is `fuzz` or `sanitize`.
 
 readonly MAX_FUZZ_BYTES=8192
-
-fuzz_targets() { basename -a tests/fuzz/seeds/* page; }
 
 # The readers' own short strings, which hold every key, column and marker that they look for.
 fuzz_dictionary() {
@@ -13,7 +11,7 @@ fuzz_dictionary() {
 
 # build_fuzzers PRESET
 build_fuzzers() {
-  configure_sanitize "$1" && cmake --build --preset "$1" --target rooftile_fuzz && mkdir -p "build/$1/failures" &&
+  cmake --build --preset "$1" --target rooftile_fuzz && mkdir -p "build/$1/failures" &&
     fuzz_dictionary >"build/$1/dictionary"
 }
 
@@ -28,20 +26,37 @@ run_fuzzer() {
   return 1
 }
 
-# One core would otherwise wait, and their output would mix.
-run_logged() {
-  local status=0
-  announce "fuzz $1" "$logged_function" "$1" >"build/checks/fuzz-$1.log" 2>&1 || status=$?
-  echo "$status" >"build/checks/fuzz-$1.status"
+# A count of inputs, and not a time, so that a failure repeats. Each target takes about as long.
+fuzz_briefly() {
+  local -A runs=([links]=10000 [profilers]=1500 [profiles]=5000 [requests]=5000 [tables]=2000 [text]=3000 [workloads]=1200)
+  local corpus=build/sanitize/corpus/$1
+  rm -rf "$corpus" && mkdir -p "$corpus" && run_fuzzer sanitize "$1" -seed=1 -runs="${runs[$1]}" "$corpus"
 }
 
-# check_each FUNCTION TARGET... runs one target on each core, and counts each as a test.
-check_each() {
-  local logged_function=$1 target
-  mkdir -p build/checks
-  on_each_core run_logged "${@:2}"
-  for target in "${@:2}"; do
-    cat "build/checks/fuzz-$target.log"
-    count_status "fuzz $target" "$(<"build/checks/fuzz-$target.status")"
-  done
+# Real files are long, and their openings tell as much.
+seed_from_samples() {
+  local file count=0
+  [[ $1 =~ ^(profilers|workloads|tables)$ && -d ${ROOFTILE_SHARED-}/samples ]] || return 0
+  while IFS= read -r -d '' file; do
+    count=$((count + 1))
+    head -c "$MAX_FUZZ_BYTES" "$file" >"$2/sample-$count"
+  done < <(find "$ROOFTILE_SHARED/samples" -type f -print0)
 }
+
+# fuzz_for SECONDS TARGET. libFuzzer counts only the time on the clock, so it runs again until it has had its time on
+# a core.
+fuzz_for() {
+  local seconds=$1 target=$2 corpus=build/fuzz/corpus/$2 log=build/fuzz/$2.log spent=0 inputs=0 user system
+  mkdir -p "$corpus"
+  seed_from_samples "$target" "$corpus"
+  while ((spent < seconds)); do
+    local TIMEFORMAT='%0U %0S'
+    { time run_fuzzer fuzz "$target" -max_total_time=$((seconds - spent + 1)) "$corpus" 2>&3; } 3>&2 2>"$log.time" || return
+    read -r user system <"$log.time"
+    spent=$((spent + user + system))
+    inputs=$((inputs + $(grep -oP 'number_of_executed_units: \K\d+' "$log")))
+  done
+  echo "$target: $inputs inputs in $spent s of CPU time"
+}
+
+fuzz_page_for() { node tests/fuzz/page.ts "$RANDOM$RANDOM" 1000 "$1"; }
