@@ -7,6 +7,19 @@ add_link_options(
   -sDYNAMIC_EXECUTION=0
   -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=2GB -sSTACK_SIZE=1MB)
 
+# Emscripten would first compile a C and a C++ library for these flags, which takes longer than our own code. Its
+# package holds these variants ready. That C++ library lets our exceptions pass, but aborts where it would throw one
+# itself, so out_of_memory.hpp throws bad_alloc for it.
+add_link_options(-nodefaultlibs)
+link_libraries(-lc++-noexcept -lc++abi -lunwind -lbulkmemory -lstubs-debug -lnoexit -lc-debug -ldlmalloc
+               -l:libcompiler_rt.a)
+# From -O2 the link runs all of wasm-opt, which is slow. Its inlining alone gives the speed, as Emscripten's C++ library
+# is compiled without any, and the linker gives most of the size.
+if(NOT CMAKE_BUILD_TYPE MATCHES "Deb")
+  add_link_options(-O1 -sBINARYEN_EXTRA_PASSES=--inlining,--remove-unused-module-elements,--coalesce-locals,--vacuum
+                   LINKER:--strip-all,--compress-relocations,--keep-section=target_features)
+endif()
+
 add_executable(rooftile_wasm binding.cpp)
 set_target_properties(rooftile_wasm PROPERTIES OUTPUT_NAME rooftile)
 add_executable(ranking ranking_binding.cpp)

@@ -71,6 +71,7 @@ std::string answer_alone(const std::string& request) {
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(rooftile) {
+  rooftile::throw_when_out_of_memory();
   emscripten::function("answerJson", &answer_alone);
   emscripten::function("answerJsonWithFiles", &answer);
 }

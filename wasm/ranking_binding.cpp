@@ -20,4 +20,7 @@ std::string answer(const std::string& request) {
 
 }  // namespace
 
-EMSCRIPTEN_BINDINGS(rooftile) { emscripten::function("answerJson", &answer); }
+EMSCRIPTEN_BINDINGS(rooftile) {
+  rooftile::throw_when_out_of_memory();
+  emscripten::function("answerJson", &answer);
+}
