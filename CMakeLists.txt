@@ -7,12 +7,17 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
+# Every file instantiates the same templates of the same libraries, and a target compiled as one file does so once.
+# The private names of a target's files must therefore differ.
+option(ROOFTILE_UNITY "Compile each layer as one file" ON)
+set(CMAKE_UNITY_BUILD ${ROOFTILE_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 option(ROOFTILE_INSTALL "Add the rules for installing" ${PROJECT_IS_TOP_LEVEL})
 if(PROJECT_IS_TOP_LEVEL)
   option(ROOFTILE_PROGRAM "Build the command line too, and not only the C++ library" ON)
   option(ROOFTILE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
   option(ROOFTILE_PRECOMPILE "With clang, precompile the libraries' headers" OFF)
-  option(ROOFTILE_UNITY "Compile files in groups, which needs Python" OFF)
   option(ROOFTILE_TESTS "Build the tests and benchmarks, which need Catch2" ON)
 
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -36,7 +41,6 @@ include(cmake/libraries.cmake)
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/precompile.cmake)
 endif()
-include(cmake/unity.cmake)
 include(cmake/layers.cmake)
 include(cmake/embed.cmake)
 

@@ -39,4 +39,5 @@ function(rooftile_embed_data target)
     COMMENT "Embedding data/"
     VERBATIM)
   target_sources(${target} PRIVATE "${output}")
+  set_source_files_properties("${output}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()

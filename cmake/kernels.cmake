@@ -52,6 +52,7 @@ std::vector<rooftile::probe::gpu::Image> rooftile::probe::gpu::embedded_images()
 }
 ]])
   target_sources(${target} PRIVATE "${output}")
+  set_source_files_properties("${output}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
 embed_kernels(rooftile_probe)

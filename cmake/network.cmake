@@ -47,6 +47,7 @@ endfunction()
 set(httplib_folder "${PROJECT_BINARY_DIR}/generated/httplib")
 split_httplib("${httplib_folder}")
 add_library(rooftile_network STATIC "${httplib_folder}/httplib.cpp")
+set_target_properties(rooftile_network PROPERTIES UNITY_BUILD OFF) # Which keeps it from clang-tidy.
 target_include_directories(rooftile_network SYSTEM PUBLIC "${httplib_folder}")
 target_link_libraries(rooftile_network PUBLIC rooftile_libraries "${NETWORK_SSL}" "${NETWORK_CRYPTO}"
                                               "${ZLIB_ARCHIVE}" ${CMAKE_DL_LIBS} $<LINK_ONLY:Threads::Threads>)

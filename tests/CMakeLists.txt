@@ -56,5 +56,3 @@ endif()
 
 # For scripts/test.
 add_custom_target(suites DEPENDS ${suites})
-list(JOIN suites "\n" lines)
-file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/suites.txt" "${lines}\n")

@@ -14,7 +14,7 @@ namespace {
 using enum AmdCounter;
 using Counts = EnumArray<AmdCounter, double>;
 
-constexpr double kLanes = 64;
+constexpr double kWavefrontLanes = 64;
 constexpr double kSimdsPerCu = 4;
 constexpr double kOpsPerMop = 512;
 constexpr double kCyclesPerQuad = 4;  // The wave counters tick once in four cycles.
@@ -49,7 +49,7 @@ AmdRates rates_of(const Counts& counts, double seconds, const AmdPeaks& peaks) {
   for (const MfmaType type : all_of<MfmaType>())
     rates.matrix_ops[type] = counts.slots[index_of(mfma_f64) + index_of(type)] * kOpsPerMop / seconds;
   for (std::size_t i = 0; i <= index_of(fma_f64) - index_of(add_f16); ++i) {
-    const double ops = counts.slots[index_of(add_f16) + i] * kLanes * (i % 4 == 3 ? 2 : 1);
+    const double ops = counts.slots[index_of(add_f16) + i] * kWavefrontLanes * (i % 4 == 3 ? 2 : 1);
     rates.vector_ops = known_sum(rates.vector_ops, ops / seconds);
   }
   rates.dram_bytes = known_sum(read_bytes(counts, peaks.gpu.arch), written_bytes(counts)) / seconds;
@@ -75,7 +75,8 @@ Metrics shares_of(const Counts& counts, const AmdPeaks& peaks) {
   set(Metric::l1, kNotKnown, memory_unit_pct);
   set(Metric::occupancy, counts[wave_cycles] * kCyclesPerQuad / (cu_cycles * peaks.waves_per_cu),
       occupancy_pct);
-  set(Metric::active_threads, counts[valu_thread_cycles] / (counts[valu_active] * kLanes), valu_threads_pct);
+  set(Metric::active_threads, counts[valu_thread_cycles] / (counts[valu_active] * kWavefrontLanes),
+      valu_threads_pct);
   set(Metric::l2_hit, counts[l2_hits] / (counts[l2_hits] + counts[l2_misses]), l2_hit_pct);
   shares.set(Metric::l1_hit, 1 - ((counts[l1_reads_of_l2] + counts[l1_writes_to_l2]) / counts[l1_accesses]));
   shares.set(Metric::stall_memory, counts[wait_cycles] / counts[wave_cycles]);
@@ -136,7 +137,7 @@ Counters derive_amd_counters(std::span<const AmdCount> counts, double seconds, c
   all.slots.fill(kNotKnown);
   for (const AmdCount& count : counts) all[count.counter] = count.value;
   // A pass that saw no cycles or no waves measured nothing, so its zeros are not measurements.
-  if (all[cycles] == 0 || all[waves] == 0) {
+  if (all[cycles] == 0 || all[wavefronts] == 0) {
     std::ranges::replace(all.slots, 0.0, kNotKnown);
     if (std::ranges::none_of(
             counts, [](const AmdCount& count) { return count.value > 0 && count.counter != cycles; }))

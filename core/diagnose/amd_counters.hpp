@@ -34,7 +34,7 @@ enum class AmdCounter : std::uint8_t {
   trans_f64,
   fma_f64,
   cycles,
-  waves,
+  wavefronts,
   wave_cycles,
   wait_cycles,
   mfma_busy,

@@ -23,6 +23,10 @@ class CudaDriver final : public Driver {
     ROOFTILE_OPTIONAL_FUNCTIONS(BIND_OPTIONAL)
     ROOFTILE_CUDA_FUNCTIONS(BIND_OWN)
     ROOFTILE_ATTRIBUTES(NUMBER)
+#undef BIND_COMMON
+#undef BIND_OPTIONAL
+#undef BIND_OWN
+#undef NUMBER
   }
 
   void describe(int device, FoundDevice& found) const override {

@@ -21,6 +21,10 @@ class HipDriver final : public Driver {
     ROOFTILE_OPTIONAL_FUNCTIONS(BIND_OPTIONAL)
     ROOFTILE_HIP_FUNCTIONS(BIND_OWN)
     ROOFTILE_ATTRIBUTES(NUMBER)
+#undef BIND_COMMON
+#undef BIND_OPTIONAL
+#undef BIND_OWN
+#undef NUMBER
     library.bind_optional(properties_, layout_.symbol);
     if (properties_ == nullptr) {
       layout_ = kHip5Layout;

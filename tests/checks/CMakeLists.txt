@@ -44,7 +44,7 @@ if(FULL)
 else()
   setup(sanitize-folder RUN "${step}" configure_sanitize)
 endif()
-setup(precompiled NEEDS sanitize-folder RUN cmake --build --preset sanitize --target precompiled)
+setup(precompiled NEEDS sanitize-folder RUN cmake --build --preset sanitize --target precompiled precompiled_tests)
 
 check(lint/clang-format RUN "${step}" format_cpp)
 check(lint/type-names NEEDS sanitize-folder RUN "${step}" compile_headers_together)

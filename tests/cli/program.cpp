@@ -14,12 +14,7 @@ namespace rooftile::test {
 
 namespace fs = std::filesystem;
 
-fs::path program_path() {
-#ifndef ROOFTILE_OWN_PROGRAM_ONLY
-  if (const char* const given = std::getenv("ROOFTILE_CLI")) return given;
-#endif
-  return ROOFTILE_PROGRAM;
-}
+fs::path program_path() { return ROOFTILE_PROGRAM; }
 
 Shell::Shell() { fs::create_directory(folder_); }
 

@@ -8,7 +8,7 @@
 
 namespace rooftile::test {
 
-// This build's, unless ROOFTILE_CLI names another.
+// This build's.
 std::filesystem::path program_path();
 
 struct Outcome {

@@ -9,13 +9,13 @@
 namespace rooftile::test {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 Exporting layer(std::string_view device) { return {ExportTarget::vllm, device, 1, 7168, 2048}; }
 
 std::string file_name(const Exporting& desc) { return desc.result().files.front().name; }
 
-std::vector<std::string> keys_of(const Json& object) {
+std::vector<std::string> keys_of(const OrderedJson& object) {
   std::vector<std::string> keys;
   for (const auto& item : object.items()) keys.push_back(item.key());
   return keys;
@@ -23,10 +23,10 @@ std::vector<std::string> keys_of(const Json& object) {
 
 TEST_CASE("the vLLM file has the name, batch sizes and keys of one that vLLM ships") {
   const ExportFile file = layer("h200").result().files.front();
-  const Json shipped = Json::parse(read_file(shared_path("samples/vllm_config") / file.name));
-  const Json ours = Json::parse(file.text);
+  const OrderedJson shipped = OrderedJson::parse(read_file(shared_path("samples/vllm_config") / file.name));
+  const OrderedJson ours = OrderedJson::parse(file.text);
   CHECK(keys_of(ours) == keys_of(shipped));
-  for (const Json& entry : ours) CHECK(keys_of(entry) == keys_of(shipped.front()));
+  for (const OrderedJson& entry : ours) CHECK(keys_of(entry) == keys_of(shipped.front()));
 }
 
 TEST_CASE("the vLLM export on a GPU without fp8 suggests no other type for itself") {
@@ -47,11 +47,11 @@ TEST_CASE("each vLLM entry is as fast as the best config, and steps within one s
   for (const auto* device : {"h100-sxm", "l40s", "mi300x"}) {
     Exporting desc = layer(device);
     const Export result = desc.result();
-    const Json entries = Json::parse(result.files.front().text);
+    const OrderedJson entries = OrderedJson::parse(result.files.front().text);
     CHECK(entries.size() == 18);
     for (const CoverPoint& point : result.cover.value().points) {
       CAPTURE(device, point.tokens);
-      const Json& entry = entries.at(std::to_string(point.tokens));
+      const OrderedJson& entry = entries.at(std::to_string(point.tokens));
       const Config& config = result.configs.at(point.config);
       CHECK(point.loss() == 0);
       CHECK(config.split_k == 1);
@@ -71,7 +71,7 @@ TEST_CASE("the vLLM file takes the user's token counts, but never their paramete
   Exporting desc = layer("h200");
   desc.options.tokens = {300, 7};
   desc.options.names = parse_parameter_names("BM,BN,BK,GM,SK").value();
-  const Json entries = Json::parse(desc.text());
+  const OrderedJson entries = OrderedJson::parse(desc.text());
   CHECK(keys_of(entries) == std::vector<std::string>{"7", "300"});
   CHECK(entries.front().contains("BLOCK_SIZE_M"));
   CHECK_FALSE(entries.front().contains("SK"));

@@ -89,7 +89,7 @@ class Subproject(Consumer):
         self.fetch(*(f"-DFETCHCONTENT_SOURCE_DIR_ROOFTILE_{name.upper()}={TOOLS}" for name in PACKAGES))
         units = json.loads((self.folder / "build/compile_commands.json").read_text())
         ours = [unit for unit in units if "/_deps/rooftile-" in unit["file"]]
-        self.assertGreater(len(ours), 10)
+        self.assertGreater(len(ours), 5)
         for unit in units:
             flags = shlex.split(unit["command"])
             if unit in ours:

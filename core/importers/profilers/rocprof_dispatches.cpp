@@ -22,7 +22,7 @@ namespace {
 // "TCC_EA0_RDREQ_sum" and "TCC_EA_RDREQ[3]" are one counter.
 std::optional<AmdCounter> find_counter(std::string_view name) {
   static const auto by_key = [] {
-    std::map<std::string, AmdCounter, std::less<>> counters{{"wavefronts", AmdCounter::waves}};
+    std::map<std::string, AmdCounter, std::less<>> counters{{"wavefronts", AmdCounter::wavefronts}};
     for (const AmdCounter counter : all_of<AmdCounter>())
       counters.emplace(fold_name(name_of(counter)), counter);
     return counters;

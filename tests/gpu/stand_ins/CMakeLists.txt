@@ -4,7 +4,7 @@ add_library(stand_in_cuda OBJECT cuda.cpp)
 add_library(stand_in_hip OBJECT hip.cpp)
 foreach(part stand_in_machine stand_in_cuda stand_in_hip)
   set_target_properties(${part} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  target_compile_options(${part} PRIVATE -fvisibility=default)
+  target_compile_options(${part} PRIVATE -fvisibility=default -O0)
   target_include_directories(${part} PRIVATE "${PROJECT_SOURCE_DIR}")
   # As with a real driver, the probe's declarations match these in how they are called, and not in their C++ types.
   target_compile_options(${part} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function,vptr>)
@@ -43,7 +43,5 @@ add_stand_in(hip_ancient hip libamdhip64.so hipGetDevicePropertiesR0600 hipRunti
 add_dependencies(test_gpu rooftile)
 target_sources(test_gpu PRIVATE "${PROJECT_SOURCE_DIR}/tests/cli/program.cpp")
 target_link_libraries(test_gpu PRIVATE rooftile_probe)
-# Only a program with the same sanitizers can load the stand-ins.
-target_compile_definitions(test_gpu PRIVATE ROOFTILE_OWN_PROGRAM_ONLY
-                                            "ROOFTILE_PROGRAM=\"$<TARGET_FILE:rooftile>\""
+target_compile_definitions(test_gpu PRIVATE "ROOFTILE_PROGRAM=\"$<TARGET_FILE:rooftile>\""
                                             "ROOFTILE_STAND_INS=\"${CMAKE_CURRENT_BINARY_DIR}\"")
