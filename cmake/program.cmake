@@ -33,4 +33,12 @@ if(NOT ROOFTILE_SANITIZE)
   target_link_options(rooftile PRIVATE -static-libstdc++ -static-libgcc LINKER:--strip-debug)
   # Optimising the option parser's header is slow, and gains nothing.
   set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O1)
+  # The command line only passes work on. Of a template's copies the linker keeps the first, so the optimised ones lead.
+  target_compile_options(rooftile_cli PRIVATE -O0)
+  set_target_properties(rooftile_cli PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+  get_target_property(layers rooftile_cli LAYERS)
+  list(REMOVE_ITEM layers cli)
+  foreach(layer IN LISTS layers ITEMS libraries network)
+    target_link_libraries(rooftile PRIVATE "$<TARGET_OBJECTS:rooftile_${layer}>")
+  endforeach()
 endif()
