@@ -104,7 +104,8 @@ Command fit_command() {
       .examples =
           "  rooftile fit timings -o data/model/gemm --force\n\nFor your own card, use `rooftile calibrate` "
           "instead.",
-      .run = run};
+      .run = run,
+      .hidden = true};
 }
 
 }  // namespace rooftile::cli

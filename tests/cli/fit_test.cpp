@@ -7,6 +7,7 @@ namespace {
 
 TEST_CASE("fit names what is wrong with its folder before any work") {
   const Shell shell;
+  CHECK(shell.output_of("rooftile --help").find("\n  fit ") == std::string::npos);
   shell.check_refused("rooftile fit .", "-o data/model/gemm");
   shell.check_refused("rooftile fit . -o .", "sets.json: Cannot read");
   shell.write("sets.json", "{}");

@@ -15,6 +15,7 @@ export interface Command {
 }
 
 const HELP_COLUMN = 36;
+const HIDDEN_COMMANDS = ["fit"]; // For maintainers.
 
 // A term that is too long for its column has a line to itself, which ends in a space.
 function entriesOf(section: string): [term: string, help: string][] {
@@ -50,5 +51,6 @@ export function readCommands(name = ""): Command[] {
     subject: subject && { name: usage.replace(/^.*\[OPTIONS\]/, "").trim(), help: subject[1] },
     options: under(/^(?!POSITIONALS:|Commands:)/).map(optionOf),
   };
-  return [command, ...under(/^Commands:/).flatMap(([word]) => readCommands(`${name} ${word}`.trim()))];
+  const words = [...under(/^Commands:/).map(([word]) => word), ...(name ? [] : HIDDEN_COMMANDS)];
+  return [command, ...words.flatMap((word) => readCommands(`${name} ${word}`.trim()))];
 }
