@@ -11,11 +11,11 @@ import {
   test,
 } from "./fixtures.ts";
 
-for (const [colorScheme, width] of [
-  ["light", 1440],
-  ["dark", 360],
+for (const [colorScheme, width, tag] of [
+  ["light", 1440, " @slow"],
+  ["dark", 360, ""],
 ] as const) {
-  test(`axe passes and nothing overflows: ${colorScheme}, ${width} wide`, async ({ page, open }) => {
+  test(`axe passes and nothing overflows: ${colorScheme}, ${width} wide${tag}`, async ({ page, open }) => {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 800 });
     await open({

@@ -3,7 +3,10 @@ import { join } from "node:path";
 import { expect, test } from "./fixtures.ts";
 import { ROOT } from "./site.ts";
 
-test("every set has its figures and its plot, and each missed target is marked", async ({ page, open }) => {
+test("every set has its figures and its plot, and each missed target is marked @slow", async ({
+  page,
+  open,
+}) => {
   const { sets } = JSON.parse(readFileSync(join(ROOT, "data/model/gemm/accuracy.json"), "utf8"));
   await open({ view: "accuracy" });
   let met = 0;

@@ -39,11 +39,14 @@ test("the page says that it cannot probe, and gives each figure of a catalogue G
   expect(shell((await figures.locator("pre").textContent()) ?? "")).toContain("H100 SXM");
 });
 
-for (const [colorScheme, width] of [
-  ["light", 1440],
-  ["dark", 360],
+for (const [colorScheme, width, tag] of [
+  ["light", 1440, " @slow"],
+  ["dark", 360, ""],
 ] as const) {
-  test(`the example shows curves, shares and gaps: ${colorScheme}, ${width} wide`, async ({ page, open }) => {
+  test(`the example shows curves, shares and gaps: ${colorScheme}, ${width} wide${tag}`, async ({
+    page,
+    open,
+  }) => {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 800 });
     await open({ view: "devices" });

@@ -68,7 +68,7 @@ test("a link of 0.1.0 that sizes its export apart opens with that list", async (
   await expect(field(page, "How many")).toHaveValue("3");
 });
 
-test("each target shows what its command gives", async ({ page, open }) => {
+test("each target shows what its command gives @slow", async ({ page, open }) => {
   const targets = [
     { target: "triton-bench" },
     { target: "vllm", dtype: "fp8" },

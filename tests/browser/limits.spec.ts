@@ -24,7 +24,10 @@ test.use({
 
 const choose = (page: Page, path: string): Promise<void> => page.locator("#file-chooser").setInputFiles(path);
 
-test("a file over 512 MiB is refused from its size, and gzip before it is parsed", async ({ page, open }) => {
+test("a file over 512 MiB is refused from its size, and gzip before it is parsed @slow", async ({
+  page,
+  open,
+}) => {
   await open({ view: "diagnose" });
   // The rest is NUL bytes, which would be refused as no text if they were read.
   const plain = save("plain.csv", STATISTICS);
@@ -59,7 +62,7 @@ test("a profile may be 1 MiB and 64 levels deep, and a size 2^31 - 1", async ({ 
   await expect(field(page, "GPU").locator(":checked")).toHaveText("Profile: Lab card µ");
 });
 
-test("a link may unpack to 4 MiB, and fetch a profile of 1 MiB", async ({ page, host }) => {
+test("a link may unpack to 4 MiB, and fetch a profile of 1 MiB @slow", async ({ page, host }) => {
   const fragment = (bytes: number): string =>
     `#1.${deflateSync(padded('{"view":"rank","device":"b200"}', bytes)).toString("base64url")}`;
   expect(readLink(fragment(4 * MIB))).toHaveProperty("state.device", "b200");

@@ -17,7 +17,10 @@ async function expectRefused(page: Page, name: string, text: string, reason: str
   expect(page.url()).toBe(address);
 }
 
-test("in every view, a refused file leaves the open work beside its refusal", async ({ page, open }) => {
+test("in every view, a refused file leaves the open work beside its refusal @slow", async ({
+  page,
+  open,
+}) => {
   const cases = [
     ["Workload", "77x512x512\n", "77x512x512", AUTOTUNE_LOG, "record_shapes=True"],
     ["Diagnose", KERNEL_STATISTICS, "lone_kernel", API_STATISTICS, "HIP API calls"],
@@ -50,7 +53,7 @@ test("a file that an option would mend can be opened anyway", async ({ page, ope
   await expect(region(page, "Your timings")).toContainText("1 timing of 1 problem");
 });
 
-test("the open plan stays while a file is read and after Cancel, and a file is read once", async ({
+test("the open plan stays while a file is read and after Cancel, and a file is read once @slow", async ({
   page,
   open,
 }) => {

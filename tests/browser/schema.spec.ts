@@ -95,7 +95,7 @@ test("the catalogue and a full profile conform", async () => {
   }
 });
 
-test("both judge every field alike, whatever it holds", async () => {
+test("both judge every field alike, whatever it holds @slow", async () => {
   const numbers = [-1, 0, 0.5, 1, 2, 2 ** 53, 2 ** 54];
   const texts = ["", "text", "a\nb", "a\u007f", "x".repeat(200), "x".repeat(201)];
   const values = [undefined, null, true, [], ["text"], [1], {}, ...numbers, ...texts];
@@ -106,7 +106,7 @@ test("both judge every field alike, whatever it holds", async () => {
   expect(await disagreements(changes)).toEqual([]);
 });
 
-test("both allow a field in the same places", async () => {
+test("both allow a field in the same places @slow", async () => {
   const all = [...places(FULL)];
   const fields = new Map(all.map(([path, value]) => [`${path.at(-1)}`, value]));
   const changes = all

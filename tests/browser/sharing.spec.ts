@@ -38,7 +38,7 @@ function watchSending(page: Page): string[] {
   return sent;
 }
 
-test("a real CPU probe is uploaded, and its link opens in a clean browser", async ({ page, serve }) => {
+test("a real CPU probe is uploaded, and its link opens in a clean browser @slow", async ({ page, serve }) => {
   const { url } = await serve();
   const file = save("cpu.json", "");
   const cache = join(test.info().outputDir, "cache");
@@ -211,7 +211,7 @@ test("a static export opens stored links, and takes no uploads", async ({ page, 
   }
 });
 
-test("a cut-off, unknown, newer or unreachable link says which, and names no GPU", async ({
+test("a cut-off, unknown, newer or unreachable link says which, and names no GPU @slow", async ({
   page,
   serve,
 }) => {

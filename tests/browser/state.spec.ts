@@ -136,7 +136,7 @@ test("a model keeps its options when it is opened again, and the next model has 
   await expect(command).toHaveText("rooftile workload config.json --device h100-sxm --family library");
 });
 
-test("Back finds the right one of two large files of one name", async ({ page, open }) => {
+test("Back finds the right one of two large files of one name @slow", async ({ page, open }) => {
   const large = (repeats: number): string =>
     TIMINGS + TIMINGS.slice(TIMINGS.indexOf("\n") + 1).repeat(repeats);
   await open({ view: "accuracy" });

@@ -52,7 +52,7 @@ test("a worker whose core traps is replaced, and the request still answered", as
   await expect.poll(() => page.workers().some((alive) => alive === worker)).toBe(false);
 });
 
-test("a worker that hangs is replaced once its answer is no longer wanted", async ({ page, open }) => {
+test("a worker that hangs is replaced once its answer is no longer wanted @slow", async ({ page, open }) => {
   await open();
   await expectRanking(page, EXAMPLE_ARGS);
   await page.workers()[0]?.evaluate(() => {
@@ -104,7 +104,7 @@ test("a failed download of the core is reported, and tried again", async ({ page
   await field(page, "GPU").selectOption("b200");
 });
 
-test("in every view, an input that always crashes is tried twice and kept for another try", async ({
+test("in every view, an input that always crashes is tried twice and kept for another try @slow", async ({
   page,
   open,
 }) => {
@@ -137,7 +137,7 @@ test("in every view, an input that always crashes is tried twice and kept for an
   }
 });
 
-test("a new worker plans a workload again from its dropped file", async ({ page, open }) => {
+test("a new worker plans a workload again from its dropped file @slow", async ({ page, open }) => {
   await open({ view: "workload", workload_family: "library" });
   await expect(button(page, "Choose files")).toBeVisible();
   await drop(page, "shapes.txt", "77x512x512\n88x512x512\n");
@@ -155,7 +155,7 @@ test("a new worker plans a workload again from its dropped file", async ({ page,
   await expect(page.getByRole("alert")).toHaveCount(0);
 });
 
-test("many files do not start a worker each when all of them crash", async ({ page, open }) => {
+test("many files do not start a worker each when all of them crash @slow", async ({ page, open }) => {
   await armWorkers(page);
   await open();
   await expectRanking(page, EXAMPLE_ARGS);

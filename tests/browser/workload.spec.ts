@@ -137,7 +137,7 @@ test("a file with no shapes says how to capture them", async ({ page, open }) =>
   await expect(page.getByRole("alert")).toContainText("record_shapes=True");
 });
 
-test("100,000 rows come a page at a time, and long work can be cancelled", async ({ page, open }) => {
+test("100,000 rows come a page at a time, and long work can be cancelled @slow", async ({ page, open }) => {
   await open({ view: "workload" });
   await expect(button(page, "Choose files")).toBeVisible();
   await drop(page, "distinct.txt", manyShapes(100_000, 100_000));
