@@ -81,7 +81,7 @@ std::string bands_text(const BandReport& report, bool explains) {
   return text;
 }
 
-Result<void> run(const BandsArgs& args, const Arguments& arguments) {
+Result<void> run_bands(const BandsArgs& args, const Arguments& arguments) {
   const auto files = input_files(arguments.subjects);
   if (!files) return fail(files.error());
   if (!files->empty() && files->front().in_folder)
@@ -111,7 +111,7 @@ Command bands_command() {
   rooftile bands network.json --device cpu.json --layer 3
   echo '{"workers": 4, "channels": 32, "height": 64, "width": 64,
          "layers": [{"out_channels": 32, "kernel": 3, "stride": 1, "padding": 1}]}' | rooftile bands -)",
-      .run = with_request<BandsArgs, run>};
+      .run = with_request<BandsArgs, run_bands>};
 }
 
 }  // namespace rooftile::cli

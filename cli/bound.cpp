@@ -46,7 +46,7 @@ std::string bound_text(const BoundReport& report) {
   return text;
 }
 
-Result<void> run(const BoundArgs& args, const Arguments& arguments) {
+Result<void> run_bound(const BoundArgs& args, const Arguments& arguments) {
   return load_profile(args.device.source.text)
       .and_then([&](const Profile& profile) { return query_bound(profile, args); })
       .map([&](const BoundReport& report) {
@@ -62,7 +62,7 @@ Command bound_command() {
           .groups = options_of<BoundArgs>({{.title = "Output", .options = {json_option()}}}),
           .examples = R"(  rooftile bound --device h100-sxm --dtype bf16 --flops 1.37e11 --bytes 1e8
   rooftile bound --device my-card.json --bytes 8e6 --access copy --memory-threshold 90% --json)",
-          .run = with_request<BoundArgs, run>};
+          .run = with_request<BoundArgs, run_bound>};
 }
 
 }  // namespace rooftile::cli

@@ -45,7 +45,7 @@ Result<void> save_profile(const Arguments& arguments, const CalibrationReport& r
   return save_files({&change, 1}, {.force = is_forced(arguments)});
 }
 
-Result<void> run(const TableArgs& args, const Arguments& arguments) {
+Result<void> run_calibrate(const TableArgs& args, const Arguments& arguments) {
   if (arguments.output.empty() || arguments.output == "-")
     return fail(ErrorCode::bad_input, "output", "Name the profile to write, as in -o my-card.json.");
   auto input = open_table(arguments.subject(), args);
@@ -76,7 +76,7 @@ Command calibrate_command() {
                             json_option()}}}),
           .examples = R"(  rooftile calibrate timings.csv --device h100-sxm -o my-h100.json
   rooftile rank 512x4096x4096 --device my-h100.json)",
-          .run = with_request<TableArgs, run>};
+          .run = with_request<TableArgs, run_calibrate>};
 }
 
 }  // namespace rooftile::cli

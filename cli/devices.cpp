@@ -83,7 +83,7 @@ std::string profile_text(const Profile& profile) {
   return text + "\n" + table.text();
 }
 
-Result<void> run(const OverrideArgs& changes, const Arguments& arguments) {
+Result<void> run_devices(const OverrideArgs& changes, const Arguments& arguments) {
   const bool json = !arguments.json.empty();
   if (!arguments.subject().empty()) {
     return load_overridden({.source = device_arg(arguments.subject()), .changes = changes})
@@ -113,7 +113,7 @@ Command devices_command() {
           .examples = R"(  rooftile devices
   rooftile devices mi300x
   rooftile devices h100-sxm --sms 114 --json > my-card.json    # a profile to edit, for --device)",
-          .run = with_request<OverrideArgs, run>};
+          .run = with_request<OverrideArgs, run_devices>};
 }
 
 }  // namespace rooftile::cli

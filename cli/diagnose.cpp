@@ -15,7 +15,7 @@ namespace {
 constexpr Flag kBaseline{"--baseline"};
 constexpr Flag kMarkdown{"--markdown"};
 
-constexpr std::size_t kUsualRows = 10;
+constexpr std::size_t kUsualKernelRows = 10;
 
 Result<std::optional<Profile>> read_device(DeviceArgs device) {
   if (device.source) return load_overridden(device);
@@ -47,11 +47,11 @@ Result<DiagnoseQuery> read_arguments(const DiagnoseArgs& args, const Arguments& 
                       .device = *std::move(device),
                       .files = *std::move(files),
                       .baseline_files = *std::move(baseline_files)};
-  if (arguments.json.empty()) query.default_top = kUsualRows;
+  if (arguments.json.empty()) query.default_top = kUsualKernelRows;
   return query;
 }
 
-Result<void> run(const DiagnoseArgs& args, const Arguments& arguments) {
+Result<void> run_diagnose(const DiagnoseArgs& args, const Arguments& arguments) {
   return read_arguments(args, arguments).and_then(run_diagnosis).map([&](const DiagnosisReport& report) {
     print_warnings(report.diagnosis.warnings);
     const std::size_t detailed = args.top ? report.top : kUsualSections;
@@ -88,7 +88,7 @@ Command diagnose_command() {
   rooftile diagnose trace.json.gz --baseline last-week.json.gz
   rooftile diagnose workloads/gemm/MI300X --shape 4096x4096x4096
   rooftile diagnose --compute-pct 12 --dram-pct 10 --l2-pct 94)",
-      .run = with_request<DiagnoseArgs, run>};
+      .run = with_request<DiagnoseArgs, run_diagnose>};
 }
 
 }  // namespace rooftile::cli

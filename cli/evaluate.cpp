@@ -32,7 +32,7 @@ std::string evaluation_text(const Gpu& gpu, const Evaluation& evaluation) {
   return text += kAccuracyLegend;
 }
 
-Result<void> run(const TableArgs& args, const Arguments& arguments) {
+Result<void> run_evaluate(const TableArgs& args, const Arguments& arguments) {
   auto input = open_table(arguments.subject(), args);
   if (!input) return fail(input.error());
   const auto file = load_timings(*input, args.rows);
@@ -56,7 +56,7 @@ Command evaluate_command() {
           R"(  rooftile rank 512x4096x4096 --device h100-sxm --export triton-bench -o bench.py    # run this on the GPU
   rooftile evaluate timings.csv --device h100-sxm
   rooftile evaluate profile.gemm.csv --device h100-sxm --json)",
-      .run = with_request<TableArgs, run>};
+      .run = with_request<TableArgs, run_evaluate>};
 }
 
 }  // namespace rooftile::cli

@@ -59,7 +59,7 @@ std::string study_text(std::span<const TimingSet> sets, const Study& study) {
   return text + std::string(kAccuracyLegend);
 }
 
-Result<void> run(const Arguments& arguments) {
+Result<void> run_fit(const Arguments& arguments) {
   if (arguments.output.empty())
     return fail(ErrorCode::bad_input, "output", "Name the folder to write, as in -o data/model/gemm.");
   const fs::path folder = arguments.subject();
@@ -104,7 +104,7 @@ Command fit_command() {
       .examples =
           "  rooftile fit timings -o data/model/gemm --force\n\nFor your own card, use `rooftile calibrate` "
           "instead.",
-      .run = run,
+      .run = run_fit,
       .hidden = true};
 }
 

@@ -240,7 +240,7 @@ Result<void> measure_all(const std::vector<probe::ProbeTarget>& targets, const p
   return harvest.error ? fail(*harvest.error) : Result<void>();
 }
 
-Result<void> run(const Arguments& arguments) {
+Result<void> run_probe(const Arguments& arguments) {
   const bool json = !arguments.json.empty();
   const auto options = read_options(arguments);
   if (!options) return fail(options.error());
@@ -301,7 +301,7 @@ Command probe_command() {
   rooftile probe --backend cpu --quick > cpu.json
   rooftile probe --devices all --probes matrix,copy.cold --refresh
   rooftile probe --upload https://rooftile.example.com)",
-      .run = run};
+      .run = run_probe};
 }
 
 }  // namespace rooftile::cli

@@ -50,7 +50,7 @@ Result<void> run_export(const Arguments& arguments, Query query) {
   return {};
 }
 
-Result<void> run(RankArgs& args, const Arguments& arguments) {
+Result<void> run_rank(RankArgs& args, const Arguments& arguments) {
   const auto shaped = args.gemm.problem.set_shape(arguments.subject());
   if (std::error_code ignored; !shaped && std::filesystem::exists(arguments.subject(), ignored)) {
     return fail(ErrorCode::bad_input, "shape",
@@ -108,7 +108,7 @@ Command rank_command() {
   rooftile rank 512x4096x14336 --device mi300x --pin block_k=64 --top 5 --export triton
   rooftile rank 1x4096x14336 --device h100-sxm --tokens 1..4096 --max-loss 3%
   rooftile rank 1x7168x2048 --device h200 --export vllm -o configs/)",
-          .run = with_request<RankArgs, run>};
+          .run = with_request<RankArgs, run_rank>};
 }
 
 }  // namespace rooftile::cli

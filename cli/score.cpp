@@ -16,7 +16,7 @@ struct ScoreArgs : TableArgs {
   }
 };
 
-Result<void> run(const TableArgs& args, const Arguments& arguments) {
+Result<void> run_score(const TableArgs& args, const Arguments& arguments) {
   auto input = open_table(arguments.subject(), args);
   if (!input) return fail(input.error());
   const auto scored = score_table(input->source, args.rows, input->estimator);
@@ -35,7 +35,7 @@ Command score_command() {
           .groups = options_of<ScoreArgs>({}),
           .examples = R"(  rooftile score configs.csv --device a100-sxm-80 > scored.csv
   printf 'm,n,k,block_m,block_n,block_k\n4096,4096,4096,128,256,64\n' | rooftile score - --device l40s)",
-          .run = with_request<ScoreArgs, run>};
+          .run = with_request<ScoreArgs, run_score>};
 }
 
 }  // namespace rooftile::cli

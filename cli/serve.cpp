@@ -108,7 +108,7 @@ void serve_until_stopped(SiteServer& server, ProfileRoutes& routes, const sigset
   if (!stopped_cleanly) throw std::runtime_error("The server's socket failed. Start it again.");
 }
 
-Result<void> run(const Arguments& arguments) {
+Result<void> run_serve(const Arguments& arguments) {
   const auto port = read_count(arguments, kPort, {.usual = kDefaultPort, .most = kMaxPort});
   const auto rate =
       read_count(arguments, kUploadsPerMinute, {.usual = kDefaultUploadsPerMinute, .most = kMaxLimit});
@@ -170,7 +170,7 @@ Command serve_command() {
           .examples = R"(  rooftile serve
   ROOFTILE_TOKEN=... rooftile serve --host 0.0.0.0 --port 9000    # for others on your network too
   ROOFTILE_TOKEN=... rooftile serve --data /var/lib/rooftile --public-url https://rooftile.example.com/)",
-          .run = run};
+          .run = run_serve};
 }
 
 }  // namespace rooftile::cli

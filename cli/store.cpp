@@ -22,17 +22,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string time_text(std::int64_t seconds) {
+std::string date_text(std::int64_t seconds) {
   return fmt::format("{:%FT%TZ}", std::chrono::sys_seconds(std::chrono::seconds(seconds)));
 }
 
-Result<void> list(const Arguments& arguments) {
+Result<void> list_profiles(const Arguments& arguments) {
   ProfileStore store(store_file(arguments), StoreAccess::read);
   TextTable table;
   Json rows = Json::array();
   store.for_each_batch([&](std::span<const StoredProfile> batch) {
     for (const StoredProfile& profile : batch) {
-      const std::string added = time_text(profile.added_s);
+      const std::string added = date_text(profile.added_s);
       const auto bytes = static_cast<std::int64_t>(profile.json.size());
       table.row()
           .left("id", profile.id)
@@ -111,7 +111,7 @@ Command store_list_command() {
           .summary = "List the stored profiles, oldest first",
           .groups = {{.title = "Store", .options = {data_option(), json_option()}}},
           .examples = "  rooftile store list --data /var/lib/rooftile",
-          .run = list};
+          .run = list_profiles};
 }
 
 Command store_remove_command() {

@@ -75,7 +75,7 @@ std::string receipt_json(const UploadReceipt& receipt) {
                    JsonLayout::indented);
 }
 
-Result<void> run(const Arguments& arguments) {
+Result<void> run_upload(const Arguments& arguments) {
   if (arguments[kTo].empty()) {
     return fail(
         ErrorCode::bad_input, "to",
@@ -113,7 +113,7 @@ Command upload_command() {
                       }}},
       .examples = R"(  rooftile upload my-card.json --to http://127.0.0.1:8080
   ROOFTILE_TOKEN=... rooftile upload my-card.json --to https://rooftile.example.com)",
-      .run = run};
+      .run = run_upload};
 }
 
 }  // namespace rooftile::cli

@@ -34,7 +34,8 @@ struct Run {
 };
 
 // An option that would do nothing is an error, or the user would believe that it did something.
-Result<void> check_combination(const WorkloadArgs& args, const Arguments& arguments, const Query& query) {
+Result<void> check_workload_options(const WorkloadArgs& args, const Arguments& arguments,
+                                    const Query& query) {
   const auto refuse = [](const char* message) { return fail(ErrorCode::bad_input, "", message); };
   if (!query.target && !query.table_format && !arguments.output.empty())
     return refuse("--output is for an export. Add one, such as --export csv.");
@@ -70,7 +71,7 @@ Result<Run> prepare(const WorkloadArgs& args, const Arguments& arguments) {
   Run run{.json = !arguments.json.empty()};
   auto query = load_query(args, arguments);
   if (!query) return fail(query.error());
-  if (const auto valid = check_combination(args, arguments, query->common); !valid)
+  if (const auto valid = check_workload_options(args, arguments, query->common); !valid)
     return fail(valid.error());
   const auto rows = read_count(arguments, kRows, {.usual = kUsualRows, .least = 1, .most = kMaxDimension});
   const auto threads = read_count(
@@ -155,7 +156,7 @@ Result<void> plan(const WorkloadArgs& args, const Arguments& arguments) {
   return {};
 }
 
-OptionGroup output_options() {
+OptionGroup workload_output_options() {
   return {.title = "Output",
           .options = {
               json_option(),
@@ -174,7 +175,7 @@ Command workload_command() {
                       .help = "A table or list of shapes, a BLAS, TunableOp or Inductor log, a PyTorch "
                               "trace, or a config.json; - reads standard input",
                       .many = true},
-          .groups = options_of<WorkloadArgs>({output_options()}),
+          .groups = options_of<WorkloadArgs>({workload_output_options()}),
           .examples = R"(  rooftile workload config.json --device h100-sxm --tokens 1,64,4096 --tp 8
   rooftile workload tunableop_results0.csv --device mi300x --same-device
   rooftile workload hipblaslt.log --device mi300x --compare mi355x

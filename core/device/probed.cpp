@@ -32,7 +32,7 @@ void set(Device& device, FigureId id, double value, Origin origin, std::string_v
   device.figures[id] = Known{.value = value, .origin = origin, .source = std::string(source)};
 }
 
-void scale(Device& device, FigureId id, double share) {
+void scale_probed(Device& device, FigureId id, double share) {
   auto* known = std::get_if<Known>(&device.figures[id]);
   if (known == nullptr || share == 1) return;
   known->value *= share;
@@ -42,7 +42,7 @@ void scale(Device& device, FigureId id, double share) {
 // A count of dies or groups of SMs, of which a part of a card has at least one.
 void scale_count(Device& device, FigureId id, double share) {
   if (const auto count = device.value(id))
-    scale(device, id, std::max(1.0, std::round(*count * share)) / *count);
+    scale_probed(device, id, std::max(1.0, std::round(*count * share)) / *count);
 }
 
 bool is_rdna(const Architecture& arch) {
@@ -95,16 +95,17 @@ std::string cut_to_part(Device& device, const DeviceFacts& facts, const Architec
   const double memory = memory_share(device, facts);
   const bool amd = arch.vendor == Vendor::amd;
   for (const FigureId id : all_of<FigureId>()) {
-    if (is_arithmetic_peak(id)) scale(device, id, compute);
+    if (is_arithmetic_peak(id)) scale_probed(device, id, compute);
   }
   // The part's share of the power keeps the model's throttling as it is on the whole card.
-  for (const FigureId id : {FigureId::power_watts, FigureId::l2_bytes_per_s}) scale(device, id, compute);
+  for (const FigureId id : {FigureId::power_watts, FigureId::l2_bytes_per_s})
+    scale_probed(device, id, compute);
   for (const FigureId id : {FigureId::l2_partitions, FigureId::cluster_groups})
     scale_count(device, id, compute);
   for (const FigureId id : {FigureId::dram_bytes, FigureId::dram_bytes_per_s, FigureId::llc_bytes_per_s}) {
-    scale(device, id, memory);
+    scale_probed(device, id, memory);
   }
-  scale(device, FigureId::l2_bytes, amd ? compute : memory);
+  scale_probed(device, FigureId::l2_bytes, amd ? compute : memory);
   // An AMD partition may reach every channel, so it has no bandwidth of its own to be held to.
   auto* bandwidth = std::get_if<Known>(&device.figures[FigureId::dram_bytes_per_s]);
   if (amd && bandwidth != nullptr) bandwidth->origin = Origin::estimated;

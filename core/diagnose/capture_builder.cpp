@@ -66,7 +66,8 @@ void blend(Counters& mean, const Counters& more, double weight) {
 }
 
 // The part of the mean that belongs to the newcomers.
-double weight_of(const KernelRecord& record, std::int64_t calls, const std::optional<double>& total_s) {
+double launch_weight_of(const KernelRecord& record, std::int64_t calls,
+                        const std::optional<double>& total_s) {
   if (record.total_s && total_s && *record.total_s + *total_s > 0) {
     return *total_s / (*record.total_s + *total_s);
   }
@@ -85,7 +86,7 @@ std::optional<double> if_sound(const std::optional<double>& value) {
 }  // namespace
 
 void absorb(KernelRecord& record, const KernelRecord& more) {
-  blend(record.counters, more.counters, weight_of(record, more.calls, more.total_s));
+  blend(record.counters, more.counters, launch_weight_of(record, more.calls, more.total_s));
   add_calls(record, more.calls);
   add_to(record.total_s, more.total_s);
   add_to(record.gaps_s, more.gaps_s);
@@ -136,7 +137,7 @@ void CaptureBuilder::add(const SeenLaunch& launch) {
   KernelRecord& record = capture_.kernels[index];
   const std::optional<double> total_s = if_sound(launch.total_s);
   if (launch.counters != nullptr) {
-    blend(record.counters, *launch.counters, weight_of(record, launch.calls, total_s));
+    blend(record.counters, *launch.counters, launch_weight_of(record, launch.calls, total_s));
   }
   add_calls(record, launch.calls);
   add_to(record.total_s, total_s);

@@ -151,7 +151,7 @@ Pins pins_of(const Estimator& estimator, const RankRequest& request, std::string
   return pins;
 }
 
-std::optional<NamedTile> tile_of(const MeasuredTime& measured) {
+std::optional<NamedTile> measured_tile_of(const MeasuredTime& measured) {
   auto tile = read_tile(measured.kernel);
   if (tile && measured.in_kernel_order) tile->column_major = false;
   return tile;
@@ -160,7 +160,7 @@ std::optional<NamedTile> tile_of(const MeasuredTime& measured) {
 }  // namespace
 
 std::optional<std::string> measured_tile(const MeasuredTime& measured) {
-  const auto tile = tile_of(measured);
+  const auto tile = measured_tile_of(measured);
   if (!tile) return std::nullopt;
   const auto [m, n] =
       tile->column_major ? std::pair(tile->block_n, tile->block_m) : std::pair(tile->block_m, tile->block_n);
@@ -186,7 +186,7 @@ Result<KernelConfig> kernel_config(const Estimator& estimator, const Problem& pr
 std::optional<KernelConfig> measured_config(const Estimator& estimator, const Problem& problem,
                                             const std::optional<MeasuredTime>& measured) {
   if (!measured || !measured->comparable) return std::nullopt;
-  const auto tile = tile_of(*measured);
+  const auto tile = measured_tile_of(*measured);
   if (!tile) return std::nullopt;
   const auto kernel = kernel_config(estimator, problem, measured->kernel, *tile, {});
   return kernel ? std::optional(*kernel) : std::nullopt;

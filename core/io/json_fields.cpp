@@ -13,7 +13,7 @@ namespace rooftile {
 namespace {
 
 // JavaScript holds every whole number up to here.
-constexpr double kMaxCount = 0x1p53;
+constexpr double kMaxJsonCount = 0x1p53;
 constexpr std::size_t kMaxQuotedBytes = 40;
 
 const Json& empty_object() {
@@ -30,7 +30,7 @@ std::string describe(const Json& value) {
 bool is_count(const Json& value) {
   if (!value.is_number()) return false;
   const auto number = value.get<double>();
-  return number >= 0 && number <= kMaxCount && number == std::floor(number);
+  return number >= 0 && number <= kMaxJsonCount && number == std::floor(number);
 }
 
 bool is_flat(const Json& value) {

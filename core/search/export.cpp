@@ -9,7 +9,7 @@
 namespace rooftile {
 namespace {
 
-struct Choice {
+struct ExportChoice {
   std::vector<ChosenConfig> configs;
   std::optional<Cover> cover;
   std::vector<std::string> notes;
@@ -23,10 +23,10 @@ std::string ascii_duration(double seconds) {
   return text;
 }
 
-Result<Choice> choose_top(const Estimator& estimator, const RankRequest& request) {
+Result<ExportChoice> choose_top(const Estimator& estimator, const RankRequest& request) {
   auto ranking = rank(estimator, request);
   if (!ranking) return fail(ranking.error());
-  Choice choice{.notes = std::move(ranking->warnings)};
+  ExportChoice choice{.notes = std::move(ranking->warnings)};
   if (ranking->split_k_gain) choice.notes.push_back(split_k_note(*ranking->split_k_gain));
   for (const RankedConfig& ranked : ranking->configs) {
     std::string remark = "about " + ascii_duration(ranked.prediction.seconds);
@@ -40,12 +40,12 @@ Result<Choice> choose_top(const Estimator& estimator, const RankRequest& request
   return choice;
 }
 
-Result<Choice> choose_cover(const Estimator& estimator, const RankRequest& request,
-                            std::span<const std::int64_t> tokens, double loss,
-                            std::optional<std::int64_t> most_configs) {
+Result<ExportChoice> choose_cover(const Estimator& estimator, const RankRequest& request,
+                                  std::span<const std::int64_t> tokens, double loss,
+                                  std::optional<std::int64_t> most_configs) {
   auto cover = cover_tokens(estimator, request, tokens, loss, most_configs);
   if (!cover) return fail(cover.error());
-  Choice choice{.notes = estimator.warnings};
+  ExportChoice choice{.notes = estimator.warnings};
   choice.notes.push_back(cover_text(*cover));
   if (cover->split_k_gain) choice.notes.push_back(split_k_note(*cover->split_k_gain));
   for (std::size_t i = 0; i < cover->configs.size(); ++i) {
@@ -55,7 +55,8 @@ Result<Choice> choose_cover(const Estimator& estimator, const RankRequest& reque
   return choice;
 }
 
-Result<Choice> choose(const Estimator& estimator, const RankRequest& request, const ExportOptions& options) {
+Result<ExportChoice> choose_export(const Estimator& estimator, const RankRequest& request,
+                                   const ExportOptions& options) {
   if (options.target == ExportTarget::vllm) {
     return choose_cover(estimator, request, options.tokens.empty() ? vllm_token_counts() : options.tokens,
                         options.loss.value_or(0), options.most_configs);
@@ -79,7 +80,7 @@ Result<Export> export_configs(const Estimator& estimator, const RankRequest& req
                               const ExportOptions& options) {
   auto prepared = prepare_export(estimator.gpu, request, options);
   if (!prepared) return fail(prepared.error());
-  auto choice = choose(estimator, *prepared, options);
+  auto choice = choose_export(estimator, *prepared, options);
   if (!choice) return fail(choice.error());
   std::vector<TokenEntry> by_tokens;
   std::string summary;

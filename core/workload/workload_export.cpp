@@ -20,7 +20,7 @@ namespace {
 
 using Places = std::vector<std::size_t>;
 
-constexpr std::int64_t kAlignedElements = 16;
+constexpr std::int64_t kExportAlignment = 16;
 
 // The shapes that share a key, with the costliest group first.
 template <class Key>
@@ -38,10 +38,10 @@ std::vector<Places> group_by(std::span<const WorkShape> shapes, std::span<const 
 
 // What a compiled kernel fixes: all but the sizes, of which the alignment remains.
 Problem kind_of(Problem problem) {
-  const auto aligned = [](std::int64_t size) { return std::min(alignment_of(size), kAlignedElements); };
-  problem.m = problem.a_is_k_major() ? kAlignedElements : aligned(problem.m);
+  const auto aligned = [](std::int64_t size) { return std::min(alignment_of(size), kExportAlignment); };
+  problem.m = problem.a_is_k_major() ? kExportAlignment : aligned(problem.m);
   problem.n = aligned(problem.n);
-  problem.k = problem.a_is_k_major() || problem.b_is_k_major() ? aligned(problem.k) : kAlignedElements;
+  problem.k = problem.a_is_k_major() || problem.b_is_k_major() ? aligned(problem.k) : kExportAlignment;
   problem.batch = std::min<std::int64_t>(problem.batch, 2);
   problem.groups = std::min<std::int64_t>(problem.groups, 2);
   return problem;

@@ -8,7 +8,7 @@ namespace {
 
 // Cubins from any CUDA 12 toolkit load from this version on.
 constexpr int kOldestVersion = 12000;
-constexpr std::string_view kNeeded =
+constexpr std::string_view kCudaNeeded =
     "Install NVIDIA's driver, version 525 or later; the CUDA Toolkit is not needed. A container needs "
     "`--gpus all`.";
 
@@ -99,9 +99,9 @@ Result<std::unique_ptr<Driver>> load_cuda(SharedLibrary library) {
   if (is_known && version < kOldestVersion) {
     return fail(ErrorCode::unsupported_here, "backend",
                 fmt::format("NVIDIA's driver is too old: it supports {}, and the kernels need CUDA 12. {}",
-                            driver->version, kNeeded));
+                            driver->version, kCudaNeeded));
   }
-  if (library.missing()) return fail(library_error(library, "NVIDIA's driver (libcuda.so.1)", kNeeded));
+  if (library.missing()) return fail(library_error(library, "NVIDIA's driver (libcuda.so.1)", kCudaNeeded));
   return driver;
 }
 

@@ -6,7 +6,7 @@
 namespace rooftile::probe::gpu {
 namespace {
 
-constexpr std::string_view kNeeded =
+constexpr std::string_view kHipNeeded =
     "Install ROCm 5.6 or later (the package hip-runtime-amd), or set ROCM_PATH to where it is. The runtime "
     "inside PyTorch for ROCm serves too, once its environment is active.";
 
@@ -79,7 +79,7 @@ class HipDriver final : public Driver {
 
 Result<std::unique_ptr<Driver>> load_hip(SharedLibrary library) {
   auto driver = std::make_unique<HipDriver>(library);
-  if (library.missing()) return fail(library_error(library, "The HIP runtime (libamdhip64.so)", kNeeded));
+  if (library.missing()) return fail(library_error(library, "The HIP runtime (libamdhip64.so)", kHipNeeded));
   int version = 0;
   driver->api.version(&version);
   driver->version = fmt::format("HIP {}.{}", version / 10'000'000, version / 100'000 % 100);

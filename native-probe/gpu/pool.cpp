@@ -15,7 +15,7 @@ namespace {
 using kernels::Vector;
 using kernels::Word;
 
-Kernel kernel_for(Access access) { return {.name = fmt::format("memory_{}", name_of(access))}; }
+Kernel memory_kernel_for(Access access) { return {.name = fmt::format("memory_{}", name_of(access))}; }
 
 // A copy's working set and pool are each split between its source and its destination.
 std::uint64_t buffers_of(Access access) { return access == Access::copy ? 2 : 1; }
@@ -41,7 +41,7 @@ Word index_at(const Launch& launch, std::uint64_t place) {
 // A grid never exceeds what is resident: each wave of a larger one would make all its passes before the next
 // began, and could find its share of the pool in a cache.
 std::vector<unsigned> grids_for(const Workbench& bench, const MemoryPattern& pattern) {
-  const unsigned resident = bench.resident_blocks(kernel_for(pattern.access));
+  const unsigned resident = bench.resident_blocks(memory_kernel_for(pattern.access));
   const auto covering = std::max<std::uint64_t>(window_vectors(pattern) / kernels::kBlockThreads, 1);
   std::vector<unsigned> grids;
   const auto add = [&](std::uint64_t blocks) { add_once(grids, static_cast<unsigned>(blocks)); };
@@ -86,7 +86,7 @@ Launch MemoryPool::next_launch(const MemoryPattern& pattern, unsigned blocks, st
   const bool is_cold = pattern.cache == CacheState::cold;
   const std::uint64_t room = vectors_ / buffers_of(pattern.access);
   const std::uint64_t length = window_vectors(pattern) * static_cast<std::uint64_t>(passes);
-  Launch launch{.kernel = kernel_for(pattern.access), .blocks = blocks};
+  Launch launch{.kernel = memory_kernel_for(pattern.access), .blocks = blocks};
   launch.arguments = {
       .source = buffer_.get(),
       .destination = buffer_.get() + ((vectors_ - room) * sizeof(Vector)),

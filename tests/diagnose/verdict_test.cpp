@@ -38,10 +38,13 @@ Judged judge(Percentages percentages, const std::string& device = "", std::strin
   return judge({.name = name, .counters = &counters, .total_s = 200e-6}, device);
 }
 
-std::string joined(const std::vector<std::string>& sentences) { return join_choices(sentences, "") + " "; }
+std::string joined_findings(const std::vector<std::string>& sentences) {
+  return join_choices(sentences, "") + " ";
+}
 
 std::string all_advice(const Advice& advice) {
-  return joined(advice.prefer_first) + joined(advice.consider) + joined(advice.deprioritize);
+  return joined_findings(advice.prefer_first) + joined_findings(advice.consider) +
+         joined_findings(advice.deprioritize);
 }
 
 std::string verdict_at(double compute_pct, double memory_pct, const FlowchartThresholds& thresholds = {}) {
@@ -154,9 +157,9 @@ TEST_CASE("Without a verdict the advice is one more pass, with that vendor's pro
 TEST_CASE("Advice follows the verdict") {
   CHECK(judge({{compute, 10}, {dram, 90}}).advice.tiers == std::vector{1, 2, 3});
   CHECK(judge({{matrix, 90}, {dram, 10}}).advice.tiers == std::vector{3, 1, 5});
-  CHECK(mentions(joined(judge({{matrix, 90}}, "h100-sxm").advice.prefer_first), "WGMMA"));
-  CHECK(mentions(joined(judge({{matrix, 90}}, "mi300x").advice.prefer_first), "MFMA"));
-  CHECK(mentions(joined(judge({{fp32, 90}, {matrix, 0}}, "l40s", "sgemm").advice.prefer_first),
+  CHECK(mentions(joined_findings(judge({{matrix, 90}}, "h100-sxm").advice.prefer_first), "WGMMA"));
+  CHECK(mentions(joined_findings(judge({{matrix, 90}}, "mi300x").advice.prefer_first), "MFMA"));
+  CHECK(mentions(joined_findings(judge({{fp32, 90}, {matrix, 0}}, "l40s", "sgemm").advice.prefer_first),
                  "without the tensor cores"));
 
   const Counters idle = counters_of({{compute, 10}, {dram, 10}});
@@ -168,14 +171,15 @@ TEST_CASE("Advice follows the verdict") {
 
   const Advice library = judge({{matrix, 90}}, "mi300x", "Cijk_Alik_Bljk_BBS_MT256x256x64").advice;
   CHECK(mentions(library.prefer_first.at(0), "a library's kernel"));
-  CHECK(joined(library.prefer_first).find("inner loop") == std::string::npos);
+  CHECK(joined_findings(library.prefer_first).find("inner loop") == std::string::npos);
 }
 
 TEST_CASE("A framework's long kernel is fused only where memory binds") {
   const auto fuses = [](Percentages percentages) {
     const Advice advice = judge(percentages, "", "void at::native::reduce_kernel<512, 1>(int)").advice;
     REQUIRE(!advice.prefer_first.empty());
-    return fold_name(joined(advice.prefer_first) + joined(advice.consider)).find("fuse") != std::string::npos;
+    return fold_name(joined_findings(advice.prefer_first) + joined_findings(advice.consider)).find("fuse") !=
+           std::string::npos;
   };
   CHECK(fuses({{compute, 10}, {dram, 90}}));
   CHECK(!fuses({{compute, 10}, {dram, 10}}));

@@ -131,7 +131,7 @@ void warn(BandReport& report) {
   }
 }
 
-std::string command_line(const InputFile* file, const BandsArgs& args) {
+std::string bands_command_line(const InputFile* file, const BandsArgs& args) {
   std::string line = "rooftile bands";
   if (file != nullptr) line += " " + shell_path(file->name.empty() ? "network.json" : file->name);
   return line + option_words(args);
@@ -173,7 +173,7 @@ Result<BandReport> query_bands(const InputFile* file, const Profile* profile, co
   if (!written) return fail(written.error());
   BandReport report{.model = args.model.value_or(BandModel::standard),
                     .file = *std::move(written),
-                    .command_line = command_line(file, args)};
+                    .command_line = bands_command_line(file, args)};
   if (profile != nullptr) report.device = profile->device;
   const auto prices = settle_prices(profile, args, report);
   if (!prices) return fail(prices.error());

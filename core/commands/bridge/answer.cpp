@@ -24,7 +24,7 @@ const InputFile* first_that(std::span<const InputFile> files, bool (*is_kind)(st
 }
 
 // The innermost, since those around it may name a user.
-std::string folder_of(const InputFile& file) {
+std::string bridge_folder_of(const InputFile& file) {
   const std::vector<std::string_view> parts = words_of(file.name, "/");
   return parts.size() < 2 ? "." : std::string(parts[parts.size() - 2]);
 }
@@ -41,7 +41,7 @@ Result<bridge::Report> report_on(std::span<const InputFile> files, const BridgeA
   }
   if (const InputFile* inside = index != nullptr ? index : first_that(files, bridge::is_results)) {
     return bridge::read_folder(files).map(bridge::make_report).map([&](bridge::Report report) {
-      report.folder = folder_of(*inside);
+      report.folder = bridge_folder_of(*inside);
       report.command_line = "rooftile bridge report " + shell_path(report.folder);
       return report;
     });

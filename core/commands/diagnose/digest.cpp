@@ -35,7 +35,7 @@ Json by_name(const EnumArray<Enum, T>& values) {
   return json;
 }
 
-Json kernel_json(const RunKernel& kernel) {
+Json digest_kernel_json(const RunKernel& kernel) {
   const auto side = [](const std::array<std::int64_t, 3>& sides) {
     return Json{{"x", sides[0]}, {"y", sides[1]}, {"z", sides[2]}};
   };
@@ -69,7 +69,7 @@ Json kernel_json(const RunKernel& kernel) {
   return json;
 }
 
-Json gpu_json(const RunGpu& gpu, const KernelTally& omitted) {
+Json digest_gpu_json(const RunGpu& gpu, const KernelTally& omitted) {
   const CapturedGpu& captured = gpu.captured;
   Json json{{"key", captured.key},
             {"name", captured.name},
@@ -103,7 +103,7 @@ Json run_json(const Diagnosis& diagnosis, const std::set<std::size_t>& kept) {
     }
     for (std::size_t part = 0; part < kernel.parts.size(); ++part) {
       if (part < kMostParts) {
-        kernels.push_back(kernel_json(kernel.parts[part]));
+        kernels.push_back(digest_kernel_json(kernel.parts[part]));
         continue;
       }
       const KernelDiagnosis rest{
@@ -114,7 +114,7 @@ Json run_json(const Diagnosis& diagnosis, const std::set<std::size_t>& kept) {
   }
   Json gpus = Json::array();
   for (std::size_t i = 0; i < omitted.size(); ++i)
-    gpus.push_back(gpu_json(diagnosis.gpus[i].run, omitted[i]));
+    gpus.push_back(digest_gpu_json(diagnosis.gpus[i].run, omitted[i]));
   return {{"formats", diagnosis.formats},
           {"warnings", diagnosis.warnings.size()},
           {"gpus", std::move(gpus)},
@@ -156,7 +156,7 @@ GemmCall read_gemm(JsonFields fields) {
           .b_k_major = fields.flag("b_k_major")};
 }
 
-RunKernel read_kernel(JsonFields& fields, std::size_t gpus) {
+RunKernel read_digest_kernel(JsonFields& fields, std::size_t gpus) {
   const auto sides = [&](std::string_view key) {
     JsonFields object = fields.object(key);
     return std::array{object.count("x"), object.count("y"), object.count("z")};
@@ -206,11 +206,11 @@ RunGpu read_gpu(JsonFields& fields) {
   return gpu;
 }
 
-ProfiledRun read_run(JsonFields fields) {
+ProfiledRun read_digest_run(JsonFields fields) {
   ProfiledRun run{.formats = fields.texts("formats")};
   for (JsonFields& gpu : fields.objects("gpus")) run.gpus.push_back(read_gpu(gpu));
   for (JsonFields& kernel : fields.objects("kernels"))
-    run.kernels.push_back(read_kernel(kernel, run.gpus.size()));
+    run.kernels.push_back(read_digest_kernel(kernel, run.gpus.size()));
   if (const std::int64_t warnings = whole(fields, "warnings").value_or(0); warnings > 0) {
     run.warnings.push_back(fmt::format("Reading the original files gave {}, which a summary does not carry.",
                                        count_of(warnings, "warning")));
@@ -255,8 +255,8 @@ void read_digest(JsonFields digest, DiagnoseQuery& query) {
   if (digest.count("version") > kDigestVersion) {
     digest.complain("version", "is from a newer Rooftile. Open the link with that one.");
   }
-  query.run = read_run(digest.object("run"));
-  if (digest.has("baseline")) query.baseline_run = read_run(digest.object("baseline"));
+  query.run = read_digest_run(digest.object("run"));
+  if (digest.has("baseline")) query.baseline_run = read_digest_run(digest.object("baseline"));
 }
 
 }  // namespace rooftile

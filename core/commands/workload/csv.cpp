@@ -52,7 +52,7 @@ void add_problem(CsvRow& csv, const WorkShape& shape) {
   csv.add("label", shape.label);
 }
 
-void add_plan(CsvRow& csv, const WorkloadRow& row, Family family) {
+void add_plan_columns(CsvRow& csv, const WorkloadRow& row, Family family) {
   const ShapePlan& plan = row.plan;
   const bool timed = !plan.refusal;
   csv.add("family", name_of(family));
@@ -77,7 +77,7 @@ void add_plan(CsvRow& csv, const WorkloadRow& row, Family family) {
 CsvRow csv_row(const WorkloadReport& report, const WorkloadRow& row) {
   CsvRow csv;
   add_problem(csv, row.shape);
-  add_plan(csv, row, report.family());
+  add_plan_columns(csv, row, report.family());
   const auto& measured = row.shape.measured;
   const auto saving = saving_seconds(row.shape, row.plan);
   csv.add_us(measured.has_value(), "measured_us", measured ? measured->seconds : 0);

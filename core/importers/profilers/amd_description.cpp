@@ -8,22 +8,22 @@
 namespace rooftile {
 namespace {
 
-using Kind = AmdDescription::Kind;
+using DescriptionKind = AmdDescription::Kind;
 
-std::optional<Kind> kind_of(const TableHeader& header) {
+std::optional<DescriptionKind> description_kind_of(const TableHeader& header) {
   if (find_column(header, {"cupergpu", "numcu"}) && find_column(header, {"gpuarch", "gpusoc"}))
-    return Kind::sysinfo;
-  if (find_column(header, {"hbmbw"}) && find_column(header, {"l2bw"})) return Kind::roofline;
+    return DescriptionKind::sysinfo;
+  if (find_column(header, {"hbmbw"}) && find_column(header, {"l2bw"})) return DescriptionKind::roofline;
   if (find_column(header, {"agenttype"}) && find_column(header, {"simdcount", "cucount"}))
-    return Kind::agents;
+    return DescriptionKind::agents;
   return std::nullopt;
 }
 
-bool is_header(const TableHeader& header) { return kind_of(header).has_value(); }
+bool is_amd_description_header(const TableHeader& header) { return description_kind_of(header).has_value(); }
 
-AmdSystem read_system(const TableHeader& header, const Cells& row, Kind kind) {
+AmdSystem read_system(const TableHeader& header, const Cells& row, DescriptionKind kind) {
   AmdSystem system;
-  if (kind != Kind::roofline) {
+  if (kind != DescriptionKind::roofline) {
     for (std::size_t i = 0; i < header.keys.size(); ++i) describe_system(system, header.keys[i], row[i]);
     system.gpu.key = cell_at(row, find_column(header, {"logicalnodeid", "nodeid"}));
     return system;
@@ -37,8 +37,8 @@ AmdSystem read_system(const TableHeader& header, const Cells& row, Kind kind) {
   return system;
 }
 
-Result<Imported> read(const ImportInput& input) {
-  AmdDescription description{.kind = kind_of(input.header).value_or(Kind::sysinfo)};
+Result<Imported> read_amd_description_file(const ImportInput& input) {
+  AmdDescription description{.kind = description_kind_of(input.header).value_or(DescriptionKind::sysinfo)};
   const auto bind = [&](const TableHeader& header) {
     return RowReader{.read = [&description, header](const Cells& row) -> Result<void> {
       if (!has_folded(cell_at(row, find_column(header, {"agenttype"})), "cpu"))
@@ -69,6 +69,7 @@ void describe_system(AmdSystem& system, std::string_view key, std::string_view v
   if (key == "hbmbw") system.dram_bytes_per_s = in_base_units(number(), 1e9);
 }
 
-const ProfilerFormat kAmdDescriptionFormat{.is_header = is_header, .read = read};
+const ProfilerFormat kAmdDescriptionFormat{.is_header = is_amd_description_header,
+                                           .read = read_amd_description_file};
 
 }  // namespace rooftile

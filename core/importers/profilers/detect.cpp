@@ -12,7 +12,7 @@ namespace rooftile {
 namespace {
 
 // The first that matches reads the file, so the most particular come first.
-constexpr std::array kFormats{
+constexpr std::array kProfilerFormats{
     &kPytorchTraceFormat,  &kRocprofComputeTextFormat, &kNsightDetailsFormat,     &kNsightRawFormat,
     &kNsysTraceFormat,     &kRocprofDispatchesFormat,  &kRocprofStatisticsFormat, &kAmdDescriptionFormat,
     &kNsightColumnsFormat, &kNsysSummaryFormat,        &kNsightTextFormat,        &kMetricsJsonFormat,
@@ -34,7 +34,7 @@ bool is_nsight_log(std::string_view opening) {
 }
 
 bool is_any_header(const TableHeader& header) {
-  return std::ranges::any_of(kFormats, [&](const ProfilerFormat* format) {
+  return std::ranges::any_of(kProfilerFormats, [&](const ProfilerFormat* format) {
     return format->is_header != nullptr && format->is_header(header);
   });
 }
@@ -44,7 +44,7 @@ std::optional<Detected> detect(std::string_view opening) {
   make_plain(plain);
   const auto header =
       kPytorchTraceFormat.recognises(plain) ? std::nullopt : find_header(plain, is_any_header);
-  for (const ProfilerFormat* format : kFormats) {
+  for (const ProfilerFormat* format : kProfilerFormats) {
     // In a log, such fields are the profiled program's own output.
     if (format == &kMetricsJsonFormat && is_nsight_log(plain)) break;
     if (format->is_header != nullptr ? header && format->is_header(*header) : format->recognises(plain))

@@ -134,7 +134,7 @@ bool is_failed(FieldReader& reader, const Metrics& metrics) {
          });
 }
 
-std::optional<GemmCall> read_gemm(FieldReader& reader) {
+std::optional<GemmCall> read_gemm_fields(FieldReader& reader) {
   const auto m = reader.count(kSizes[0]);
   const auto n = reader.count(kSizes[1]);
   const auto k = reader.count(kSizes[2]);
@@ -175,7 +175,7 @@ Result<void> add_metric_fields(const MetricFields& fields, CaptureBuilder& build
   const std::string_view device = reader.text(kDevice);
   SeenLaunch launch{.name = name.empty() ? "kernel" : name,
                     .gpu = builder.gpu(device.empty() ? reader.text(kGpu) : device),
-                    .gemm = read_gemm(reader),
+                    .gemm = read_gemm_fields(reader),
                     .counters = &counters,
                     .calls = reader.count(kCalls).value_or(1),
                     .total_s = reader.seconds(kTotal)};

@@ -17,7 +17,7 @@
 namespace rooftile {
 namespace {
 
-void put(MetricFields& fields, std::string_view name, std::string_view value) {
+void put_metric(MetricFields& fields, std::string_view name, std::string_view value) {
   if (const std::string_view key = metric_field_key(name); !key.empty())
     fields[std::string(key)] = {.name = std::string(name), .value = std::string(value)};
 }
@@ -72,7 +72,7 @@ class JsonWalk {
       } else if (depth < kDeepest && cursor_.enter('{')) {
         take_inner(fields, name, read_object(depth + 1));
       } else if (const std::string_view value = cursor_.value(); !value.empty()) {
-        put(fields, name, json_text(value));
+        put_metric(fields, name, json_text(value));
         if (is_listed(name, "avg mean value")) fields[std::string(kOwnValue)].value = json_text(value);
       }
     }
@@ -89,12 +89,12 @@ class JsonWalk {
     const bool is_group =
         is_listed(fold_name(name), "metrics memory compute counters ncu profile roofline timing");
     if (const auto own = inner.find(kOwnValue); own != inner.end()) {
-      put(fields, name, own->second.value);
+      put_metric(fields, name, own->second.value);
     } else if (has_measurement(inner) && (is_named(inner) || (!is_group && !is_named(fields)))) {
-      if (!is_named(inner)) put(inner, "kernel", name);
+      if (!is_named(inner)) put_metric(inner, "kernel", name);
       kernels_.push_back(std::move(inner));
     } else if (has_folded(name, "gpu") && is_named(inner)) {
-      put(fields, "gpu", inner.find(metric_field_key("kernel"))->second.value);
+      put_metric(fields, "gpu", inner.find(metric_field_key("kernel"))->second.value);
     } else {
       fields.merge(inner);
     }
@@ -184,7 +184,7 @@ Result<Imported> read_text(const ImportInput& input) {
       if (metric_field_key(name) == name_key && named != kernels.back().end() &&
           named->second.value != value && has_measurement(kernels.back()))
         kernels.emplace_back();
-      put(kernels.back(), name, value);
+      put_metric(kernels.back(), name, value);
     }
   };
   return visit_lines(input.source, read_line).and_then([&] {
@@ -211,7 +211,7 @@ Result<Imported> read_table(const ImportInput& input) {
   const auto bind = [&](const TableHeader& header) {
     return RowReader{.read = [&builder, names = header.names](const Cells& row) {
       MetricFields fields;
-      for (std::size_t i = 0; i < names.size(); ++i) put(fields, names[i], row[i]);
+      for (std::size_t i = 0; i < names.size(); ++i) put_metric(fields, names[i], row[i]);
       return add_metric_fields(fields, builder);
     }};
   };

@@ -18,7 +18,7 @@ bool is_name_row(const TableHeader& row) {
   return is_listed(row.keys[0], "functionname demangledname") && row.keys.size() <= kMaxLaunches;
 }
 
-bool recognises(std::string_view opening) {
+bool recognises_nsight_columns_csv(std::string_view opening) {
   return has_folded(opening, "__") && has_folded(opening, " name") && find_header(opening, is_name_row);
 }
 
@@ -50,7 +50,7 @@ class ColumnsReader {
   std::vector<NsightLaunch> launches_;
 };
 
-Result<Imported> read(const ImportInput& input) {
+Result<Imported> read_nsight_columns_csv_file(const ImportInput& input) {
   TextSource& source = input.source;
   const char delimiter = find_header(source.opening(), is_name_row).value_or(TableHeader{}).delimiter;
   ColumnsReader reader;
@@ -68,6 +68,7 @@ Result<Imported> read(const ImportInput& input) {
 
 }  // namespace
 
-const ProfilerFormat kNsightColumnsFormat{.recognises = recognises, .read = read};
+const ProfilerFormat kNsightColumnsFormat{.recognises = recognises_nsight_columns_csv,
+                                          .read = read_nsight_columns_csv_file};
 
 }  // namespace rooftile

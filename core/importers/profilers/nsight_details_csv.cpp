@@ -76,13 +76,13 @@ class DetailsReader {
   std::string key_;
 };
 
-bool is_header(const TableHeader& header) {
+bool is_nsight_details_csv_header(const TableHeader& header) {
   if (!find_column(header, {"metricname"})) return false;
   const DetailColumns columns(header);
   return columns.value && columns.kernel;
 }
 
-Result<Imported> read(const ImportInput& input) {
+Result<Imported> read_nsight_details_csv_file(const ImportInput& input) {
   DetailsReader reader;
   const auto bind = [&](const TableHeader& header) {
     reader.flush();
@@ -100,6 +100,7 @@ Result<Imported> read(const ImportInput& input) {
 
 }  // namespace
 
-const ProfilerFormat kNsightDetailsFormat{.is_header = is_header, .read = read};
+const ProfilerFormat kNsightDetailsFormat{.is_header = is_nsight_details_csv_header,
+                                          .read = read_nsight_details_csv_file};
 
 }  // namespace rooftile

@@ -55,7 +55,7 @@ std::optional<double> number_after(std::string_view text, std::string_view phras
 }
 
 // "(128, 4, 1)", or a total.
-std::array<std::int64_t, 3> read_sides(std::string_view text) {
+std::array<std::int64_t, 3> read_nsight_sides(std::string_view text) {
   if (const auto total = count_of_cell(text)) return {*total, 1, 1};
   std::array<std::int64_t, 3> sides{};
   for (std::int64_t& side : sides) {
@@ -103,8 +103,8 @@ void NsightLaunch::set_identity(std::string_view key, std::string_view value) {
   if (is_listed(key, "device deviceid deviceattributedeviceindex")) keep_first(device_);
   if (is_listed(key, "devicename deviceattributedisplayname")) keep_first(device_name_);
   if (key == "cc") capability_ = real_of(value);
-  if (key == "gridsize" && geometry_.blocks() == 0) geometry_.grid = read_sides(value);
-  if (key == "blocksize" && geometry_.threads() == 0) geometry_.block = read_sides(value);
+  if (key == "gridsize" && geometry_.blocks() == 0) geometry_.grid = read_nsight_sides(value);
+  if (key == "blocksize" && geometry_.threads() == 0) geometry_.block = read_nsight_sides(value);
   if (key == "invocations") calls_ = count_of_cell(value, {.certain = false}).value_or(1);
 }
 

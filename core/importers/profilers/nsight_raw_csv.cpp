@@ -54,7 +54,7 @@ class RawReader {
   std::vector<std::pair<std::size_t, NsightField>> fields_;
 };
 
-bool is_header(const TableHeader& header) {
+bool is_nsight_raw_csv_header(const TableHeader& header) {
   if (!kernel_column(header)) return false;
   const auto is_metric = [](const std::string& name) {
     return (has_folded(name, "__") || name.ends_with(']')) && find_nsight_field(name, "");
@@ -63,7 +63,7 @@ bool is_header(const TableHeader& header) {
          std::ranges::any_of(header.names, is_metric);
 }
 
-Result<Imported> read(const ImportInput& input) {
+Result<Imported> read_nsight_raw_csv_file(const ImportInput& input) {
   CaptureBuilder builder(Profiler::nsight_compute, CaptureKind::counters, "Nsight Compute raw CSV");
   const auto bind = [&](const TableHeader& header) { return RowReader{.read = RawReader(header, builder)}; };
   return visit_rows(input.source, input.header, bind).and_then([&](const Warnings& warnings) {
@@ -73,6 +73,7 @@ Result<Imported> read(const ImportInput& input) {
 
 }  // namespace
 
-const ProfilerFormat kNsightRawFormat{.is_header = is_header, .read = read};
+const ProfilerFormat kNsightRawFormat{.is_header = is_nsight_raw_csv_header,
+                                      .read = read_nsight_raw_csv_file};
 
 }  // namespace rooftile

@@ -84,7 +84,7 @@ std::optional<MetricLine> read_metric(std::string_view line) {
   return MetricLine{.field = *field, .value = last_value(line, words.back())};
 }
 
-bool recognises(std::string_view opening) {
+bool recognises_nsight_text(std::string_view opening) {
   const bool has_tables = has_folded(opening, "section: ") || has_folded(opening, "metric unit");
   int metrics = 0;
   while (!opening.empty()) {
@@ -165,7 +165,7 @@ class TextReader {
   bool ends_well_ = true;
 };
 
-Result<Imported> read(const ImportInput& input) {
+Result<Imported> read_nsight_text_file(const ImportInput& input) {
   TextSource& source = input.source;
   TextReader reader;
   const auto read_line = [&](const std::string& line) {
@@ -176,6 +176,6 @@ Result<Imported> read(const ImportInput& input) {
 
 }  // namespace
 
-const ProfilerFormat kNsightTextFormat{.recognises = recognises, .read = read};
+const ProfilerFormat kNsightTextFormat{.recognises = recognises_nsight_text, .read = read_nsight_text_file};
 
 }  // namespace rooftile

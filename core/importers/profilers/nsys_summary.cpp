@@ -123,7 +123,7 @@ bool is_broken_off(std::string_view name) {
          (count('(') > count(')') || count('<') > count('>'));
 }
 
-std::array<std::int64_t, 3> read_sides(std::string_view cell) {
+std::array<std::int64_t, 3> read_nsys_sides(std::string_view cell) {
   const std::vector<std::string_view> words = words_of(cell);
   std::array<std::int64_t, 3> sides{};
   for (std::size_t i = 0; i < sides.size() && words.size() == sides.size(); ++i)
@@ -197,11 +197,11 @@ class SummaryReader {
     if (!calls) calls = count_of_cell(count, {.certain = false});
     if (!calls)
       return fail(ErrorCode::bad_input, "", fmt::format("Instances is {}, not a count.", quote(count)));
-    SeenLaunch launch{
-        .name = name,
-        .geometry = {read_sides(cell_at(row_, columns.grid)), read_sides(cell_at(row_, columns.block))},
-        .calls = *calls,
-        .total_s = *seconds};
+    SeenLaunch launch{.name = name,
+                      .geometry = {read_nsys_sides(cell_at(row_, columns.grid)),
+                                   read_nsys_sides(cell_at(row_, columns.block))},
+                      .calls = *calls,
+                      .total_s = *seconds};
     // With categories, the printed shares count copies too.
     if (const auto percent = real_of(share, style_); percent && *percent <= 100 && !columns.category)
       launch.printed_share = *percent / 100;
@@ -227,14 +227,14 @@ class SummaryReader {
   bool chosen_ = false;
 };
 
-bool recognises(std::string_view opening) {
+bool recognises_nsys_summary(std::string_view opening) {
   while (!opening.empty()) {
     if (read_header(take_line(opening))) return true;
   }
   return false;
 }
 
-Result<Imported> read(const ImportInput& input) {
+Result<Imported> read_nsys_summary_file(const ImportInput& input) {
   SummaryReader reader;
   const auto read_line = [&](const std::string& line) { reader.read_line(trim(line), input.source); };
   return visit_lines(input.source, read_line).and_then([&] { return reader.finish(); });
@@ -242,6 +242,7 @@ Result<Imported> read(const ImportInput& input) {
 
 }  // namespace
 
-const ProfilerFormat kNsysSummaryFormat{.recognises = recognises, .read = read};
+const ProfilerFormat kNsysSummaryFormat{.recognises = recognises_nsys_summary,
+                                        .read = read_nsys_summary_file};
 
 }  // namespace rooftile

@@ -66,11 +66,11 @@ class GpuTraceReader {
   CaptureBuilder* builder_;
 };
 
-bool is_header(const TableHeader& header) {
+bool is_nsys_trace_header(const TableHeader& header) {
   return find_column(header, {"grdx"}) && find_column(header, {"corrid"}) && find_column(header, {"name"});
 }
 
-Result<Imported> read(const ImportInput& input) {
+Result<Imported> read_nsys_trace_file(const ImportInput& input) {
   CaptureBuilder builder(Profiler::nsight_systems, CaptureKind::trace, "Nsight Systems GPU trace");
   const auto bind = [&](const TableHeader& header) {
     return RowReader{.read = GpuTraceReader(header, builder)};
@@ -82,6 +82,6 @@ Result<Imported> read(const ImportInput& input) {
 
 }  // namespace
 
-const ProfilerFormat kNsysTraceFormat{.is_header = is_header, .read = read};
+const ProfilerFormat kNsysTraceFormat{.is_header = is_nsys_trace_header, .read = read_nsys_trace_file};
 
 }  // namespace rooftile

@@ -63,7 +63,7 @@ std::optional<GemmCall> call_of(const TraceGemm& gemm) {
 
 std::int64_t nanoseconds(double us) { return std::llround(std::clamp(us * 1e3, -0x1p62, 0x1p62)); }
 
-Result<Capture> capture_of(const TorchTrace& trace) {
+Result<Capture> capture_of_trace(const TorchTrace& trace) {
   CaptureBuilder builder(Profiler::pytorch, CaptureKind::trace, "PyTorch trace");
   std::map<std::int64_t, std::size_t> gpus;
   const auto gpu_of = [&](std::int64_t id) {
@@ -93,12 +93,12 @@ Result<Capture> capture_of(const TorchTrace& trace) {
               "activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA]. From rocprof, give its CSV file.");
 }
 
-Result<Imported> read(const ImportInput& input) {
-  return read_torch_trace(input.source).and_then(capture_of);
+Result<Imported> read_pytorch_trace_file(const ImportInput& input) {
+  return read_torch_trace(input.source).and_then(capture_of_trace);
 }
 
 }  // namespace
 
-const ProfilerFormat kPytorchTraceFormat{.recognises = is_torch_trace, .read = read};
+const ProfilerFormat kPytorchTraceFormat{.recognises = is_torch_trace, .read = read_pytorch_trace_file};
 
 }  // namespace rooftile

@@ -140,7 +140,7 @@ const ListedKernel* measured_kernel(ComputeReport& report) {
   return dominates ? &first : nullptr;
 }
 
-Result<Capture> capture_of(ComputeReport report, const Profile* device) {
+Result<Capture> capture_of_text(ComputeReport report, const Profile* device) {
   if (report.kernels.empty() && report.metrics.empty()) return fail(no_kernels_error(report.warnings));
   const AmdSystem system = system_in(report);
   AmdPeaks peaks = amd_peaks(system, builtin_catalogue(), device);
@@ -164,14 +164,15 @@ Result<Capture> capture_of(ComputeReport report, const Profile* device) {
   return finish_capture(builder, report.warnings);
 }
 
-Result<Imported> read(const ImportInput& input) {
+Result<Imported> read_rocprof_compute_text_file(const ImportInput& input) {
   return read_compute_report(input.source).and_then([&](ComputeReport report) {
-    return capture_of(std::move(report), input.device);
+    return capture_of_text(std::move(report), input.device);
   });
 }
 
 }  // namespace
 
-const ProfilerFormat kRocprofComputeTextFormat{.recognises = is_compute_report, .read = read};
+const ProfilerFormat kRocprofComputeTextFormat{.recognises = is_compute_report,
+                                               .read = read_rocprof_compute_text_file};
 
 }  // namespace rooftile

@@ -112,7 +112,7 @@ Result<void> read_times(AmdDispatch& dispatch, const DispatchColumns& columns, c
 }
 
 // These tools count a grid in threads.
-void read_launch(AmdDispatch& dispatch, const DispatchColumns& columns, const Cells& row) {
+void read_dispatch_launch(AmdDispatch& dispatch, const DispatchColumns& columns, const Cells& row) {
   const auto count = [&](ColumnIndex column) { return count_of_cell(cell_at(row, column), columns.style); };
   for (std::size_t i = 0; i < 3 && count(columns.grid[0]) > 0 && count(columns.block[0]) > 0; ++i) {
     const std::int64_t threads = std::max<std::int64_t>(count(columns.block[i]).value_or(1), 1);
@@ -195,7 +195,7 @@ class DispatchReader {
     if (auto timed = read_times(dispatch, columns, row); !timed) return timed;
     if (const auto start = cell_at(row, columns.start); rounded_start_.empty() && is_rounded(start))
       rounded_start_ = start;
-    read_launch(dispatch, columns, row);
+    read_dispatch_launch(dispatch, columns, row);
     std::string_view gpu = cell_at(row, columns.gpu);
     gpu.remove_prefix(gpu.rfind(' ') + 1);  // "Agent 2"
     const auto number = count_of_cell(gpu, columns.style);
@@ -221,14 +221,14 @@ class DispatchReader {
   std::string rounded_start_;  // The first.
 };
 
-bool is_header(const TableHeader& header) {
+bool is_rocprof_dispatches_header(const TableHeader& header) {
   if (!find_column(header, {"kernelname"})) return false;
   const DispatchColumns columns(header);
   return (columns.id && (columns.gpu || columns.grid[0])) || (columns.start && columns.end) ||
          columns.duration || (columns.counter_name && columns.counter_value);
 }
 
-Result<Imported> read(const ImportInput& input) {
+Result<Imported> read_rocprof_dispatches_file(const ImportInput& input) {
   DispatchReader reader(input.header);
   const auto bind = [&](const TableHeader& header) {
     return RowReader{.read = [&reader, columns = DispatchColumns(header),
@@ -243,6 +243,7 @@ Result<Imported> read(const ImportInput& input) {
 
 }  // namespace
 
-const ProfilerFormat kRocprofDispatchesFormat{.is_header = is_header, .read = read};
+const ProfilerFormat kRocprofDispatchesFormat{.is_header = is_rocprof_dispatches_header,
+                                              .read = read_rocprof_dispatches_file};
 
 }  // namespace rooftile

@@ -88,13 +88,13 @@ class StatisticsReader {
   bool has_calls_ = false;
 };
 
-bool is_header(const TableHeader& header) {
+bool is_rocprof_statistics_header(const TableHeader& header) {
   if (!find_column(header, {"calls", "count"})) return false;
   const StatisticsColumns columns(header);
   return columns.name && columns.total;
 }
 
-Result<Imported> read(const ImportInput& input) {
+Result<Imported> read_rocprof_statistics_file(const ImportInput& input) {
   StatisticsReader reader(find_column(input.header, {"minns", "domain"}) ? Profiler::rocprofv3
                                                                          : Profiler::rocprof);
   const auto bind = [&](const TableHeader& header) {
@@ -110,6 +110,7 @@ Result<Imported> read(const ImportInput& input) {
 
 }  // namespace
 
-const ProfilerFormat kRocprofStatisticsFormat{.is_header = is_header, .read = read};
+const ProfilerFormat kRocprofStatisticsFormat{.is_header = is_rocprof_statistics_header,
+                                              .read = read_rocprof_statistics_file};
 
 }  // namespace rooftile

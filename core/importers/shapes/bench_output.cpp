@@ -16,7 +16,7 @@ namespace {
 // Without the number of a solution, "[0]:", or whatever else a launcher put before the first column.
 std::string_view last_word(std::string_view cell) { return cell.substr(cell.find_last_of(" :") + 1); }
 
-bool is_header(const TableHeader& header) {
+bool is_bench_output_header(const TableHeader& header) {
   const auto is_rate = [](const std::string& key) {
     return contains(key, "blas") && key.ends_with("gflops");
   };
@@ -44,7 +44,7 @@ class BenchOutputReader final : public LogReader {
       return false;
     }
     if (contains(line, "flops") || contains(line, "FLOPS") || contains(line, "Flops")) {
-      if (auto header = find_header(line, is_header)) {
+      if (auto header = find_header(line, is_bench_output_header)) {
         std::string& first = header->names.front();
         if (!field_named(first)) first = std::string(last_word(first));
         columns_.emplace(header->names);

@@ -45,7 +45,7 @@ std::string transpose_of(std::string_view strides) {
   return steps[steps.size() - 2] == "1" && steps.back() != "1" ? "T" : "N";
 }
 
-Result<Fields> read_sizes(const Block& block, const Sizes& a, const Sizes& b) {
+Result<Fields> read_inductor_sizes(const Block& block, const Sizes& a, const Sizes& b) {
   const bool grouped = contains(block.operation, "grouped");
   const bool matched = a.size() == b.size() || (grouped && a.size() == 2 && b.size() == 3);
   if (!matched || a.size() < 2 || a.size() > 3 || a.back() != b[b.size() - 2] || (grouped && b.size() == 2))
@@ -68,7 +68,8 @@ Result<GemmRecord> read_block(const Block& block) {
   Cells tensors;
   split_record(block.tensors, ',', tensors);
   tensors.resize(std::max(tensors.size(), *first + 2));
-  auto fields = read_sizes(block, words_of(tensors[*first], "x"), words_of(tensors[*first + 1], "x"));
+  auto fields =
+      read_inductor_sizes(block, words_of(tensors[*first], "x"), words_of(tensors[*first + 1], "x"));
   if (!fields) return fail(fields.error());
 
   if (const Sizes types = words_of(block.types, ", "); types.size() > *first + 1) {

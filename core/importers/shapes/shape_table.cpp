@@ -11,7 +11,7 @@
 namespace rooftile::shapes {
 namespace {
 
-bool is_header(const TableHeader& header) { return FieldColumns(header.names).has_sizes(); }
+bool is_shape_table_header(const TableHeader& header) { return FieldColumns(header.names).has_sizes(); }
 
 // One with a column for the kernel's tile, or for its number in a library, is a tuner's.
 bool lists_trials(const TableHeader& header) {
@@ -63,7 +63,7 @@ class TableInLogReader : public LogReader {
     const auto names_k = [&](std::string_view cell) { return contains(line, cell); };
     if (std::ranges::none_of(name_list(",K", ",k", ";K", ";k", "\tK", "\tk", ", K", ", k"), names_k))
       return false;
-    header_ = find_header(line, is_header);
+    header_ = find_header(line, is_shape_table_header);
     if (!header_) return false;
     columns_.emplace(header_->names);
     header_->line = line_ = number;
@@ -92,7 +92,7 @@ class TableInLogReader : public LogReader {
 std::unique_ptr<LogReader> table_in_log_reader() { return std::make_unique<TableInLogReader>(); }
 
 bool is_table(std::string_view opening) {
-  const auto header = find_header(opening, is_header);
+  const auto header = find_header(opening, is_shape_table_header);
   if (!header) return false;
   // What stands above a table is its title, unless it is a log's records.
   std::string_view rest = opening;
@@ -117,7 +117,7 @@ bool is_table(std::string_view opening) {
 }
 
 Result<ShapeFile> read_table(TextSource& source, const ShapeOptions& options, const RecordSink& sink) {
-  const auto header = find_header(source.opening(), is_header);
+  const auto header = find_header(source.opening(), is_shape_table_header);
   if (!header) return fail(ErrorCode::unknown_format, "", "No header names the columns m, n and k.");
   const FieldColumns columns(header->names);
   if (const auto once = check_sizes_named_once(*header, columns); !once) return fail(once.error());

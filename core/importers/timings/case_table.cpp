@@ -13,7 +13,7 @@ namespace rooftile {
 namespace {
 
 // The most particular comes first: every one of these has m, n and k.
-constexpr std::array kFormats{&kCutlassProfilerFormat, &kPlainTableFormat};
+constexpr std::array kTimingFormats{&kCutlassProfilerFormat, &kPlainTableFormat};
 
 constexpr std::size_t kMaxListedLines = 5;
 constexpr std::size_t kMaxNotes = 10;
@@ -47,7 +47,7 @@ Result<RankRequest> RowDefaults::request_of(const GemmArgs& row, const Gpu& gpu)
 }
 
 Result<CaseTable> recognise_cases(std::string_view opening) {
-  for (const CaseFormat* format : kFormats) {
+  for (const CaseFormat* format : kTimingFormats) {
     if (auto header = find_header(opening, format->is_header))
       return CaseTable{.format = format, .header = *std::move(header)};
   }

@@ -174,9 +174,12 @@ Result<TableCase> read_case(const Row& row, RequestForm<GemmArgs>& form, const R
 
 // Loose, so that a file which has lost a column is refused, and does not pass for a plain table with no
 // tiles.
-bool is_header(const TableHeader& header) { return header.has("OperationKind") || header.has("Disposition"); }
+bool is_cutlass_profiler_header(const TableHeader& header) {
+  return header.has("OperationKind") || header.has("Disposition");
+}
 
-Result<CaseReader> make_reader(const TableHeader& header, const RowDefaults& defaults, const Gpu& gpu) {
+Result<CaseReader> make_cutlass_profiler_reader(const TableHeader& header, const RowDefaults& defaults,
+                                                const Gpu& gpu) {
   for (const std::string_view column :
        name_list("Provider", "OperationKind", "Operation", "Disposition", "Status", "m", "n", "k", "A", "B",
                  "C", "cta_m", "cta_n", "cta_k", "Runtime")) {
@@ -193,7 +196,8 @@ Result<CaseReader> make_reader(const TableHeader& header, const RowDefaults& def
 
 }  // namespace
 
-const CaseFormat kCutlassProfilerFormat{
-    .name = "cutlass_profiler", .is_header = is_header, .make_reader = make_reader};
+const CaseFormat kCutlassProfilerFormat{.name = "cutlass_profiler",
+                                        .is_header = is_cutlass_profiler_header,
+                                        .make_reader = make_cutlass_profiler_reader};
 
 }  // namespace rooftile

@@ -23,7 +23,9 @@ struct Columns {
   double time_unit_s = 0;
 };
 
-bool is_header(const TableHeader& header) { return header.has("m") && header.has("n") && header.has("k"); }
+bool is_plain_table_header(const TableHeader& header) {
+  return header.has("m") && header.has("n") && header.has("k");
+}
 
 // Any other column, such as `model` or `device`, is the user's own and passes through.
 Result<Columns> find_columns(const TableHeader& header, const FieldTable& fields) {
@@ -116,7 +118,8 @@ struct PlainReader {
   }
 };
 
-Result<CaseReader> make_reader(const TableHeader& header, const RowDefaults& defaults, const Gpu& gpu) {
+Result<CaseReader> make_plain_table_reader(const TableHeader& header, const RowDefaults& defaults,
+                                           const Gpu& gpu) {
   const auto form = std::make_shared<RequestForm<GemmArgs>>();
   auto columns = find_columns(header, form->fields);
   if (!columns) return fail(columns.error());
@@ -126,6 +129,7 @@ Result<CaseReader> make_reader(const TableHeader& header, const RowDefaults& def
 
 }  // namespace
 
-const CaseFormat kPlainTableFormat{.name = "table", .is_header = is_header, .make_reader = make_reader};
+const CaseFormat kPlainTableFormat{
+    .name = "table", .is_header = is_plain_table_header, .make_reader = make_plain_table_reader};
 
 }  // namespace rooftile

@@ -16,7 +16,7 @@
 namespace rooftile {
 namespace {
 
-constexpr std::int32_t kMaxReservedBytes = 1 << 24;
+constexpr std::int32_t kMostReservedBytes = 1 << 24;
 
 bool agree(const Config& config, const Config& pinned, Parameter parameter) {
   if (parameter == Parameter::schedule) return config.schedule == pinned.schedule;
@@ -213,11 +213,11 @@ Result<void> validate(const RankRequest& request) {
     return fail(ErrorCode::bad_input, "top",
                 fmt::format("top is {}. Ask for 1 config or more.", request.top));
   }
-  if (request.kernel.reserved_shared_bytes < 0 || request.kernel.reserved_shared_bytes > kMaxReservedBytes) {
+  if (request.kernel.reserved_shared_bytes < 0 || request.kernel.reserved_shared_bytes > kMostReservedBytes) {
     return fail(
         ErrorCode::bad_input, "reserved_shared_bytes",
         fmt::format("{} reserved bytes is out of range. Give a number from 0 to {}.",
-                    with_commas(request.kernel.reserved_shared_bytes), with_commas(kMaxReservedBytes)));
+                    with_commas(request.kernel.reserved_shared_bytes), with_commas(kMostReservedBytes)));
   }
   return {};
 }

@@ -14,7 +14,7 @@ namespace {
 // Every count of elements, and so of tiles, then fits in 64 bits.
 constexpr double kMaxElements = 0x1p62;
 
-double real(std::int64_t size) { return static_cast<double>(size); }
+double as_double(std::int64_t size) { return static_cast<double>(size); }
 
 Result<void> validate_sizes(const Problem& problem) {
   const std::array<std::pair<const char*, std::int64_t>, 5> sizes{{{"m", problem.m},
@@ -34,9 +34,10 @@ Result<void> validate_sizes(const Problem& problem) {
                               with_commas(size), with_commas(kMaxDimension)));
     }
   }
-  const double largest = std::max(real(problem.m) * real(std::max(problem.n, problem.k)),
-                                  real(problem.active_groups()) * real(problem.n) * real(problem.k));
-  if (real(problem.batch) * largest > kMaxElements) {
+  const double largest =
+      std::max(as_double(problem.m) * as_double(std::max(problem.n, problem.k)),
+               as_double(problem.active_groups()) * as_double(problem.n) * as_double(problem.k));
+  if (as_double(problem.batch) * largest > kMaxElements) {
     return fail(ErrorCode::limit_exceeded, problem.batch > 1 ? "batch" : "groups",
                 "An operand would have over 2^62 elements, which overflows its size. Use fewer matrices.");
   }
@@ -45,18 +46,20 @@ Result<void> validate_sizes(const Problem& problem) {
 
 }  // namespace
 
-double Problem::operations() const { return 2 * real(batch) * real(m) * real(n) * real(k); }
+double Problem::operations() const {
+  return 2 * as_double(batch) * as_double(m) * as_double(n) * as_double(k);
+}
 
 double Problem::compulsory_bytes() const {
   const double a_bytes = a().element_bytes(m, k);
-  const double b_bytes = real(active_groups()) * b().element_bytes(n, k);
-  const double c_bytes = real(m) * real(n) * bytes_of(out_dtype) * (accumulate ? 2 : 1);
-  return real(batch) * (a_bytes + b_bytes + c_bytes);
+  const double b_bytes = as_double(active_groups()) * b().element_bytes(n, k);
+  const double c_bytes = as_double(m) * as_double(n) * bytes_of(out_dtype) * (accumulate ? 2 : 1);
+  return as_double(batch) * (a_bytes + b_bytes + c_bytes);
 }
 
 double Problem::stored_bytes() const {
-  const double c_bytes = real(m) * real(n) * bytes_of(out_dtype);
-  return real(batch) * (a().bytes(m, k) + (real(active_groups()) * b().bytes(n, k)) + c_bytes);
+  const double c_bytes = as_double(m) * as_double(n) * bytes_of(out_dtype);
+  return as_double(batch) * (a().bytes(m, k) + (as_double(active_groups()) * b().bytes(n, k)) + c_bytes);
 }
 
 DType default_acc_dtype(DType math) {

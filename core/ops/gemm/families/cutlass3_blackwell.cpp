@@ -5,6 +5,7 @@
 #include "core/ops/gemm/families/cutlass3_storage.hpp"
 
 namespace rooftile::cutlass3 {
+namespace blackwell {
 namespace {
 
 constexpr int kTensorMemoryColumns = 512;  // A kernel always allocates them all.
@@ -140,17 +141,18 @@ Resources resources(const Kernel& kernel) {
 }
 
 }  // namespace
+}  // namespace blackwell
 
 bool narrows_epilogue(const Kernel& kernel) {
   return arch_tag(kernel) == 100 && kernel.operands == Operands::microscaled && kernel.config.block_n == 256;
 }
 
 const Generation kBlackwell{.arch_tag = 100,
-                            .check_support = check_support,
-                            .space = kSpace,
-                            .usual_mainloop = usual_mainloop,
-                            .warps = warps,
-                            .shared_bytes = shared_bytes,
-                            .resources = resources};
+                            .check_support = blackwell::check_support,
+                            .space = blackwell::kSpace,
+                            .usual_mainloop = blackwell::usual_mainloop,
+                            .warps = blackwell::warps,
+                            .shared_bytes = blackwell::shared_bytes,
+                            .resources = blackwell::resources};
 
 }  // namespace rooftile::cutlass3

@@ -4,6 +4,7 @@
 #include "core/ops/gemm/families/cutlass3_storage.hpp"
 
 namespace rooftile::cutlass3 {
+namespace geforce {
 namespace {
 
 constexpr int kSubtileM = 64;
@@ -99,17 +100,18 @@ Resources resources(const Kernel& kernel) {
 }
 
 }  // namespace
+}  // namespace geforce
 
 bool has_only_auto_schedule(const Kernel& kernel) {
   return arch_tag(kernel) == 120 && kernel.operands == Operands::microscaled && kernel.is_grouped();
 }
 
 const Generation kGeForce{.arch_tag = 120,
-                          .check_support = check_support,
-                          .space = kSpace,
-                          .usual_mainloop = usual_mainloop,
-                          .warps = warps,
-                          .shared_bytes = shared_bytes,
-                          .resources = resources};
+                          .check_support = geforce::check_support,
+                          .space = geforce::kSpace,
+                          .usual_mainloop = geforce::usual_mainloop,
+                          .warps = geforce::warps,
+                          .shared_bytes = geforce::shared_bytes,
+                          .resources = geforce::resources};
 
 }  // namespace rooftile::cutlass3

@@ -5,6 +5,7 @@
 #include "core/ops/gemm/families/cutlass3_storage.hpp"
 
 namespace rooftile::cutlass3 {
+namespace hopper {
 namespace {
 
 constexpr int kWgmmaRows = 64;
@@ -150,13 +151,14 @@ Resources resources(const Kernel& kernel) {
 }
 
 }  // namespace
+}  // namespace hopper
 
 const Generation kHopper{.arch_tag = 90,
-                         .check_support = check_support,
-                         .space = kSpace,
-                         .usual_mainloop = usual_mainloop,
-                         .warps = warps,
-                         .shared_bytes = shared_bytes,
-                         .resources = resources};
+                         .check_support = hopper::check_support,
+                         .space = hopper::kSpace,
+                         .usual_mainloop = hopper::usual_mainloop,
+                         .warps = hopper::warps,
+                         .shared_bytes = hopper::shared_bytes,
+                         .resources = hopper::resources};
 
 }  // namespace rooftile::cutlass3

@@ -5,6 +5,7 @@
 #include "core/ops/gemm/families/deepgemm.hpp"
 
 namespace rooftile::deepgemm {
+namespace blackwell {
 namespace {
 
 constexpr int kMaxStages = 32;
@@ -176,7 +177,9 @@ Resources resources(const GemmDesc& desc, const Config& config) {
 }
 
 }  // namespace
+}  // namespace blackwell
 
-const Variant kBlackwell{.list = list, .complete = complete, .resources = resources};
+const Variant kBlackwell{
+    .list = blackwell::list, .complete = blackwell::complete, .resources = blackwell::resources};
 
 }  // namespace rooftile::deepgemm

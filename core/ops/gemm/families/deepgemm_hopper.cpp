@@ -6,6 +6,7 @@
 #include "core/ops/gemm/families/deepgemm.hpp"
 
 namespace rooftile::deepgemm {
+namespace hopper {
 namespace {
 
 constexpr int kMaxStages = 16;
@@ -181,8 +182,10 @@ constexpr Variant kVariant{
     .list = list_configs<kKernel>, .complete = complete_config<kKernel>, .resources = resources_of<kKernel>};
 
 }  // namespace
+}  // namespace hopper
 
-const std::array<Variant, 3> kHopper{kVariant<Kernel::unscaled>, kVariant<Kernel::one_d_two_d>,
-                                     kVariant<Kernel::one_d_one_d>};
+const std::array<Variant, 3> kHopper{hopper::kVariant<Kernel::unscaled>,
+                                     hopper::kVariant<Kernel::one_d_two_d>,
+                                     hopper::kVariant<Kernel::one_d_one_d>};
 
 }  // namespace rooftile::deepgemm
