@@ -46,7 +46,8 @@ include(cmake/embed.cmake)
 
 # A layer may use only those that it names, and theirs.
 rooftile_add_layer(device FOLDERS core/base core/io core/device)
-rooftile_add_layer(ops FOLDERS core/model core/ops USES device)
+rooftile_add_layer(model FOLDERS core/model USES device)
+rooftile_add_layer(ops FOLDERS core/ops USES model)
 rooftile_add_layer(search FOLDERS core/search USES ops)
 rooftile_add_layer(workload FOLDERS core/workload USES search)
 rooftile_add_layer(diagnose FOLDERS core/diagnose USES search)
@@ -56,7 +57,7 @@ rooftile_add_layer(importers FOLDERS core/importers USES workload calibrate diag
 rooftile_add_layer(bridge FOLDERS core/bridge USES importers)
 rooftile_add_layer(commands FOLDERS core/commands USES bridge bands)
 # Unoptimised, the model's vector code is a hundred times slower, and the tests rank thousands of problems.
-set_source_files_properties(core/model/scorer.cpp PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(core/model/scorer.cpp core/ops/gemm/cost/kernels.cpp PROPERTIES COMPILE_OPTIONS
                             $<$<OR:$<CONFIG:Debug>,$<CONFIG:>>:-O1>)
 rooftile_embed_data(rooftile_device)
 

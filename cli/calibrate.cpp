@@ -9,7 +9,7 @@
 #include "cli/profile_output.hpp"
 #include "core/commands/calibrate/report.hpp"
 #include "core/device/profile_json.hpp"
-#include "core/ops/estimator.hpp"
+#include "rooftile/ops/estimator.hpp"
 
 namespace rooftile::cli {
 namespace {

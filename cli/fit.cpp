@@ -13,6 +13,7 @@
 #include "cli/study_json.hpp"
 #include "cli/threads.hpp"
 #include "core/model/model_json.hpp"
+#include "core/ops/gemm/cost/kernels.hpp"
 #include "host/files.hpp"
 
 namespace rooftile::cli {
@@ -84,7 +85,8 @@ Result<void> run_fit(const Arguments& arguments) {
       "and judging each set.");
   const Study study = run_study(sets, run_on_all_cores);
   const std::string constants = write_model(study.model);
-  const std::string accuracy = write_study(*entries, sets, study, read_model(constants).value().version);
+  const std::string accuracy =
+      write_study(*entries, sets, study, read_model(gemm_operation(), constants).value().version);
   const std::array changes{FileChange{.path = constants_file, .text = constants},
                            FileChange{.path = accuracy_file, .text = accuracy}};
   return save_files(changes, {.force = is_forced(arguments)}).map([&] { print(study_text(sets, study)); });

@@ -11,7 +11,7 @@
 #include "cli/output_files.hpp"
 #include "core/base/escapes.hpp"
 #include "core/commands/rank/request.hpp"
-#include "core/ops/estimator.hpp"
+#include "rooftile/ops/estimator.hpp"
 
 namespace rooftile::cli {
 namespace {

@@ -9,6 +9,7 @@
 
 #include "cli/text_table.hpp"
 #include "core/base/lists.hpp"
+#include "core/base/text.hpp"
 #include "core/device/peaks.hpp"
 #include "core/device/probed.hpp"
 #include "core/io/json.hpp"

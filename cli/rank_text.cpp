@@ -139,7 +139,7 @@ std::string reasons_text(const RankedConfig& ranked, bool tile_known, bool with_
     line("Waves", waves_text(prediction.waves));
     line("Fit", ranked.fit.reason);
   }
-  line("80% range", fmt::format("{}. {}", range_text(prediction), prediction.basis));
+  line("80% range", fmt::format("{}. {}", range_text(prediction), prediction.basis.text()));
   return text;
 }
 

@@ -45,7 +45,7 @@ Json set_json(const SetEntry& entry, const TimingSet& set, const SetStudy& study
   for (const Density::Cell& cell : study.density.cells)
     cells.push_back({cell.measured_bin, cell.predicted_bin, cell.count});
   return {{"name", set.name},
-          {"kind", set.family() == Family::library ? "times" : "sweep"},
+          {"kind", has_known_tile(set.family()) ? "sweep" : "times"},
           {"device", set.profile.device.id},
           {"family", name_of(set.family())},
           {"credit", set.credit},

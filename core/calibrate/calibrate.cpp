@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/text.hpp"
 #include "core/calibrate/least_squares.hpp"
 #include "core/calibrate/outcomes.hpp"
-#include "core/calibrate/priors.hpp"
+#include "core/ops/gemm/cost/fitted.hpp"
 
 namespace rooftile {
 namespace {
@@ -18,23 +19,24 @@ constexpr std::int64_t kLeastTimings = 4;
 // A timing is taken to be good to 5%, but those of one problem err together, so only so many count.
 constexpr double kTimingWeight = 1 / (0.05 * 0.05);
 constexpr double kMostIndependentTimings = 6;
-// The card's real clock and the way of timing are the likeliest to differ, so those constants move freely.
-constexpr double kSetupSpread = 0.5;
-constexpr double kLeastGain = 0.01;  // In `badness`, for a refit, or a bolder one, to be preferred.
+// The card's real clock and the way of timing are the likeliest to differ, so those parameters move freely.
+constexpr double kSetupSigma = 0.5;
+constexpr double kLeastGain = 0.01;  // In `validation_loss`, for a refit, or a bolder one, to be preferred.
 
-struct Plan {
-  double freedom;   // How far the other constants may move, against their priors' spreads.
-  double strength;  // Of the shipped correction, which may not suit this card and kernel.
+struct Regularisation {
+  double prior_scale;          // How far the other parameters may move, in units of their priors' sigmas.
+  double correction_strength;  // Of the shipped correction, which may not suit this card and kernel.
 };
 // From the most cautious.
-constexpr std::array<Plan, 3> kPlans{
-    {{.freedom = 0.05, .strength = 1}, {.freedom = 0.4, .strength = 1}, {.freedom = 0.4, .strength = 0}}};
+constexpr std::array<Regularisation, 3> kRegularisations{{{.prior_scale = 0.05, .correction_strength = 1},
+                                                          {.prior_scale = 0.4, .correction_strength = 1},
+                                                          {.prior_scale = 0.4, .correction_strength = 0}}};
 constexpr double kMostLog = 5;
 
 // A profile and a model, for trying calibrations of one family.
-class Trial {
+class Calibrator {
  public:
-  Trial(Profile profile, const Model& model, Family family)
+  Calibrator(Profile profile, const Model& model, Family family)
       : profile_(std::move(profile)), model_(&model), family_(family) {
     profile_.calibrations.clear();
   }
@@ -46,44 +48,46 @@ class Trial {
     return make_estimator(profile, *model_).value();
   }
 
-  [[nodiscard]] Calibration fit(std::vector<Case> cases, const Plan& plan) const {
+  [[nodiscard]] Calibration fit(std::vector<Case> cases, const Regularisation& regularisation) const {
     Calibration calibration{.model_version = model_->version, .family = std::string(name_of(family_))};
-    Reach reach;
+    CalibratedRange range;
     for (const Case& one : cases) {
       calibration.timings += std::ssize(one.seconds);
-      for (const Config& config : one.candidates.configs) reach.include(one.request.problem, config);
+      for (const Config& config : one.candidates.configs)
+        range.include(position_of(one.request.problem, config));
     }
-    reach.store(calibration);
-    calibration.constants[kCalibratedStrength] = plan.strength;
+    range.store(calibration);
+    calibration.constants[kCalibratedStrength] = regularisation.correction_strength;
     const Estimator start = estimator(calibration);
 
     const double per_case =
         std::min(static_cast<double>(calibration.timings) / static_cast<double>(cases.size()),
                  kMostIndependentTimings);
-    std::map<const Tuning*, Evidence> by_tuning;
+    std::map<const FittedParameters*, TimingGroup> by_parameters;
     for (const Case& one : cases) {
-      const Tuning& tuning = tuning_for(start, family_, one.request.problem);
-      by_tuning
-          .try_emplace(&tuning,
-                       Evidence{.base = tuning, .levels = {0}, .case_weight = kTimingWeight * per_case})
+      const FittedParameters& fitted = fitted_for(start, family_, one.request.problem);
+      by_parameters
+          .try_emplace(&fitted,
+                       TimingGroup{.base = fitted, .levels = {0}, .case_weight = kTimingWeight * per_case})
           .first->second.cases.push_back(&one);
     }
-    std::vector<Evidence> evidence;
-    evidence.reserve(by_tuning.size());
-    for (auto& entry : by_tuning) evidence.push_back(std::move(entry.second));
+    std::vector<TimingGroup> groups;
+    groups.reserve(by_parameters.size());
+    for (auto& entry : by_parameters) groups.push_back(std::move(entry.second));
 
-    Level level;
-    for (const Constant constant : all_of<Constant>()) {
-      const Prior& prior = prior_of(constant);
-      level.spreads[constant] = prior.varies == Varies::setup ? kSetupSpread : prior.spread * plan.freedom;
-    }
+    const ParameterTable table = model_->operation->parameters;
+    std::vector<double> sigmas;
+    for (const ParameterSpec& spec : table)
+      sigmas.push_back(spec.varies == Varies::setup ? kSetupSigma
+                                                    : spec.prior_sigma * regularisation.prior_scale);
+    Level level(std::move(sigmas));
     for (int round = 0; round < 2; ++round) {
-      fit_levels(evidence, {&level, 1}, kSteps);
-      for (const Constant constant : all_of<Constant>()) {
-        const double factor = std::exp(std::clamp(level.logs[constant], -kMostLog, kMostLog));
-        calibration.constants[std::string(name_of(constant))] = std::round(factor * 1e4) / 1e4;
+      fit_levels(groups, {&level, 1}, kSteps);
+      for (std::size_t row = 0; row < table.size(); ++row) {
+        const double factor = std::exp(std::clamp(level.logs[row], -kMostLog, kMostLog));
+        calibration.constants[std::string(table[row].name)] = std::round(factor * 1e4) / 1e4;
       }
-      if (family_ != Family::library) break;
+      if (has_known_tile(family_)) break;
       const Estimator moved = estimator(calibration);
       for (Case& one : cases) choose_library_kernel(moved, one);
     }
@@ -99,7 +103,7 @@ class Trial {
 // The timings of a case for which `keep` holds.
 template <class Keep>
 Case part_of(const Estimator& estimator, const Case& whole, Keep keep) {
-  Case part{.request = whole.request, .situation = whole.situation};
+  Case part{.request = whole.request, .inputs = whole.inputs};
   std::vector<Config> configs;
   for (std::size_t row = 0; row < whole.seconds.size(); ++row) {
     if (!keep(row)) continue;
@@ -138,9 +142,9 @@ struct Validation {
 };
 
 // Judges each timing by a fit that did not see it, and with a range from the other folds' errors.
-Validation cross_validate(const Trial& trial, std::span<const Case> cases, const Folds& folds,
-                          const Plan& plan) {
-  const Estimator shipped = trial.estimator(std::nullopt);
+Validation cross_validate(const Calibrator& calibrator, std::span<const Case> cases, const Folds& folds,
+                          const Regularisation& regularisation) {
+  const Estimator shipped = calibrator.estimator(std::nullopt);
   const auto parts = [&](int fold, bool held_out) {
     std::vector<Case> all;
     all.reserve(cases.size());
@@ -151,7 +155,7 @@ Validation cross_validate(const Trial& trial, std::span<const Case> cases, const
     return all;
   };
   const auto predict_fold = [&](int fold, const Calibration& calibration, std::vector<Outcomes>& outcomes) {
-    const Estimator fitted = trial.estimator(calibration);
+    const Estimator fitted = calibrator.estimator(calibration);
     const std::vector<Case> held_out = parts(fold, true);
     outcomes.resize(cases.size());
     for (std::size_t i = 0; i < cases.size(); ++i) {
@@ -166,7 +170,7 @@ Validation cross_validate(const Trial& trial, std::span<const Case> cases, const
     std::vector<Case> training = parts(fold, false);
     std::erase_if(training, [](const Case& one) { return one.seconds.empty(); });
     std::vector<Outcomes> outcomes;
-    predict_fold(fold, fits.emplace_back(trial.fit(std::move(training), plan)), outcomes);
+    predict_fold(fold, fits.emplace_back(calibrator.fit(std::move(training), regularisation)), outcomes);
     misses.push_back(misses_of(outcomes));
   }
   std::vector<Outcomes> outcomes;
@@ -182,7 +186,7 @@ Validation cross_validate(const Trial& trial, std::span<const Case> cases, const
 }
 
 // Lower is better. Time lost to a wrong pick is real, so it counts for more than an error in a time.
-double badness(const Accuracy& accuracy) {
+double validation_loss(const Accuracy& accuracy) {
   constexpr double kPickWeight = 4;
   const double lost = accuracy.selection ? 1 - accuracy.selection->top1 : 0;
   return accuracy.time_error.median + (accuracy.time_error.p90 / 3) + (kPickWeight * lost);
@@ -190,8 +194,8 @@ double badness(const Accuracy& accuracy) {
 
 FamilyCalibration calibrate_family(const Model& model, const std::vector<Case>& cases, Profile& profile) {
   const Family family = cases.front().request.family;
-  const Trial trial(profile, model, family);
-  const Estimator shipped = trial.estimator(std::nullopt);
+  const Calibrator calibrator(profile, model, family);
+  const Estimator shipped = calibrator.estimator(std::nullopt);
   FamilyCalibration report{.family = family, .problems = std::ssize(cases)};
   std::vector<Outcomes> before;
   for (const Case& one : cases) {
@@ -212,17 +216,19 @@ FamilyCalibration calibrate_family(const Model& model, const std::vector<Case>& 
 
   const Folds folds = make_folds(cases, report.timings);
   report.folds = folds.count;
-  const Plan* chosen = nullptr;
+  const Regularisation* chosen = nullptr;
   double spread = 0;
-  for (const Plan& plan : kPlans) {
-    const Validation validation = cross_validate(trial, cases, folds, plan);
-    if (chosen != nullptr && badness(validation.accuracy) > badness(report.after) - kLeastGain) continue;
-    chosen = &plan;
+  for (const Regularisation& regularisation : kRegularisations) {
+    const Validation validation = cross_validate(calibrator, cases, folds, regularisation);
+    if (chosen != nullptr &&
+        validation_loss(validation.accuracy) > validation_loss(report.after) - kLeastGain)
+      continue;
+    chosen = &regularisation;
     spread = validation.spread;
     report.after = validation.accuracy;
   }
 
-  report.adopted = badness(report.after) < badness(report.before) - kLeastGain;
+  report.adopted = validation_loss(report.after) < validation_loss(report.before) - kLeastGain;
   const char* held_out =
       folds.of_case.empty()
           ? "held-out configs of the one shape (time more shapes to know that it carries over)"
@@ -235,7 +241,7 @@ FamilyCalibration calibrate_family(const Model& model, const std::vector<Case>& 
   report.outcome = fmt::format("Refitted: the new constants did better on {}.{}", held_out,
                                had_one ? " They replace the earlier calibration." : "");
   std::erase_if(profile.calibrations, is_earlier);
-  profile.calibrations.emplace_back(trial.fit(cases, *chosen)).constants[kCalibratedSpread] = spread;
+  profile.calibrations.emplace_back(calibrator.fit(cases, *chosen)).constants[kCalibratedSpread] = spread;
   return report;
 }
 

@@ -26,13 +26,13 @@ Result<Case> make_case(const Estimator& estimator, std::span<const Timing* const
     return fail(valid.error().code, valid.error().field,
                 fmt::format("The timing of {}: {}", shape_text(first.problem), valid.error().message));
   }
-  made.situation = make_situation(desc_of(estimator, made.request));
+  made.inputs = gemm_inputs(desc_of(estimator, made.request));
   // Repeats of one config are not a choice between configs: their median stands for them.
   std::map<Config, std::vector<double>> repeats;
   for (const Timing* timing : timings) {
     repeats[rules_of(first.family)
                 .complete(desc_of(estimator, made.request),
-                          first.family == Family::library ? Config{} : timing->config)]
+                          has_known_tile(first.family) ? timing->config : Config{})]
         .push_back(timing->seconds);
   }
   std::vector<Timed> medians;
@@ -46,7 +46,7 @@ Result<Case> make_case(const Estimator& estimator, std::span<const Timing* const
     made.seconds.push_back(timed.seconds);
   }
   made.candidates = given_candidates(estimator, made.request, configs);
-  if (first.family == Family::library) choose_library_kernel(estimator, made);
+  if (!has_known_tile(first.family)) choose_library_kernel(estimator, made);
   return made;
 }
 

@@ -60,7 +60,7 @@ Outcomes predict_case(const Estimator& estimator, const Case& one, ModelKind mod
   RankRequest request = one.request;
   request.model = model;
   std::vector<Config> configs = one.candidates.configs;
-  if (request.family == Family::library) {
+  if (!has_known_tile(request.family)) {
     if (const auto chosen = list_candidates(estimator, request)) configs = chosen->configs;
   }
   Outcomes outcomes;

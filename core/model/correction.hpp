@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
 #include "core/model/features.hpp"
@@ -12,7 +13,7 @@ inline constexpr std::size_t kMaxUnits = 96;
 // A layer's outputs are computed this many at a time, so its width is a multiple.
 inline constexpr std::size_t kUnitGroup = 4;
 
-// The last layer's outputs.
+// The last layer's outputs: the three Multipliers, and the width of the range.
 enum class Head : std::uint8_t { sm, dram, launch, spread };
 inline constexpr std::size_t kHeads = 4;
 
@@ -24,9 +25,9 @@ struct Layer {
 struct Correction {
   // Every multiplier lies between 1 / bound and bound.
   float bound = 1;
-  // The least and greatest of each feature in training: the problem's, then the kernel's.
-  std::array<float, kFeatures> low{}, high{};
-  // With rectified units between. The first layer takes the features less the middles of their ranges.
+  // The least and greatest of each input in training: the problem's, then the kernel's.
+  std::vector<float> low, high;
+  // With ReLUs between. The first layer takes the inputs less the middles of their ranges.
   std::vector<Layer> layers;
 };
 
@@ -39,15 +40,12 @@ struct ProblemContext {
   float distance = 0;
 };
 
-ROOFTILE_INLINE ProblemContext prepare_context(const Correction& correction, const Situation& situation) {
+inline ProblemContext prepare_context(const Correction& correction, std::span<const float> features) {
   const Layer& first = correction.layers.front();
   const std::size_t width = first.biases.size();
-  const ProblemFeatures features = problem_features(situation);
   ProblemContext context;
-  // No timing has mixed operands, and no feature would show them as new.
-  if (situation.a.converted || situation.b.converted) context.distance = 3 * kHalfStrengthDistance;
   std::ranges::copy(first.biases, context.sums.begin());
-  for (std::size_t i = 0; i < kProblemFeatures; ++i) {
+  for (std::size_t i = 0; i < features.size(); ++i) {
     const float inside = std::clamp(features[i], correction.low[i], correction.high[i]);
     context.distance += __builtin_fabsf(features[i] - inside);
     const float input = inside - ((correction.low[i] + correction.high[i]) / 2);
@@ -83,9 +81,9 @@ ROOFTILE_INLINE void apply_layer(const Lanes* inputs, std::size_t count, const f
 
 // Takes any number to between 1 / bound and bound, and 0 to 1. A `strength` under 1 narrows that.
 ROOFTILE_INLINE Lanes bounded(const Lanes& output, float bound, const Lanes& strength) {
-  const Lanes lean = ((bound - 1) / (bound + 1)) * strength * output;
+  const Lanes skew = ((bound - 1) / (bound + 1)) * strength * output;
   const Lanes norm = sqrt(1 + output * output);
-  return (norm + lean) / (norm - lean);
+  return (norm + skew) / (norm - skew);
 }
 
 // The range of a time can be this many times wider or narrower than the usual one.
@@ -98,13 +96,14 @@ struct Corrected {
 };
 
 ROOFTILE_INLINE Corrected correct(const Correction& correction, const ProblemContext& context, float strength,
-                                  const KernelFeatures& features) {
-  Units inputs;  // Each is written before it is read.
+                                  std::span<const Lanes> features) {
+  const std::size_t skipped = correction.low.size() - features.size();  // The problem's.
+  Units inputs;                                                         // Each is written before it is read.
   Units outputs;
   Lanes distance = context.distance;
-  for (std::size_t i = 0; i < kKernelFeatures; ++i) {
-    const float low = correction.low[kProblemFeatures + i];
-    const float high = correction.high[kProblemFeatures + i];
+  for (std::size_t i = 0; i < features.size(); ++i) {
+    const float low = correction.low[skipped + i];
+    const float high = correction.high[skipped + i];
     const Lanes inside = min(max(features[i], low), high);
     distance = distance + max(features[i] - inside, inside - features[i]);
     inputs[i] = inside - ((low + high) / 2);
@@ -112,8 +111,8 @@ ROOFTILE_INLINE Corrected correct(const Correction& correction, const ProblemCon
 
   const Layer& first = correction.layers.front();
   std::size_t width = first.biases.size();
-  apply_layer(inputs.data(), kKernelFeatures, &first.weights[kProblemFeatures * width], width,
-              context.sums.data(), outputs);
+  apply_layer(inputs.data(), features.size(), &first.weights[skipped * width], width, context.sums.data(),
+              outputs);
   for (std::size_t depth = 1; depth < correction.layers.size(); ++depth) {
     const Layer& layer = correction.layers[depth];
     for (std::size_t i = 0; i < width; ++i) inputs[i] = max(outputs[i], 0);

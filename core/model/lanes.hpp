@@ -8,6 +8,7 @@
 
 // The model is written once and inlined into an entry point for each instruction set.
 #define ROOFTILE_INLINE [[gnu::always_inline]] inline
+#define ROOFTILE_INLINE_LAMBDA __attribute__((always_inline))
 
 #ifndef __clang__
 // GCC warns that a call would pass these differently with and without AVX. None is ever called.
@@ -41,6 +42,19 @@ struct alignas(sizeof(FloatVector)) Lanes {
 
   ROOFTILE_INLINE float operator[](std::size_t lane) const { return v[lane]; }
   ROOFTILE_INLINE void set(std::size_t lane, float value) { v[lane] = value; }
+};
+
+template <class Flag>
+constexpr std::int32_t flag_bit(Flag flag, bool set = true) {
+  return static_cast<int>(set) << static_cast<int>(flag);
+}
+
+// In each lane, a set of an enumeration's values.
+template <class Flag>
+struct alignas(sizeof(IntVector)) Flags {
+  IntVector v;
+
+  [[nodiscard]] ROOFTILE_INLINE Mask has(Flag flag) const { return {(v & flag_bit(flag)) != 0}; }
 };
 
 ROOFTILE_INLINE Lanes operator+(const Lanes& a, const Lanes& b) { return Lanes(a.v + b.v); }
@@ -87,5 +101,27 @@ ROOFTILE_INLINE Lanes rough_log2(const Lanes& a) {
 ROOFTILE_INLINE Lanes smooth_max(const Lanes& a, const Lanes& b, float softness) {
   return (1 - softness) * max(a, b) + softness * sqrt(a * a + b * b);
 }
+
+// Runs a ROOFTILE_INLINE_LAMBDA. It is compiled twice on x86, where AVX2 cannot be assumed.
+#if defined(__x86_64__) && !defined(__AVX2__)
+template <class Task>
+[[gnu::target("avx2")]] void with_avx2(const Task& task) {
+  task();
+}
+
+template <class Task>
+void with_widest_vectors(const Task& task) {
+  if (__builtin_cpu_supports("avx2")) {
+    with_avx2(task);
+  } else {
+    task();
+  }
+}
+#else
+template <class Task>
+void with_widest_vectors(const Task& task) {
+  task();
+}
+#endif
 
 }  // namespace rooftile

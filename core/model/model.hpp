@@ -1,7 +1,6 @@
-// Everything that fitting produces: the contents of data/model/gemm/constants.json.
+// Everything that fitting produces for one operation: the contents of data/model/OPERATION/constants.json.
 #pragma once
 
-#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -12,33 +11,28 @@
 namespace rooftile {
 
 // The kernels that a library was seen to choose from. Some have one tile for every shape.
-struct Repertoire {
-  int least_side = 16;
-  int most_side = 256;
-  int most_splits = 32;
-
-  [[nodiscard]] bool has(const Config& config) const {
-    return std::min(config.block_m, config.block_n) >= least_side &&
-           std::max(config.block_m, config.block_n) <= most_side && config.split_k <= most_splits;
-  }
+struct LibraryTileRange {
+  int min_side = 16;
+  int max_side = 256;
+  int max_splits = 32;
 };
 
-// A family on a GPU for which there were timings.
-struct Anchor {
-  Family family = Family::triton;
+// A GPU on which a family of kernels was timed.
+struct TimedGpu {
+  std::string family;
   std::string device_id;
   std::string device_name;
   Architecture arch;
-  double half_ops_per_cycle = 0;  // fp16, for one SM: tells a cut-down card from its siblings.
-                                  // As the card stood when it was timed.
+  // As the card stood when it was timed.
+  double fp16_flops_per_cycle = 0;  // For one SM: tells a cut-down card from its siblings.
   int sms = 0;
   double clock_hz = 0;
   double dram_bytes_per_s = 0;
   std::vector<DType> dtypes;
   std::vector<std::string> credits;
 
-  Factors factors = unit_factors();
-  Repertoire repertoire;  // For `library`.
+  Factors factors;
+  std::optional<LibraryTileRange> library_tiles;
   std::optional<Correction> correction;
   // Four held-out measurements in five were within this many of the correction's spreads of their prediction.
   double spread = 0;
@@ -52,17 +46,27 @@ struct TransferSpreads {
   double foreign = 0;  // For any other: the error with a GPU left out of the fit.
 };
 
-// A constant is the product of its factors at each level that applies, so what timings teach about a family
-// carries to other GPUs, and what they teach about an architecture to other families.
+// A parameter is the product of its factors at each level that applies, so what timings say about a family
+// carries to other GPUs, and what they say about an architecture to other families.
 struct Model {
+  const Operation* operation = nullptr;
   std::string version;
-  Factors shared = unit_factors();
-  std::map<Family, Factors> families;
-  std::map<Vendor, Factors> vendors;
+
+  Factors shared;
+  std::map<std::string, Factors> families;
+  std::map<std::string, Factors> vendors;
   std::map<std::string, Factors> architectures;
-  std::vector<Anchor> anchors;
+  std::vector<TimedGpu> timed_gpus;
+
+  // The corrections' inputs, in the order of their weights: positions in the operation's `problem_features`,
+  // and in `kernel_feature_names`.
+  std::vector<std::size_t> problem_inputs;
+  std::vector<std::size_t> kernel_inputs;
 
   TransferSpreads spreads;
 };
+
+// The priors alone, with every feature as an input. `operation` must outlive it.
+Model unfitted_model(const Operation& operation);
 
 }  // namespace rooftile

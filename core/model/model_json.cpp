@@ -50,32 +50,50 @@ std::string numbers_text(const Numbers& numbers) {
   return fmt::format("{}", fmt::join(numbers, " "));
 }
 
-Factors read_factors(JsonFields fields) {
-  Factors factors = unit_factors();
-  for (const Constant constant : all_of<Constant>()) {
-    if (fields.has(name_of(constant))) factors[constant] = fields.positive(name_of(constant));
-  }
+Factors read_factors(ParameterTable table, JsonFields fields) {
+  Factors factors;
+  factors.reserve(table.size());
+  for (const ParameterSpec& spec : table)
+    factors.push_back(fields.has(spec.name) ? fields.positive(spec.name) : 1);
   fields.refuse_others();
   return factors;
 }
 
-Json factors_json(const Factors& factors) {
+Json factors_json(ParameterTable table, const Factors& factors) {
   Json json = Json::object();
-  for (const Constant constant : all_of<Constant>()) {
-    if (factors[constant] != 1) json[std::string(name_of(constant))] = factors[constant];
+  for (std::size_t row = 0; row < factors.size(); ++row) {
+    if (factors[row] != 1) json[std::string(table[row].name)] = factors[row];
   }
   return json;
 }
 
-Correction read_correction(JsonFields fields) {
+std::vector<std::size_t> read_inputs(JsonFields& fields, std::string_view key,
+                                     std::span<const std::string_view> features) {
+  std::vector<std::size_t> inputs;
+  for (const std::string& name : fields.texts(key)) {
+    const auto position = static_cast<std::size_t>(std::ranges::find(features, name) - features.begin());
+    if (position == features.size() || std::ranges::count(inputs, position) > 0) {
+      fields.complain(key, fmt::format("has \"{}\", which is unknown or repeated.", name));
+      break;
+    }
+    inputs.push_back(position);
+  }
+  return inputs;
+}
+
+Json inputs_json(std::span<const std::size_t> inputs, std::span<const std::string_view> features) {
+  Json names = Json::array();
+  for (const std::size_t input : inputs) names.push_back(features[input]);
+  return names;
+}
+
+Correction read_correction(JsonFields fields, std::size_t inputs) {
   Correction correction;
   correction.bound = read_positive_float(fields, "bound");
   for (const auto& [key, limits] : {std::pair("low", &correction.low), std::pair("high", &correction.high)}) {
-    const std::vector<float> numbers = read_numbers(fields, key);
-    if (numbers.size() != kFeatures) fields.complain(key, "must have a number for each feature.");
-    std::copy_n(numbers.begin(), std::min(numbers.size(), kFeatures), limits->begin());
+    *limits = read_numbers(fields, key);
+    if (limits->size() != inputs) fields.complain(key, "must have a number for each feature.");
   }
-  std::size_t inputs = kFeatures;
   for (JsonFields& entry : fields.objects("layers")) {
     const Layer& layer = correction.layers.emplace_back(
         Layer{.weights = read_numbers(entry, "weights"), .biases = read_numbers(entry, "biases")});
@@ -84,7 +102,8 @@ Correction read_correction(JsonFields fields) {
       entry.complain("weights", "do not match the layers' widths.");
     inputs = width;
   }
-  if (inputs != kHeads) fields.complain("layers", "must end in the four outputs.");
+  if (correction.layers.empty() || inputs != kHeads)
+    fields.complain("layers", "must end in the four outputs.");
   return correction;
 }
 
@@ -98,104 +117,89 @@ Json correction_json(const Correction& correction) {
           {"layers", layers}};
 }
 
-Anchor read_anchor(JsonFields& fields) {
-  Anchor anchor;
-  anchor.family = fields.name<Family>("family");
-  anchor.device_id = fields.text("device_id");
-  anchor.device_name = fields.text("device_name");
+TimedGpu read_timed_gpu(const Model& model, JsonFields& fields) {
+  TimedGpu timed;
+  timed.family = fields.text("family");
+  timed.device_id = fields.text("device_id");
+  timed.device_name = fields.text("device_name");
   const auto arch = parse_architecture(fields.text("arch"));
   if (!arch) fields.complain("arch", "is not a GPU's architecture.");
-  anchor.arch = arch.value_or(Architecture{});
-  anchor.half_ops_per_cycle = fields.positive("half_ops_per_cycle");
-  anchor.sms = read_int(fields, "sms");
-  anchor.clock_hz = fields.positive("clock_hz");
-  anchor.dram_bytes_per_s = fields.positive("dram_bytes_per_s");
+  timed.arch = arch.value_or(Architecture{});
+  timed.fp16_flops_per_cycle = fields.positive("half_ops_per_cycle");
+  timed.sms = read_int(fields, "sms");
+  timed.clock_hz = fields.positive("clock_hz");
+  timed.dram_bytes_per_s = fields.positive("dram_bytes_per_s");
   for (const std::string& name : fields.texts("dtypes")) {
-    if (const auto type = find_name<DType>(name)) anchor.dtypes.push_back(*type);
+    if (const auto type = find_name<DType>(name)) timed.dtypes.push_back(*type);
   }
-  anchor.credits = fields.texts("credits");
-  anchor.spread = fields.number("spread");
-  anchor.factors = read_factors(fields.object("factors"));
+  timed.credits = fields.texts("credits");
+  timed.spread = fields.number("spread");
+  timed.factors = read_factors(model.operation->parameters, fields.object("factors"));
   if (fields.has("repertoire")) {
     JsonFields limits = fields.object("repertoire");
-    anchor.repertoire = {.least_side = read_int(limits, "least_side"),
-                         .most_side = read_int(limits, "most_side"),
-                         .most_splits = read_int(limits, "most_splits")};
+    timed.library_tiles = LibraryTileRange{.min_side = read_int(limits, "least_side"),
+                                           .max_side = read_int(limits, "most_side"),
+                                           .max_splits = read_int(limits, "most_splits")};
   }
-  if (fields.has("correction")) anchor.correction = read_correction(fields.object("correction"));
-  return anchor;
+  if (fields.has("correction"))
+    timed.correction = read_correction(fields.object("correction"),
+                                       model.problem_inputs.size() + model.kernel_inputs.size());
+  return timed;
 }
 
-Json anchor_json(const Anchor& anchor) {
+Json timed_gpu_json(ParameterTable table, const TimedGpu& timed) {
   Json dtypes = Json::array();
-  for (const DType type : anchor.dtypes) dtypes.push_back(name_of(type));
-  Json json{{"family", name_of(anchor.family)},
-            {"device_id", anchor.device_id},
-            {"device_name", anchor.device_name},
-            {"arch", anchor.arch.name},
-            {"half_ops_per_cycle", anchor.half_ops_per_cycle},
-            {"sms", anchor.sms},
-            {"clock_hz", anchor.clock_hz},
-            {"dram_bytes_per_s", anchor.dram_bytes_per_s},
+  for (const DType type : timed.dtypes) dtypes.push_back(name_of(type));
+  Json json{{"family", timed.family},
+            {"device_id", timed.device_id},
+            {"device_name", timed.device_name},
+            {"arch", timed.arch.name},
+            {"half_ops_per_cycle", timed.fp16_flops_per_cycle},
+            {"sms", timed.sms},
+            {"clock_hz", timed.clock_hz},
+            {"dram_bytes_per_s", timed.dram_bytes_per_s},
             {"dtypes", dtypes},
-            {"credits", anchor.credits},
-            {"spread", anchor.spread},
-            {"factors", factors_json(anchor.factors)}};
-  if (const Repertoire& limits = anchor.repertoire; anchor.family == Family::library) {
-    json["repertoire"] = {{"least_side", limits.least_side},
-                          {"most_side", limits.most_side},
-                          {"most_splits", limits.most_splits}};
+            {"credits", timed.credits},
+            {"spread", timed.spread},
+            {"factors", factors_json(table, timed.factors)}};
+  if (const auto& tiles = timed.library_tiles) {
+    json["repertoire"] = {
+        {"least_side", tiles->min_side}, {"most_side", tiles->max_side}, {"most_splits", tiles->max_splits}};
   }
-  if (anchor.correction) json["correction"] = correction_json(*anchor.correction);
+  if (timed.correction) json["correction"] = correction_json(*timed.correction);
   return json;
 }
 
-template <NamedEnum Key>
-std::map<Key, Factors> read_level(JsonFields fields) {
-  std::map<Key, Factors> level;
-  for (const Key key : all_of<Key>()) {
-    if (fields.has(name_of(key))) level[key] = read_factors(fields.object(name_of(key)));
-  }
-  fields.refuse_others();
+std::map<std::string, Factors> read_level(ParameterTable table, JsonFields fields) {
+  std::map<std::string, Factors> level;
+  for (const std::string& key : fields.keys()) level[key] = read_factors(table, fields.object(key));
   return level;
 }
 
-template <class Key>
-Json level_json(const std::map<Key, Factors>& level) {
+Json level_json(ParameterTable table, const std::map<std::string, Factors>& level) {
   Json json = Json::object();
-  for (const auto& [key, factors] : level) {
-    if constexpr (NamedEnum<Key>) {
-      json[std::string(name_of(key))] = factors_json(factors);
-    } else {
-      json[key] = factors_json(factors);
-    }
-  }
+  for (const auto& [key, factors] : level) json[key] = factors_json(table, factors);
   return json;
-}
-
-// 32-bit FNV-1a.
-std::string hash_text(std::string_view text) {
-  std::uint32_t hash = 2166136261U;
-  for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 16777619U;
-  return fmt::format("{:08x}", hash);
 }
 
 }  // namespace
 
-Result<Model> read_model(std::string_view text) {
+Result<Model> read_model(const Operation& operation, std::string_view text) {
   const auto json = parse_json(text);
   if (!json) return fail(json.error());
   std::optional<Error> fault;
   JsonFields fields(**json, fault);
-  Model model;
-  model.version = fields.text("version");
-  model.shared = read_factors(fields.object("shared"));
-  model.families = read_level<Family>(fields.object("families"));
-  model.vendors = read_level<Vendor>(fields.object("vendors"));
-  JsonFields architectures = fields.object("architectures");
-  for (const std::string& name : architectures.keys())
-    model.architectures[name] = read_factors(architectures.object(name));
-  for (JsonFields& anchor : fields.objects("anchors")) model.anchors.push_back(read_anchor(anchor));
+  const ParameterTable table = operation.parameters;
+  Model model{.operation = &operation,
+              .version = fields.text("version"),
+              .shared = read_factors(table, fields.object("shared")),
+              .families = read_level(table, fields.object("families")),
+              .vendors = read_level(table, fields.object("vendors")),
+              .architectures = read_level(table, fields.object("architectures")),
+              .problem_inputs = read_inputs(fields, "problem_features", operation.problem_features),
+              .kernel_inputs = read_inputs(fields, "kernel_features", kernel_feature_names(operation))};
+  for (JsonFields& timed : fields.objects("anchors"))
+    model.timed_gpus.push_back(read_timed_gpu(model, timed));
   JsonFields spreads = fields.object("spreads");
   model.spreads = {.sibling = spreads.number("sibling"), .foreign = spreads.number("foreign")};
   if (fault) return fail(*fault);
@@ -203,18 +207,32 @@ Result<Model> read_model(std::string_view text) {
 }
 
 std::string write_model(const Model& model) {
-  Json anchors = Json::array();
-  for (const Anchor& anchor : model.anchors) anchors.push_back(anchor_json(anchor));
+  const Operation& operation = *model.operation;
+  const ParameterTable table = operation.parameters;
+  Json timed_gpus = Json::array();
+  for (const TimedGpu& timed : model.timed_gpus) timed_gpus.push_back(timed_gpu_json(table, timed));
   Json json{{"schema_version", kSchemaVersion},
             {"version", ""},
+            {"problem_features", inputs_json(model.problem_inputs, operation.problem_features)},
+            {"kernel_features", inputs_json(model.kernel_inputs, kernel_feature_names(operation))},
             {"spreads", {{"sibling", model.spreads.sibling}, {"foreign", model.spreads.foreign}}},
-            {"shared", factors_json(model.shared)},
-            {"families", level_json(model.families)},
-            {"vendors", level_json(model.vendors)},
-            {"architectures", level_json(model.architectures)},
-            {"anchors", anchors}};
-  json["version"] = hash_text(dump_json(json, JsonLayout::compact));
+            {"shared", factors_json(table, model.shared)},
+            {"families", level_json(table, model.families)},
+            {"vendors", level_json(table, model.vendors)},
+            {"architectures", level_json(table, model.architectures)},
+            {"anchors", timed_gpus}};
+  json["version"] = model_version(json);
   return dump_json(json, JsonLayout::indented);
+}
+
+std::string model_version(Json file) {
+  file["version"] = "";
+  file.erase("problem_features");
+  file.erase("kernel_features");
+  std::uint32_t hash = 2166136261U;  // 32-bit FNV-1a.
+  for (const char letter : dump_json(file, JsonLayout::compact))
+    hash = (hash ^ static_cast<unsigned char>(letter)) * 16777619U;
+  return fmt::format("{:08x}", hash);
 }
 
 }  // namespace rooftile

@@ -1,48 +1,28 @@
-#include "core/ops/estimator.hpp"
+#include "rooftile/ops/estimator.hpp"
 
 #include <fmt/format.h>
 
 #include "core/base/embedded.hpp"
+#include "core/base/names.hpp"
 #include "core/device/peaks.hpp"
 #include "core/model/model_json.hpp"
-#include "core/model/tuning.hpp"
+#include "core/ops/gemm/cost/fitted.hpp"
+#include "core/ops/gemm/cost/kernels.hpp"
 
 namespace rooftile {
 namespace {
 
-// Far beyond what a fit gives, and well inside what single precision can carry through the model.
-constexpr double kMaxFactor = 1e3;
-
-Result<void> apply_calibration(const Calibration& calibration, Tuning& tuning) {
-  for (const auto& [name, value] : calibration.constants) {
-    if (tuning.calibrated_reach.load(name, value)) continue;
-    const auto constant = find_name<Constant>(name);
-    const bool is_strength = name == kCalibratedStrength;
-    const bool in_range =
-        is_strength ? value >= 0 && value <= 1 : value >= 1 / kMaxFactor && value <= kMaxFactor;
-    if (!in_range || !(constant || is_strength || name == kCalibratedSpread)) {
-      return fail(ErrorCode::bad_input, "device",
-                  fmt::format("The profile's calibration gives {} as {:g}, which this model cannot use. Run "
-                              "`rooftile calibrate` again.",
-                              name, value));
-    }
-    if (constant) {
-      tuning.factors[*constant] *= value;
-    } else if (is_strength) {
-      tuning.correction_strength *= static_cast<float>(value);
-    } else {
-      tuning.calibrated_spread = value;
-    }
-  }
-  tuning.constants = to_constants(tuning.factors);
-  tuning.calibration_timings = calibration.timings;
-  return {};
+// A family that has no timings borrows those of the one that it most resembles.
+FamilyKey key_of(Family family) {
+  if (family == Family::deepgemm) return {.name = name_of(family), .timed_as = name_of(Family::cutlass3)};
+  return {.name = name_of(family), .timed_as = name_of(family == Family::ck ? Family::tensile : family)};
 }
 
 }  // namespace
 
 const Model& builtin_model() {
-  static const Model model = read_embedded("model/gemm/constants.json", read_model);
+  static const Model model = read_embedded(
+      "model/gemm/constants.json", [](std::string_view text) { return read_model(gemm_operation(), text); });
   return model;
 }
 
@@ -50,10 +30,10 @@ Result<Estimator> make_estimator(const Profile& profile, const Model& model) {
   auto gpu = describe_gpu(effective_device(profile));
   if (!gpu) return fail(gpu.error());
 
-  auto tunings = std::make_shared<Tunings>();
+  auto fits = std::make_shared<GemmFits>();
   for (const Family family : all_of<Family>()) {
-    tunings->wide[family] = tune(model, *gpu, family, DType::fp16);
-    tunings->narrow[family] = tune(model, *gpu, family, DType::fp8);
+    fits->wide[family] = select_parameters(model, *gpu, key_of(family), DType::fp16);
+    fits->narrow[family] = select_parameters(model, *gpu, key_of(family), DType::fp8);
   }
 
   std::vector<std::string> warnings;
@@ -66,14 +46,14 @@ Result<Estimator> make_estimator(const Profile& profile, const Model& model) {
                       calibration.family, calibration.model_version, model.version));
       continue;
     }
-    for (Tuning* tuning : {&tunings->wide[*family], &tunings->narrow[*family]}) {
-      if (auto applied = apply_calibration(calibration, *tuning); !applied) return fail(applied.error());
+    for (FittedParameters* fitted : {&fits->wide[*family], &fits->narrow[*family]}) {
+      if (auto applied = apply_calibration(calibration, *fitted); !applied) return fail(applied.error());
     }
   }
   return Estimator{.gpu = std::move(*gpu),
                    .model_version = model.version,
                    .warnings = std::move(warnings),
-                   .tunings = std::move(tunings)};
+                   .gemm = std::move(fits)};
 }
 
 }  // namespace rooftile

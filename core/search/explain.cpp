@@ -4,14 +4,33 @@
 
 #include <vector>
 
+#include "core/base/text.hpp"
 #include "core/ops/gemm/family.hpp"
 
 namespace rooftile {
 namespace {
 
-constexpr EnumArray<Limiter, std::string_view> kLimiterPhrases{{"the matrix units", "shared memory", "L2",
-                                                                "DRAM", "latency", "register spills",
-                                                                "idle SMs", "launch overhead"}};
+std::string_view limiter_phrase(Limiter limiter) {
+  switch (limiter) {
+    case Limiter::matrix:
+      return "the matrix units";
+    case Limiter::shared_memory:
+      return "shared memory";
+    case Limiter::l2:
+      return "L2";
+    case Limiter::dram:
+      return "DRAM";
+    case Limiter::latency:
+      return "latency";
+    case Limiter::spills:
+      return "register spills";
+    case Limiter::waves:
+      return "idle SMs";
+    case Limiter::launch:
+      break;
+  }
+  return "launch overhead";
+}
 
 // Two times, with as many digits as it takes to tell them apart.
 std::string against(double own_s, double other_s) {
@@ -85,7 +104,7 @@ std::string answer_sentence(Family family, const ScoredConfig& best) {
     if (config->split_k > 1) subject += fmt::format(", split-K {}", config->split_k);
   }
   return fmt::format("{}: about {}, limited by {}", subject, format_duration(best.prediction.seconds),
-                     kLimiterPhrases[best.prediction.limiter]);
+                     limiter_phrase(best.prediction.limiter));
 }
 
 std::string needs_of(Family family, const Config& config) {

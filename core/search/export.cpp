@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/text.hpp"
 #include "core/ops/gemm/exports/export.hpp"
 #include "core/ops/gemm/exports/vllm.hpp"
 #include "core/search/explain.hpp"

@@ -7,8 +7,8 @@
 #include <numeric>
 #include <span>
 
-#include "core/model/tuning.hpp"
 #include "core/ops/gemm/candidates.hpp"
+#include "core/ops/gemm/cost/fitted.hpp"
 #include "core/ops/gemm/pins.hpp"
 #include "core/ops/gemm/predict.hpp"
 #include "core/ops/gemm/triton_config.hpp"
@@ -22,7 +22,7 @@ namespace {
 void mark_unlaunchable(ScoredConfig& scored) {
   scored.fit.verdict = Verdict::fails;
   scored.prediction.validated = false;
-  scored.prediction.basis = "Extrapolating: this config cannot launch, so it is timed as if it could.";
+  scored.prediction.basis.kind = Basis::Kind::cannot_launch;
 }
 
 ScoredConfig score_complete(const Estimator& estimator, const RankRequest& request, const Config& config) {
@@ -39,7 +39,7 @@ void mark_as_run(ScoredConfig& scored, Family family) {
   if (scored.fit.verdict == Verdict::fails) {
     scored.fit.reason =
         fmt::format("it ran, though it is not a kernel that the {} family builds", name_of(family));
-    scored.prediction.basis = "Extrapolating: this kernel is timed as if it were one of the family's.";
+    scored.prediction.basis.kind = Basis::Kind::outside_family;
   }
   scored.fit.verdict = Verdict::fits;
   scored.fit.obstacle = Obstacle::none;
@@ -113,13 +113,13 @@ std::vector<std::string> warnings_for(const Estimator& estimator, const RankRequ
   if (request.split_k && request.model == ModelKind::closed_form && !request.pins.given[Parameter::split_k])
     warnings.emplace_back(
         "The closed form has no term for split-K, so it offers none. Pin split_k to see one.");
-  const Repertoire& tiles = tuning_for(estimator, request.family, problem).repertoire;
-  if (!has_known_tile(request.family) && tiles.least_side == tiles.most_side &&
-      problem.rows() < tiles.least_side) {
+  const LibraryTileRange& tiles = fitted_for(estimator, request.family, problem).library_tiles;
+  if (!has_known_tile(request.family) && tiles.min_side == tiles.max_side &&
+      problem.rows() < tiles.min_side) {
     warnings.push_back(
         fmt::format("The library that was timed for this type has one {0}x{0} tile. One with kernels for few "
                     "rows may be several times faster.",
-                    tiles.least_side));
+                    tiles.min_side));
   }
   return warnings;
 }

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/base/arithmetic.hpp"
+#include "core/base/text.hpp"
 #include "core/ops/gemm/candidates.hpp"
 #include "core/ops/gemm/predict.hpp"
 

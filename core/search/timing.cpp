@@ -5,6 +5,8 @@
 
 #include "core/model/scorer.hpp"
 #include "core/ops/gemm/candidates.hpp"
+#include "core/ops/gemm/cost/fitted.hpp"
+#include "core/ops/gemm/cost/kernels.hpp"
 #include "core/ops/gemm/predict.hpp"
 
 namespace rooftile {
@@ -14,12 +16,12 @@ std::vector<double> time_configs(const Estimator& estimator, const RankRequest& 
   std::vector<double> times(configs.size(), kCannotLaunch);
   const GemmDesc desc = desc_of(estimator, request);
   const FamilyRules& rules = rules_of(request.family);
-  KernelPacker packer(desc, configs.size());
+  GemmBatches packed;
   std::vector<std::size_t> places;
   for (std::size_t i = 0; i < configs.size(); ++i) {
     const Resources resources = rules.resources(desc, configs[i]);
     if (launch_verdict(desc, configs[i], resources) != Verdict::fits) continue;
-    packer.add(configs[i], resources);
+    packed.add(desc, configs[i], resources);
     places.push_back(i);
   }
   if (places.empty() || !rules.supports(desc)) return times;
@@ -28,8 +30,7 @@ std::vector<double> time_configs(const Estimator& estimator, const RankRequest& 
     return times;
   }
   std::vector<float> seconds;
-  time_all(tuning_for(estimator, request.family, request.problem), make_situation(desc),
-           std::move(packer).finish(), seconds);
+  time_all(fitted_for(estimator, request.family, request.problem), GemmKernels(desc, packed), seconds);
   for (std::size_t i = 0; i < places.size(); ++i) times[places[i]] = seconds[i];
   return times;
 }

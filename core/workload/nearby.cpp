@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/arithmetic.hpp"
+#include "core/base/text.hpp"
 #include "core/ops/gemm/candidates.hpp"
 #include "core/search/timing.hpp"
 

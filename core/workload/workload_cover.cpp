@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/base/text.hpp"
 #include "core/search/timing.hpp"
 
 namespace rooftile {

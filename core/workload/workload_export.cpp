@@ -10,6 +10,7 @@
 
 #include "core/base/arithmetic.hpp"
 #include "core/base/lists.hpp"
+#include "core/base/text.hpp"
 #include "core/ops/gemm/exports/export.hpp"
 #include "core/ops/gemm/exports/vllm.hpp"
 #include "core/search/explain.hpp"

@@ -20,8 +20,8 @@
 
 #include "core/base/scramble.hpp"
 #include "core/device/catalogue.hpp"
-#include "core/ops/estimator.hpp"
 #include "core/ops/gemm/candidates.hpp"
+#include "rooftile/ops/estimator.hpp"
 
 namespace rooftile {
 namespace {

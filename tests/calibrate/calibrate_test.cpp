@@ -2,7 +2,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "core/calibrate/calibrate.hpp"
-#include "core/ops/estimator.hpp"
+#include "rooftile/ops/estimator.hpp"
 #include "tests/calibrate/invented.hpp"
 #include "tests/support/ranking.hpp"
 

@@ -10,7 +10,7 @@
 #include "core/device/probed.hpp"
 #include "core/device/profile_json.hpp"
 #include "core/device/usual.hpp"
-#include "core/ops/estimator.hpp"
+#include "rooftile/ops/estimator.hpp"
 #include "tests/support/measurements.hpp"
 #include "tests/support/ranking.hpp"
 

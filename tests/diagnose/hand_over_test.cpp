@@ -79,7 +79,7 @@ TEST_CASE("A config launches on the word that it ran, and not otherwise") {
   const RankedConfig ran = fit("32x32x128 stages=2 ran");
   CHECK(ran.fit.verdict == Verdict::fits);
   CHECK_FALSE(ran.prediction.validated);
-  CHECK_FALSE(mentions(ran.why + ran.fit.reason + ran.prediction.basis, "cannot launch"));
+  CHECK_FALSE(mentions(ran.why + ran.fit.reason + ran.prediction.basis.text(), "cannot launch"));
 }
 
 TEST_CASE("A kernel whose own family has no config for its problem is still placed") {

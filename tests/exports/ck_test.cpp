@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "core/base/text.hpp"
 #include "tests/exports/exporting.hpp"
 
 namespace rooftile::test {

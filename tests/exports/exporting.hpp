@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "core/device/catalogue.hpp"
-#include "core/ops/estimator.hpp"
 #include "core/ops/gemm/exports/export.hpp"
+#include "rooftile/ops/estimator.hpp"
 #include "rooftile/search/export.hpp"
 
 namespace rooftile::test {

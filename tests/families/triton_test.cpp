@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "core/base/names.hpp"
 #include "core/device/catalogue.hpp"
 #include "core/ops/gemm/families/families.hpp"
 #include "core/ops/gemm/launch_check.hpp"

@@ -5,7 +5,8 @@
 #include "core/device/catalogue.hpp"
 #include "core/device/profile_json.hpp"
 #include "core/model/model_json.hpp"
-#include "core/ops/estimator.hpp"
+#include "core/ops/gemm/cost/kernels.hpp"
+#include "rooftile/ops/estimator.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/json.hpp"
 
@@ -76,7 +77,7 @@ TEST_CASE("A model's numbers fit their types") {
   const auto with = [](const std::string& place, const Json& value) {
     Json model = Json::parse(write_model(builtin_model()));
     model.at("anchors").at(0)[Json::json_pointer(place)] = value;
-    return read_model(model.dump());
+    return read_model(gemm_operation(), model.dump());
   };
   CHECK(fails_with(with("/sms", 4294967296), "anchors[0].sms must be below 2^31."));
   CHECK(fails_with(with("/repertoire/least_side", 999999999999), "least_side must be below 2^31."));

@@ -5,7 +5,7 @@
 
 #include "core/commands/score/score.hpp"
 #include "core/device/catalogue.hpp"
-#include "core/ops/estimator.hpp"
+#include "rooftile/ops/estimator.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 

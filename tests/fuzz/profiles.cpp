@@ -11,6 +11,7 @@
 #include "core/commands/rank/request.hpp"
 #include "core/device/profile_json.hpp"
 #include "core/model/model_json.hpp"
+#include "core/ops/gemm/cost/kernels.hpp"
 #include "native-probe/cpu/topology.hpp"
 #include "native-probe/messages.hpp"
 #include "tests/fuzz/target.hpp"
@@ -45,7 +46,8 @@ void check_message(std::string_view input) {
 }
 
 void check_model(std::string_view input) {
-  if (const auto model = read_model(input); succeeded(model)) value_of(read_model(write_model(*model)));
+  if (const auto model = read_model(gemm_operation(), input); succeeded(model))
+    value_of(read_model(gemm_operation(), write_model(*model)));
 }
 
 void check_network(std::string_view input) {

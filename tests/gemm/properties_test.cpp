@@ -7,6 +7,8 @@
 
 #include "core/model/scorer.hpp"
 #include "core/ops/gemm/candidates.hpp"
+#include "core/ops/gemm/cost/fitted.hpp"
+#include "core/ops/gemm/cost/kernels.hpp"
 #include "tests/support/ranking.hpp"
 
 namespace rooftile::test {
@@ -29,8 +31,8 @@ void for_each_scenario(Check check) {
 // Of every candidate, in the order listed.
 std::vector<float> all_times(const Estimator& estimator, const RankRequest& request) {
   std::vector<float> seconds;
-  time_all(tuning_for(estimator, request.family, request.problem),
-           make_situation(desc_of(estimator, request)), list_candidates(estimator, request).value().kernels,
+  time_all(fitted_for(estimator, request.family, request.problem),
+           GemmKernels(desc_of(estimator, request), list_candidates(estimator, request).value().packed),
            seconds);
   return seconds;
 }
@@ -85,7 +87,7 @@ TEST_CASE("a ranked config launches, has the time that it has alone, and its par
   for_each_scenario([](const Scenario& s) {
     const Ranking ranking = rank(s.estimator, s.request).value();
     const std::vector<Timed> listed = shortlist(s.estimator, s.request).value();
-    const Correction* correction = tuning_for(s.estimator, s.request.family, s.request.problem).correction();
+    const Correction* correction = fitted_for(s.estimator, s.request.family, s.request.problem).correction();
     const double bound = correction != nullptr ? correction->bound * 1.0001 : 1;
     for (std::size_t i = 0; i < listed.size(); ++i) {
       const Prediction& p = ranking.configs[i].prediction;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/base/text.hpp"
 #include "tests/support/ranking.hpp"
 
 namespace rooftile::test {
@@ -125,9 +126,9 @@ TEST_CASE("a time is validated only where there were timings, and its range wide
         predict("h100-sxm", request, "128x256x64 stages=3 warps=8"),
         predict("h100-sxm", request_for(4096, 4096, 4096, Family::triton, DType::fp8), timed),
         predict("h100-sxm", request_for(4096, 4096, 4096, Family::deepgemm), "128x128x64")}) {
-    CAPTURE(away.basis);
+    CAPTURE(away.basis.text());
     CHECK_FALSE(away.validated);
-    CHECK(away.basis.starts_with("Extrapolating"));
+    CHECK(away.basis.text().starts_with("Extrapolating"));
     CHECK(width(away) > width(home));
   }
 }

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "core/device/catalogue.hpp"
-#include "core/ops/estimator.hpp"
+#include "rooftile/ops/estimator.hpp"
 
 namespace rooftile::test {
 namespace {

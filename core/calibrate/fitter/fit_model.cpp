@@ -10,7 +10,6 @@
 #include "core/base/lists.hpp"
 #include "core/calibrate/fitter/train.hpp"
 #include "core/calibrate/least_squares.hpp"
-#include "core/calibrate/priors.hpp"
 
 namespace rooftile {
 namespace {
@@ -19,10 +18,10 @@ namespace {
 constexpr int kRounds = 3;
 constexpr int kStepsPerRound = 4;
 
-// How far each level may move a constant, against its prior's spread.
-enum class Tier : std::uint8_t { shared, family, vendor, architecture, anchor };
+// How far each level may move a parameter, in units of its prior's sigma.
+enum class Tier : std::uint8_t { shared, family, vendor, architecture, timed_gpu };
 
-double freedom(Tier tier, Varies varies) {
+double prior_scale(Tier tier, Varies varies) {
   const bool hardware = varies == Varies::hardware || varies == Varies::both;
   const bool software = varies == Varies::software || varies == Varies::both;
   switch (tier) {
@@ -33,17 +32,17 @@ double freedom(Tier tier, Varies varies) {
     case Tier::vendor:
     case Tier::architecture:
       return hardware ? 0.35 : 0.1;
-    case Tier::anchor:
+    case Tier::timed_gpu:
       break;
   }
   return varies == Varies::setup ? 0.8 : 0.25;
 }
 
 Level level_of(Tier tier) {
-  Level level;
-  for (const Constant constant : all_of<Constant>())
-    level.spreads[constant] = prior_of(constant).spread * freedom(tier, prior_of(constant).varies);
-  return level;
+  std::vector<double> sigmas;
+  for (const ParameterSpec& spec : gemm_operation().parameters)
+    sigmas.push_back(spec.prior_sigma * prior_scale(tier, spec.varies));
+  return Level(std::move(sigmas));
 }
 
 // The levels of a model, by tier and name.
@@ -53,7 +52,7 @@ class Levels {
     const std::string family(name_of(set.family()));
     return {find(Tier::shared, ""), find(Tier::family, family),
             find(Tier::vendor, std::string(name_of(gpu.arch.vendor))),
-            find(Tier::architecture, gpu.arch.name), find(Tier::anchor, family + " " + gpu.id)};
+            find(Tier::architecture, gpu.arch.name), find(Tier::timed_gpu, family + " " + gpu.id)};
   }
 
   std::vector<Level> levels;
@@ -70,7 +69,7 @@ class Levels {
 
 // Four digits are more than the timings earn.
 Factors rounded(Factors factors) {
-  for (double& factor : factors.slots) factor = std::stod(fmt::format("{:.4g}", factor));
+  for (double& factor : factors) factor = std::stod(fmt::format("{:.4g}", factor));
   return factors;
 }
 
@@ -89,21 +88,21 @@ double set_weight(const TimingSet& set) {
   return std::sqrt(worth);
 }
 
-void add_anchor(Model& model, const TimingSet& set, const Gpu& gpu) {
-  Anchor* anchor = anchor_of(model, set);
-  if (anchor == nullptr) {
-    anchor =
-        &model.anchors.emplace_back(Anchor{.family = set.family(),
-                                           .device_id = gpu.id,
-                                           .device_name = gpu.name,
-                                           .arch = gpu.arch,
-                                           .half_ops_per_cycle = gpu.ops_per_cycle(DType::fp16, DType::fp32),
-                                           .sms = gpu.sms,
-                                           .clock_hz = gpu.clock_hz,
-                                           .dram_bytes_per_s = gpu.dram_bytes_per_s});
+void add_timed_gpu(Model& model, const TimingSet& set, const Gpu& gpu) {
+  TimedGpu* timed = timed_gpu_of(model, set);
+  if (timed == nullptr) {
+    timed = &model.timed_gpus.emplace_back(
+        TimedGpu{.family = std::string(name_of(set.family())),
+                 .device_id = gpu.id,
+                 .device_name = gpu.name,
+                 .arch = gpu.arch,
+                 .fp16_flops_per_cycle = gpu.ops_per_cycle(DType::fp16, DType::fp32),
+                 .sms = gpu.sms,
+                 .clock_hz = gpu.clock_hz,
+                 .dram_bytes_per_s = gpu.dram_bytes_per_s});
   }
-  add_once(anchor->credits, set.credit);
-  for (const Case& one : set.cases) add_once(anchor->dtypes, one.request.problem.dtype);
+  add_once(timed->credits, set.credit);
+  for (const Case& one : set.cases) add_once(timed->dtypes, one.request.problem.dtype);
 }
 
 void choose_library_kernels(const Model& model, const Profile& profile, std::span<Case> cases) {
@@ -111,43 +110,43 @@ void choose_library_kernels(const Model& model, const Profile& profile, std::spa
   for (Case& one : cases) choose_library_kernel(estimator, one);
 }
 
-// Tries each repertoire with a quick fit to a sample, and keeps the one that explains it best.
-void choose_repertoire(const TimingSet& set, Model& model) {
+// Tries each range of tiles with a quick fit to a sample, and keeps the one that explains it best.
+void choose_library_tiles(const TimingSet& set, Model& model) {
   constexpr std::size_t kSample = 300;
   constexpr double kCaseWeight = 100;
   // A narrower one must do clearly better, as it commits the model to more on other GPUs.
   constexpr double kClearGain = 0.8;
-  constexpr std::array<Repertoire, 5> kRepertoires{{{},
-                                                    {.most_splits = 1},
-                                                    {.least_side = 64},
-                                                    {.least_side = 64, .most_splits = 1},
-                                                    {.least_side = 128, .most_side = 128, .most_splits = 1}}};
+  constexpr std::array<LibraryTileRange, 5> kRanges{{{},
+                                                     {.max_splits = 1},
+                                                     {.min_side = 64},
+                                                     {.min_side = 64, .max_splits = 1},
+                                                     {.min_side = 128, .max_side = 128, .max_splits = 1}}};
   std::vector<Case> sample;
   for (std::size_t i = 0; i < set.cases.size(); i += 1 + (set.cases.size() / kSample))
     sample.push_back(set.cases[i]);
 
-  Anchor& anchor = *anchor_of(model, set);
-  Repertoire best;
+  TimedGpu& timed = *timed_gpu_of(model, set);
+  LibraryTileRange best;
   double best_loss = std::numeric_limits<double>::infinity();
-  for (const Repertoire& repertoire : kRepertoires) {
-    anchor.repertoire = repertoire;
+  for (const LibraryTileRange& range : kRanges) {
+    timed.library_tiles = range;
     choose_library_kernels(model, set.profile, sample);
-    const Evidence evidence{.cases = pointers_to(sample),
-                            .base = {.factors = model.shared},
+    const TimingGroup group{.cases = pointers_to(sample),
+                            .base = FittedParameters(model),
                             .levels = {0},
                             .case_weight = kCaseWeight};
     Level level = level_of(Tier::shared);
-    const double loss = fit_levels({&evidence, 1}, {&level, 1}, kStepsPerRound);
+    const double loss = fit_levels({&group, 1}, {&level, 1}, kStepsPerRound);
     if (loss >= kClearGain * best_loss) continue;
-    best = repertoire;
+    best = range;
     best_loss = loss;
   }
-  anchor.repertoire = best;
+  timed.library_tiles = best;
 }
 
 // Sizes were chosen by cross-validation, within what ranking's speed allows.
-Recipe recipe_for(Family family) {
-  if (family == Family::library) {
+Hyperparameters hyperparameters_for(Family family) {
+  if (!has_known_tile(family)) {
     return {.hidden_widths = {64, 32},
             .bound = 2,
             .shared_steps = 10000,
@@ -180,15 +179,9 @@ Correction shrunk(Correction correction, double problems) {
 
 }  // namespace
 
-Model unfitted_model() {
-  Model model;
-  for (const Constant constant : all_of<Constant>()) model.shared[constant] = prior_of(constant).factor;
-  return model;
-}
-
 Result<TimingSet> make_timing_set(std::string name, std::string credit, Profile profile,
                                   std::span<const Timing> timings) {
-  const Model model = unfitted_model();
+  const Model model = unfitted_model(gemm_operation());
   auto cases = make_estimator(profile, model).and_then([&](const Estimator& estimator) {
     return group_cases(estimator, timings);
   });
@@ -203,50 +196,52 @@ Result<TimingSet> make_timing_set(std::string name, std::string credit, Profile 
                    .cases = std::move(*cases)};
 }
 
-Anchor* anchor_of(Model& model, const TimingSet& set) {
-  const auto found = std::ranges::find_if(model.anchors, [&](const Anchor& anchor) {
-    return anchor.family == set.family() && anchor.device_id == set.profile.device.id;
+TimedGpu* timed_gpu_of(Model& model, const TimingSet& set) {
+  const auto found = std::ranges::find_if(model.timed_gpus, [&](const TimedGpu& timed) {
+    return timed.family == name_of(set.family()) && timed.device_id == set.profile.device.id;
   });
-  return found != model.anchors.end() ? &*found : nullptr;
+  return found != model.timed_gpus.end() ? &*found : nullptr;
 }
 
 Model fit_physics(std::vector<TimingSet>& sets) {
   // How far timings outweigh the priors. A library's tell less, as its kernel is a guess.
-  constexpr double kSweepEvidence = 3000;
-  constexpr double kLibraryEvidence = 900;
-  const Model priors = unfitted_model();
+  constexpr double kSweepWeight = 3000;
+  constexpr double kLibraryWeight = 900;
+  const Model priors = unfitted_model(gemm_operation());
   Model model = priors;
   Levels levels;
-  std::vector<Evidence> evidence;
+  std::vector<TimingGroup> groups;
   for (TimingSet& set : sets) {
     const Gpu gpu = describe_gpu(set.profile.device).value();
-    add_anchor(model, set, gpu);
-    if (set.family() == Family::library) {
-      choose_repertoire(set, model);
+    add_timed_gpu(model, set, gpu);
+    if (!has_known_tile(set.family())) {
+      choose_library_tiles(set, model);
       choose_library_kernels(model, set.profile, set.cases);
     }
-    evidence.push_back({.cases = pointers_to(set.cases),
-                        .base = {.factors = priors.shared},
-                        .levels = levels.of(set, gpu),
-                        .case_weight = (set.family() == Family::library ? kLibraryEvidence : kSweepEvidence) *
-                                       set_weight(set) / static_cast<double>(set.cases.size())});
+    groups.push_back({.cases = pointers_to(set.cases),
+                      .base = FittedParameters(priors),
+                      .levels = levels.of(set, gpu),
+                      .case_weight = (has_known_tile(set.family()) ? kSweepWeight : kLibraryWeight) *
+                                     set_weight(set) / static_cast<double>(set.cases.size())});
   }
 
   for (int round = 0; round < kRounds; ++round) {
-    fit_levels(evidence, levels.levels, kStepsPerRound);
+    fit_levels(groups, levels.levels, kStepsPerRound);
     for (std::size_t i = 0; i < sets.size(); ++i) {
       const auto at = [&](Tier tier) {
-        return levels.levels[evidence[i].levels[static_cast<std::size_t>(tier)]].factors();
+        return levels.levels[groups[i].levels[static_cast<std::size_t>(tier)]].factors();
       };
-      Anchor& anchor = *anchor_of(model, sets[i]);
-      model.shared = rounded(priors.shared * at(Tier::shared));
-      model.families[anchor.family] = rounded(at(Tier::family));
-      model.vendors[anchor.arch.vendor] = rounded(at(Tier::vendor));
-      model.architectures[anchor.arch.name] = rounded(at(Tier::architecture));
-      anchor.factors = rounded(at(Tier::anchor));
+      TimedGpu& timed = *timed_gpu_of(model, sets[i]);
+      Factors shared = priors.shared;
+      multiply(shared, at(Tier::shared));
+      model.shared = rounded(shared);
+      model.families[timed.family] = rounded(at(Tier::family));
+      model.vendors[std::string(name_of(timed.arch.vendor))] = rounded(at(Tier::vendor));
+      model.architectures[timed.arch.name] = rounded(at(Tier::architecture));
+      timed.factors = rounded(at(Tier::timed_gpu));
     }
     for (TimingSet& set : sets) {
-      if (set.family() == Family::library) choose_library_kernels(model, set.profile, set.cases);
+      if (!has_known_tile(set.family())) choose_library_kernels(model, set.profile, set.cases);
     }
   }
   return model;
@@ -254,25 +249,26 @@ Model fit_physics(std::vector<TimingSet>& sets) {
 
 void fit_corrections(std::span<const TimingSet> sets, Model& model) {
   for (const Family family : all_of<Family>()) {
-    std::vector<Anchor*> anchors;
-    std::vector<Lesson> lessons;
+    std::vector<TimedGpu*> gpus;
+    std::vector<TrainingSet> training;
     for (const TimingSet& set : sets) {
       if (set.family() != family) continue;
-      Anchor* anchor = anchor_of(model, set);
-      const auto position = static_cast<std::size_t>(std::ranges::find(anchors, anchor) - anchors.begin());
-      if (position == anchors.size()) anchors.push_back(anchor);
-      const Tuning tuning = tune(model, describe_gpu(set.profile.device).value(), family,
-                                 set.cases.front().request.problem.math_dtype());
-      lessons.push_back(
-          {.cases = pointers_to(set.cases), .tuning = tuning, .anchor = position, .weight = set_weight(set)});
+      TimedGpu* timed = timed_gpu_of(model, set);
+      const auto position = static_cast<std::size_t>(std::ranges::find(gpus, timed) - gpus.begin());
+      if (position == gpus.size()) gpus.push_back(timed);
+      const FittedParameters fitted =
+          select_parameters(model, describe_gpu(set.profile.device).value(), {.name = name_of(family)},
+                            set.cases.front().request.problem.math_dtype());
+      training.push_back(
+          {.cases = pointers_to(set.cases), .fitted = fitted, .gpu = position, .weight = set_weight(set)});
     }
-    if (lessons.empty()) continue;
-    std::vector<Correction> corrections = train_corrections(lessons, recipe_for(family));
-    for (std::size_t i = 0; i < anchors.size(); ++i) {
+    if (training.empty()) continue;
+    std::vector<Correction> corrections = train_corrections(training, hyperparameters_for(family));
+    for (std::size_t i = 0; i < gpus.size(); ++i) {
       double problems = 0;
-      for (const Lesson& lesson : lessons)
-        problems += lesson.anchor == i ? static_cast<double>(lesson.cases.size()) : 0;
-      anchors[i]->correction = shrunk(std::move(corrections[i]), problems);
+      for (const TrainingSet& one : training)
+        problems += one.gpu == i ? static_cast<double>(one.cases.size()) : 0;
+      gpus[i]->correction = shrunk(std::move(corrections[i]), problems);
     }
   }
 }

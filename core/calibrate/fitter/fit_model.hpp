@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/calibrate/cases.hpp"
+#include "core/model/model.hpp"
 
 namespace rooftile {
 
@@ -19,19 +20,16 @@ struct TimingSet {
   [[nodiscard]] Family family() const { return cases.front().request.family; }
 };
 
-// The priors alone.
-Model unfitted_model();
-
 Result<TimingSet> make_timing_set(std::string name, std::string credit, Profile profile,
                                   std::span<const Timing> timings);
 
-// Fits the physical constants of every level. The anchors get no corrections and no spreads.
+// Fits the physical parameters of every level. The timed GPUs get no corrections and no spreads.
 Model fit_physics(std::vector<TimingSet>& sets);
 
-// Gives each anchor of `model`, which `fit_physics` made from these sets, its correction.
+// Gives each timed GPU of `model`, which `fit_physics` made from these sets, its correction.
 void fit_corrections(std::span<const TimingSet> sets, Model& model);
 
-// The anchor that a set belongs to; null if the model has none.
-Anchor* anchor_of(Model& model, const TimingSet& set);
+// The entry for a set's family and GPU; null if the model has none.
+TimedGpu* timed_gpu_of(Model& model, const TimingSet& set);
 
 }  // namespace rooftile

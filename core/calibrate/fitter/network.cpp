@@ -29,7 +29,7 @@ const Eigen::MatrixXf& Network::forward(const Eigen::MatrixXf& inputs) {
   return values_.back();
 }
 
-void Network::learn(Eigen::MatrixXf slopes, float rate, float weight_decay) {
+void Network::learn(Eigen::MatrixXf gradients, float rate, float weight_decay) {
   // Adam's usual bias correction is left out: the rate warms up instead. The floor keeps the running squares
   // of a dead unit from becoming denormal, which is slow.
   constexpr float kMeanMemory = 0.9F;
@@ -39,12 +39,12 @@ void Network::learn(Eigen::MatrixXf slopes, float rate, float weight_decay) {
     Weights& layer = layers_[depth];
     const Eigen::Index inputs = layer.cols() - 1;
     Weights gradient(layer.rows(), layer.cols());
-    gradient.leftCols(inputs).noalias() = slopes * values_[depth].transpose();
-    gradient.col(inputs) = slopes.rowwise().sum();
+    gradient.leftCols(inputs).noalias() = gradients * values_[depth].transpose();
+    gradient.col(inputs) = gradients.rowwise().sum();
     gradient.array() += kFloor;
     if (depth > 0) {
-      const Eigen::MatrixXf earlier = layer.leftCols(inputs).transpose() * slopes;
-      slopes = earlier.array() * (values_[depth].array() * 1e20F).min(1);
+      const Eigen::MatrixXf earlier = layer.leftCols(inputs).transpose() * gradients;
+      gradients = earlier.array() * (values_[depth].array() * 1e20F).min(1);
     }
     means_[depth] = kMeanMemory * means_[depth] + (1 - kMeanMemory) * gradient;
     squares_[depth] = kSquareMemory * squares_[depth] + (1 - kSquareMemory) * gradient.cwiseAbs2();

@@ -19,8 +19,8 @@ class Network {
   // A column for each example.
   const Eigen::MatrixXf& forward(const Eigen::MatrixXf& inputs);
 
-  // Takes one step, given the loss's slope at each output of the last `forward`.
-  void learn(Eigen::MatrixXf slopes, float rate, float weight_decay);
+  // Takes one step, given the loss's gradient at each output of the last `forward`.
+  void learn(Eigen::MatrixXf gradients, float rate, float weight_decay);
 
   [[nodiscard]] const std::vector<Weights>& layers() const { return layers_; }
 

@@ -48,7 +48,7 @@ Model fit_without(std::span<const TimingSet> sets, const Filter& held_out) {
 }
 
 Model without_corrections(Model model) {
-  for (Anchor& anchor : model.anchors) anchor.correction.reset();
+  for (TimedGpu& timed : model.timed_gpus) timed.correction.reset();
   return model;
 }
 
@@ -92,15 +92,16 @@ class Pool {
   std::vector<double> values_;
 };
 
-// For each held-out timing, the anchor's spread that would just have held it, by set and fold.
-using Surprises = std::vector<std::array<std::vector<double>, kStudyFolds>>;
+// For each held-out timing, the timed GPU's spread that would just have held it, by set and fold.
+using ScaledErrors = std::vector<std::array<std::vector<double>, kStudyFolds>>;
 
-// A range's spread is the root of the squares of the anchor's part and extrapolation's. Its values at two
-// spreads of the anchor tell those apart.
-std::vector<double> measure_surprises(Model model, const TimingSet& set, std::span<const Case* const> cases) {
+// A range's spread is the root of the squares of the timed GPU's part and extrapolation's. Its values at two
+// spreads of the GPU tell those apart.
+std::vector<double> measure_scaled_errors(Model model, const TimingSet& set,
+                                          std::span<const Case* const> cases) {
   constexpr double kLeastOwnShare = 0.25;  // Extrapolation never excuses all of a miss.
   const auto predict_at = [&](double spread) {
-    for (Anchor& anchor : model.anchors) anchor.spread = spread;
+    for (TimedGpu& timed : model.timed_gpus) timed.spread = spread;
     return predict_cases(model, set.profile, cases);
   };
   const auto variance = [](const Outcome& outcome) {
@@ -108,33 +109,34 @@ std::vector<double> measure_surprises(Model model, const TimingSet& set, std::sp
   };
   const std::vector<Outcomes> at_zero = predict_at(0);
   const std::vector<Outcomes> at_one = predict_at(1);
-  std::vector<double> surprises;
+  std::vector<double> scaled_errors;
   for (std::size_t i = 0; i < cases.size(); ++i) {
     for (std::size_t row = 0; row < at_zero[i].size(); ++row) {
       const double missed = std::pow(miss_of(at_zero[i][row]), 2);
       const double excused = variance(at_zero[i][row]);
       const double unit = variance(at_one[i][row]) - excused;
       if (unit > 0)
-        surprises.push_back(std::sqrt(std::max(missed - excused, kLeastOwnShare * missed) / unit));
+        scaled_errors.push_back(std::sqrt(std::max(missed - excused, kLeastOwnShare * missed) / unit));
     }
   }
-  return surprises;
+  return scaled_errors;
 }
 
-// A fold's own model takes its anchors' spreads from the other folds, so that their coverage is held out too.
-void set_spreads(Model& model, std::span<const TimingSet> sets, const Surprises& surprises,
+// A fold's own model takes its timed GPUs' spreads from the other folds, so that their coverage is held out
+// too.
+void set_spreads(Model& model, std::span<const TimingSet> sets, const ScaledErrors& scaled_errors,
                  std::optional<std::size_t> own_fold) {
-  for (Anchor& anchor : model.anchors) {
+  for (TimedGpu& timed : model.timed_gpus) {
     Pool pool;
     for (std::size_t i = 0; i < sets.size(); ++i) {
-      if (anchor_of(model, sets[i]) != &anchor) continue;
+      if (timed_gpu_of(model, sets[i]) != &timed) continue;
       std::vector<double> list;
       for (std::size_t fold = 0; fold < kStudyFolds; ++fold) {
-        if (fold != own_fold) std::ranges::copy(surprises[i][fold], std::back_inserter(list));
+        if (fold != own_fold) std::ranges::copy(scaled_errors[i][fold], std::back_inserter(list));
       }
       pool.add(std::move(list), kPoolWeight * static_cast<std::size_t>(std::sqrt(sets[i].cases.size())));
     }
-    anchor.spread = pool.covering_value();
+    timed.spread = pool.covering_value();
   }
 }
 
@@ -230,15 +232,15 @@ Study run_study(std::span<const TimingSet> sets, const ParallelFor& run_tasks) {
   }
   for (std::size_t i = 0; i < models.size(); ++i)
     models[i].spreads = {.sibling = uncorrected[i].covering_value(), .foreign = foreign[i].covering_value()};
-  Surprises surprises(sets.size());
+  ScaledErrors scaled_errors(sets.size());
   run_tasks(sets.size(), [&](std::size_t i) {
     for (std::size_t fold = 0; fold < kStudyFolds; ++fold) {
-      surprises[i][fold] =
-          measure_surprises(fold_models[fold], sets[i], cases_of(sets[i], in_fold(static_cast<int>(fold))));
+      scaled_errors[i][fold] = measure_scaled_errors(fold_models[fold], sets[i],
+                                                     cases_of(sets[i], in_fold(static_cast<int>(fold))));
     }
   });
   for (std::size_t i = 0; i < models.size(); ++i)
-    set_spreads(models[i], sets, surprises, i < kStudyFolds ? std::optional(i) : std::nullopt);
+    set_spreads(models[i], sets, scaled_errors, i < kStudyFolds ? std::optional(i) : std::nullopt);
 
   Study study{.model = models[kStudyFolds], .sets = std::vector<SetStudy>(sets.size())};
   run_tasks(sets.size(),

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/bands/reference_cost.hpp"
+#include "core/base/text.hpp"
 #include "core/commands/bands/request.hpp"
 #include "core/commands/report_parts.hpp"
 #include "core/commands/schema.hpp"

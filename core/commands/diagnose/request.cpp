@@ -9,8 +9,8 @@
 #include "core/device/catalogue.hpp"
 #include "core/diagnose/capture_builder.hpp"
 #include "core/importers/profilers/import.hpp"
-#include "core/ops/estimator.hpp"
 #include "core/ops/gemm/args.hpp"
+#include "rooftile/ops/estimator.hpp"
 
 namespace rooftile {
 namespace {

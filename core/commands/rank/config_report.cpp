@@ -31,7 +31,7 @@ constexpr json::Table<RankingRow> kPredictionJson{
      {"low_us", [](auto& row) { return us(row.ranked.prediction.low_s); }},
      {"high_us", [](auto& row) { return us(row.ranked.prediction.high_s); }},
      {"validated", [](auto& row) { return row.ranked.prediction.validated; }},
-     {"basis", [](auto& row) { return row.ranked.prediction.basis; }},
+     {"basis", [](auto& row) { return row.ranked.prediction.basis.text(); }},
      {"limiter", [](auto& row) { return row.ranked.prediction.limiter; }},
      {"breakdown", [](auto& row) { return row.ranked.prediction.breakdown; }, kBreakdownJson},
      {"dram_bytes", [](auto& row) { return row.ranked.prediction.dram_bytes; }},

@@ -8,6 +8,7 @@
 #include "core/base/strings.hpp"
 #include "core/ops/gemm/pins.hpp"
 #include "core/ops/gemm/triton_config.hpp"
+#include "rooftile/ops/estimator.hpp"
 
 namespace rooftile {
 namespace {

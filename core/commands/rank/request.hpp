@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "core/device/device_args.hpp"
-#include "core/ops/estimator.hpp"
 #include "core/ops/gemm/args.hpp"
 #include "core/ops/gemm/exports/export.hpp"
+#include "rooftile/ops/estimator.hpp"
 
 namespace rooftile {
 

@@ -6,7 +6,7 @@
 
 #include "core/importers/timings/case_table.hpp"
 #include "core/io/text_source.hpp"
-#include "core/ops/estimator.hpp"
+#include "rooftile/ops/estimator.hpp"
 
 namespace rooftile {
 

@@ -9,8 +9,11 @@
 #include <tuple>
 
 #include "core/base/lists.hpp"
+#include "core/base/text.hpp"
 #include "core/model/scorer.hpp"
 #include "core/ops/gemm/closed_form.hpp"
+#include "core/ops/gemm/cost/fitted.hpp"
+#include "core/ops/gemm/cost/kernels.hpp"
 #include "core/ops/gemm/pins.hpp"
 
 namespace rooftile {
@@ -85,7 +88,7 @@ Result<Candidates> list_configs(const GemmDesc& desc, const RankRequest& request
   if (auto valid = validate(request); !valid) return fail(valid.error());
   if (auto types = check_types(desc.gpu, desc.problem); !types) return fail(types.error());
   if (auto support = check_support(desc, request.family); !support) return fail(support.error());
-  if (request.family == Family::library && !request.pins.empty()) {
+  if (!has_known_tile(request.family) && !request.pins.empty()) {
     return fail(ErrorCode::bad_input, "pins",
                 "A library chooses its own tile, so nothing can be pinned. Remove the pins, or choose "
                 "another family.");
@@ -147,11 +150,12 @@ Result<Candidates> keep_launchable(const GemmDesc& desc, const RankRequest& requ
 
 Result<Candidates> keep_and_pack(const GemmDesc& desc, const RankRequest& request,
                                  std::vector<Config> configs) {
-  KernelPacker packer(desc, configs.size());
+  GemmBatches packed;
+  packed.reserve(configs.size());
   auto candidates = keep_launchable(
       desc, request, std::move(configs), [](const Config& /*config*/) { return true; },
-      [&](const Config& config, const Resources& resources) { packer.add(config, resources); });
-  if (candidates) candidates->kernels = std::move(packer).finish();
+      [&](const Config& config, const Resources& resources) { packed.add(desc, config, resources); });
+  if (candidates) candidates->packed = std::move(packed);
   return candidates;
 }
 
@@ -173,12 +177,16 @@ Result<Candidates> keep_for_closed_form(const GemmDesc& desc, const RankRequest&
 Result<Candidates> choose_library(const Estimator& estimator, const RankRequest& request,
                                   std::vector<Config> configs) {
   const GemmDesc desc = desc_of(estimator, request);
-  const Tuning& tuning = tuning_for(estimator, request.family, request.problem);
-  const auto known = [&](const Config& config) { return tuning.repertoire.has(config); };
+  const FittedParameters& fitted = fitted_for(estimator, request.family, request.problem);
+  const auto known = [&](const Config& config) {
+    const LibraryTileRange& range = fitted.library_tiles;
+    return std::min(config.block_m, config.block_n) >= range.min_side &&
+           std::max(config.block_m, config.block_n) <= range.max_side && config.split_k <= range.max_splits;
+  };
   if (std::ranges::any_of(configs, known)) std::erase_if(configs, std::not_fn(known));
   return keep_and_pack(desc, request, std::move(configs)).map([&](const Candidates& all) {
     return given_candidates(estimator, request,
-                            {&all.configs[library_choice(tuning, make_situation(desc), all.kernels)], 1});
+                            {&all.configs[library_choice(fitted, GemmKernels(desc, all.packed))], 1});
   });
 }
 
@@ -227,7 +235,7 @@ Result<Candidates> list_candidates(const Estimator& estimator, const RankRequest
   auto listed = list_configs(desc, request);
   if (!listed) return fail(listed.error());
   std::vector<Config>& configs = listed->configs;
-  if (request.family == Family::library) return choose_library(estimator, request, std::move(configs));
+  if (!has_known_tile(request.family)) return choose_library(estimator, request, std::move(configs));
   if (request.model == ModelKind::closed_form) return keep_for_closed_form(desc, request, std::move(configs));
   auto candidates = keep_and_pack(desc, request, std::move(configs));
   if (candidates) candidates->splitting = std::move(listed->splitting);
@@ -246,12 +254,11 @@ Candidates given_candidates(const Estimator& estimator, const RankRequest& reque
   const FamilyRules& rules = rules_of(request.family);
   Candidates candidates;
   candidates.configs.reserve(configs.size());
-  KernelPacker packer(desc, configs.size());
+  candidates.packed.reserve(configs.size());
   for (const Config& given : configs) {
     const Config& config = candidates.configs.emplace_back(rules.complete(desc, given));
-    packer.add(config, rules.resources(desc, config));
+    candidates.packed.add(desc, config, rules.resources(desc, config));
   }
-  candidates.kernels = std::move(packer).finish();
   return candidates;
 }
 
@@ -278,8 +285,8 @@ std::vector<Timed> fastest(const Estimator& estimator, const RankRequest& reques
   if (request.model == ModelKind::closed_form) {
     timed = closed_form_contenders(desc, candidates.configs, count);
   } else {
-    const Tuning& tuning = tuning_for(estimator, request.family, request.problem);
-    const auto contenders = find_contenders(tuning, make_situation(desc), candidates.kernels, count);
+    const FittedParameters& fitted = fitted_for(estimator, request.family, request.problem);
+    const auto contenders = find_contenders(fitted, GemmKernels(desc, candidates.packed), count);
     timed.reserve(contenders.size());
     for (const Contender& contender : contenders)
       timed.push_back({.config = candidates.configs[contender.index], .seconds = contender.seconds});

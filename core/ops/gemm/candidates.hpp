@@ -5,15 +5,15 @@
 #include <span>
 #include <vector>
 
-#include "core/model/batch.hpp"
-#include "core/ops/estimator.hpp"
+#include "core/ops/gemm/cost/batch.hpp"
 #include "core/ops/gemm/launch_check.hpp"
+#include "rooftile/ops/estimator.hpp"
 
 namespace rooftile {
 
 struct Candidates {
   std::vector<Config> configs;
-  Kernels kernels;  // In the same order. Empty for the closed form, which needs none.
+  GemmBatches packed;  // In the same order. Empty for the closed form, which needs none.
   std::int64_t dropped = 0;
   // Triton's split-K configs, where the request does not let them in. Neither pinned nor checked to fit.
   std::vector<Config> splitting;

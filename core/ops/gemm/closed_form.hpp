@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "core/model/prediction.hpp"
 #include "core/ops/gemm/family.hpp"
+#include "rooftile/model/prediction.hpp"
 
 namespace rooftile {
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/lists.hpp"
+#include "core/base/names.hpp"
 #include "core/base/strings.hpp"
 #include "core/ops/gemm/pins.hpp"
 #include "core/ops/gemm/triton_config.hpp"

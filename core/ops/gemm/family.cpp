@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "core/base/text.hpp"
 #include "core/ops/gemm/families/families.hpp"
 
 namespace rooftile {

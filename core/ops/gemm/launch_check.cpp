@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/base/arithmetic.hpp"
+#include "core/base/text.hpp"
 
 namespace rooftile {
 namespace {

@@ -1,7 +1,7 @@
 // One config's predicted time, with its range and its breakdown.
 #pragma once
 
-#include "core/ops/estimator.hpp"
+#include "rooftile/ops/estimator.hpp"
 #include "rooftile/ops/gemm/request.hpp"
 
 namespace rooftile {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "core/model/prediction.hpp"
-#include "core/ops/estimator.hpp"
+#include "rooftile/model/prediction.hpp"
+#include "rooftile/ops/estimator.hpp"
 #include "rooftile/ops/gemm/fit.hpp"
 #include "rooftile/ops/gemm/request.hpp"
 

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "core/base/lists.hpp"
+#include "core/base/text.hpp"
 #include "core/ops/gemm/exports/writers.hpp"
 
 namespace rooftile {

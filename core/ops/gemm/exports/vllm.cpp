@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "core/base/strings.hpp"
+#include "core/base/text.hpp"
 #include "core/ops/gemm/exports/triton.hpp"
 #include "core/ops/gemm/exports/writers.hpp"
 

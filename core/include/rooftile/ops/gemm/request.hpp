@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/model/prediction.hpp"
+#include "rooftile/model/prediction.hpp"
 #include "rooftile/ops/gemm/config.hpp"
 #include "rooftile/ops/gemm/problem.hpp"
 

@@ -4,8 +4,9 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
-#include "core/base/names.hpp"
+#include "rooftile/base/names.hpp"
 
 namespace rooftile {
 
@@ -28,7 +29,7 @@ struct Breakdown {
 
   // These add up to the predicted time.
   double main_loop_s = 0;  // What the terms above come to together.
-  double epilogue_s = 0;   // Filling the pipeline, writing C and summing split-K's parts.
+  double epilogue_s = 0;   // Prologue and epilogue: filling the pipeline, and storing the results.
   double wave_loss_s = 0;  // SMs that stand idle while others finish.
   double launch_s = 0;
   double correction_s = 0;  // The learned term; it may be negative.
@@ -52,6 +53,35 @@ struct BlockCycles {
   double l2 = 0;
 };
 
+// What a time and its range rest on.
+struct Basis {
+  enum class Kind : std::uint8_t {
+    none,
+    timed,       // Kernels like this were timed on this GPU.
+    calibrated,  // The user's own timings surround it.
+    // The rest are extrapolations.
+    outside_calibration,
+    untimed_family,
+    other_family,
+    other_gpu,
+    other_figures,  // The timed GPU, with other SMs, clock or bandwidth.
+    untimed_variant,
+    outside_timed_range,
+    closed_form,
+    cannot_launch,
+    outside_family,  // It ran, though the family's rules would not build it.
+  };
+
+  Kind kind = Kind::none;
+  std::string family, gpu;
+  std::string timed_family, timed_gpu;  // Of the nearest timings, if there are any.
+  std::string_view untimed_variant;     // Static text: "block scales".
+  std::int64_t calibration_timings = 0;
+
+  [[nodiscard]] bool empty() const { return kind == Kind::none; }
+  [[nodiscard]] std::string text() const;  // A sentence.
+};
+
 struct Prediction {
   double seconds = 0;
   double cycles = 0;
@@ -59,7 +89,7 @@ struct Prediction {
   double low_s = 0;
   double high_s = 0;
   bool validated = false;
-  std::string basis;  // A sentence: what was measured, or in what way this is extrapolating.
+  Basis basis;
   Limiter limiter = Limiter::matrix;
   Breakdown breakdown;
   Waves waves;

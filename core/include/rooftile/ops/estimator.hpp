@@ -1,4 +1,4 @@
-// A GPU together with the model's constants for it.
+// A GPU together with each operation's fitted parameters for it.
 #pragma once
 
 #include <memory>
@@ -9,14 +9,14 @@
 
 namespace rooftile {
 
-struct Model;    // The fitted constants: core/model/model.hpp.
-struct Tunings;  // Those that apply to one GPU.
+struct Model;     // What fitting produces for an operation.
+struct GemmFits;  // The part of the GEMM's that applies to one GPU.
 
 struct Estimator {
   Gpu gpu;
-  std::string model_version;
+  std::string model_version;          // The GEMM's.
   std::vector<std::string> warnings;  // Such as a calibration that was ignored.
-  std::shared_ptr<const Tunings> tunings;
+  std::shared_ptr<const GemmFits> gemm;
 };
 
 // The GEMM's, from data/model/gemm. Parsed on first use.

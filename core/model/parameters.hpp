@@ -1,0 +1,151 @@
+// Fitted parameters. An operation has one table of them: the rows here, which the model's own equations read,
+// then its own. Stored calibrations name them, so a name lasts as long as the operation's version.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "core/model/lanes.hpp"
+
+namespace rooftile {
+
+// The scale on which a parameter is fitted. A `logit` one is stored as odds, so no factor takes it past 1.
+enum class Transform : std::uint8_t { log, logit };
+
+// `physics` measures a mechanism, such as a latency or a share of a peak. A `penalty` has only the timings to
+// justify its form.
+enum class Term : std::uint8_t { physics, penalty };
+
+// What a parameter mostly depends on. `setup` is how the times were taken: launch method, cache flushing.
+enum class Varies : std::uint8_t { hardware, software, both, setup };
+
+struct ParameterSpec {
+  std::string_view name;
+  std::string_view unit;
+  Transform transform;
+  double prior;        // In `unit`. Fits start here, and are pulled back here.
+  double prior_sigma;  // On the transformed scale.
+  Varies varies;
+  Term term;
+};
+
+using ParameterTable = std::span<const ParameterSpec>;
+
+inline constexpr auto kSharedParameters = [] {
+  using enum Transform;
+  using enum Term;
+  using enum Varies;
+  return std::to_array<ParameterSpec>({
+      // Throughput. The efficiencies are of a peak, with nothing else in the way.
+      {"matrix_efficiency", "fraction", logit, 0.93, 0.7, both, physics},
+      {"legacy_efficiency", "fraction", logit, 0.6, 0.5, hardware, physics},
+      {"vector_efficiency", "fraction", logit, 0.85, 0.7, both, physics},
+      {"wide_instruction_cost", "ratio", log, 1, 0.1, hardware, penalty},
+      {"l2_cost", "ratio", log, 0.8, 0.4, both, physics},
+      {"l2_contention", "ratio", log, 0.8, 0.8, hardware, physics},
+      {"load_issue_cycles", "cycles/instruction", log, 1.5, 0.8, both, physics},
+      {"producer_load_cost", "ratio", log, 3, 1, software, penalty},
+      {"warp_step_cycles", "cycles/warp", log, 8, 0.8, both, physics},
+      {"pressure_cost", "ratio", log, 0.1, 1, software, penalty},
+      {"spill_cost", "ratio", log, 10, 1, software, penalty},
+      {"spill_saturation", "register limits", log, 4, 1, software, penalty},
+      {"issue_exposure", "fraction", logit, 0.3, 1, both, penalty},
+      {"shared_exposure_share", "fraction", logit, 0.1, 1, both, penalty},
+      {"pipe_softness", "fraction", logit, 0.5, 1, both, penalty},
+      {"load_softness", "fraction", logit, 0.5, 1, both, penalty},
+      // Stalls
+      {"barrier_cycles", "cycles", log, 50, 0.8, both, physics},
+      {"specialised_barrier_cycles", "cycles", log, 15, 0.8, software, physics},
+      {"read_stall_share", "fraction", logit, 0.4, 1, both, penalty},
+      {"few_warps_share", "fraction", logit, 0.8, 1, software, physics},
+      {"stall_hiding", "ratio", log, 1, 0.6, both, penalty},
+      // Pipelining
+      {"l2_latency_cycles", "cycles", log, 450, 0.5, hardware, physics},
+      {"dram_latency_cycles", "cycles", log, 350, 0.6, hardware, physics},
+      {"stages_in_use", "fraction", logit, 0.5, 0.8, both, physics},
+      {"unpipelined_cost", "latencies/step", log, 1, 0.5, software, physics},
+      {"unpipelined_load_share", "fraction", logit, 0.2, 1, software, penalty},
+      {"partial_pipeline_share", "fraction", logit, 0.5, 1, software, penalty},
+      {"latency_softness", "fraction", logit, 0.4, 1, both, penalty},
+      // Prologue and epilogue
+      {"block_start_cycles", "cycles", log, 900, 0.7, both, physics},
+      {"block_issue_cycles", "cycles/warp", log, 30, 1, both, physics},
+      {"stage_fill_share", "fraction", logit, 0.3, 1, software, physics},
+      {"cluster_cycles", "cycles/block", log, 100, 1, hardware, physics},
+      {"staged_store_cost", "ratio", log, 2, 0.6, both, physics},
+      {"direct_store_cost", "ratio", log, 3, 0.6, both, physics},
+      {"store_stall_share", "fraction", logit, 0.5, 1, both, penalty},
+      {"persistent_start_share", "fraction", logit, 0.5, 1, software, penalty},
+      {"overlapped_end_share", "fraction", logit, 0.2, 1, software, penalty},
+      // Waves
+      {"stream_k_cycles", "cycles", log, 4000, 0.7, software, physics},
+      {"tail_discount", "fraction", logit, 0.3, 1, both, penalty},
+      // DRAM
+      {"dram_read_efficiency", "fraction", logit, 0.88, 0.5, hardware, physics},
+      {"dram_write_efficiency", "fraction", logit, 0.8, 0.6, hardware, physics},
+      {"cache_share", "fraction", logit, 0.6, 0.4, hardware, physics},
+      {"warm_share", "fraction", logit, 0.3, 1.5, setup, penalty},
+      {"warm_footprint", "caches", log, 0.6, 0.6, setup, penalty},
+      {"dram_softness", "fraction", logit, 0.5, 1, both, penalty},
+      // Power and launch
+      {"throttled_mhz", "MHz", log, 1500, 0.3, hardware, physics},
+      {"traffic_energy", "ratio", log, 0.3, 0.8, hardware, physics},
+      {"wide_instruction_energy", "ratio", log, 1.25, 0.15, hardware, penalty},
+      {"throttle_onset_cycles", "cycles", log, 50000, 1.2, setup, penalty},
+      {"cycle_cost", "ratio", log, 1, 0.001, setup, physics},  // Only a user's calibration moves it.
+      {"launch_us", "µs", log, 3, 0.6, setup, physics},
+  });
+}();
+
+constexpr std::optional<std::size_t> find_parameter(ParameterTable table, std::string_view name) {
+  for (std::size_t row = 0; row < table.size(); ++row) {
+    if (table[row].name == name) return row;
+  }
+  return std::nullopt;
+}
+
+// An operation's whole table.
+template <std::size_t kOwn>
+consteval auto with_shared_parameters(const std::array<ParameterSpec, kOwn>& own) {
+  std::array<ParameterSpec, kSharedParameters.size() + kOwn> table{};
+  std::ranges::copy(own, std::ranges::copy(kSharedParameters, table.begin()).out);
+  return table;
+}
+
+// A table's values, read as `p["launch_us"]`. The compiler finds the row, and refuses an unknown name.
+template <const auto& kTable>
+class Parameters {
+ public:
+  struct Name {
+    // NOLINTNEXTLINE(google-explicit-constructor)
+    consteval Name(const char* name) : row(find_parameter(kTable, name).value()) {}
+    std::size_t row;
+  };
+
+  // A local copy cannot alias a loop's results, so what all batches share is computed once.
+  explicit Parameters(std::span<const float> values) {
+    std::copy_n(values.begin(), values_.size(), values_.begin());
+  }
+
+  ROOFTILE_INLINE float operator[](Name name) const { return values_[name.row]; }
+
+ private:
+  std::array<float, kTable.size()> values_;
+};
+
+using SharedParameters = Parameters<kSharedParameters>;
+
+// A positive number for each row of a table. A parameter is the product of its factors at every level that
+// applies, with the transform undone. An empty list is all ones.
+using Factors = std::vector<double>;
+
+Factors prior_factors(ParameterTable table);
+void multiply(Factors& product, const Factors& factors);
+std::vector<float> parameter_values(ParameterTable table, const Factors& product);
+
+}  // namespace rooftile

@@ -1,0 +1,156 @@
+#include "core/model/predict.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/model/scorer.hpp"
+
+namespace rooftile {
+namespace {
+
+// A kernel counts as inside the timed range up to this distance (see Corrected), which allows for the gaps
+// that any sample leaves at its edges.
+constexpr double kValidatedDistance = 0.75;
+constexpr double kLeastExtrapolationWeight = 0.25;
+
+Breakdown break_down(const SharedParameters& p, const ModelInputs& inputs, const BatchDetails& details) {
+  const Work& work = details.work;
+  const auto& [dram, alone, step, outside_loop, demand, physical] = details.analysis;
+  const double cycle_s = cycle_seconds(p, inputs.speed, demand)[0];
+  const double even_blocks = work.grid.blocks[0] / inputs.machine.sms;  // For an SM, if spread evenly.
+  const double even_fraction = std::min(1.0, even_blocks / std::ceil(work.occupancy.blocks_per_sm[0]));
+  const double even_cycles = even_fraction * (demand.full_cycles[0] + demand.tail_cycles[0]);
+  const double steps = work.grid.steps[0];
+  const double block_busy = (steps * step.busy[0]) + outside_loop.steady.busy[0];
+
+  Demand even = demand;
+  even.full_cycles = demand.full_cycles * static_cast<float>(even_fraction);
+  even.tail_cycles = demand.tail_cycles * static_cast<float>(even_fraction);
+  const double physical_s = physical[0];
+  const double launch_s = demand.launch_s[0];
+  const double even_s = std::max(0.0, to_seconds(p, inputs.speed, even)[0] - launch_s);
+  // A share of the SMs' time only: where DRAM binds, the prologue and epilogue hide behind it.
+  const double outside_cycles = outside_loop.exposed.busy[0] + outside_loop.exposed.idle[0];
+  const double outside_share = outside_cycles / (outside_cycles + (steps * (step.busy[0] + step.idle[0])));
+  const double epilogue_s = outside_share * std::min(even_s, even_cycles * cycle_s);
+
+  const auto seconds_of = [&](const Lanes& each_step, const Lanes& once = 0) {
+    return even_blocks * ((steps * each_step[0]) + once[0]) * cycle_s;
+  };
+  return {.matrix_s = seconds_of(alone.math),
+          .shared_memory_s = seconds_of(alone.shared),
+          .l2_s = seconds_of(alone.l2, outside_loop.steady.busy),
+          .dram_s = demand.dram_bytes[0] * inputs.speed.seconds_per_dram_byte,
+          .latency_s = std::max(0.0, even_cycles - (even_blocks * block_busy)) * cycle_s,
+          .spills_s = seconds_of(alone.spills, work.outside_loop.spill_passes * alone.spill_pass),
+          .main_loop_s = even_s - epilogue_s,
+          .epilogue_s = epilogue_s,
+          .wave_loss_s = std::max(0.0, physical_s - launch_s - even_s),
+          .launch_s = launch_s,
+          .correction_s = details.seconds[0] - physical_s};
+}
+
+// How far a kernel is from each kind of timings.
+struct Distances {
+  bool untimed_variant = false;
+  double beyond_timed = 0;  // In doublings.
+  double beyond_calibrated = 0;
+};
+
+// Four times in five, measured / predicted lies between 1 / (1 + spread) and 1 + spread.
+double spread_of(const FittedParameters& fitted, double relative_spread, const Distances& distances) {
+  // How much of an untimed GPU's uncertainty an untimed kernel has.
+  const double beyond = distances.beyond_timed;
+  const double extrapolation_weight =
+      beyond == 0 && !distances.untimed_variant
+          ? 0
+          : kLeastExtrapolationWeight +
+                ((1 - kLeastExtrapolationWeight) * beyond / (beyond + kHalfStrengthDistance));
+  const double own = fitted.timed_gpu != nullptr ? fitted.timed_gpu->spread * relative_spread : 0;
+  const double transfer =
+      std::max(fitted.transfer_spread, extrapolation_weight * fitted.model->spreads.foreign);
+  const double shipped = std::sqrt((own * own) + (transfer * transfer));
+  if (!fitted.calibrated_spread) return shipped;
+  // Away from the user's timings, a refit is no surer than the shipped parameters were.
+  const double calibrated = *fitted.calibrated_spread;
+  return calibrated + (distances.beyond_calibrated * (std::max(shipped, 2 * calibrated) - calibrated));
+}
+
+Basis::Kind basis_kind(const FittedParameters& fitted, const Gpu& gpu, const Distances& distances) {
+  using enum Basis::Kind;
+  const TimedGpu* nearest = fitted.timed_gpu;
+  if (fitted.calibration_timings > 0)
+    return distances.beyond_calibrated > 0 ? outside_calibration : calibrated;
+  if (nearest == nullptr) return untimed_family;
+  if (nearest->family != fitted.family) return other_family;
+  if (fitted.similarity != GpuSimilarity::same)
+    return nearest->device_id == gpu.id ? other_figures : other_gpu;
+  if (distances.untimed_variant) return untimed_variant;
+  return distances.beyond_timed > 0 ? outside_timed_range : timed;
+}
+
+}  // namespace
+
+Limiter find_limiter(const Breakdown& b) {
+  const double working_s = b.main_loop_s + b.epilogue_s;
+  if (b.launch_s > std::max(working_s, b.wave_loss_s)) return Limiter::launch;
+  if (b.wave_loss_s > working_s) return Limiter::waves;
+  using Time = std::pair<Limiter, double>;
+  return std::ranges::max({Time(Limiter::matrix, b.matrix_s), Time(Limiter::shared_memory, b.shared_memory_s),
+                           Time(Limiter::l2, b.l2_s), Time(Limiter::dram, b.dram_s),
+                           Time(Limiter::latency, b.latency_s), Time(Limiter::spills, b.spills_s)},
+                          {}, &Time::second)
+      .first;
+}
+
+Waves count_waves(double tiles_m, double tiles_n, double blocks, int usable_sms, int resident_blocks) {
+  const auto whole = [](double count) { return static_cast<std::int64_t>(std::min(count, 0x1p62)); };
+  const auto counted = static_cast<double>(whole(blocks));
+  const double slots = static_cast<double>(usable_sms) * resident_blocks;
+  const double waves = std::ceil(counted / slots);
+  return {.tiles_m = whole(tiles_m),
+          .tiles_n = whole(tiles_n),
+          .blocks = whole(blocks),
+          .usable_sms = usable_sms,
+          .blocks_per_sm = resident_blocks,
+          .count = whole(waves),
+          .filled_fraction = counted / (waves * slots),
+          .useful_fraction = 1};
+}
+
+Prediction predict(const FittedParameters& fitted, const Gpu& gpu, const Kernels& kernels,
+                   const TimingCoverage& coverage) {
+  const std::vector<BatchDetails> batches = time_in_detail(fitted, kernels);
+  const BatchDetails& details = batches.front();
+  const Grid& grid = details.work.grid;
+  const Occupancy& occupancy = details.work.occupancy;
+  const TimedGpu* timed = fitted.timed_gpu;
+  const Distances distances{.untimed_variant = !coverage.untimed_variant.empty(),
+                            .beyond_timed = std::max(0.0, details.distance[0] - kValidatedDistance),
+                            .beyond_calibrated = fitted.calibrated_range.distance(coverage.position)};
+  const Basis::Kind kind = basis_kind(fitted, gpu, distances);
+  const double seconds = details.seconds[0];
+  const double spread = spread_of(fitted, details.spread[0], distances);
+  const Breakdown breakdown = break_down(SharedParameters(fitted.values), kernels.inputs(), details);
+  return {
+      .seconds = seconds,
+      .cycles = seconds * gpu.clock_hz,
+      .low_s = std::min(seconds, std::max<double>(seconds / (1 + spread), kernels.inputs().speed.floor_s)),
+      .high_s = seconds * (1 + spread),
+      .validated = kind == Basis::Kind::timed,
+      .basis = {.kind = kind,
+                .family = fitted.family,
+                .gpu = gpu.name,
+                .timed_family = timed != nullptr ? timed->family : "",
+                .timed_gpu = timed != nullptr ? timed->device_name : "",
+                .untimed_variant = coverage.untimed_variant,
+                .calibration_timings = fitted.calibration_timings},
+      .limiter = find_limiter(breakdown),
+      .breakdown = breakdown,
+      .waves = count_waves(grid.tiles_m[0], grid.tiles_n[0], grid.blocks[0],
+                           static_cast<int>(occupancy.usable_sms[0]),
+                           static_cast<int>(occupancy.resident_blocks[0])),
+      .dram_bytes = details.analysis.dram.bytes[0]};
+}
+
+}  // namespace rooftile

@@ -1,0 +1,36 @@
+// Configs laid out for vector instructions: each field holds one property of eight kernels.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/model/work.hpp"
+#include "core/ops/gemm/family.hpp"
+
+namespace rooftile {
+
+enum class TileTrait : std::uint8_t {
+  irregular,      // A side is not a power of two.
+  other_swizzle,  // group_m is not the default.
+  two_sm,         // Two blocks share one instruction, and hold half of B's tile each.
+};
+
+struct GemmBatch {
+  ThreadBlock block;
+  Lanes block_m, block_n, block_k;
+  Lanes cluster_m, cluster_n, split_k, group_m;
+  Lanes math_area;  // Outputs computed for a tile: more than it has, if it is smaller than the instructions.
+  Lanes a_reads, b_reads;  // Times that each tile is read from shared memory.
+  Flags<TileTrait> traits;
+};
+
+// They serve any problem of the same types, layout and alignment.
+struct GemmBatches {
+  std::vector<GemmBatch> batches;
+  std::size_t count = 0;
+
+  void reserve(std::size_t configs) { batches.reserve((configs / kLanes) + 1); }
+  void add(const GemmDesc& desc, const Config& config, const Resources& resources);
+};
+
+}  // namespace rooftile

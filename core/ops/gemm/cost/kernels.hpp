@@ -1,0 +1,51 @@
+// The GEMM as an operation of the model.
+#pragma once
+
+#include "core/model/operation.hpp"
+#include "core/ops/gemm/cost/batch.hpp"
+
+namespace rooftile {
+
+const Operation& gemm_operation();
+
+// Where a kernel lies, for a CalibratedRange.
+std::array<Named<double>, 6> position_of(const Problem& problem, const Config& config);
+
+// A matrix as it lies in memory.
+struct MatrixAccess {
+  float bytes = 0;  // Of an element.
+  bool k_major = true;
+  float extra_instructions = 0;  // Beyond one, to move 16 bytes, given the rows' alignment.
+  float misalignment = 0;        // 0 if rows start on cache lines, up to 1 if they seldom do.
+  bool converted = false;        // To the other operand's wider type.
+};
+
+// A problem on a GPU, as the numbers that all its candidates share.
+struct GemmInputs : ModelInputs {
+  float m = 0, n = 0, k = 0, matrices = 0;  // Of `matrices` independent products.
+  MatrixAccess a, b, c;
+  float c_passes = 1;  // 2 when accumulating.
+  float accumulator_bytes = 0;
+  float scalings_per_k = 0;  // Times that the accumulators are rescaled, for each element along k.
+};
+
+GemmInputs gemm_inputs(const GemmDesc& desc);
+
+// A short-lived view of `packed`.
+class GemmKernels final : public Kernels {
+ public:
+  GemmKernels(const GemmInputs& inputs, const GemmBatches& packed) : inputs_(inputs), packed_(&packed) {}
+  GemmKernels(const GemmDesc& desc, const GemmBatches& packed) : GemmKernels(gemm_inputs(desc), packed) {}
+
+  [[nodiscard]] const ModelInputs& inputs() const override { return inputs_; }
+  [[nodiscard]] std::size_t count() const override { return packed_->count; }
+  void describe(std::span<const float> parameters, std::span<Work> work) const override;
+  void problem_features(std::span<float> values) const override;
+  void kernel_features(std::size_t batch, std::span<Lanes> values) const override;
+
+ private:
+  GemmInputs inputs_;
+  const GemmBatches* packed_;
+};
+
+}  // namespace rooftile

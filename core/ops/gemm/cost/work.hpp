@@ -1,0 +1,181 @@
+// The work of a tiled GEMM: its grid, one step along k, its epilogue, and what it asks of DRAM.
+#pragma once
+
+#include "core/model/memory.hpp"
+#include "core/ops/gemm/cost/kernels.hpp"
+#include "core/ops/gemm/cost/parameters.hpp"
+
+namespace rooftile {
+
+// How a block sees one operand.
+struct OperandTile {
+  Lanes extent;         // block_m or block_n.
+  Lanes tiles;          // That cover the matrix along that side.
+  Lanes inside;         // Of an average tile's extent, what lies inside the matrix.
+  Lanes runs_per_byte;  // Memory moves whole sectors, so each contiguous run wastes some bytes.
+};
+
+ROOFTILE_INLINE OperandTile operand_tile(const MatrixAccess& operand, float size, const Lanes& extent,
+                                         const Lanes& block_k) {
+  const Lanes tiles = ceil(size / extent);
+  return {.extent = extent,
+          .tiles = tiles,
+          .inside = size / tiles,
+          .runs_per_byte = (1 / operand.bytes) / (operand.k_major ? block_k : extent)};
+}
+
+struct Tiling {
+  OperandTile a, b;
+};
+
+ROOFTILE_INLINE Tiling tiling_of(const GemmInputs& gemm, const GemmBatch& kernel) {
+  return {.a = operand_tile(gemm.a, gemm.m, kernel.block_m, kernel.block_k),
+          .b = operand_tile(gemm.b, gemm.n, kernel.block_n, kernel.block_k)};
+}
+
+ROOFTILE_INLINE Grid grid_of(const GemmInputs& gemm, const GemmBatch& kernel, const Tiling& tiling) {
+  const Lanes tiles_m = ceil(tiling.a.tiles / kernel.cluster_m) * kernel.cluster_m;
+  const Lanes tiles_n = ceil(tiling.b.tiles / kernel.cluster_n) * kernel.cluster_n;
+  return {.tiles_m = tiles_m,
+          .tiles_n = tiles_n,
+          .blocks = tiles_m * tiles_n * gemm.matrices * kernel.split_k,
+          .steps = ceil(gemm.k / (kernel.block_k * kernel.split_k))};
+}
+
+// ---- One step along k
+
+// A spilled register makes a trip for each MMA instruction's depth of k.
+inline constexpr float kMmaDepthBytes = 32;
+
+// Passes that an operand's tile makes through shared memory. Physics: it is written once, and read by each
+// warp that needs it.
+ROOFTILE_INLINE Lanes shared_passes(const GemmParameters& p, const MatrixAccess& operand,
+                                    const ThreadBlock& block, const Lanes& reads) {
+  const Mask no_tensor_cores = block.traits.has(Trait::no_tensor_cores);
+  const Lanes read =
+      reads * select(no_tensor_cores, p["shared_read_cost"] * p["vector_read_cost"], p["shared_read_cost"]);
+  // Penalty: tensor cores want k contiguous, though hardware can transpose 16-bit types. Threads that
+  // multiply for themselves want the opposite.
+  Lanes transposing = 0;
+  if (operand.k_major) {
+    transposing = select(no_tensor_cores, p["vector_transpose_cost"] * reads, 0);
+  } else if (operand.bytes == 2) {
+    transposing = p["half_transpose_cost"] * reads;
+  } else {
+    transposing = select(block.traits.has(Trait::async_mma), p["async_transpose_cost"],
+                         select(no_tensor_cores, 0, p["transpose_cost"]));
+  }
+  return p["shared_write_cost"] + read + transposing;
+}
+
+// `sharers` are the blocks of a cluster that want the same tile.
+ROOFTILE_INLINE Lanes l2_bytes_per_k(const GemmParameters& p, const MatrixAccess& operand,
+                                     const OperandTile& tile, const Lanes& sharers) {
+  // Penalties: a k-major tile's rows lie far apart, and masked rows past the edge are not free.
+  const float bytes = operand.bytes * (operand.k_major ? p["strided_l2_cost"] : 1);
+  const Lanes loaded = (tile.inside + p["padding_load_share"] * (tile.extent - tile.inside)) * bytes;
+  // Physics: each run wastes parts of sectors, and multicast serves the sharers with one load.
+  const float waste = p["short_run_bytes"] + (p["misaligned_run_bytes"] * operand.misalignment);
+  return loaded * (1 + waste * tile.runs_per_byte) *
+         ((1 - p["multicast_share"]) + p["multicast_share"] / sharers);
+}
+
+// Physics: an FMA for each accumulator rescaled, and two for each element converted.
+ROOFTILE_INLINE Lanes vector_flops_per_k(const GemmInputs& gemm, const GemmBatch& kernel) {
+  Lanes instructions = kernel.math_area * gemm.scalings_per_k;
+  if (gemm.a.converted) instructions = instructions + 2 * kernel.block_m * kernel.a_reads;
+  if (gemm.b.converted) instructions = instructions + 2 * kernel.block_n * kernel.b_reads;
+  return 2 * instructions;
+}
+
+ROOFTILE_INLINE StepWork step_work(const GemmParameters& p, const GemmInputs& gemm, const GemmBatch& kernel,
+                                   const Tiling& tiling) {
+  const Lanes a_bytes = kernel.block_m * kernel.block_k * gemm.a.bytes;
+  const Lanes b_bytes = kernel.block_n * kernel.block_k *
+                        select(kernel.traits.has(TileTrait::two_sm), gemm.b.bytes / 2, gemm.b.bytes);
+  const Lanes a_l2 = l2_bytes_per_k(p, gemm.a, tiling.a, min(kernel.cluster_n, tiling.b.tiles));
+  const Lanes b_l2 = l2_bytes_per_k(p, gemm.b, tiling.b, min(kernel.cluster_m, tiling.a.tiles));
+  const Lanes irregular_tile_penalty =
+      select(kernel.traits.has(TileTrait::irregular), p["uneven_tile_cost"], 1);
+  const Lanes swizzle_penalty = select(kernel.traits.has(TileTrait::other_swizzle), p["other_order_cost"], 1);
+  return {.matrix_flops = 2 * kernel.math_area * kernel.block_k,
+          .vector_flops = vector_flops_per_k(gemm, kernel) * kernel.block_k,
+          .shared_bytes = a_bytes * shared_passes(p, gemm.a, kernel.block, kernel.a_reads) +
+                          b_bytes * shared_passes(p, gemm.b, kernel.block, kernel.b_reads),
+          // Penalty: neighbouring blocks share one operand's tile and not the other's.
+          .l2_bytes = (a_l2 + p["b_load_cost"] * b_l2) * kernel.block_k,
+          .issued_bytes = a_bytes * (1 + (p["narrow_load_cost"] * gemm.a.extra_instructions)) +
+                          b_bytes * (1 + (p["narrow_load_cost"] * gemm.b.extra_instructions)),
+          .spill_passes = kernel.block_k * (gemm.a.bytes / kMmaDepthBytes),
+          .penalty = irregular_tile_penalty * swizzle_penalty - 1};
+}
+
+// ---- The epilogue
+
+// Physics: a block stores its tile of C; under split-K it writes accumulators, which are read back to be
+// summed.
+ROOFTILE_INLINE PrologueEpilogueWork epilogue_work(const GemmParameters& p, const GemmInputs& gemm,
+                                                   const GemmBatch& kernel, const Tiling& tiling) {
+  const Lanes inside = tiling.a.inside * tiling.b.inside;
+  const Lanes outputs = inside + p["padding_load_share"] * (kernel.block_m * kernel.block_n - inside);
+  const float whole_bytes =
+      gemm.c.bytes * gemm.c_passes * (1 + (p["narrow_store_cost"] * gemm.c.extra_instructions));
+  const float partial_bytes = p["split_cost"] * 2 * gemm.accumulator_bytes;
+  return {.store_bytes = outputs * select(kernel.split_k > 1, partial_bytes, whole_bytes),
+          .spill_passes = p["spill_end_depth"] * (gemm.a.bytes / kMmaDepthBytes)};
+}
+
+// ---- DRAM
+
+// Penalty: blocks start in step and share their loads, but drift apart over the first few waves. This is the
+// share of those loads that miss.
+ROOFTILE_INLINE Lanes drift_miss_rate(const GemmParameters& p, const Occupancy& occupancy,
+                                      const Lanes& wave_caches) {
+  constexpr float kWavesToDrift = 4;
+  const Lanes footprint = min(wave_caches * (1 / p["drift_footprint"]), 1e3F);
+  const Lanes apart =
+      footprint * footprint * min(occupancy.blocks_per_sm / (occupancy.resident_blocks * kWavesToDrift), 1);
+  return p["drift_share"] * apart / (apart + 1);
+}
+
+// Physics: each run wastes some bytes. Penalty: a k-major tile's rows lie far apart.
+ROOFTILE_INLINE Lanes effective_dram_bytes(const GemmParameters& p, const MatrixAccess& operand,
+                                           const OperandTile& tile, const Lanes& bytes) {
+  return bytes * (1 + p["dram_run_bytes"] * tile.runs_per_byte) *
+         (operand.k_major ? p["strided_dram_cost"] : 1);
+}
+
+// Physics: the swizzle walks bands of group_m rows of tiles. A wave's blocks share their loads through the
+// cache. A later wave finds A's band there, and a later band finds B, only if little enough has passed
+// through since.
+ROOFTILE_INLINE DramWork dram_work(const GemmParameters& p, const GemmInputs& gemm, const GemmBatch& kernel,
+                                   const Tiling& tiling, const Grid& grid, const Occupancy& occupancy) {
+  const float per_cache = 1 / (p["cache_share"] * gemm.machine.cache_bytes);
+  const float a_bytes = gemm.m * gemm.k * gemm.a.bytes;
+  const float b_bytes = gemm.n * gemm.k * gemm.b.bytes;
+  const float c_bytes = gemm.m * gemm.n * gemm.c.bytes * gemm.c_passes;
+
+  const Lanes wave_tiles = max(occupancy.usable_sms * occupancy.resident_blocks / kernel.split_k, 1);
+  const Lanes band_rows = min(max(min(kernel.group_m, wave_tiles), wave_tiles / grid.tiles_n), grid.tiles_m);
+  const Lanes band_share = band_rows / grid.tiles_m;
+  const Lanes waves_per_band = max(band_rows * grid.tiles_n / wave_tiles, 1);
+  const Lanes wave_caches = (a_bytes * band_share + b_bytes / waves_per_band) * per_cache;
+  const Lanes band_caches = ((a_bytes + c_bytes) * band_share + b_bytes) * per_cache;
+
+  const Lanes drift = drift_miss_rate(p, occupancy, wave_caches);
+  const Lanes a_read =
+      a_bytes * (1 + (waves_per_band - 1) * miss_rate(wave_caches) +
+                 (grid.tiles_n - 1) * drift * (1 + p["reread_run_bytes"] * tiling.a.runs_per_byte));
+  const Lanes b_read =
+      b_bytes * (1 + (1 / band_share - 1) * miss_rate(band_caches) +
+                 (grid.tiles_m - 1) * drift * (1 + p["reread_run_bytes"] * tiling.b.runs_per_byte));
+  const Lanes effective_read =
+      effective_dram_bytes(p, gemm.a, tiling.a, a_read) + effective_dram_bytes(p, gemm.b, tiling.b, b_read);
+  const Lanes partial_bytes = (kernel.split_k - 1) * (2 * gemm.m * gemm.n * gemm.accumulator_bytes);
+  return {.requested_bytes = (a_bytes * grid.tiles_n + b_bytes * grid.tiles_m) * gemm.matrices,
+          .read_bytes = (a_read + b_read) * gemm.matrices,
+          .effective_read_bytes = effective_read * gemm.matrices,
+          .write_bytes = (c_bytes + partial_bytes * miss_rate(partial_bytes * per_cache)) * gemm.matrices};
+}
+
+}  // namespace rooftile
