@@ -10,7 +10,7 @@
 
 namespace rooftile {
 
-// Of the problem's, and again of the kernel's.
+// The most problem features, and the most kernel features, the shared ones included.
 inline constexpr std::size_t kMaxFeatures = 48;
 inline constexpr std::size_t kSharedFeatures = 16;
 

@@ -117,6 +117,7 @@ Json correction_json(const Correction& correction) {
           {"layers", layers}};
 }
 
+// In the file, these are "anchors", and a LibraryTileRange is a "repertoire".
 TimedGpu read_timed_gpu(const Model& model, JsonFields& fields) {
   TimedGpu timed;
   timed.family = fields.text("family");

@@ -32,7 +32,7 @@ ROOFTILE_INLINE void copy_values(const List& list, std::span<Value> values) {
 
 struct Operation {
   ParameterTable parameters;
-  // What its Kernels give the learned correction. See features.hpp.
+  // What its Kernels give the learned correction. features.hpp has the shared ones, and the limit.
   std::vector<std::string_view> problem_features;
   std::vector<std::string_view> kernel_features;
   std::vector<std::string_view> axes;  // Of a CalibratedRange.

@@ -69,7 +69,7 @@ ROOFTILE_INLINE auto tile_features(const GemmInputs& gemm, const GemmBatch& kern
 const Operation& gemm_operation() {
   static const Operation operation{.parameters = kGemmParameters,
                                    .problem_features = names_in(shape_features({})),
-                                   .kernel_features = names_in(tile_features({}, {})),
+                                   .kernel_features = names_in(tile_features({}, GemmBatch())),
                                    .axes = names_in(position_of({}, {}))};
   return operation;
 }
