@@ -1,9 +1,9 @@
 // The core in one call, in Node or through a bundler.
 import { compile } from "#compile";
 import { type Core, loadCore } from "./core.ts";
-import type { CoreError, RankReport, TiledRanking } from "./generated.ts";
+import type { CoreError, RankReport, Settings, TiledRanking } from "./generated.ts";
 import type { CompiledModule } from "./instantiate.ts";
-import type { Command, Report, Request, Settings } from "./requests.ts";
+import type { Command, Report, Request } from "./requests.ts";
 import type { FileStream } from "./streams.ts";
 
 // A request that the core refused.
