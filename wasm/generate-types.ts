@@ -12,7 +12,11 @@ export function printedSchema(): object {
 }
 
 export function typesOf(schema: object): Promise<string> {
-  return compile(schema, "Protocol", {
+  // A field's description is its option's help, which speaks of the command line.
+  const bare = JSON.stringify(schema, (key, value) =>
+    key === "description" && typeof value === "string" ? undefined : value,
+  );
+  return compile(JSON.parse(bare), "Protocol", {
     bannerComment:
       "// Made by `npm run types` from the core's tables of fields, which docs/json.md explains.",
     // The schema allows more fields, as a later release may add some. The types list those of this one.

@@ -1,31 +1,40 @@
 #include "core/commands/answer.hpp"
 
+#include "core/commands/calibrate/report.hpp"
+#include "core/commands/devices/report.hpp"
+#include "core/commands/evaluate/report.hpp"
 #include "core/commands/rank/answer.hpp"
+#include "core/commands/rank/report.hpp"
 
 namespace rooftile {
 
-// Each is defined in its command's folder or file.
-JsonCommand bands_json_command();
-JsonCommand bound_json_command();
-JsonCommand bridge_json_command();
-JsonCommand diagnose_json_command();
-JsonCommand probe_json_command();
-JsonCommand profile_json_command();
-JsonCommand recognise_json_command();
+CommandFolder bands_folder();
+CommandFolder bound_folder();
+CommandFolder bridge_folder();
+CommandFolder diagnose_folder();
+CommandFolder profile_folder();
+CommandFolder recognise_folder();
+CommandFolder workload_folder();
 
-std::vector<JsonCommand> json_commands() {
-  std::vector<JsonCommand> commands = ranking_commands();
-  commands.insert(commands.end(), {
-                                      bound_json_command(),
-                                      profile_json_command(),
-                                      probe_json_command(),
-                                      bands_json_command(),
-                                      bridge_json_command(),
-                                      diagnose_json_command(),
-                                      recognise_json_command(),
-                                  });
-  for (const JsonCommand& command : workload_commands()) commands.push_back(command);
-  return commands;
+CommandFolder all_json_commands() {
+  CommandFolder all;
+  for (const CommandFolder& folder : {
+           CommandFolder{ranking_commands(), rank_reports()},
+           CommandFolder{.reports = devices_reports()},
+           CommandFolder{.reports = evaluate_reports()},
+           CommandFolder{.reports = calibrate_reports()},
+           bound_folder(),
+           profile_folder(),
+           bands_folder(),
+           bridge_folder(),
+           diagnose_folder(),
+           recognise_folder(),
+           workload_folder(),
+       }) {
+    all.commands.insert(all.commands.end(), folder.commands.begin(), folder.commands.end());
+    all.reports.insert(all.reports.end(), folder.reports.begin(), folder.reports.end());
+  }
+  return all;
 }
 
 std::string answer_json(std::string_view request) { return answer_json_with_files(request, {}); }
@@ -37,7 +46,8 @@ std::string answer_json_with_files(std::string_view request, std::span<const Inp
 
 std::string answer_json_in_session(std::string_view request, std::span<const InputFile> files,
                                    WorkloadSession& session, const ParallelFor& run) {
-  return answer_command(json_commands(), request, {.streamed = files, .session = &session, .run = run});
+  return answer_command(all_json_commands().commands, request,
+                        {.streamed = files, .session = &session, .run = run});
 }
 
 }  // namespace rooftile

@@ -4,15 +4,15 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "core/commands/request.hpp"
 #include "core/commands/workload/session.hpp"
 #include "core/io/input_file.hpp"
 
 namespace rooftile {
 
-// Every command that a JSON request may name.
-std::vector<JsonCommand> json_commands();
+// Those of every folder.
+CommandFolder all_json_commands();
 
 // Returns {"report": ...} or {"error": {"code", "field", "message"}}, and throws nothing of its own.
 std::string answer_json(std::string_view request);

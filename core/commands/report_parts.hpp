@@ -44,4 +44,10 @@ struct ShownConfig : Config {
 };
 extern const json::Table<ShownConfig> kShownConfigJson;
 
+// For the schema.
+struct CommandReport {
+  std::string_view command;
+  const json::AnyTable* table;
+};
+
 }  // namespace rooftile

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/base/parallel.hpp"
+#include "core/commands/report_parts.hpp"
 #include "core/device/device_args.hpp"
 #include "core/io/input_file.hpp"
 #include "core/io/json_fields.hpp"
@@ -45,6 +46,12 @@ constexpr JsonCommand json_command(std::string_view name, std::string_view type_
             return BlankRequest{form->fields, [form](const Host& host) { return answer(form->args, host); }};
           }};
 }
+
+// What a folder of core/commands adds to the module and to the schema.
+struct CommandFolder {
+  std::vector<JsonCommand> commands;
+  std::vector<CommandReport> reports;
+};
 
 // Returns {"report": ...} or {"error": ...}.
 std::string answer_command(std::span<const JsonCommand> commands, std::string_view request, const Host& host);

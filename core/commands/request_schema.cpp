@@ -29,7 +29,8 @@ Json define(std::string_view type_name, const FieldTable& table, Json& definitio
   for (const RequestField& field : table.rows) {
     if (field.commands.empty()) properties[field.name] = field_schema(field, definitions);
   }
-  definitions[type_name] = {{"type", "object"}, {"properties", std::move(properties)}};
+  Json& type = definitions[type_name] = {{"type", "object"}, {"properties", properties}};
+  if (properties.empty()) type["tsType"] = "object";
   return {{"$ref", "#/$defs/" + std::string(type_name)}};
 }
 
@@ -37,7 +38,7 @@ Json define(std::string_view type_name, const FieldTable& table, Json& definitio
 
 Json request_schemas(Json& definitions) {
   Json schemas;
-  for (const JsonCommand& command : json_commands()) {
+  for (const JsonCommand& command : all_json_commands().commands) {
     const BlankRequest blank = command.blank_request();
     Json own;
     for (const RequestField& field : blank.fields.rows) {

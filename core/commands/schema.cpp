@@ -2,6 +2,7 @@
 
 #include "core/bands/network_json.hpp"
 #include "core/bridge/sweep.hpp"
+#include "core/commands/answer.hpp"
 #include "core/commands/report_parts.hpp"
 #include "core/commands/request_schema.hpp"
 #include "core/diagnose/findings.hpp"
@@ -36,11 +37,8 @@ void name_enumerations(json::Schema& schema) {
 
 Json report_schemas(json::Schema& schema) {
   Json reports;
-  for (const auto list :
-       {rank_reports, workload_reports, diagnose_reports, devices_reports, profile_reports, bound_reports,
-        evaluate_reports, calibrate_reports, bridge_reports, bands_reports, recognise_reports}) {
-    for (const CommandReport& report : list()) reports[report.command] = schema.describe(*report.table);
-  }
+  for (const CommandReport& report : all_json_commands().reports)
+    reports[report.command] = schema.describe(*report.table);
   return reports;
 }
 

@@ -11,7 +11,8 @@ FieldValue device_value(Arg<DeviceSource>& arg, std::string_view file_name) {
   };
   FieldValue value =
       parsed_value(arg, [](const FieldText& typed) { return DeviceSource{.name = std::string(typed.text)}; });
-  value.schema = R"({"type": ["string", "object"], "tsType": "string | object"})";
+  value.schema = R"({"type": ["string", "object"], "tsType": "string | object",
+      "description": "A catalogue id, or a profile as an object or as its text"})";
   value.read_json = [take_profile, read = value.read_text](JsonFields& json, std::string_view key) {
     const std::string text = json.has_object(key) ? json.as_json(key) : json.as_typed(key);
     return contains(text, "{") ? take_profile(text) : read({.text = trim(text)});

@@ -40,8 +40,8 @@ Result<std::string> answer_bands(const BandsRequest& request, const Host& host) 
 
 }  // namespace
 
-JsonCommand bands_json_command() {
-  return json_command<BandsRequest, answer_bands>("bands", "BandsSettings");
+CommandFolder bands_folder() {
+  return {{json_command<BandsRequest, answer_bands>("bands", "BandsSettings")}, bands_reports()};
 }
 
 }  // namespace rooftile

@@ -8,7 +8,6 @@
 #include "core/base/text.hpp"
 #include "core/commands/bands/request.hpp"
 #include "core/commands/report_parts.hpp"
-#include "core/commands/schema.hpp"
 
 namespace rooftile {
 namespace {

@@ -10,6 +10,7 @@
 #include "core/bands/network_json.hpp"
 #include "core/bands/plan.hpp"
 #include "core/bands/presets.hpp"
+#include "core/commands/report_parts.hpp"
 #include "core/device/device_args.hpp"
 #include "core/io/input_file.hpp"
 
@@ -76,5 +77,7 @@ Result<BandReport> query_bands(const InputFile* file, const Profile* profile, co
 std::string bands_answer(const BandReport& report);
 
 std::string bands_json(const BandReport& report, JsonLayout layout);
+
+std::vector<CommandReport> bands_reports();
 
 }  // namespace rooftile

@@ -13,6 +13,8 @@ Result<std::string> answer_bound(const BoundArgs& args, const Host& /*host*/) {
 
 }  // namespace
 
-JsonCommand bound_json_command() { return json_command<BoundArgs, answer_bound>("bound", "BoundSettings"); }
+CommandFolder bound_folder() {
+  return {{json_command<BoundArgs, answer_bound>("bound", "BoundSettings")}, bound_reports()};
+}
 
 }  // namespace rooftile

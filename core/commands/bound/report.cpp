@@ -1,7 +1,6 @@
 #include "core/commands/bound/report.hpp"
 
 #include "core/commands/report_parts.hpp"
-#include "core/commands/schema.hpp"
 
 namespace rooftile {
 namespace {

@@ -91,8 +91,8 @@ Result<std::string> answer_bridge(const BridgeRequest& request, const Host& host
 
 }  // namespace
 
-JsonCommand bridge_json_command() {
-  return json_command<BridgeRequest, answer_bridge>("bridge", "BridgeSettings");
+CommandFolder bridge_folder() {
+  return {{json_command<BridgeRequest, answer_bridge>("bridge", "BridgeSettings")}, bridge_reports()};
 }
 
 }  // namespace rooftile

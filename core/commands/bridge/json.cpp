@@ -6,7 +6,6 @@
 #include "core/base/escapes.hpp"
 #include "core/commands/bridge/report.hpp"
 #include "core/commands/report_parts.hpp"
-#include "core/commands/schema.hpp"
 
 namespace rooftile {
 namespace bridge {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/bridge/sweep_files.hpp"
+#include "core/commands/report_parts.hpp"
 #include "core/io/json.hpp"
 #include "core/io/text_sink.hpp"
 
@@ -37,3 +38,9 @@ void write_report_json(const Report& report, std::size_t most_shapes, std::span<
                        bool with_text, JsonLayout layout, const TextSink& sink);
 
 }  // namespace rooftile::bridge
+
+namespace rooftile {
+
+std::vector<CommandReport> bridge_reports();
+
+}  // namespace rooftile

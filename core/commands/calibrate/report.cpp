@@ -1,7 +1,6 @@
 #include "core/commands/calibrate/report.hpp"
 
 #include "core/commands/evaluate/report.hpp"
-#include "core/commands/schema.hpp"
 
 namespace rooftile {
 namespace {

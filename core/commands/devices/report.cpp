@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "core/commands/report_parts.hpp"
-#include "core/commands/schema.hpp"
 #include "core/device/peaks.hpp"
 
 namespace rooftile {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/commands/report_parts.hpp"
 #include "core/io/json.hpp"
 #include "core/ops/gemm/family.hpp"
 
@@ -19,5 +20,7 @@ std::vector<Family> families_of(const Gpu& gpu);
 double peak_ops_per_s(const Gpu& gpu, DType type);
 
 std::string devices_json(std::span<const Gpu> gpus, JsonLayout layout);
+
+std::vector<CommandReport> devices_reports();
 
 }  // namespace rooftile

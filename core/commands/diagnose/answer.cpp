@@ -47,8 +47,9 @@ Result<std::string> answer_diagnose(const DiagnoseRequest& request, const Host& 
 
 }  // namespace
 
-JsonCommand diagnose_json_command() {
-  return json_command<DiagnoseRequest, answer_diagnose>("diagnose", "DiagnoseSettings");
+CommandFolder diagnose_folder() {
+  return {{json_command<DiagnoseRequest, answer_diagnose>("diagnose", "DiagnoseSettings")},
+          diagnose_reports()};
 }
 
 }  // namespace rooftile

@@ -7,7 +7,6 @@
 #include "core/commands/diagnose/markdown.hpp"
 #include "core/commands/diagnose/tables.hpp"
 #include "core/commands/report_parts.hpp"
-#include "core/commands/schema.hpp"
 #include "core/diagnose/kernel_name.hpp"
 
 namespace rooftile {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/calibrate/evaluate.hpp"
+#include "core/commands/report_parts.hpp"
 #include "core/importers/timings/timings.hpp"
 #include "core/io/json_table.hpp"
 
@@ -19,5 +20,7 @@ extern const json::Table<Accuracy> kAccuracyJson;
 
 std::string evaluation_json(const Estimator& estimator, const TimingFile& file, const Evaluation& evaluation,
                             JsonLayout layout);
+
+std::vector<CommandReport> evaluate_reports();
 
 }  // namespace rooftile

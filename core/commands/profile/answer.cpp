@@ -26,11 +26,10 @@ Result<std::string> answer_probe(const ProbeRequest& /*request*/, const Host& /*
 
 }  // namespace
 
-JsonCommand profile_json_command() {
-  return json_command<DeviceArgs, answer_profile>("profile", "DeviceSettings");
-}
-JsonCommand probe_json_command() {
-  return json_command<ProbeRequest, answer_probe>("probe", "ProbeSettings");
+CommandFolder profile_folder() {
+  return {{json_command<DeviceArgs, answer_profile>("profile", "DeviceSettings"),
+           json_command<ProbeRequest, answer_probe>("probe", "ProbeSettings")},
+          profile_reports()};
 }
 
 }  // namespace rooftile

@@ -1,7 +1,6 @@
 #include "core/commands/profile/report.hpp"
 
 #include "core/commands/report_parts.hpp"
-#include "core/commands/schema.hpp"
 #include "core/device/curve.hpp"
 #include "core/device/peaks.hpp"
 #include "core/device/probed.hpp"

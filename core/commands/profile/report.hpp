@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "core/commands/report_parts.hpp"
 #include "rooftile/device/profile.hpp"
 
 namespace rooftile {
@@ -11,5 +12,7 @@ std::string profile_report_json(const Profile& profile, const std::string& comma
 
 // The core has no clock, threads or driver, so it can measure nothing.
 std::string no_probe_json();
+
+std::vector<CommandReport> profile_reports();
 
 }  // namespace rooftile

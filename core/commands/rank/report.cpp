@@ -1,7 +1,6 @@
 #include "core/commands/rank/report.hpp"
 
 #include "core/commands/rank/config_report.hpp"
-#include "core/commands/schema.hpp"
 
 namespace rooftile {
 namespace {

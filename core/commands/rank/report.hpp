@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/commands/rank/request.hpp"
+#include "core/commands/report_parts.hpp"
 #include "core/io/json.hpp"
 #include "rooftile/search/export.hpp"
 
@@ -17,5 +18,7 @@ std::string sweep_json(const Query& query, const Config& chosen, std::span<const
                        JsonLayout layout);
 std::string cover_json(const Query& query, const Cover& cover, JsonLayout layout);
 std::string export_json(const Query& query, const Export& exported, JsonLayout layout);
+
+std::vector<CommandReport> rank_reports();
 
 }  // namespace rooftile

@@ -24,8 +24,8 @@ Result<std::string> answer_recognise(const FileArgs& inputs, const Host& host) {
 
 }  // namespace
 
-JsonCommand recognise_json_command() {
-  return json_command<FileArgs, answer_recognise>("recognise", "Files");
+CommandFolder recognise_folder() {
+  return {{json_command<FileArgs, answer_recognise>("recognise", "Files")}, recognise_reports()};
 }
 
 }  // namespace rooftile

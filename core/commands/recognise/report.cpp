@@ -1,7 +1,5 @@
 #include "core/commands/recognise/report.hpp"
 
-#include "core/commands/schema.hpp"
-
 namespace rooftile {
 namespace {
 

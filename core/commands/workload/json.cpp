@@ -4,7 +4,6 @@
 #include <set>
 
 #include "core/commands/report_parts.hpp"
-#include "core/commands/schema.hpp"
 #include "core/commands/workload/chart.hpp"
 #include "core/commands/workload/shape_json.hpp"
 

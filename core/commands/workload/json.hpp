@@ -5,6 +5,7 @@
 #include <limits>
 #include <string>
 
+#include "core/commands/report_parts.hpp"
 #include "core/commands/workload/report.hpp"
 #include "core/io/json.hpp"
 #include "core/workload/selection.hpp"
@@ -28,5 +29,7 @@ std::string workload_chart_json(const WorkloadReport& report, const ShapeSelecti
 
 std::string workload_export_json(const WorkloadReport& report, const Export& exported,
                                  const std::string& command_line, JsonLayout layout);
+
+std::vector<CommandReport> workload_reports();
 
 }  // namespace rooftile

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/commands/request.hpp"
 #include "core/commands/workload/json.hpp"
 
 namespace rooftile {
@@ -213,12 +214,13 @@ Result<std::string> answer_workload_export(KeptPlan& plan, const WorkloadRequest
 
 }  // namespace
 
-std::vector<JsonCommand> workload_commands() {
-  return {json_command<WorkloadRequest, from_plan<answer_report>>("workload", "WorkloadSettings"),
-          json_command<WorkloadRequest, from_plan<answer_rows>>("workload_rows", "WorkloadSettings"),
-          json_command<WorkloadRequest, from_plan<answer_chart>>("workload_chart", "WorkloadSettings"),
-          json_command<WorkloadRequest, from_plan<answer_workload_export>>("workload_export",
-                                                                           "WorkloadSettings")};
+CommandFolder workload_folder() {
+  return {{json_command<WorkloadRequest, from_plan<answer_report>>("workload", "WorkloadSettings"),
+           json_command<WorkloadRequest, from_plan<answer_rows>>("workload_rows", "WorkloadSettings"),
+           json_command<WorkloadRequest, from_plan<answer_chart>>("workload_chart", "WorkloadSettings"),
+           json_command<WorkloadRequest, from_plan<answer_workload_export>>("workload_export",
+                                                                            "WorkloadSettings")},
+          workload_reports()};
 }
 
 }  // namespace rooftile

@@ -3,9 +3,6 @@
 #pragma once
 
 #include <memory>
-#include <vector>
-
-#include "core/commands/request.hpp"
 
 namespace rooftile {
 
@@ -16,7 +13,5 @@ struct KeptPlan;
 struct WorkloadSession {
   std::shared_ptr<KeptPlan> kept;
 };
-
-std::vector<JsonCommand> workload_commands();
 
 }  // namespace rooftile

@@ -27,7 +27,7 @@ export function typeText({ dtype, b_dtype, layout, accumulate }: Problem): strin
 export function rankShape(problem: Problem, { settings }: Source): void {
   openRanking(problem, {
     family: settings.family,
-    pins: settings.pins ?? "",
+    pins: typeof settings.pins === "string" ? settings.pins : "",
     split_k: settings.split_k ? "true" : "",
     names: settings.names ?? "",
   });
