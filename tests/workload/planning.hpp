@@ -22,7 +22,7 @@ inline WorkloadQuery workload_query(std::string_view device, std::string options
   for (std::size_t end = 0; !options.empty(); options.erase(0, end + 1)) {
     end = std::min(options.find(' '), options.size());
     const std::string name = options.substr(0, options.find('='));
-    form.fields[name].read(options.substr(name.size() + 1, end - name.size() - 1)).value();
+    REQUIRE(form.fields[name].read(options.substr(name.size() + 1, end - name.size() - 1)));
   }
   return read_workload_query(catalogue_profile(device), std::nullopt, form.args).value();
 }
