@@ -97,6 +97,251 @@ export type ExportReport = AboutProblem & {
   configs: ShownConfig[];
   cover: Cover | null;
 };
+export type DevicesReport = Versioned & {
+  devices: DeviceSummary[];
+};
+export type DeviceSummary = Device & {
+  default_dtype: DType;
+  dtypes: DType[];
+  peak_ops_per_s: {
+    [k: string]: number;
+  };
+  families: Family[];
+};
+export type EvaluationReport = AboutTimings & {
+  problems: number;
+  physical: Accuracy;
+  closed_form: Accuracy;
+  density: Density;
+  best_fixed: {
+    config: ShownConfig;
+    top1: number;
+  } | null;
+};
+export type AboutTimings = AboutDevice & {
+  format: string;
+  timings: number;
+  rows_skipped: number;
+};
+export type CalibrationReport = AboutTimings & {
+  families: FamilyCalibration[];
+};
+export type BoundReport = Versioned & {
+  device: {
+    id: string;
+    name: string;
+    arch: string;
+  };
+  work: {
+    dtype: DType;
+    flops: number;
+    bytes: number;
+    footprint: number;
+    access: Access;
+    cache: CacheState;
+  };
+  answer: string;
+  limit_us: number | null;
+  limiter: "compute" | "memory" | null;
+  compute: {
+    bound_us: number;
+    peak_ops_per_s: number;
+    origin: Origin;
+    threshold: number;
+  } | null;
+  memory: {
+    bound_us: number;
+    peak_bytes_per_s: number;
+    origin: Origin;
+    threshold: number;
+  } | null;
+  launch_us: number | null;
+  notes: string[];
+  command: string;
+};
+export type Access = "read" | "write" | "copy";
+export type CacheState = "hot" | "cold";
+export type Origin = "datasheet" | "measured" | "estimated";
+export type ProfileReport = Versioned & {
+  kind: "cpu" | "gpu";
+  cannot_rank: string | null;
+  summary: string;
+  warnings: string[];
+  profile: Profile;
+  peaks: Peak[];
+  curves: Curve[];
+  model_figures: {
+    [k: string]: number;
+  };
+  command: string;
+};
+export type Figure =
+  | {
+      value: number;
+      origin: Origin;
+      source: string;
+    }
+  | {
+      absent: "unknown" | "unsupported";
+      reason: string;
+    };
+export type ProbeReport = Versioned & {
+  answer: string;
+  measurements: Measurement[];
+  curves: Curve[];
+  command: string;
+};
+export type BandsReport = Versioned &
+  BandCost & {
+    model: "default" | "reference";
+    device: {
+      id: string;
+      name: string;
+    } | null;
+    workers: number;
+    batch: number;
+    previous_depth: number | null;
+    answer: string;
+    split_ns: number;
+    gather_ns: number;
+    unsplit_ns: number | null;
+    reference_plan_ns: number | null;
+    prices: {
+      multiply_add_ns: BandPrice;
+      byte_ns: BandPrice;
+      scalar_ns: BandPrice;
+      grain_ns: BandPrice;
+      wake_ns: BandPrice;
+    };
+    /**
+     * @minItems 1
+     */
+    layers: [PlannedLayer, ...PlannedLayer[]];
+    explained: {
+      layer: number;
+      rivals: BandRival[];
+      timeline: WorkerSegment[];
+      timeline_complete: boolean;
+    };
+    network: WrittenNetwork;
+    warnings: string[];
+    command: string;
+  };
+export type PlannedLayer = BandCost & {
+  layer: number;
+  name: string;
+  /**
+   * @minItems 3
+   * @maxItems 3
+   */
+  input: [number, number, number];
+  /**
+   * @minItems 3
+   * @maxItems 3
+   */
+  output: [number, number, number];
+  bands: number;
+  parallel: boolean;
+  repartition_ns: number;
+  rows: BandRows;
+};
+export type BandRival = BandCost & {
+  bands: number;
+  parallel: boolean;
+  allowed: boolean;
+  chosen: boolean;
+};
+export type BridgeReport = BridgeCoverage & {
+  command: string;
+  folder?: string;
+  run_command?: string;
+};
+export type BridgeCoverage = Versioned &
+  BridgeTally & {
+    stage: "export" | "report";
+    arch: "gfx1250" | "gfx90a" | "gfx942" | "gfx950" | "gfx1100" | "gfx1201";
+    answer: string;
+    notes: string[];
+    warnings: string[];
+    groups: BridgeGroup[];
+    files: {
+      name: string;
+      text?: string;
+    }[];
+    shapes: BridgeShape[];
+  };
+export type BridgeGroup = BridgeTally & {
+  dtype: "fp16" | "bf16" | "fp8" | "bf8";
+  layout: "rcr" | "ccr" | "crr" | "rrr";
+  kernels: string[];
+};
+export type BridgeReach = "all_kernels" | "some_kernels" | "no_kernel" | "unsupported";
+export type BridgeOutcome = "verified" | "wrong" | "never_ran" | "unsupported" | "not_attempted";
+export type DiagnosisReport = Diagnosis & {
+  markdown: string;
+  digest: {
+    [k: string]: unknown;
+  };
+};
+export type Diagnosis = Versioned & {
+  verdict: Bottleneck;
+  answer: string;
+  summary: string;
+  warnings: string[];
+  formats: string[];
+  kernel_count: number;
+  calls: number;
+  total_us: number | null;
+  verdict_us: {
+    unknown: number;
+    memory: number;
+    compute: number;
+    latency: number;
+    mixed: number;
+  };
+  thresholds: Thresholds;
+  gpus: DiagnosedGpu[];
+  plan: {
+    kernels: number;
+    share: number;
+    speedup: number;
+    speedup_if_doubled: number;
+  }[];
+  tier_pages: {
+    tier: number;
+    title: string;
+    path: string;
+  }[];
+  kernels: DiagnosedKernel[];
+  baseline: BaselineComparison | null;
+};
+export type Bottleneck = "unknown" | "memory" | "compute" | "latency" | "mixed";
+export type KernelLimiter =
+  | "unknown"
+  | "balanced"
+  | "dram"
+  | "l2"
+  | "l1"
+  | "shared_memory"
+  | "bank_conflicts"
+  | "memory_system"
+  | "matrix"
+  | "pipe"
+  | "small_grid"
+  | "tail_wave"
+  | "occupancy"
+  | "stalls"
+  | "launch_overhead";
+export type Question =
+  "failed" | "conflict" | "high" | "launches" | "missing" | "low" | "margin" | "balanced";
+export type PlacedConfig = Config & {
+  rank: number;
+  predicted_us: number;
+  low_us: number;
+  high_us: number;
+  validated: boolean;
+};
+export type FileKind = "profile" | "timings" | "profiler" | "workload" | "bridge" | "network";
 export type WorkloadReport = AboutDevice & {
   family: Family;
   command: string;
@@ -215,251 +460,7 @@ export type WorkloadExport = AboutDevice & {
   files: ExportFile[];
   notes: string[];
 };
-export type DiagnosisReport = Diagnosis & {
-  markdown: string;
-  digest: {
-    [k: string]: unknown;
-  };
-};
-export type Diagnosis = Versioned & {
-  verdict: Bottleneck;
-  answer: string;
-  summary: string;
-  warnings: string[];
-  formats: string[];
-  kernel_count: number;
-  calls: number;
-  total_us: number | null;
-  verdict_us: {
-    unknown: number;
-    memory: number;
-    compute: number;
-    latency: number;
-    mixed: number;
-  };
-  thresholds: Thresholds;
-  gpus: DiagnosedGpu[];
-  plan: {
-    kernels: number;
-    share: number;
-    speedup: number;
-    speedup_if_doubled: number;
-  }[];
-  tier_pages: {
-    tier: number;
-    title: string;
-    path: string;
-  }[];
-  kernels: DiagnosedKernel[];
-  baseline: BaselineComparison | null;
-};
-export type Bottleneck = "unknown" | "memory" | "compute" | "latency" | "mixed";
-export type KernelLimiter =
-  | "unknown"
-  | "balanced"
-  | "dram"
-  | "l2"
-  | "l1"
-  | "shared_memory"
-  | "bank_conflicts"
-  | "memory_system"
-  | "matrix"
-  | "pipe"
-  | "small_grid"
-  | "tail_wave"
-  | "occupancy"
-  | "stalls"
-  | "launch_overhead";
-export type Question =
-  "failed" | "conflict" | "high" | "launches" | "missing" | "low" | "margin" | "balanced";
-export type PlacedConfig = Config & {
-  rank: number;
-  predicted_us: number;
-  low_us: number;
-  high_us: number;
-  validated: boolean;
-};
-export type DevicesReport = Versioned & {
-  devices: DeviceSummary[];
-};
-export type DeviceSummary = Device & {
-  default_dtype: DType;
-  dtypes: DType[];
-  peak_ops_per_s: {
-    [k: string]: number;
-  };
-  families: Family[];
-};
-export type ProfileReport = Versioned & {
-  kind: "cpu" | "gpu";
-  cannot_rank: string | null;
-  summary: string;
-  warnings: string[];
-  profile: Profile;
-  peaks: Peak[];
-  curves: Curve[];
-  model_figures: {
-    [k: string]: number;
-  };
-  command: string;
-};
-export type Figure =
-  | {
-      value: number;
-      origin: Origin;
-      source: string;
-    }
-  | {
-      absent: "unknown" | "unsupported";
-      reason: string;
-    };
-export type Origin = "datasheet" | "measured" | "estimated";
-export type Access = "read" | "write" | "copy";
-export type CacheState = "hot" | "cold";
-export type ProbeReport = Versioned & {
-  answer: string;
-  measurements: Measurement[];
-  curves: Curve[];
-  command: string;
-};
-export type BoundReport = Versioned & {
-  device: {
-    id: string;
-    name: string;
-    arch: string;
-  };
-  work: {
-    dtype: DType;
-    flops: number;
-    bytes: number;
-    footprint: number;
-    access: Access;
-    cache: CacheState;
-  };
-  answer: string;
-  limit_us: number | null;
-  limiter: "compute" | "memory" | null;
-  compute: {
-    bound_us: number;
-    peak_ops_per_s: number;
-    origin: Origin;
-    threshold: number;
-  } | null;
-  memory: {
-    bound_us: number;
-    peak_bytes_per_s: number;
-    origin: Origin;
-    threshold: number;
-  } | null;
-  launch_us: number | null;
-  notes: string[];
-  command: string;
-};
-export type EvaluationReport = AboutTimings & {
-  problems: number;
-  physical: Accuracy;
-  closed_form: Accuracy;
-  density: Density;
-  best_fixed: {
-    config: ShownConfig;
-    top1: number;
-  } | null;
-};
-export type AboutTimings = AboutDevice & {
-  format: string;
-  timings: number;
-  rows_skipped: number;
-};
-export type CalibrationReport = AboutTimings & {
-  families: FamilyCalibration[];
-};
-export type BridgeReport = BridgeCoverage & {
-  command: string;
-  folder?: string;
-  run_command?: string;
-};
-export type BridgeCoverage = Versioned &
-  BridgeTally & {
-    stage: "export" | "report";
-    arch: "gfx1250" | "gfx90a" | "gfx942" | "gfx950" | "gfx1100" | "gfx1201";
-    answer: string;
-    notes: string[];
-    warnings: string[];
-    groups: BridgeGroup[];
-    files: {
-      name: string;
-      text?: string;
-    }[];
-    shapes: BridgeShape[];
-  };
-export type BridgeGroup = BridgeTally & {
-  dtype: "fp16" | "bf16" | "fp8" | "bf8";
-  layout: "rcr" | "ccr" | "crr" | "rrr";
-  kernels: string[];
-};
-export type BridgeReach = "all_kernels" | "some_kernels" | "no_kernel" | "unsupported";
-export type BridgeOutcome = "verified" | "wrong" | "never_ran" | "unsupported" | "not_attempted";
-export type BandsReport = Versioned &
-  BandCost & {
-    model: "default" | "reference";
-    device: {
-      id: string;
-      name: string;
-    } | null;
-    workers: number;
-    batch: number;
-    previous_depth: number | null;
-    answer: string;
-    split_ns: number;
-    gather_ns: number;
-    unsplit_ns: number | null;
-    reference_plan_ns: number | null;
-    prices: {
-      multiply_add_ns: BandPrice;
-      byte_ns: BandPrice;
-      scalar_ns: BandPrice;
-      grain_ns: BandPrice;
-      wake_ns: BandPrice;
-    };
-    /**
-     * @minItems 1
-     */
-    layers: [PlannedLayer, ...PlannedLayer[]];
-    explained: {
-      layer: number;
-      rivals: BandRival[];
-      timeline: WorkerSegment[];
-      timeline_complete: boolean;
-    };
-    network: WrittenNetwork;
-    warnings: string[];
-    command: string;
-  };
-export type PlannedLayer = BandCost & {
-  layer: number;
-  name: string;
-  /**
-   * @minItems 3
-   * @maxItems 3
-   */
-  input: [number, number, number];
-  /**
-   * @minItems 3
-   * @maxItems 3
-   */
-  output: [number, number, number];
-  bands: number;
-  parallel: boolean;
-  repartition_ns: number;
-  rows: BandRows;
-};
-export type BandRival = BandCost & {
-  bands: number;
-  parallel: boolean;
-  allowed: boolean;
-  chosen: boolean;
-};
-export type FileKind = "profile" | "timings" | "profiler" | "workload" | "bridge" | "network";
+export type ProbeSettings = object;
 export type NetworkKey = "workers" | "batch" | "channels" | "height" | "width" | "previous_depth";
 export type PriceKey = "multiply_add_ns" | "byte_ns" | "scalar_ns" | "grain_ns" | "wake_ns";
 export type ShapeKey =
@@ -468,6 +469,7 @@ export type ShapeKey =
 export interface Protocol {
   reports: Reports;
   error: CoreError;
+  requests: Requests;
 }
 export interface Reports {
   rank: RankReport;
@@ -475,20 +477,20 @@ export interface Reports {
   sweep: SweepReport;
   cover: CoverReport;
   export: ExportReport;
+  devices: DevicesReport;
+  evaluate: EvaluationReport;
+  calibrate: CalibrationReport;
+  bound: BoundReport;
+  profile: ProfileReport;
+  probe: ProbeReport;
+  bands: BandsReport;
+  bridge: BridgeReport;
+  diagnose: DiagnosisReport;
+  recognise: RecogniseReport;
   workload: WorkloadReport;
   workload_rows: WorkloadRows;
   workload_chart: WorkloadChart;
   workload_export: WorkloadExport;
-  diagnose: DiagnosisReport;
-  devices: DevicesReport;
-  profile: ProfileReport;
-  probe: ProbeReport;
-  bound: BoundReport;
-  evaluate: EvaluationReport;
-  calibrate: CalibrationReport;
-  bridge: BridgeReport;
-  bands: BandsReport;
-  recognise: RecogniseReport;
 }
 export interface Versioned {
   schema_version: number;
@@ -650,77 +652,187 @@ export interface ExportFile {
   name: string;
   text: string;
 }
-export interface WorkloadTotals {
-  shapes: number;
-  shapes_timed: number;
-  calls: number;
-  rows_skipped: number;
-  predicted_us: number | null;
-  low_us: number | null;
-  high_us: number | null;
-  validated_share: number;
-  wave_loss: number;
-  padding_loss: number;
-  ops_per_s: number;
-  limiters: {
-    limiter: Limiter;
-    share: number;
+export interface Accuracy {
+  top1: number | null;
+  top5: number | null;
+  worst: number | null;
+  portfolio5: number | null;
+  median_error: number;
+  p90_error: number;
+  in_range_fraction: number;
+}
+export interface Density {
+  bins_per_decade: number;
+  cells: [number, number, number][];
+}
+export interface FamilyCalibration {
+  family: Family;
+  timings: number;
+  problems: number;
+  folds: number;
+  before: Accuracy;
+  after: Accuracy;
+  adopted: boolean;
+  outcome: string;
+}
+export interface Profile {
+  schema_version: number;
+  device: {
+    id: string;
+    name: string;
+    arch: string;
+    aliases: string[];
+    driver_name: string;
+    figures: {
+      [k: string]: Figure;
+    };
+  };
+  measurements: Measurement[];
+  calibrations: {
+    model_version: string;
+    family: string;
+    timings: number;
+    constants: {
+      [k: string]: number;
+    };
   }[];
-  dtypes: DType[];
-}
-export interface WorkloadCover {
-  answer: string;
-  loss: number;
-  predicted_us: number;
-  shapes_unserved: number;
-  configs: (Config & {
-    shapes: number;
-    share: number;
-    costliest: string;
-  })[];
-}
-export interface DeviceComparison {
-  answer: string;
-  device: Device;
-  family: Family;
-  shapes: number;
-  shapes_faster: number;
-  predicted_us: number;
-  other_us: number;
-  speedup: number | null;
-}
-export interface MeasuredConfig {
-  family: Family;
-  why_not: string;
-}
-export interface ShapeComparisons {
-  measured_us: number | null;
-  saving_us: number | null;
-  measured_kernel?: string;
-  measured_tile?: string | null;
-  measured_config?: MeasuredConfig | null;
-  cover: {
-    config: number;
-    predicted_us: number;
-  } | null;
-  other?: {
-    predicted_us: number | null;
-    speedup: number | null;
-    low_us?: number;
-    high_us?: number;
-    limiter?: Limiter;
-    config?: string;
-    reason?: string;
+  probe?: {
+    backend: "cpu" | "cuda" | "hip";
+    driver: string;
+    version: number;
+    quick: boolean;
+    notes: string[];
   };
 }
-export interface WorkloadDot {
-  problem: Problem;
+export interface Measurement {
+  kind: "memory" | "compute" | "matrix" | "launch";
+  status: "ok" | "unsupported" | "no_timing" | "allocation" | "launch" | "implausible";
+  value?: number;
+  reason?: string;
+  dtype?: DType;
+  access?: Access;
+  cache?: CacheState;
+  working_set_bytes?: number;
+  space?: "global" | "shared";
+  acc_dtype?: DType;
+  instruction?: string;
+  launch_shape?: string;
+  samples?: number;
+  spread?: number;
+  lower_bound?: boolean;
+}
+export interface Peak {
+  figure: string;
   label: string;
-  ops_per_byte: number;
-  ops_per_s: number;
-  limiter: Limiter;
-  shapes: number;
-  share: number;
+  unit: "ops_per_s" | "bytes_per_s";
+  measured: number;
+  lower_bound: boolean;
+  datasheet: number | null;
+  share: number | null;
+  usual_share: number | null;
+  standing: "normal" | "slow" | "fast" | "unrated";
+}
+export interface Curve {
+  access: Access;
+  cache: CacheState;
+  points: {
+    bytes: number;
+    bytes_per_s: number;
+  }[];
+}
+export interface BandCost {
+  estimated_ns: number;
+  work_ns: number;
+  copy_ns: number;
+  wake_ns: number;
+}
+export interface BandPrice {
+  value: number;
+  origin: "default" | "measured" | "given";
+  source: string;
+}
+export interface BandRows {
+  input_cuts: number[];
+  output_cuts: number[];
+  window_begins: number[];
+  window_ends: number[];
+}
+export interface WorkerSegment {
+  worker: number;
+  activity: "wake" | "weights" | "repartition" | "halo" | "work" | "gather";
+  start_ns: number;
+  end_ns: number;
+}
+export interface WrittenNetwork {
+  workers?: number;
+  batch?: number;
+  channels?: number;
+  height?: number;
+  width?: number;
+  previous_depth?: number;
+  prices?: {
+    [k: string]: number;
+  };
+  layers: WrittenLayer[];
+}
+export interface WrittenLayer {
+  name?: string;
+  out_channels: number;
+  kernel: number;
+  stride: number;
+  padding: number;
+  activation_ops?: number;
+  bias_capacity?: number;
+}
+export interface BridgeTally {
+  rows: number;
+  outcomes: {
+    verified: number;
+    wrong: number;
+    never_ran: number;
+    unsupported: number;
+    not_attempted: number;
+  };
+  predicted: {
+    all_kernels: number;
+    some_kernels: number;
+    no_kernel: number;
+    unsupported: number;
+  };
+  disagreements: number;
+  partly_wrong: number;
+  oversize: number;
+}
+export interface BridgeShape {
+  row: number;
+  shape_name: string;
+  id_csv_entry: string;
+  dtype: string;
+  layout: string;
+  m: number;
+  n: number;
+  k: number;
+  status:
+    | "runnable"
+    | "unsupported_dtype"
+    | "unsupported_layout"
+    | "unsupported_batch"
+    | "unsupported_grouped"
+    | "unsupported_row";
+  problem_idx: number;
+  predicted: BridgeReach;
+  predicted_kernels: number;
+  why_not: string;
+  remedy: string;
+  caution: string;
+  outcome: BridgeOutcome;
+  reason: string;
+  disagrees: boolean;
+  needs_attention: boolean;
+  kernels_ok: number;
+  verified_count: number;
+  working_kernel: string | null;
+  best_tflops: number | null;
 }
 export interface Thresholds {
   high: number;
@@ -857,195 +969,324 @@ export interface KernelSide {
   compute: number | null;
   memory: number | null;
 }
-export interface Profile {
-  schema_version: number;
-  device: {
-    id: string;
-    name: string;
-    arch: string;
-    aliases: string[];
-    driver_name: string;
-    figures: {
-      [k: string]: Figure;
-    };
-  };
-  measurements: Measurement[];
-  calibrations: {
-    model_version: string;
-    family: string;
-    timings: number;
-    constants: {
-      [k: string]: number;
-    };
-  }[];
-  probe?: {
-    backend: "cpu" | "cuda" | "hip";
-    driver: string;
-    version: number;
-    quick: boolean;
-    notes: string[];
-  };
-}
-export interface Measurement {
-  kind: "memory" | "compute" | "matrix" | "launch";
-  status: "ok" | "unsupported" | "no_timing" | "allocation" | "launch" | "implausible";
-  value?: number;
-  reason?: string;
-  dtype?: DType;
-  access?: Access;
-  cache?: CacheState;
-  working_set_bytes?: number;
-  space?: "global" | "shared";
-  acc_dtype?: DType;
-  instruction?: string;
-  launch_shape?: string;
-  samples?: number;
-  spread?: number;
-  lower_bound?: boolean;
-}
-export interface Peak {
-  figure: string;
-  label: string;
-  unit: "ops_per_s" | "bytes_per_s";
-  measured: number;
-  lower_bound: boolean;
-  datasheet: number | null;
-  share: number | null;
-  usual_share: number | null;
-  standing: "normal" | "slow" | "fast" | "unrated";
-}
-export interface Curve {
-  access: Access;
-  cache: CacheState;
-  points: {
-    bytes: number;
-    bytes_per_s: number;
-  }[];
-}
-export interface Accuracy {
-  top1: number | null;
-  top5: number | null;
-  worst: number | null;
-  portfolio5: number | null;
-  median_error: number;
-  p90_error: number;
-  in_range_fraction: number;
-}
-export interface Density {
-  bins_per_decade: number;
-  cells: [number, number, number][];
-}
-export interface FamilyCalibration {
-  family: Family;
-  timings: number;
-  problems: number;
-  folds: number;
-  before: Accuracy;
-  after: Accuracy;
-  adopted: boolean;
-  outcome: string;
-}
-export interface BridgeTally {
-  rows: number;
-  outcomes: {
-    verified: number;
-    wrong: number;
-    never_ran: number;
-    unsupported: number;
-    not_attempted: number;
-  };
-  predicted: {
-    all_kernels: number;
-    some_kernels: number;
-    no_kernel: number;
-    unsupported: number;
-  };
-  disagreements: number;
-  partly_wrong: number;
-  oversize: number;
-}
-export interface BridgeShape {
-  row: number;
-  shape_name: string;
-  id_csv_entry: string;
-  dtype: string;
-  layout: string;
-  m: number;
-  n: number;
-  k: number;
-  status:
-    | "runnable"
-    | "unsupported_dtype"
-    | "unsupported_layout"
-    | "unsupported_batch"
-    | "unsupported_grouped"
-    | "unsupported_row";
-  problem_idx: number;
-  predicted: BridgeReach;
-  predicted_kernels: number;
-  why_not: string;
-  remedy: string;
-  caution: string;
-  outcome: BridgeOutcome;
-  reason: string;
-  disagrees: boolean;
-  needs_attention: boolean;
-  kernels_ok: number;
-  verified_count: number;
-  working_kernel: string | null;
-  best_tflops: number | null;
-}
-export interface BandCost {
-  estimated_ns: number;
-  work_ns: number;
-  copy_ns: number;
-  wake_ns: number;
-}
-export interface BandPrice {
-  value: number;
-  origin: "default" | "measured" | "given";
-  source: string;
-}
-export interface BandRows {
-  input_cuts: number[];
-  output_cuts: number[];
-  window_begins: number[];
-  window_ends: number[];
-}
-export interface WorkerSegment {
-  worker: number;
-  activity: "wake" | "weights" | "repartition" | "halo" | "work" | "gather";
-  start_ns: number;
-  end_ns: number;
-}
-export interface WrittenNetwork {
-  workers?: number;
-  batch?: number;
-  channels?: number;
-  height?: number;
-  width?: number;
-  previous_depth?: number;
-  prices?: {
-    [k: string]: number;
-  };
-  layers: WrittenLayer[];
-}
-export interface WrittenLayer {
-  name?: string;
-  out_channels: number;
-  kernel: number;
-  stride: number;
-  padding: number;
-  activation_ops?: number;
-  bias_capacity?: number;
-}
 export interface RecogniseReport {
   schema_version: number;
   kind: FileKind;
   kinds: FileKind[];
 }
+export interface WorkloadTotals {
+  shapes: number;
+  shapes_timed: number;
+  calls: number;
+  rows_skipped: number;
+  predicted_us: number | null;
+  low_us: number | null;
+  high_us: number | null;
+  validated_share: number;
+  wave_loss: number;
+  padding_loss: number;
+  ops_per_s: number;
+  limiters: {
+    limiter: Limiter;
+    share: number;
+  }[];
+  dtypes: DType[];
+}
+export interface WorkloadCover {
+  answer: string;
+  loss: number;
+  predicted_us: number;
+  shapes_unserved: number;
+  configs: (Config & {
+    shapes: number;
+    share: number;
+    costliest: string;
+  })[];
+}
+export interface DeviceComparison {
+  answer: string;
+  device: Device;
+  family: Family;
+  shapes: number;
+  shapes_faster: number;
+  predicted_us: number;
+  other_us: number;
+  speedup: number | null;
+}
+export interface MeasuredConfig {
+  family: Family;
+  why_not: string;
+}
+export interface ShapeComparisons {
+  measured_us: number | null;
+  saving_us: number | null;
+  measured_kernel?: string;
+  measured_tile?: string | null;
+  measured_config?: MeasuredConfig | null;
+  cover: {
+    config: number;
+    predicted_us: number;
+  } | null;
+  other?: {
+    predicted_us: number | null;
+    speedup: number | null;
+    low_us?: number;
+    high_us?: number;
+    limiter?: Limiter;
+    config?: string;
+    reason?: string;
+  };
+}
+export interface WorkloadDot {
+  problem: Problem;
+  label: string;
+  ops_per_byte: number;
+  ops_per_s: number;
+  limiter: Limiter;
+  shapes: number;
+  share: number;
+}
 export interface CoreError {
   code: string;
   field: string;
   message: string;
+}
+export interface Requests {
+  devices: DevicesSettings;
+  rank: Settings;
+  why_not: Settings & {
+    config?: string | Partial<Config>;
+  };
+  sweep: Settings & {
+    config?: string | Partial<Config>;
+    max_m?: string | number;
+  };
+  export: Settings & {
+    tokens?: string | number | number[];
+    max_loss?: string | number;
+    target?: string;
+  };
+  cover: Settings & {
+    tokens?: string | number | number[];
+    max_loss?: string | number;
+  };
+  evaluate: EvaluateSettings;
+  bound: BoundSettings;
+  profile: DeviceSettings;
+  probe: ProbeSettings;
+  bands: BandsSettings;
+  bridge: BridgeSettings;
+  diagnose: DiagnoseSettings;
+  recognise: Files;
+  workload: WorkloadSettings & {
+    limit?: string | number;
+  };
+  workload_rows: WorkloadSettings & {
+    filter?: ShapeFilter;
+    offset?: string | number;
+    limit?: string | number;
+  };
+  workload_chart: WorkloadSettings & {
+    filter?: ShapeFilter;
+  };
+  workload_export: WorkloadSettings & {
+    filter?: ShapeFilter;
+  };
+}
+export interface DevicesSettings {
+  device?: string | object;
+}
+export interface Settings {
+  device?: string | object;
+  sms?: string | number;
+  clock_mhz?: string | number;
+  dram_gbps?: string | number;
+  m?: string | number;
+  n?: string | number;
+  k?: string | number;
+  dtype?: string;
+  b_dtype?: string;
+  acc_dtype?: string;
+  out_dtype?: string;
+  layout?: string;
+  batch?: string | number;
+  groups?: string | number;
+  scales?: string;
+  accumulate?: string | boolean;
+  family?: string;
+  triton_release?: string;
+  form?: string;
+  divisible_by_16?: string | boolean;
+  reserved_shared_bytes?: string | number;
+  shape?: string;
+  model?: string;
+  split_k?: string | boolean;
+  pins?: string | Partial<Config>;
+  top?: string | number;
+  portfolio?: string | boolean;
+  names?: string;
+}
+export interface EvaluateSettings {
+  device?: string | object;
+  sms?: string | number;
+  clock_mhz?: string | number;
+  dram_gbps?: string | number;
+  column_major?: string | boolean;
+  m?: string | number;
+  n?: string | number;
+  k?: string | number;
+  dtype?: string;
+  b_dtype?: string;
+  acc_dtype?: string;
+  out_dtype?: string;
+  layout?: string;
+  batch?: string | number;
+  groups?: string | number;
+  scales?: string;
+  accumulate?: string | boolean;
+  family?: string;
+  triton_release?: string;
+  form?: string;
+  divisible_by_16?: string | boolean;
+  reserved_shared_bytes?: string | number;
+  shape?: string;
+  text?: string;
+}
+export interface BoundSettings {
+  device?: string | object;
+  sms?: string | number;
+  clock_mhz?: string | number;
+  dram_gbps?: string | number;
+  dtype?: string;
+  acc_dtype?: string;
+  flops?: string | number;
+  bytes?: string | number;
+  footprint?: string | number;
+  access?: string;
+  cache?: string;
+  compute_threshold?: string | number;
+  memory_threshold?: string | number;
+}
+export interface DeviceSettings {
+  device?: string | object;
+  sms?: string | number;
+  clock_mhz?: string | number;
+  dram_gbps?: string | number;
+}
+export interface BandsSettings {
+  preset?: string;
+  workers?: string | number;
+  batch?: string | number;
+  channels?: string | number;
+  height?: string | number;
+  width?: string | number;
+  previous_depth?: string | number;
+  device?: string | object;
+  multiply_add_ns?: string | number;
+  byte_ns?: string | number;
+  scalar_ns?: string | number;
+  grain_ns?: string | number;
+  wake_ns?: string | number;
+  model?: string;
+  layer?: string | number;
+  files?: {
+    name?: string;
+    text: string;
+  }[];
+  text?: string;
+  network?: string | object;
+}
+export interface BridgeSettings {
+  arch?: string;
+  dtype?: string;
+  column_major?: string | boolean;
+  tokens?: string | number | number[];
+  tp?: string | number;
+  files?: {
+    name?: string;
+    text: string;
+  }[];
+  text?: string;
+  top?: string | number;
+  with_text?: string | boolean;
+}
+export interface DiagnoseSettings {
+  device?: string | object;
+  sms?: string | number;
+  clock_mhz?: string | number;
+  dram_gbps?: string | number;
+  top?: string | number;
+  shape?: string;
+  batch?: string | number;
+  dtype?: string;
+  kernel?: string;
+  compute_pct?: string | number;
+  memory_pct?: string | number;
+  dram_pct?: string | number;
+  l2_pct?: string | number;
+  matrix_pct?: string | number;
+  occupancy_pct?: string | number;
+  waves?: string | number;
+  duration_us?: string | number;
+  calls?: string | number;
+  high_pct?: string | number;
+  low_pct?: string | number;
+  margin_pct?: string | number;
+  near_roof_pct?: string | number;
+  short_us?: string | number;
+  many_launches?: string | number;
+  files?: {
+    name?: string;
+    text: string;
+  }[];
+  text?: string;
+  baseline_files?: string | number;
+  digest?: object;
+}
+export interface Files {
+  files?: {
+    name?: string;
+    text: string;
+  }[];
+  text?: string;
+}
+export interface WorkloadSettings {
+  device?: string | object;
+  sms?: string | number;
+  clock_mhz?: string | number;
+  dram_gbps?: string | number;
+  dtype?: string;
+  layout?: string;
+  column_major?: string | boolean;
+  tokens?: string | number | number[];
+  tp?: string | number;
+  unfused?: string | boolean;
+  family?: string;
+  triton_release?: string;
+  form?: string;
+  divisible_by_16?: string | boolean;
+  reserved_shared_bytes?: string | number;
+  split_k?: string | boolean;
+  pins?: string | Partial<Config>;
+  top?: string | number;
+  max_loss?: string | number;
+  target?: string;
+  names?: string;
+  same_device?: string | boolean;
+  compare?: string | object;
+  compare_family?: string;
+  files?: {
+    name?: string;
+    text: string;
+  }[];
+  text?: string;
+  key?: string;
+}
+export interface ShapeFilter {
+  search?: string;
+  dtype?: string;
+  limiter?: string;
+  only?: string;
+  sort?: string;
+  rising?: string | boolean;
 }
