@@ -60,7 +60,7 @@ void check_as_file(std::string_view input, Read read) {
 Result<std::string> unzipped(const std::string& path) { return cli::open_bytes(path).and_then(decoded); }
 
 Result<cli::Arguments> bridge_settings(const std::string& path) {
-  return cli::with_bridge_settings({.flags = {{cli::kBridgeSettings.name, path}}});
+  return cli::with_bridge_settings({.flags = {{std::string(cli::kBridgeSettings.name), path}}});
 }
 
 void check_table(std::string_view input) {
