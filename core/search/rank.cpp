@@ -43,6 +43,7 @@ void mark_as_run(ScoredConfig& scored, Family family) {
   }
   scored.fit.verdict = Verdict::fits;
   scored.fit.obstacle = Obstacle::none;
+  scored.fit.needed = scored.fit.available = 0;
 }
 
 // The fastest kernels, at least two where there are two, and the positions of those that the request asks

@@ -6,6 +6,7 @@
 
 #include "core/base/choices.hpp"
 #include "core/base/strings.hpp"
+#include "core/ops/gemm/family.hpp"
 #include "core/ops/gemm/pins.hpp"
 #include "core/ops/gemm/triton_config.hpp"
 #include "rooftile/ops/estimator.hpp"
@@ -198,7 +199,7 @@ Result<Query> read_query(const Profile& profile, const RankArgs& args) {
                    .top = args.top.value_or(RankRequest{}.top),
                    .portfolio = args.portfolio.value,
                    .split_k = args.candidates.split_k.value_or(false)};
-  if (query.request.family == Family::library && query.given_top > 1)
+  if (!has_known_tile(query.request.family) && query.given_top > 1)
     query.estimator.warnings.emplace_back(
         "A library chooses its own tile, so --top has no configs to count.");
   if (query.request.family != Family::triton) return query;

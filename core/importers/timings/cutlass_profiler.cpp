@@ -9,6 +9,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/importers/timings/case_table.hpp"
+#include "core/ops/gemm/family.hpp"
 #include "core/ops/gemm/pins.hpp"
 
 namespace rooftile {
@@ -91,7 +92,7 @@ Schedule schedule_of(const Row& row) {
 }
 
 Result<Config> read_config(const Row& row, Family family) {
-  if (family == Family::library) return Config{};
+  if (!has_known_tile(family)) return Config{};
   const NumberStyle style = row.header->numbers;
   Pins pins;
   for (const auto& [parameter, column] : kParameterColumns) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "core/ops/gemm/family.hpp"
 #include "core/ops/gemm/launch_check.hpp"
 
 namespace rooftile {
@@ -23,7 +24,7 @@ Result<Timing> timing_of(const TableCase& row, const Gpu& gpu) {
 
 // A kernel that was timed did launch, so either the family's rules are too narrow or the GPU is another.
 std::string doubt_about(const Timing& timing, const Gpu& gpu) {
-  if (timing.family == Family::library) return {};
+  if (!has_known_tile(timing.family)) return {};
   const GemmDesc desc{.gpu = gpu, .problem = timing.problem, .kernel = timing.kernel};
   const FamilyRules& rules = rules_of(timing.family);
   if (rules.supports(desc)) {
