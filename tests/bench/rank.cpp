@@ -22,6 +22,7 @@
 #include "core/device/catalogue.hpp"
 #include "core/ops/gemm/candidates.hpp"
 #include "rooftile/ops/estimator.hpp"
+#include "rooftile/search/rank.hpp"
 
 namespace rooftile {
 namespace {
