@@ -100,7 +100,8 @@ class Subproject(Consumer):
                 self.assertEqual(places, sorted(places))
             else:
                 self.assertNotRegex(
-                    unit["command"], "-ffp-contract|-fvisibility|-DFMT|-DROOFTILE|rooftile-src(?!/core/include )"
+                    unit["command"],
+                    "-ffp-contract|-fvisibility|-DFMT|-DROOFTILE|rooftile-src(?!/core/include )",
                 )
 
         cache = (self.folder / "build/CMakeCache.txt").read_text()
