@@ -183,6 +183,7 @@ Factors Level::factors() const {
 }
 
 double fit_levels(std::span<const TimingGroup> groups, std::span<Level> levels, int steps) {
+  if (levels.empty()) return 0;
   constexpr int kMostRetries = 6;
   constexpr double kSettled = 1e-4;
   double damping = 3;

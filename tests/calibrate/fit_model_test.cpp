@@ -42,6 +42,11 @@ TEST_CASE("fitting recovers a planted parameter") {
   CHECK(median_error(model, sets[0]) < 0.02);
 }
 
+TEST_CASE("with the only GPU left out, fitting gives the priors") {
+  std::vector<TimingSet> none;
+  CHECK(fit_physics(none).shared == unfitted_model(gemm_operation()).shared);
+}
+
 TEST_CASE("the correction learns what the physics cannot see, and fades away from its data") {
   const Profile profile = catalogue_profile("a100-sxm-80");
   Model model = unfitted_model(gemm_operation());
