@@ -16,7 +16,7 @@ const SCHEMA = read("web/page/public/profile.schema.json");
 const conforms = new Ajv2020({ strictTypes: false }).compile(SCHEMA);
 
 // It has every field that the reader knows.
-const FULL: Tree = read("tests/formats/fixtures/profile-v1.json");
+const FULL: Tree = read("tests/commands/fixtures/profile-v1.json");
 FULL.probe = { backend: "cuda", driver: "CUDA 12.4", version: 1, quick: true, notes: ["A note."] };
 const [memory] = FULL.measurements as Tree[];
 Object.assign(memory ?? {}, { space: "shared", launch_shape: "8 blocks", samples: 5, spread: 0.01 });

@@ -10,7 +10,7 @@
 
 namespace rooftile::test {
 
-inline std::string sample_json() { return read_file(source_path("tests/formats/fixtures/profile-v1.json")); }
+inline std::string sample_json() { return read_file(source_path("tests/commands/fixtures/profile-v1.json")); }
 
 inline Profile sample_profile() { return read_profile(sample_json()).value(); }
 

@@ -9,7 +9,7 @@ namespace rooftile::test {
 
 std::string read_file(const std::filesystem::path& path);
 
-// A path in the repository, such as "tests/formats/fixtures/profile-v1.json".
+// A path in the repository, such as "tests/commands/fixtures/profile-v1.json".
 std::filesystem::path source_path(std::string_view relative);
 
 // A path in the reference data that ROOFTILE_SHARED names, such as "truth/sets.json". Skips the test without

@@ -11,7 +11,9 @@ namespace {
 
 using test::fails_with;
 
-std::string fixture() { return test::read_file(test::source_path("tests/formats/fixtures/profile-v1.json")); }
+std::string fixture() {
+  return test::read_file(test::source_path("tests/commands/fixtures/profile-v1.json"));
+}
 
 Result<Profile> read_changed(std::string_view from, std::string_view to) {
   std::string text = fixture();

@@ -137,7 +137,7 @@ TEST_CASE("A bad table names the line, the value and the fix") {
 
 TEST_CASE("The CUTLASS profiler's rows take our conventions") {
   const TimingFile file =
-      read(test::read_file(test::source_path("tests/formats/fixtures/profiler.gemm.csv"))).value();
+      read(test::read_file(test::source_path("tests/commands/fixtures/profiler.gemm.csv"))).value();
   CHECK(file.format == "cutlass_profiler");
   REQUIRE(file.timings.size() == 4);
   CHECK(file.rows_skipped == 2);
@@ -167,7 +167,7 @@ TEST_CASE("The CUTLASS profiler's rows take our conventions") {
 }
 
 TEST_CASE("A profiler file that has lost a column does not pass for a plain table") {
-  std::string text = test::read_file(test::source_path("tests/formats/fixtures/profiler.gemm.csv"));
+  std::string text = test::read_file(test::source_path("tests/commands/fixtures/profiler.gemm.csv"));
   text.replace(text.find("Status"), 1, "X");
   CHECK(fails_with(read(text), "lacks the column Status"));
 }
