@@ -55,6 +55,11 @@ class BenchOutputReader final : public LogReader {
     }
     if (!header_ || !split_record(line, header_->delimiter, cells_)) return false;
     while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
+    if (FieldColumns(cells_).has_sizes()) {  // Another table begins.
+      finish(found);
+      header_.reset();
+      return false;
+    }
     // Straight after its header, a row that was cut short is still a row.
     if (cells_.size() < (awaited_ ? 3 : header_->names.size() / 2)) return false;
     awaited_ = false;
