@@ -5,7 +5,15 @@ import { Marked, Renderer } from "marked";
 import type { Plugin } from "vite";
 
 const ROOT = join(import.meta.dirname, "../..");
-const SOURCES = ["README.md", "CHANGELOG.md", "LICENSE", "NOTICE", "docs/**/*.md", "docs/images/*", "docs/examples/*.*"];
+const SOURCES = [
+  "README.md",
+  "CHANGELOG.md",
+  "LICENSE",
+  "NOTICE",
+  "docs/**/*.md",
+  "docs/images/*",
+  "docs/examples/*.*",
+];
 const STYLES = ["theme.css", "manual.css"];
 
 const read = (path: string): Buffer => readFileSync(join(ROOT, path));
