@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <memory>
+#include <new>
 
 #include "core/base/arithmetic.hpp"
 
@@ -57,10 +58,12 @@ class Scoring {
         correction_(correction),
         parameters_(fitted.values),
         batches_(ceil_div(kernels.count(), kLanes)),
-        work_(std::make_unique_for_overwrite<Work[]>(batches_)),
-        analyses_(std::make_unique_for_overwrite<Analysis[]>(batches_)) {
-    kernels.describe(fitted.values, {work_.get(), batches_});
-    analyse(fitted.values, inputs, {work_.get(), batches_}, analyses_.get());
+        storage_(std::make_unique_for_overwrite<Lanes[]>(batches_ * (sizeof(Work) + sizeof(Analysis)) /
+                                                         sizeof(Lanes))),
+        work_(new(storage_.get()) Work[batches_]),
+        analyses_(new(work_ + batches_) Analysis[batches_]) {
+    kernels.describe(fitted.values, {work_, batches_});
+    analyse(fitted.values, inputs, {work_, batches_}, analyses_);
     if (correction == nullptr) return;
     const auto features = problem_inputs(*fitted.model, kernels);
     context_ = prepare_context(*correction, {features.data(), fitted.model->problem_inputs.size()});
@@ -102,8 +105,11 @@ class Scoring {
   const Correction* correction_;
   SharedParameters parameters_;
   std::size_t batches_;
-  std::unique_ptr<Work[]> work_;
-  std::unique_ptr<Analysis[]> analyses_;
+  // One allocation for both arrays. Freeing two this large makes glibc trim its heap, and the page faults of
+  // the next call then cost more than the model does.
+  std::unique_ptr<Lanes[]> storage_;
+  Work* work_;
+  Analysis* analyses_;
   // NOLINTEND(*-avoid-c-arrays)
   ProblemContext context_;
 };
