@@ -70,7 +70,7 @@ std::string cause_text(Cause cause, const Gap& gap, const Prediction& own, const
     const auto share = [](const Prediction& p) {
       return 100 * p.breakdown.wave_loss_s / (p.seconds - p.breakdown.correction_s);
     };
-    figures = fmt::format("{:.0f}% of its time against {:.0f}%, with {} on {} SMs", share(own), share(rival),
+    figures = fmt::format("{:.1f}% of its time against {:.1f}%, with {} on {} SMs", share(own), share(rival),
                           count_of(own.waves.blocks, "block"), own.waves.usable_sms);
   }
   const CausePhrases& phrases = kCausePhrases[cause];
