@@ -3,7 +3,8 @@
 
 namespace rooftile::cli {
 
-// Each is defined in the file of its name.
+// Each is defined in the file of its name, which the unity build may put first.
+// NOLINTBEGIN(readability-redundant-declaration)
 Command rank_command();
 Command diagnose_command();
 Command workload_command();
@@ -27,6 +28,7 @@ Command store_list_command();
 Command store_remove_command();
 Command store_backup_command();
 Command store_export_command();
+// NOLINTEND(readability-redundant-declaration)
 
 std::vector<Command> all_commands() {
   return {

@@ -8,18 +8,20 @@
 namespace rooftile::cli {
 namespace {
 
-struct ScoreArgs : TableArgs {
+struct ScoreArgs {
+  TableArgs cases;
+
   void add_fields(FieldTable& table) {
-    TableArgs::add_fields(table);
+    cases.add_fields(table);
     table.group = "Table";
-    add_model_field(table, rows.model);
+    add_model_field(table, cases.rows.model);
   }
 };
 
-Result<void> run_score(const TableArgs& args, const Arguments& arguments) {
-  auto input = open_table(arguments.subject(), args);
+Result<void> run_score(const ScoreArgs& args, const Arguments& arguments) {
+  auto input = open_table(arguments.subject(), args.cases);
   if (!input) return fail(input.error());
-  const auto scored = score_table(input->source, args.rows, input->estimator);
+  const auto scored = score_table(input->source, args.cases.rows, input->estimator);
   if (!scored) return fail(in_file(arguments.subject(), scored.error()));
   print(scored->csv);
   print_warnings(scored->warnings);

@@ -36,7 +36,7 @@ TEST_CASE("an export into a folder replaces a different file only with --force")
   folder.write("shapes.txt", "64x512x512\n");
   for (const std::string command : {"rooftile rank 1x512x512 -d h200 --export vllm --tokens 1,16 -o out/in/",
                                     "rooftile workload shapes.txt -d l40s --export csv -o out/in/"}) {
-    const std::string written = folder.output_of(command + " && " + command + " && cat out/in/*");
+    const std::string written = folder.output_of(fmt::format("{0} && {0} && cat out/in/*", command));
     const std::string name =
         folder.output_of("for file in out/in/*; do echo tuned > \"$file\"; echo \"$file\"; done");
     folder.check_untouched(command + " --json", name);

@@ -52,7 +52,7 @@ TEST_CASE("an operand's bytes count its scales and zero points") {
   CHECK(bits_per_element(DType::fp4, {.scale_type = ScaleType::e4m3, .group_k = 16}) == 4.5);  // NVFP4
   CHECK(bits_per_element(DType::int4,
                          {.scale_type = ScaleType::fp16, .zero_point_bits = 4, .group_k = 128}) == 4.15625);
-  CHECK(kFp32Blocks.bytes(129, 257) == 2 * 3 * 4);
+  CHECK(kFp32Blocks.bytes(129, 257) == std::int64_t{2} * 3 * 4);
 }
 
 TEST_CASE("a problem can state weight-only groups or NVFP4, and is never ranked as something else") {

@@ -90,7 +90,7 @@ struct ElementwiseBench {
 };
 
 TEST_CASE_METHOD(ElementwiseBench, "another operation gets a time, a range and a limiter") {
-  constexpr float kElements = 1 << 28;
+  constexpr float kElements = 0x1p28F;
   const double roofline_s = 8.0 * kElements / gpu.dram_bytes_per_s;
   const Prediction copy = time(fitted(), kElements);
   CHECK(copy.limiter == Limiter::dram);
@@ -156,9 +156,9 @@ TEST_CASE_METHOD(ElementwiseBench, "a model's file names its correction's inputs
   CHECK(reading("log_block_m").error().message.find("log_block_m") != std::string::npos);
 
   model = reading("log_stages").value();  // Zero, for one stage.
-  CHECK(time(fitted(), 1 << 28).breakdown.correction_s == 0);
+  CHECK(time(fitted(), 0x1p28F).breakdown.correction_s == 0);
   model = reading("log_warps").value();
-  const Prediction corrected = time(fitted(), 1 << 28);
+  const Prediction corrected = time(fitted(), 0x1p28F);
   CHECK(corrected.breakdown.correction_s > 0.3 * corrected.seconds);
   CHECK(corrected.validated);
 }
