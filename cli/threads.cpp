@@ -19,6 +19,7 @@ unsigned usable_cores() {
 }
 
 ParallelFor on_threads(unsigned threads, ProgressText progress_text) {
+  threads = std::min(threads, usable_cores());  // More would gain nothing, and each takes room for its stack.
   return [threads, progress_text](std::size_t count, const std::function<void(std::size_t)>& work) {
     // The pieces differ in cost, so each thread takes a few at a time.
     constexpr std::size_t kLargestBite = 64;

@@ -132,7 +132,7 @@ test("both know the same words and figures", async () => {
     for (const word of new Set([...choices.split(/, | or /), ...words])) changes.push([path, word]);
   }
   expect(changes.length).toBeGreaterThan(500);
-  const header = readFileSync(join(ROOT, "core/device/profile.hpp"), "utf8");
+  const header = readFileSync(join(ROOT, "core/include/rooftile/device/profile.hpp"), "utf8");
   const figures = /enum_names\(FigureId[^;]*/.exec(header)?.[0].match(/(?<=")\w+(?=")/g) ?? [];
   expect(figures).toContain("sms");
   for (const name of new Set([...figures, ...words]))

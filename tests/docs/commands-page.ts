@@ -21,6 +21,7 @@ const GUIDES: Record<string, string> = {
   evaluate: "calibrate.md",
   calibrate: "calibrate.md",
   fit: "accuracy.md#refitting",
+  schema: "json.md#reports",
   upload: "sharing.md#uploading",
   serve: "server.md",
   store: "server.md#the-store",

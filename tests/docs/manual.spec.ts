@@ -60,7 +60,8 @@ test("every command and option that a page names exists, whether it is run or no
 
 test("every file of the project that a page names exists", () => {
   // A name with a capital or a star, such as data/devices/ID.json, stands for many.
-  const path = /(?<=^|\s)(?:cmake|core|data|docs|native-probe|scripts|tests|wasm|web)\/[a-z\d_./-]*(?=$|\s)/g;
+  const path =
+    /(?<=^|\s)(?:cli|cmake|core|data|docs|native-probe|scripts|tests|wasm|web)\/[a-z\d_./-]*(?=$|\s)/g;
   const missing = PAGES.filter((page) => !TESTED_ELSEWHERE.includes(page)).flatMap((page) =>
     commandLinesOf(page)
       .flatMap((line) => line.match(path) ?? [])

@@ -15,7 +15,8 @@ for (const version of VERSIONS) {
 
   test(`${version}: a C++ caller compiles and runs`, () =>
     inSandbox(callers, async (sandbox) => {
-      await sandbox.outputOf(`'${process.env.CXX ?? "c++"}' -std=c++20 -isystem '${BUILD}/include' caller.cc \\
+      await sandbox.outputOf(`'${process.env.CXX ?? "c++"}' -std=c++20 -isystem '${ROOT}/core/include' \\
+        -isystem '${BUILD}/include' caller.cc \\
         '${BUILD}/librooftile.a' -static-libstdc++ -o caller && ./caller`);
     }));
 

@@ -15,7 +15,7 @@ export interface Command {
 }
 
 const HELP_COLUMN = 36;
-const HIDDEN_COMMANDS = ["fit"]; // For maintainers.
+const HIDDEN_COMMANDS = ["fit", "schema"]; // For maintainers.
 
 // A term that is too long for its column has a line to itself, which ends in a space.
 function entriesOf(section: string): [term: string, help: string][] {

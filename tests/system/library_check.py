@@ -56,7 +56,7 @@ class Consumer(unittest.TestCase):
             )
             self.assertAlmostEqual(float(time), wanted[0]["predicted_us"], places=3)
             self.assertEqual([int(place) for place in places.split()], list(range(19, -1, -1)))
-            self.assertEqual(json.loads(answer)["report"]["configs"], wanted[:10])
+            self.assertEqual(json.loads(answer)["report"]["configs"], wanted)
             self.assertEqual(export.count("triton.Config("), 20)
         self.assertRegex(run(host, "h100-sxn", env={}), "^device: .*h100-sxm")
 

@@ -56,7 +56,7 @@ const REQUESTS: { command: string; [key: string]: unknown }[] = [
 ];
 
 function faultFinder(): (path: string, value: unknown) => unknown {
-  const ajv = new Ajv2020({ inlineRefs: false }).addSchema(printedSchema(), "rooftile");
+  const ajv = new Ajv2020({ inlineRefs: false, keywords: ["tsType"] }).addSchema(printedSchema(), "rooftile");
   return (path, value) => (ajv.validate(`rooftile#/properties/${path}`, value) ? undefined : ajv.errors);
 }
 

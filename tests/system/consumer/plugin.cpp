@@ -26,7 +26,8 @@ void print_answers(const char* device) {
   for (const GivenConfig& given : ranked) std::printf("%zu ", given.index);
   std::puts("");
   std::puts(
-      ask_json(R"({"command": "rank", "shape": "300x5120x1536", "dtype": "fp16", "device": "h100-sxm"})")
+      ask_json(
+          R"({"command": "rank", "shape": "300x5120x1536", "dtype": "fp16", "device": "h100-sxm", "top": 20})")
           .c_str());
   std::puts(export_configs(*gpu, request, {})->files[0].text.c_str());
 }
