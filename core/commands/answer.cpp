@@ -37,7 +37,7 @@ CommandFolder all_json_commands() {
   return all;
 }
 
-std::string answer_json(std::string_view request) { return answer_json_with_files(request, {}); }
+std::string ask_json(std::string_view request) { return answer_json_with_files(request, {}); }
 
 std::string answer_json_with_files(std::string_view request, std::span<const InputFile> files) {
   WorkloadSession session;

@@ -1,6 +1,7 @@
 // The core as one function from JSON to JSON, for the WASM binding. docs/json.md describes both sides.
 #pragma once
 
+#include <rooftile/rooftile.hpp>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,10 +15,7 @@ namespace rooftile {
 // Those of every folder.
 CommandFolder all_json_commands();
 
-// Returns {"report": ...} or {"error": {"code", "field", "message"}}, and throws nothing of its own.
-std::string answer_json(std::string_view request);
-
-// The same, for a request that reads files too large to be part of it.
+// As `ask_json`, for a request that reads files too large to be part of it.
 std::string answer_json_with_files(std::string_view request, std::span<const InputFile> files);
 
 // The same, for a host that keeps a workload's plan between requests, and has its own way to run long work.

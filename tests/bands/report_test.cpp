@@ -19,7 +19,7 @@ const Json kExample = Json::parse(R"({"workers": 4, "batch": 1, "channels": 32, 
 
 Json answer_to(Json request, const char* command = "bands") {
   request["command"] = command;
-  return Json::parse(answer_json(request.dump()));
+  return Json::parse(ask_json(request.dump()));
 }
 
 Json planned(const Json& request) {

@@ -9,7 +9,7 @@
 int main() {
   for (std::string request; std::getline(std::cin, request);) {
     const auto start = std::chrono::steady_clock::now();
-    std::ignore = rooftile::answer_json(request);
+    std::ignore = rooftile::ask_json(request);
     const std::chrono::duration<double, std::micro> elapsed = std::chrono::steady_clock::now() - start;
     std::cout << elapsed.count() << '\n';
   }

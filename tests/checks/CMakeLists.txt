@@ -104,13 +104,14 @@ endfunction()
 
 compiler_check(aarch64)
 compiler_check(bench)
-compiler_check(cutlass core/ops/gemm/*/cutlass* tests/compilers/cutlass*)
+compiler_check(cutlass core/ops/gemm/*/cutlass* core/ops/gemm/families/blocks.* core/ops/gemm/families/guesses.*
+               tests/compilers/cutlass*)
 compiler_check(descriptors native-probe/kernels tests/gpu/checks/descriptor* tests/compilers/cutlass.yml)
 compiler_check(drivers native-probe/gpu/api.hpp native-probe/gpu/*driver.* tests/gpu/checks/header* scripts/cuda.yml
                tests/compilers/triton-3.6.yml)
 compiler_check(kernels native-probe/kernels native-probe/gpu/products.* tests/gpu/checks scripts/lib/kernels.sh
                scripts/cuda.yml scripts/rocm.yml)
-compiler_check(triton core/ops/gemm/*triton* tests/compilers/triton*)
+compiler_check(triton core/ops/gemm/*triton* core/ops/gemm/families/blocks.* tests/compilers/triton*)
 
 file(GLOB scripts RELATIVE "${root}" "${root}/tests/system/check-*")
 foreach(script IN LISTS scripts)

@@ -103,7 +103,7 @@ TEST_CASE("An error names its field and its cause") {
     CHECK(error.at("field") == field);
     CHECK(mentions(error.at("message").get<std::string>(), says));
   }
-  CHECK(Json::parse(answer_json("{\"m\": \xFF")).at("error").at("code") == "bad_input");
+  CHECK(Json::parse(ask_json("{\"m\": \xFF")).at("error").at("code") == "bad_input");
 }
 
 TEST_CASE("A config of a report can be asked about and swept") {

@@ -133,8 +133,7 @@ TEST_CASE("each architecture gets its own warp tiles", "[bridge]") {
   CHECK(rdna3.shapes.at(1).status == Status::unsupported_dtype);
   CHECK_THAT(file_of(rdna3, "configs/kernels_gfx1100_bf16.json"),
              ContainsSubstring(R"("warp_tile_k": {"values": [16]})"));
-  CHECK(answer_json(R"({"command":"bridge","arch":"gfx908"})").find(R"("field":"arch")") !=
-        std::string::npos);
+  CHECK(ask_json(R"({"command":"bridge","arch":"gfx908"})").find(R"("field":"arch")") != std::string::npos);
   const auto names = kernel_names(Arch::gfx1250, {});
   CHECK(std::set(names.begin(), names.end()).size() == kKernels);
 }

@@ -14,7 +14,7 @@ namespace rooftile::test {
 namespace {
 
 Json report_of(const Json& request) {
-  const Json answer = Json::parse(answer_json(request.dump()));
+  const Json answer = Json::parse(ask_json(request.dump()));
   INFO(answer.dump());
   REQUIRE(answer.contains("report"));
   return answer.at("report");

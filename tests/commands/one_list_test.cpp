@@ -90,7 +90,7 @@ TEST_CASE("A workload's exports hold the cover that it shows") {
     const Json request{{"command", "workload"},
                        {"device", "h100-sxm"},
                        {"text", "m,n,k,calls\n64,1024,8192,90\n1024,1024,8192,9\n2048,2048,512,9\n"}};
-    return Json::parse(answer_json(with(request, changes).dump())).at("report");
+    return Json::parse(ask_json(with(request, changes).dump())).at("report");
   };
   CHECK(ask(Json::object()).at("split_k_gain").at("speedup") > 1.1);
   CHECK(ask({{"split_k", true}}).at("split_k_gain").is_null());

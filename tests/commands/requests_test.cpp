@@ -70,7 +70,7 @@ TEST_CASE("Every key of a schema is read, and a bad value is blamed on it") {
     for (const auto& [key, unused] : properties.items()) {
       CAPTURE(command, key);
       const Json request{{"command", command}, {key, Json::array({Json::array()})}};
-      const std::string field = Json::parse(answer_json(request.dump())).at("error").at("field");
+      const std::string field = Json::parse(ask_json(request.dump())).at("error").at("field");
       CHECK(field.starts_with(key));
     }
   }

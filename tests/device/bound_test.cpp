@@ -33,7 +33,7 @@ std::optional<double> limit(const Profile& profile, const BoundRequest& request)
 
 Json ask_bound(Json request) {
   request["command"] = "bound";
-  return Json::parse(answer_json(request.dump()));
+  return Json::parse(ask_json(request.dump()));
 }
 
 TEST_CASE("a curve is sorted, interpolates by octaves and is level beyond its ends") {
@@ -115,12 +115,12 @@ TEST_CASE("a bound request takes text, and names the field at fault") {
 
 TEST_CASE("the core describes a CPU's profile, and can probe nothing itself") {
   const Json request{{"command", "profile"}, {"device", write_profile(invented_cpu())}};
-  const Json described = Json::parse(answer_json(request.dump())).at("report");
+  const Json described = Json::parse(ask_json(request.dump())).at("report");
   CHECK(described.at("kind") == "cpu");
   CHECK(described.at("cannot_rank").get<std::string>().starts_with("Invented CPU is a CPU"));
   CHECK(described.at("curves").at(3).at("points").size() == 2);
 
-  const Json probed = Json::parse(answer_json(R"({"command": "probe"})")).at("report");
+  const Json probed = Json::parse(ask_json(R"({"command": "probe"})")).at("report");
   REQUIRE(probed.at("measurements").size() == 4);
   for (const Json& measurement : probed.at("measurements")) CHECK(measurement.at("status") == "unsupported");
   for (const Json& curve : probed.at("curves")) CHECK(curve.at("points").empty());

@@ -36,7 +36,7 @@ Json ranking_of(const std::string& name, const char* device) {
       {"device", device},
       {"shape", "512x2048x1024"},
       {"text", "Time (%),Total Time (ns),Instances,Avg (ns),Name\n100,90000,1,90000," + name + "\n"}};
-  return Json::parse(answer_json(request.dump())).at("report").at("kernels").at(0).at("tile").at("ranking");
+  return Json::parse(ask_json(request.dump())).at("report").at("kernels").at(0).at("tile").at("ranking");
 }
 
 TEST_CASE("All that a name and a launch give is handed over, and the kernel launches") {

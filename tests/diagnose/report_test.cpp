@@ -32,7 +32,7 @@ KernelReport joined(std::string_view name, const GemmCall& gemm, const std::stri
 
 Json answer(Json request) {
   request["command"] = "diagnose";
-  return Json::parse(answer_json(request.dump()));
+  return Json::parse(ask_json(request.dump()));
 }
 
 std::string statistics(int kernels, int slowdown = 1) {

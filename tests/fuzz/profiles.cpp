@@ -33,8 +33,8 @@ void check_profile(std::string_view input) {
                 R"("diagnose","compute_pct":30,"memory_pct":70,"duration_us":9,"shape":"200x4096x512")",
                 R"("bands","workers":3,"text":"{\"channels\":3,\"height\":9,\"width\":9,)"
                 R"(\"layers\":[{\"out_channels\":4,\"kernel\":3}]}")");
-  check_report(answer_json(fmt::format(R"({{"command":{},"device":{}}})", kUses[input.size() % kUses.size()],
-                                       packed.json)),
+  check_report(ask_json(fmt::format(R"({{"command":{},"device":{}}})", kUses[input.size() % kUses.size()],
+                                    packed.json)),
                input);
 }
 

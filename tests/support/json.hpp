@@ -13,7 +13,7 @@ namespace rooftile::test {
 inline Json ask(const Json& changes) {
   Json request{{"command", "rank"}, {"device", "h100-sxm"}, {"m", 4096}, {"n", 4096}, {"k", 4096}};
   request.merge_patch(changes);
-  return Json::parse(answer_json(request.dump()));
+  return Json::parse(ask_json(request.dump()));
 }
 
 inline Json report(const Json& changes = Json::object()) {

@@ -26,7 +26,7 @@ Json vllm_export(const Lines& texts, std::string_view pins = "") {
                {"tokens", "64"},
                {"pins", pins}};
   for (const std::string& text : texts) request["files"].push_back({{"text", text}});
-  const Json answer = Json::parse(answer_json(request.dump()));
+  const Json answer = Json::parse(ask_json(request.dump()));
   return answer.contains("report") ? answer["report"] : answer["error"];
 }
 

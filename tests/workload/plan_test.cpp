@@ -3,6 +3,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <utility>
 
+#include "core/base/strings.hpp"
 #include "core/commands/workload/json.hpp"
 #include "core/workload/workload_cover.hpp"
 #include "tests/workload/planning.hpp"
@@ -20,7 +21,7 @@ Json asked(Json request, const std::string& text = kTable) {
   if (!request.contains("command")) request["command"] = "workload";
   if (!request.contains("device")) request["device"] = "h100-sxm";
   request["text"] = text;
-  const Json answer = Json::parse(answer_json(request.dump()));
+  const Json answer = Json::parse(ask_json(request.dump()));
   return answer.contains("report") ? answer["report"] : answer["error"];
 }
 
@@ -241,6 +242,15 @@ TEST_CASE("A session reads its files again only when the plan would change") {
   CHECK(!opens(Json::object()));
   CHECK(opens({{"sms", 64}}));
   CHECK(opens({{"sms", 64}, {"key", "b"}}));
+
+  const auto warns = [&](const Json& top) {
+    const Json request{
+        {"command", "workload"}, {"device", "l4"}, {"family", "library"}, {"key", "c"}, {"top", top}};
+    return contains(answer_json_in_session(request.dump(), files, session, run_in_order),
+                    "no configs to count");
+  };
+  CHECK(warns(3));
+  CHECK_FALSE(warns(""));
 }
 
 }  // namespace

@@ -148,6 +148,8 @@ Result<std::string> answer_from_plan(const WorkloadRequest& request, const Host&
     plan = std::make_shared<KeptPlan>(KeptPlan{.key = key, .report = *std::move(report)});
     if (keeps) kept = plan;
   }
+  // They may be about options that the plan does not depend on.
+  plan->report.query.common.estimator.warnings = query->common.estimator.warnings;
   WorkloadReport& report = plan->report;
   if (!query->common.target && report.query.goal != query->goal) {
     report.query.goal = query->goal;
