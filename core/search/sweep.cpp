@@ -8,6 +8,7 @@
 #include "core/base/text.hpp"
 #include "core/ops/gemm/candidates.hpp"
 #include "core/ops/gemm/predict.hpp"
+#include "rooftile/search/rank.hpp"
 
 namespace rooftile {
 namespace {
