@@ -63,6 +63,7 @@ const REQUESTS: { command: string; [key: string]: unknown }[] = [
   { command: "workload", device: "mi300x", text: text("tunableop_results0.csv"), same_device: true },
   { command: "workload_rows", ...SHAPES, offset: 1 },
   { command: "workload_chart", ...SHAPES },
+  { command: "workload_carried", ...SHAPES },
   { command: "workload_export", ...SHAPES, target: "csv" },
   { command: "bridge", text: text("sheet.csv"), with_text: true },
   { command: "bands", preset: "resnet-20" },

@@ -3,6 +3,7 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include "core/importers/recognise.hpp"
+#include "core/commands/workload/carried.hpp"
 #include "tests/support/files.hpp"
 #include "tests/workload/planning.hpp"
 
@@ -284,6 +285,7 @@ TEST_CASE("The sample files give the records that their index counts") {
   const WorkloadInput input = reading(read_file(shared_path("samples/" + name)));
   CHECK(input.rows_read + std::ssize(input.skipped) == records);
   CHECK(shapes_in(input).front() == first);
+  CHECK(carry_workload({}, workload_query("h100-sxm", ""), input));
 }
 
 }  // namespace

@@ -526,6 +526,9 @@ export type WorkloadChart = Versioned & {
   }[];
   dram_bytes_per_s: number;
 };
+export type WorkloadCarried = Versioned & {
+  carried: string;
+};
 export type WorkloadExport = AboutDevice & {
   command: string;
   files: ExportFile[];
@@ -571,6 +574,7 @@ export interface Reports {
   workload: WorkloadReport;
   workload_rows: WorkloadRows;
   workload_chart: WorkloadChart;
+  workload_carried: WorkloadCarried;
   workload_export: WorkloadExport;
   moe_layer: MoeLayerReport;
 }
@@ -1348,6 +1352,7 @@ export interface Requests {
   workload_chart: WorkloadSettings & {
     filter?: ShapeFilter;
   };
+  workload_carried: WorkloadSettings;
   workload_export: WorkloadSettings & {
     filter?: ShapeFilter;
   };

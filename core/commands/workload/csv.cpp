@@ -7,9 +7,8 @@
 
 #include "core/commands/report_parts.hpp"
 #include "core/commands/workload/report.hpp"
+#include "core/importers/shapes/expert_cells.hpp"
 #include "core/io/table.hpp"
-#include "core/ops/moe/args.hpp"
-#include "core/ops/moe/checkpoint_text.hpp"
 
 namespace rooftile {
 namespace {
@@ -61,23 +60,8 @@ void add_problem(CsvRow& csv, const WorkShape& shape) {
 
 // They are empty for a dense GEMM.
 void add_layer_columns(CsvRow& csv, const ExpertGemm* experts) {
-  const bool is_moe = experts != nullptr;
-  MoeLayer layer = is_moe ? experts->layer : MoeLayer{};
-  if (is_moe) layer.part = experts->gemm;
-  csv.add_if(is_moe, "op", [] { return name_of(Op::moe); });
-  for (const auto& [name, size] : {std::pair("tokens", layer.tokens),
-                                   {"hidden", layer.hidden},
-                                   {"intermediate", layer.intermediate},
-                                   {"experts", layer.experts},
-                                   {"top_k", layer.top_k},
-                                   {"tp", layer.tp},
-                                   {"ep", layer.ep}})
-    csv.add_if(is_moe, name, [value = size] { return value; });
-  csv.add_if(is_moe, "gated", [&] { return layer.gated; });
-  csv.add_if(is_moe, "routing", [&] { return routing_text(layer.routing); });
-  csv.add_if(is_moe, "part", [&] { return name_of(layer.part); });
-  csv.add_if(is_moe, "engine", [&] { return name_of(layer.engine); });
-  csv.add_if(is_moe, "checkpoint", [&] { return checkpoint_text(experts->checkpoint); });
+  for (auto& [name, text] : expert_cells(experts != nullptr ? *experts : ExpertGemm{}))
+    csv.add(name, experts != nullptr ? text : "");
 }
 
 void add_plan_columns(CsvRow& csv, const WorkloadRow& row) {

@@ -75,8 +75,10 @@ class WorkloadReader {
     if (!quantisations_.contains(&file)) passed_over_.push_back(&file);
   }
 
-  Result<void> read(const InputFile& file, bool several) {
-    input_.files.push_back({.name = file.name});
+  Result<void> read(std::span<const InputFile> files, std::size_t place) {
+    const InputFile& file = files[place];
+    const bool several = files.size() > 1;
+    input_.files.push_back({.name = file.name, .place = place});
     tally_ = {};
     ShapeOptions options = query_->shapes;
     options.quantisation = folders_->quantisation_of(file);
@@ -101,6 +103,7 @@ class WorkloadReader {
     if (!imported) return fail(file.blame(imported.error()));
     kept.format = imported->format;
     kept.is_model = imported->is_model;
+    kept.warnings = imported->warnings;
     has_model_ = has_model_ || kept.is_model;
     if (imported->read_quantisation) quantisations_.insert(options.quantisation);
     const auto add = [&](const std::vector<std::string>& sentences, std::vector<std::string>& list) {
@@ -146,7 +149,6 @@ class WorkloadReader {
     std::int64_t unlaid = 0;
     std::int64_t unread_times = 0;
     std::string first_unread_time;
-    std::map<TimedOn, bool> sources;  // Whether each is this GPU.
   };
 
   [[nodiscard]] RecordDefaults defaults() const {
@@ -205,7 +207,7 @@ class WorkloadReader {
 
   std::optional<MeasuredTime> time_of(const GemmRecord& record) {
     if (!record.seconds) return std::nullopt;
-    const auto [source, is_new] = tally_.sources.try_emplace(record.timed_on);
+    const auto [source, is_new] = input_.files.back().timed_on.try_emplace(record.timed_on);
     if (is_new) source->second = names_gpu(record.timed_on, query_->common.estimator.gpu);
     return MeasuredTime{.seconds = *record.seconds,
                         .calls = record.calls,
@@ -233,8 +235,8 @@ class WorkloadReader {
                                   file.rows_swapped == 0 ? ", with m as the rows of a row-major C" : ""));
     }
     const auto foreign =
-        std::ranges::find_if(tally_.sources, [](const auto& source) { return !source.second; });
-    if (foreign != tally_.sources.end()) {
+        std::ranges::find_if(file.timed_on, [](const auto& source) { return !source.second; });
+    if (foreign != file.timed_on.end()) {
       notes.push_back(fmt::format(
           "The measured times {}. {}", source_text(foreign->first, gpu),
           query_->same_device ? "They are compared with predictions because you say that it is the same GPU."
@@ -280,11 +282,12 @@ Result<WorkloadInput> read_workload(std::span<const InputFile> files, const Work
   WorkloadReader reader(query, folders);
   // A model's other files come last, and are read only if no model is among the rest.
   for (const bool companions : {false, true}) {
-    for (const InputFile& file : files) {
+    for (std::size_t place = 0; place < files.size(); ++place) {
+      const InputFile& file = files[place];
       if (folders.is_companion(file) != companions) continue;
       if (companions && reader.has_model()) {
         reader.pass_over(file);
-      } else if (const auto read = reader.read(file, files.size() > 1); !read) {
+      } else if (const auto read = reader.read(files, place); !read) {
         return fail(read.error());
       }
     }

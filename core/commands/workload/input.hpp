@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,11 +21,14 @@ struct SkippedRecord {
 
 struct WorkloadFile {
   std::string name;
+  std::size_t place = 0;  // Among the files that were given.
   std::string_view format;
   bool is_model = false;
   std::int64_t rows_read = 0;
   std::int64_t rows_skipped = 0;
-  std::int64_t rows_swapped = 0;  // Column-major calls.
+  std::int64_t rows_swapped = 0;      // Column-major calls.
+  std::map<TimedOn, bool> timed_on;   // The GPUs of its times, and whether each is the query's.
+  std::vector<std::string> warnings;  // Of its reader.
 };
 
 struct WorkloadInput {

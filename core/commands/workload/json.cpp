@@ -230,6 +230,9 @@ constexpr json::Table<WorkloadExportView> kWorkloadExportJson{
      {"notes", [](auto& view) { return view.exported.notes; }},
      {json::kInline, [](auto& view) -> auto& { return view.exported; }, kEngineFilesJson}}};
 
+constexpr json::Table<std::string> kWorkloadCarriedJson{
+    "WorkloadCarried", {{json::kInline, kVersionsJson}, {"carried", [](auto& text) { return text; }}}};
+
 }  // namespace
 
 void write_workload_json(const WorkloadReport& report, std::size_t limit, JsonLayout layout,
@@ -251,10 +254,15 @@ std::string workload_export_json(const WorkloadReport& report, const Export& exp
   return kWorkloadExportJson.text({report, exported, command_line}, layout);
 }
 
+std::string workload_carried_json(const std::string& carried) {
+  return kWorkloadCarriedJson.text(carried, JsonLayout::compact);
+}
+
 std::vector<CommandReport> workload_reports() {
   return {{"workload", &kWorkloadReportJson},
           {"workload_rows", &kWorkloadRowsJson},
           {"workload_chart", &kWorkloadChartJson},
+          {"workload_carried", &kWorkloadCarriedJson},
           {"workload_export", &kWorkloadExportJson}};
 }
 

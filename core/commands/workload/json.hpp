@@ -30,6 +30,9 @@ std::string workload_chart_json(const WorkloadReport& report, const ShapeSelecti
 std::string workload_export_json(const WorkloadReport& report, const Export& exported,
                                  const std::string& command_line, JsonLayout layout);
 
+// Of the text that `carry_workload` makes.
+std::string workload_carried_json(const std::string& carried);
+
 std::vector<CommandReport> workload_reports();
 
 }  // namespace rooftile

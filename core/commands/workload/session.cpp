@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/commands/request.hpp"
+#include "core/commands/workload/carried.hpp"
 #include "core/commands/workload/json.hpp"
 
 namespace rooftile {
@@ -217,12 +218,25 @@ Result<std::string> answer_workload_export(KeptPlan& plan, const WorkloadRequest
   });
 }
 
+Result<std::string> answer_carried(const WorkloadRequest& request, const Host& host) {
+  const auto query = read_query_of(request.args);
+  if (!query) return fail(query.error());
+  const std::vector<InputFile> files = request.inputs.all(host);
+  const auto carry = [&](const WorkloadInput& input) {
+    return carry_workload(files, *query, input).map(workload_carried_json);
+  };
+  const std::shared_ptr<KeptPlan>& kept = host.session->kept;
+  if (kept && kept->key == key_of(request, files, *query)) return carry(kept->report.input);
+  return read_workload(files, *query).and_then(carry);
+}
+
 }  // namespace
 
 CommandFolder workload_folder() {
   return {{json_command<WorkloadRequest, from_plan<answer_report>>("workload", "WorkloadSettings"),
            json_command<WorkloadRequest, from_plan<answer_rows>>("workload_rows", "WorkloadSettings"),
            json_command<WorkloadRequest, from_plan<answer_chart>>("workload_chart", "WorkloadSettings"),
+           json_command<WorkloadRequest, answer_carried>("workload_carried", "WorkloadSettings"),
            json_command<WorkloadRequest, from_plan<answer_workload_export>>("workload_export",
                                                                             "WorkloadSettings")},
           workload_reports()};

@@ -62,8 +62,14 @@ std::string without_class_name(std::string_view text) {
       .append(text.substr(head.size()));
 }
 
-Result<ModelConfig> ModelConfig::parse(std::string_view text) {
-  const auto json = parse_lenient_json(without_class_name(text));
+Result<std::shared_ptr<const Json>> read_config_json(TextSource& source) {
+  const Error too_long{.code = ErrorCode::limit_exceeded,
+                       .message = "This is over the limit of 32 MiB for a model's config."};
+  return read_all(source, kMaxConfigBytes, too_long).map(without_class_name).and_then(parse_lenient_json);
+}
+
+Result<ModelConfig> ModelConfig::read(TextSource& source) {
+  const auto json = read_config_json(source);
   if (!json) return fail(json.error());
   ModelConfig config;
   const Json& root = **json;
@@ -77,12 +83,6 @@ Result<ModelConfig> ModelConfig::parse(std::string_view text) {
   }
   if (!config.section_.empty()) config.add_defaults();
   return config;
-}
-
-Result<ModelConfig> ModelConfig::read(TextSource& source) {
-  const Error too_long{.code = ErrorCode::limit_exceeded,
-                       .message = "This is over the limit of 32 MiB for a model's config."};
-  return read_all(source, kMaxConfigBytes, too_long).and_then(parse);
 }
 
 bool ModelConfig::has_quantisation() const {

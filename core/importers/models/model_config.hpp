@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "core/importers/shapes/import.hpp"
+#include "core/io/json.hpp"
 #include "core/workload/transformer.hpp"
 
 namespace rooftile::shapes {
@@ -41,7 +42,6 @@ class ModelConfig {
   [[nodiscard]] const std::optional<Error>& fault() const { return fault_; }
 
  private:
-  static Result<ModelConfig> parse(std::string_view text);
   [[nodiscard]] bool has_key_under(std::string_view section) const;
   void add_defaults();
 
@@ -52,6 +52,8 @@ class ModelConfig {
 
 // print(model.config) gives "LlamaConfig {", and then JSON. Lines keep their numbers.
 std::string without_class_name(std::string_view text);
+
+Result<std::shared_ptr<const Json>> read_config_json(TextSource& source);
 
 // Sets the model's types, and notes how.
 void read_model_types(const ModelConfig& config, const ShapeOptions& options, Transformer& model,

@@ -11,6 +11,7 @@
 namespace rooftile::shapes {
 
 // Files that have one structure from end to end. Each fails with `unknown_format` if the file lacks it.
+Result<ShapeFile> read_merged(TextSource& source, const ShapeOptions& options, const RecordSink& sink);
 Result<ShapeFile> read_trace(TextSource& source, const ShapeOptions& options, const RecordSink& sink);
 Result<ShapeFile> read_model(TextSource& source, const ShapeOptions& options, const RecordSink& sink);
 Result<ShapeFile> read_cutlass(TextSource& source, const ShapeOptions& options, const RecordSink& sink);
@@ -19,6 +20,7 @@ Result<ShapeFile> read_table(TextSource& source, const ShapeOptions& options, co
 Result<ShapeFile> read_list(TextSource& source, const ShapeOptions& options, const RecordSink& sink);
 Result<ShapeFile> read_log(TextSource& source, const ShapeOptions& options, const RecordSink& sink);
 
+bool is_merged(std::string_view opening);
 bool is_model(std::string_view opening);
 bool is_cutlass(std::string_view opening);
 bool is_table(std::string_view opening);

@@ -22,7 +22,8 @@ struct ShapeFormat {
 };
 
 // The most particular comes first.
-constexpr std::array<ShapeFormat, 7> kFormats{{
+constexpr std::array<ShapeFormat, 8> kFormats{{
+    {shapes::is_merged, shapes::read_merged},
     {is_torch_trace, shapes::read_trace},
     {shapes::is_model, shapes::read_model},
     {shapes::is_cutlass, shapes::read_cutlass},

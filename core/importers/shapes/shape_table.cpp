@@ -8,12 +8,11 @@
 
 #include "core/base/lists.hpp"
 #include "core/base/text.hpp"
+#include "core/importers/shapes/expert_cells.hpp"
 #include "core/importers/shapes/fields.hpp"
 #include "core/importers/shapes/formats.hpp"
 #include "core/importers/shapes/words.hpp"
 #include "core/io/table_rows.hpp"
-#include "core/ops/moe/args.hpp"
-#include "core/ops/moe/checkpoint_text.hpp"
 
 namespace rooftile::shapes {
 namespace {
@@ -74,37 +73,13 @@ bool is_ck_layout(std::string_view layout) {
 }
 
 // The layer of a row that `workload` wrote for one of the experts' GEMMs; null for any other row.
-Result<std::shared_ptr<const ExpertGemm>> read_expert_cells(const TableHeader& header, const Cells& row) {
-  const auto cell = [&](std::string_view name) -> std::string_view {
+Result<std::shared_ptr<const ExpertGemm>> read_expert_row(const TableHeader& header, const Cells& row) {
+  const auto cell = [&](std::string_view name) {
     const auto column =
         static_cast<std::size_t>(std::ranges::find(header.keys, column_key(name)) - header.keys.begin());
-    return column < std::min(row.size(), header.keys.size()) ? std::string_view(row[column]) : "";
+    return column < std::min(row.size(), header.keys.size()) ? row[column] : std::string();
   };
-  if (cell("op") != name_of(Op::moe) || cell("top_k").empty()) return nullptr;
-  MoeArgs args;
-  FieldTable fields = fields_of(args);
-  for (RequestField& field : fields.rows) {
-    const auto read = field.value.read_text(
-        {.text = cell(field.name), .name = std::string(field.name), .style = header.numbers});
-    if (!read) return fail(read.error());
-  }
-  if (args.part.value != MoePart::up && args.part.value != MoePart::down)
-    return skip("A row of an MoE layer is one of its GEMMs, so its part must be up or down.");
-  const auto checkpoint = parse_checkpoint(cell("checkpoint"));
-  if (!checkpoint) return fail(checkpoint.error());
-  return std::make_shared<const ExpertGemm>(
-      ExpertGemm{.layer = {.tokens = args.tokens.value_or(0),
-                           .hidden = args.hidden.value_or(0),
-                           .intermediate = args.intermediate.value_or(0),
-                           .experts = args.experts.value_or(0),
-                           .top_k = args.top_k.value_or(0),
-                           .tp = args.tp.value_or(1),
-                           .ep = args.ep.value_or(1),
-                           .gated = args.gated.value_or(true),
-                           .routing = args.routing.value_or({}),
-                           .engine = args.engine.value_or(Engine::vllm)},
-                 .gemm = *args.part,
-                 .checkpoint = *checkpoint});
+  return read_expert_cells(cell, header.numbers);
 }
 
 // The rows under one header.
@@ -233,7 +208,7 @@ Result<ShapeFile> read_table(TextSource& source, const ShapeOptions& options, co
     }
     auto record = rows.read(row, header.numbers);
     if (record && rows.has_layers) {
-      record = read_expert_cells(header, row.cells).map([&](std::shared_ptr<const ExpertGemm> experts) {
+      record = read_expert_row(header, row.cells).map([&](std::shared_ptr<const ExpertGemm> experts) {
         record->experts = std::move(experts);
         return *record;
       });

@@ -69,6 +69,7 @@ export const CONTROLS: Readonly<Record<Command, Labels>> = {
   workload: WORKLOAD,
   workload_rows: WORKLOAD,
   workload_chart: WORKLOAD,
+  workload_carried: WORKLOAD,
   workload_export: WORKLOAD,
   diagnose: {
     // The header's GPU plays no part until this says so.

@@ -5,6 +5,7 @@ import { labelOf, SWITCHES } from "./controls.ts";
 
 // Text to take away, and the user's own. Any other text of a report is taken to be the core's sentences.
 const VERBATIM = new Set([
+  "carried",
   "checkpoint",
   "command",
   "digest",

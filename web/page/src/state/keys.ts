@@ -134,6 +134,7 @@ export const VIEW_KEYS = {
     // A ticket for the user's files, or an example's name.
     "workload_files",
     "workload_example",
+    "workload_carried", // Stands for the files in a link, and after a reload: a request's `files`, as JSON.
     // The plan.
     "workload_family",
     "workload_dtype",
