@@ -57,6 +57,9 @@ std::string Basis::text() const {
     case Kind::outside_timed_range:
       return fmt::format("Physics alone: this config or shape is far from those timed for {} on the {}.",
                          family, timed_gpu);
+    case Kind::unknown_interconnect:
+      return fmt::format(
+          "Physics alone: the interconnect of the {} is not known, so this is for PCIe 4.0 x16.", gpu);
     case Kind::closed_form:
       return "Physics alone: the closed form is not fitted to timings, and leaves out DRAM, latency and the "
              "launch.";

@@ -19,6 +19,12 @@ Family timed_as(Family family) {
   return family == Family::ck ? Family::tensile : family;
 }
 
+std::string_view operation_name(const Calibration& calibration) {
+  const std::size_t space = calibration.family.find(' ');
+  return space == std::string::npos ? gemm_operation().name
+                                    : std::string_view(calibration.family).substr(0, space);
+}
+
 // With the profile's calibrations for this operation.
 Result<std::shared_ptr<const OperationFits>> fit_to(const Profile& profile, const Model& model,
                                                     Estimator& estimator) {
@@ -34,13 +40,10 @@ Result<std::shared_ptr<const OperationFits>> fit_to(const Profile& profile, cons
     }
   }
   for (const Calibration& calibration : profile.calibrations) {
-    if (calibration.family.starts_with("moe ") != (&operation == &moe_operation())) continue;
+    if (operation_name(calibration) != operation.name) continue;
     const auto family = find_name<Family>(calibration.family.substr(calibration.family.find(' ') + 1));
     if (calibration.model_version != model.version || !family) {
-      estimator.warnings.push_back(
-          fmt::format("The profile's calibration for {} was made for model {}, and this is model {}, so it "
-                      "is ignored. Run `rooftile calibrate` on the timings again.",
-                      calibration.family, calibration.model_version, model.version));
+      estimator.warnings.push_back(ignored_text(calibration, model));
       continue;
     }
     for (const Format format : all_of<Format>()) {
@@ -51,12 +54,19 @@ Result<std::shared_ptr<const OperationFits>> fit_to(const Profile& profile, cons
   return fits;
 }
 
+}  // namespace
+
 Model read_builtin(const Operation& operation) {
   return read_embedded(fmt::format("model/{}/constants.json", operation.name),
                        [&](std::string_view text) { return read_model(operation, text); });
 }
 
-}  // namespace
+std::string ignored_text(const Calibration& calibration, const Model& model) {
+  return fmt::format(
+      "The profile's calibration for {} was made for model {}, and this is model {}, so it is ignored. Run "
+      "`rooftile calibrate` on the timings again.",
+      calibration.family, calibration.model_version, model.version);
+}
 
 const Model& builtin_model() {
   static const Model model = read_builtin(gemm_operation());
@@ -69,17 +79,22 @@ const Model& builtin_moe_model() {
 }
 
 std::string calibration_name(const Operation& operation, Family family) {
-  return fmt::format("{}{}", &operation == &moe_operation() ? "moe " : "", name_of(family));
+  if (&operation == &gemm_operation()) return std::string(name_of(family));
+  return fmt::format("{} {}", operation.name, name_of(family));
 }
 
 Result<Estimator> estimator_with(const Profile& profile, std::initializer_list<const Model*> models) {
   auto gpu = describe_gpu(effective_device(profile));
   if (!gpu) return fail(gpu.error());
-  Estimator estimator{.gpu = std::move(*gpu)};
+  Estimator estimator{.gpu = std::move(*gpu), .calibrations = profile.calibrations};
   for (const Model* model : models) {
+    const bool moe = model->operation == &moe_operation();
+    if (!moe && model->operation != &gemm_operation()) {
+      estimator.trial_model = model;
+      continue;
+    }
     auto fits = fit_to(profile, *model, estimator);
     if (!fits) return fail(fits.error());
-    const bool moe = model->operation == &moe_operation();
     (moe ? estimator.moe : estimator.gemm) = *std::move(fits);
     (moe ? estimator.moe_model_version : estimator.model_version) = model->version;
   }

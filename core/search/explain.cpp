@@ -26,6 +26,8 @@ std::string_view limiter_phrase(const ScoredConfig& scored) {
       return "register spills";
     case Limiter::waves:
       return "idle SMs";
+    case Limiter::interconnect:
+      return "the interconnect";
     case Limiter::launch:
       break;
   }

@@ -6,7 +6,10 @@
 #include <string_view>
 
 #include "rooftile/base/version.hpp"
-#include "rooftile/device/bound.hpp"   // find_bound
+#include "rooftile/device/bound.hpp"         // find_bound
+#include "rooftile/ops/attention/layer.hpp"  // predict, for the operations that have no configs
+#include "rooftile/ops/collective.hpp"
+#include "rooftile/ops/elementwise.hpp"
 #include "rooftile/search/cover.hpp"   // cover_tokens
 #include "rooftile/search/export.hpp"  // export_configs
 #include "rooftile/search/moe.hpp"     // The same for a mixture-of-experts layer

@@ -13,9 +13,20 @@ namespace rooftile {
 enum class ModelKind : std::uint8_t { physical, closed_form };
 constexpr auto enum_names(ModelKind /*tag*/) { return name_list("physical", "closed-form"); }
 
-enum class Limiter : std::uint8_t { matrix, shared_memory, l2, dram, latency, spills, waves, launch };
+enum class Limiter : std::uint8_t {
+  matrix,
+  shared_memory,
+  l2,
+  dram,
+  latency,
+  spills,
+  waves,
+  launch,
+  interconnect
+};
 constexpr auto enum_names(Limiter /*tag*/) {
-  return name_list("matrix", "shared_memory", "l2", "dram", "latency", "spills", "waves", "launch");
+  return name_list("matrix", "shared_memory", "l2", "dram", "latency", "spills", "waves", "launch",
+                   "interconnect");
 }
 
 struct Breakdown {
@@ -86,6 +97,7 @@ struct Basis {
     untimed_variant,
     untimed_kind,  // No kernel of its kind was seen to be fast, so its time includes a doubt.
     outside_timed_range,
+    unknown_interconnect,
     closed_form,
     cannot_launch,
     outside_family,  // It ran, though the family's rules would not build it.

@@ -18,6 +18,9 @@ struct Estimator {
   std::vector<std::string> warnings;  // Such as a calibration that was ignored.
   std::shared_ptr<const OperationFits> gemm, moe;
   std::string moe_model_version;
+  // For the operations that have no configs, whose parameters are selected when a time is asked for.
+  std::vector<Calibration> calibrations;
+  const Model* trial_model = nullptr;  // One that is being fitted, in place of its operation's built-in one.
 };
 
 // The GEMM's, from data/model/gemm. Parsed on first use.

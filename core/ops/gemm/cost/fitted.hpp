@@ -50,6 +50,12 @@ struct OperationFits {
 // An estimator for the operations of these models alone. They must outlive it.
 Result<Estimator> estimator_with(const Profile& profile, std::initializer_list<const Model*> models);
 
+// From the operation's folder in data/model.
+Model read_builtin(const Operation& operation);
+
+// The warning for a calibration that was made for another model.
+std::string ignored_text(const Calibration& calibration, const Model& model);
+
 // How a profile's calibration names what it is for: "triton", "moe triton".
 std::string calibration_name(const Operation& operation, Family family);
 

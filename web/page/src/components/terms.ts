@@ -82,6 +82,7 @@ export const TERMS = {
   waves: ["Wave loss", "Time for which some SMs stand idle while others finish."],
   quantise: ["Quantising A", "The kernel that first turns 16-bit activations into A and its scales."],
   launch: ["Launch", "The fixed cost of starting any kernel on this GPU."],
+  interconnect: ["Interconnect", "The time to send a tensor to the other GPUs."],
   correction: [
     "Learned correction",
     "A bounded adjustment fitted on measurements. It fades away from its data, and includes the doubt about a kind of config that was never seen to be fast.",

@@ -1,0 +1,34 @@
+// Attention's table of fitted parameters. data/model/attention/constants.json holds their values.
+#pragma once
+
+#include "core/model/parameters.hpp"
+
+namespace rooftile {
+
+inline constexpr auto kAttentionParameters = [] {
+  using enum Transform;
+  using enum Term;
+  using enum Varies;
+  return with_shared_parameters(std::to_array<ParameterSpec>({
+      // The main loop
+      {"softmax_flops", "FLOP/score", log, 12, 0.8, both, physics},
+      {"convert_flops", "FLOP/element", log, 3, 1.2, library, physics},
+      {"step_cost", "ratio", log, 0.05, 1, both, penalty},
+      {"padded_row_share", "fraction", logit, 0.6, 1.5, library, penalty},
+      {"masked_steps", "steps/tile", log, 0.5, 0.8, both, physics},
+      {"page_table_cycles", "cycles", log, 500, 1.2, both, physics},
+      // DRAM
+      {"kv_read_cost", "ratio", log, 1, 0.2, library, penalty},
+      {"query_cost", "ratio", log, 1, 0.6, library, penalty},
+      {"reread_share", "fraction", logit, 0.1, 1.5, both, physics},
+      // The kernels around it
+      {"cache_write_us", "µs", log, 3, 1, both, physics},
+      {"cache_write_cost", "ratio", log, 1.5, 1, library, physics},
+      {"sequence_ns", "ns/sequence", log, 3, 1.5, library, physics},
+      {"combine_us", "µs", log, 2, 1, both, physics},
+  }));
+}();
+
+using AttentionParameters = Parameters<kAttentionParameters>;
+
+}  // namespace rooftile

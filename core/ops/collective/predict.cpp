@@ -1,0 +1,78 @@
+#include "core/model/predict.hpp"
+
+#include <fmt/format.h>
+
+#include "core/base/text.hpp"
+#include "core/ops/collective/kernels.hpp"
+#include "core/ops/on_demand.hpp"
+
+namespace rooftile {
+namespace {
+
+constexpr std::int64_t kMostCollectiveGpus = 65'536;
+constexpr std::int64_t kMostCollectiveBytes = std::int64_t{1} << 50;
+
+// What the nearest timings lack, as static text.
+std::string_view untimed_collective(const FittedParameters& fitted, const Collective& collective,
+                                    const Interconnect& link) {
+  if (collective.gpus > link.node_gpus) return "a network between nodes";
+  if (collective.kind != CollectiveKind::all_reduce) return name_of(collective.kind);
+  if (!fitted.format_timed) return "its interconnect";
+  return link.topology == Topology::pcie && collective.gpus > 2 ? "how your machine's PCIe slots are joined"
+                                                                : "";
+}
+
+}  // namespace
+
+double Collective::sent_bytes() const {
+  const double phases = kind == CollectiveKind::all_reduce ? 2 : 1;
+  return phases * static_cast<double>(bytes) * static_cast<double>(gpus - 1) / static_cast<double>(gpus);
+}
+
+Result<void> validate(const Collective& collective) {
+  if (collective.gpus < 2 || collective.gpus > kMostCollectiveGpus) {
+    return fail(ErrorCode::bad_input, "gpus",
+                fmt::format("gpus is {}. It must be from 2 to {}.", collective.gpus,
+                            with_commas(kMostCollectiveGpus)));
+  }
+  if (collective.bytes >= 1 && collective.bytes <= kMostCollectiveBytes) return {};
+  return fail(ErrorCode::bad_input, "bytes",
+              fmt::format("bytes is {}. It must be from 1 to 2^50.", collective.bytes));
+}
+
+std::string collective_text(const Collective& collective) {
+  return fmt::format("{} of {} on {} GPUs", name_of(collective.kind), count_of(collective.bytes, "byte"),
+                     collective.gpus);
+}
+
+Result<FittedParameters> fitted_for(const Estimator& estimator, const Collective& /*collective*/) {
+  const std::string_view format = format_of(interconnect_of(estimator.gpu));
+  return select_on_demand(estimator, collective_operation(), format, format);
+}
+
+Result<Prediction> predict(const Estimator& estimator, const Collective& collective) {
+  const auto predict_with = [&](const FittedParameters& fitted) {
+    const Interconnect link = interconnect_of(estimator.gpu);
+    const auto position = position_of(collective);
+    Prediction prediction =
+        predict(fitted, estimator.gpu, CollectiveKernels(estimator.gpu, collective),
+                {.untimed_variant = untimed_collective(fitted, collective, link), .position = position});
+    prediction.basis.family = prediction.basis.timed_family = "all-reduce";
+    if (!link.known && fitted.calibration_timings == 0)
+      prediction.basis.kind = Basis::Kind::unknown_interconnect;
+    // What a collective of one byte takes is latency, and the rest is the interconnect's.
+    const Collective least{.kind = collective.kind, .gpus = collective.gpus, .bytes = 1};
+    const double latency_s =
+        predict(fitted, estimator.gpu, CollectiveKernels(estimator.gpu, least), {}).seconds;
+    prediction.limiter = prediction.seconds > 2 * latency_s ? Limiter::interconnect : Limiter::latency;
+    prediction.breakdown = {.latency_s = latency_s,
+                            .main_loop_s = prediction.seconds - prediction.breakdown.launch_s,
+                            .launch_s = prediction.breakdown.launch_s};
+    prediction.waves = {};
+    prediction.dram_bytes.reset();
+    return prediction;
+  };
+  return validate(collective).and_then([&] { return fitted_for(estimator, collective); }).map(predict_with);
+}
+
+}  // namespace rooftile
