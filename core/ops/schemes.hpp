@@ -72,6 +72,8 @@ struct OperandTypes {
   DType a = DType::bf16;
   DType b = DType::bf16;
   Scaling scales;
+
+  auto operator<=>(const OperandTypes&) const = default;
 };
 
 // `usual` is A's type where nothing names it. Fails, naming both, if two statements disagree.

@@ -7,7 +7,7 @@ namespace {
 
 std::string config_with(const Json& changes) {
   Json config{{"hidden_size", 1024},       {"intermediate_size", 3072}, {"num_hidden_layers", 6},
-              {"num_attention_heads", 16}, {"num_key_value_heads", 2},  {"vocab_size", 1001},
+              {"num_attention_heads", 16}, {"num_key_value_heads", 2},  {"vocab_size", 2001},
               {"torch_dtype", "bfloat16"}};
   config.merge_patch(changes);
   return config.dump();
@@ -22,11 +22,11 @@ bool has(const Lines& layers, const std::string& layer) { return std::ranges::co
 TEST_CASE("A dense model's layers are fused and split as a server does it") {
   CHECK(layers_of(Json::object()) == Lines{"5x1280x1024 bf16 rc x6", "5x1024x1024 bf16 rc x6",
                                            "5x6144x1024 bf16 rc x6", "5x1024x3072 bf16 rc x6",
-                                           "5x1001x1024 bf16 rc x1"});
+                                           "5x2048x1024 bf16 rc x1"});
   // Each of four GPUs holds a copy of one of the two key heads.
   CHECK(layers_of(Json::object(), "tokens=5 tp=4") == Lines{"5x384x1024 bf16 rc x6", "5x1024x256 bf16 rc x6",
                                                             "5x1536x1024 bf16 rc x6", "5x1024x768 bf16 rc x6",
-                                                            "5x251x1024 bf16 rc x1"});
+                                                            "5x512x1024 bf16 rc x1"});
   CHECK(has(layers_of(Json::object(), "tokens=5 unfused=true"), "5x3072x1024 bf16 rc x12"));
   CHECK(has(layers_of({{"head_dim", 128}}), "5x1024x2048 bf16 rc x6"));
   CHECK(has(layers_of({{"hidden_act", "SiLU"}}), "5x6144x1024 bf16 rc x6"));
@@ -84,7 +84,7 @@ TEST_CASE("Nemotron-H's layers are named by letters or by words, and its experts
                         "5x1024x512 bf16 rc x2", "5x3072x1024 bf16 rc x1", "5x1024x3072 bf16 rc x1",
                         "5x8x1024 bf16 rc x2", "5x128x1024 bf16 rc x2", "5x1024x128 bf16 rc x2",
                         "10x384x128 in 6 groups bf16 rc x2", "10x128x384 in 6 groups bf16 rc x2",
-                        "5x768x1024 bf16 rc x2", "5x1024x768 bf16 rc x2", "5x1001x1024 bf16 rc x1"});
+                        "5x768x1024 bf16 rc x2", "5x1024x768 bf16 rc x2", "5x2048x1024 bf16 rc x1"});
   config["hybrid_override_pattern"] = config["num_hidden_layers"] = nullptr;
   config["layers_block_type"] = {"mamba", "moe", "linear_attention", "full_attention", "moe", "mlp"};
   CHECK(layers_of(config) == layers);
@@ -135,7 +135,7 @@ TEST_CASE("A nested config gives its language model, and says what it left out")
 TEST_CASE("Quantisation follows the config, and spares the output head") {
   const auto first = [](const std::string& quantisation, const std::string& options = "") {
     const WorkloadInput input =
-        reading(config_with({{"quantization_config", Json::parse(quantisation)}}), options);
+        reading(config_with({{"quantization_config", Json::parse(quantisation)}}), options, "b200");
     CHECK(input.shapes.back().problem.b_dtype == DType::bf16);
     return fmt::format("{} {}", operand_types_text(input.shapes[0].problem),
                        name_of(input.shapes[0].problem.scales));

@@ -35,10 +35,7 @@ Result<ShapeOptions> layer_options(const AnyRankArgs& args, const Gpu& gpu) {
                       .engine = engine.value_or(args.layer.engine.value_or(Engine::vllm)),
                       .fusing_vendor = fusing_vendor_of(gpu),
                       .dtype = dtype,
-                      .has_bf16 = gpu.supports(DType::bf16),
-                      .has_fp8 = gpu.supports(DType::fp8),
-                      .has_mxfp4 = gpu.supports(DType::fp4),
-                      .has_nvfp4 = multiplies_nvfp4(gpu)};
+                      .support = type_support(gpu)};
 }
 
 Result<ExpertGemm> first_model_layer(std::span<const InputFile> files, ShapeOptions options) {

@@ -102,8 +102,8 @@ class WorkloadReader {
     }
     if (!imported) return fail(file.blame(imported.error()));
     kept.format = imported->format;
-    kept.is_model = imported->is_model;
     kept.warnings = imported->warnings;
+    kept.is_model = imported->model != nullptr;
     has_model_ = has_model_ || kept.is_model;
     if (imported->read_quantisation) quantisations_.insert(options.quantisation);
     const auto add = [&](const std::vector<std::string>& sentences, std::vector<std::string>& list) {
@@ -155,7 +155,7 @@ class WorkloadReader {
     const Problem& usual = query_->common.request.problem;
     return {.dtype = query_->shapes.dtype.value_or(type_name(usual.dtype)),
             .layout = usual.layout,
-            .half = query_->shapes.has_bf16 ? DType::bf16 : DType::fp16};
+            .half = query_->shapes.support.bf16 ? DType::bf16 : DType::fp16};
   }
 
   Result<void> take(std::int64_t line, const Result<GemmRecord>& record) {

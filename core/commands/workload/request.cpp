@@ -123,8 +123,9 @@ Result<WorkloadQuery> read_workload_query(const Profile& profile, const std::opt
                           .follows_first = !args.compare_family};
   }
   // Two GPUs are compared on the same shapes, and an engine's export has its own refusal.
-  const auto either = [&](auto test) {
-    return engine || test(common->estimator.gpu) || (second && test(second->estimator.gpu));
+  const auto either = [&](bool TypeSupport::* type) {
+    return engine || type_support(common->estimator.gpu).*type ||
+           (second && type_support(second->estimator.gpu).*type);
   };
   return WorkloadQuery{
       .common = *common,
@@ -141,10 +142,10 @@ Result<WorkloadQuery> read_workload_query(const Profile& profile, const std::opt
                  .unfused = args.unfused.value_or(false),
                  .dtype = dtype,
                  .dtype_is_implied = dtype && !args.dtype,
-                 .has_bf16 = common->estimator.gpu.supports(DType::bf16),
-                 .has_fp8 = either([](const Gpu& gpu) { return gpu.supports(DType::fp8); }),
-                 .has_mxfp4 = either([](const Gpu& gpu) { return gpu.supports(DType::fp4); }),
-                 .has_nvfp4 = either(multiplies_nvfp4)},
+                 .support = {.bf16 = common->estimator.gpu.supports(DType::bf16),
+                             .fp8 = either(&TypeSupport::fp8),
+                             .mxfp4 = either(&TypeSupport::mxfp4),
+                             .nvfp4 = either(&TypeSupport::nvfp4)}},
       .leaves_family_open = is_open && !common->target,
       // A number of configs alone asks for that many; a loss alone, for as many as it takes.
       .goal = {.most_configs = args.top.value_or(common->max_loss ? kMaxCoverConfigs : kUsualCoverConfigs),

@@ -29,7 +29,7 @@ constexpr std::array<FusionRule, 8> kFusionRules{{
     {.architecture = "Qwen3NextForCausalLM", .with_ep_on_nvidia = true},
 }};
 
-bool fuses_as_deepseek(const ModelConfig& config, const Transformer& model) {
+bool fuses_as_deepseek(const ModelConfig& config, const ModelSizes& model) {
   constexpr std::int64_t kDeepSeekExperts = 256;
   constexpr std::int64_t kKimiExperts = 384;
   if (model.quantised && model.quantised->b == DType::int4 &&
@@ -42,16 +42,13 @@ bool fuses_as_deepseek(const ModelConfig& config, const Transformer& model) {
 
 }  // namespace
 
-bool fuses_shared_experts(const ModelConfig& config, const ShapeOptions& options, const Transformer& model) {
-  if (options.fuses_shared_experts) return *options.fuses_shared_experts;
-  if (options.engine != Engine::sglang || !options.fusing_vendor || !can_fuse_shared_experts(model) ||
-      model.experts.shared_width != model.experts.width)
-    return false;
+SharedFusion shared_fusion_of(const ModelConfig& config, const ModelSizes& model) {
   const auto* rule =
       std::ranges::find(kFusionRules, config.text("architectures", true), &FusionRule::architecture);
-  if (rule == kFusionRules.end() || (rule->as_deepseek && !fuses_as_deepseek(config, model))) return false;
-  if (options.fusing_vendor == Vendor::amd) return rule->on_amd;
-  return options.expert_parallel == 1 || rule->with_ep_on_nvidia;
+  if (model.experts.shared_width != model.experts.width || rule == kFusionRules.end() ||
+      (rule->as_deepseek && !fuses_as_deepseek(config, model)))
+    return {};
+  return {.on_nvidia = true, .with_ep_on_nvidia = rule->with_ep_on_nvidia, .on_amd = rule->on_amd};
 }
 
 }  // namespace shapes

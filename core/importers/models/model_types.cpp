@@ -117,12 +117,11 @@ std::optional<OperandTypes> read_quantisation(const ModelConfig& config, const S
   auto types = read_element_types(config, scheme, dtype);
   if (!types) return types;
   StatedScales scales = read_scales(config, scheme, *types);
-  const bool has_fp4 = scales.name == Scales::nvfp4 ? options.has_nvfp4 : options.has_mxfp4;
-  if ((types->a == DType::fp8 && !options.has_fp8) || (types->a == DType::fp4 && !has_fp4)) {
+  const bool has_fp4 = scales.name == Scales::nvfp4 ? options.support.nvfp4 : options.support.mxfp4;
+  if ((types->a == DType::fp8 && !options.support.fp8) || (types->a == DType::fp4 && !has_fp4)) {
     file.notes.push_back(
         fmt::format("The GPU cannot multiply these {} activations, so the model runs weight-only, in {}.",
                     name_of(types->a), name_of(dtype)));
-    types->a = dtype;
   }
   auto scaling = scaling_of(scales, types->a, types->b);
   if (!scaling) {
@@ -196,7 +195,7 @@ DType read_dtype(const ModelConfig& config, const ShapeOptions& options, ShapeFi
   const bool is_stated = stated && bits_of(*stated) >= 16 && !is_integer(*stated);
   DType dtype = asks_wide ? options.dtype->b : DType::bf16;
   if (is_stated) dtype = *stated;
-  if (dtype == DType::bf16 && !options.has_bf16) {
+  if (dtype == DType::bf16 && !options.support.bf16) {
     if (is_stated) file.notes.emplace_back("The GPU has no bf16, so the model runs in fp16.");
     dtype = DType::fp16;
   }
@@ -215,7 +214,7 @@ std::string types_text(const OperandTypes& types) {
 
 }  // namespace
 
-void read_model_types(const ModelConfig& config, const ShapeOptions& options, Transformer& model,
+void read_model_types(const ModelConfig& config, const ShapeOptions& options, ModelSizes& model,
                       ShapeFile& file) {
   model.dtype = read_dtype(config, options, file);
   const std::string method = setting(config, "quant_method");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@
 
 #include "core/importers/shapes/record.hpp"
 #include "core/io/input_file.hpp"
+#include "core/workload/transformer.hpp"
 #include "rooftile/device/gpu.hpp"
 
 namespace rooftile {
@@ -32,10 +34,7 @@ struct ShapeOptions {
   std::optional<TypeName> dtype;  // A narrow one quantises a model that does not say how it is quantised.
   // It comes from the export's target, and not the user. It quantises only a dense model, for vLLM.
   bool dtype_is_implied = false;
-  bool has_bf16 = true;  // Without it, a bf16 model runs in fp16.
-  bool has_fp8 = true;   // Without its activations' type, a quantised model runs weight-only.
-  bool has_mxfp4 = true;
-  bool has_nvfp4 = true;
+  TypeSupport support;
   // The hf_quant_config.json beside it, where ModelOpt may have put the quantisation. Null if there is none.
   const InputFile* quantisation = nullptr;
 
@@ -45,16 +44,24 @@ struct ShapeOptions {
 // For `ShapeOptions::fusing_vendor`.
 std::optional<Vendor> fusing_vendor_of(const Gpu& gpu);
 
+// How the options run a model. Its tokens, sequences and phase are the caller's to set.
+ForwardPass pass_of(const Transformer& model, const ShapeOptions& options);
+
+GemmRecord record_of(const LinearLayer& layer);
+
 struct ShapeFile {
-  std::string_view format;  // "tunableop"
-  bool is_model = false;
-  bool read_quantisation = false;  // That of the options.
-  std::vector<std::string> notes;  // Sentences on what was assumed.
+  std::string_view format;                   // "tunableop"
+  std::shared_ptr<const Transformer> model;  // Of a model's config; otherwise null.
+  bool read_quantisation = false;            // That of the options.
+  std::vector<std::string> notes;            // Sentences on what was assumed.
   std::vector<std::string> warnings;
 };
 
 // Gives `sink` each record. Fails, with how to capture them, if the file has none.
 Result<ShapeFile> import_shapes(TextSource& source, const ShapeOptions& options, const RecordSink& sink);
+
+// A model's config, with its `model` set. It gives no records, and its notes say nothing of a pass.
+Result<ShapeFile> import_model(TextSource& source, const ShapeOptions& options);
 
 // Of a model's config, at the first of the options' tokens. Fails if it is no config, or has no experts.
 Result<ExpertGemm> import_moe_layer(TextSource& source, const ShapeOptions& options);
