@@ -1,44 +1,15 @@
 #include "cli/threads.hpp"
 
-#include <sched.h>
-
-#include <algorithm>
-#include <atomic>
-#include <future>
-#include <thread>
-#include <vector>
-
 #include "cli/progress.hpp"
 
 namespace rooftile::cli {
 
-unsigned usable_cores() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) return static_cast<unsigned>(CPU_COUNT(&allowed));
-  return std::max(1U, std::thread::hardware_concurrency());
-}
-
 ParallelFor on_threads(unsigned threads, ProgressText progress_text) {
-  threads = std::min(threads, usable_cores());  // More would gain nothing, and each takes room for its stack.
   return [threads, progress_text](std::size_t count, const std::function<void(std::size_t)>& work) {
-    // The pieces differ in cost, so each thread takes a few at a time.
-    constexpr std::size_t kLargestBite = 64;
-    const std::size_t bite = std::clamp<std::size_t>(count / (kLargestBite * threads), 1, kLargestBite);
-    std::atomic<std::size_t> next = 0;
-    const auto work_through = [&](LateProgress* progress) {
-      for (std::size_t first = 0; (first = next.fetch_add(bite)) < count;) {
-        for (std::size_t i = first; i < std::min(first + bite, count); ++i) work(i);
-        if (progress != nullptr) progress->show([&] { return progress_text(first, count); });
-      }
-    };
-    // A future waits for its thread, and brings back what the thread throws. Where the system has no
-    // room for another thread, the second policy leaves its share to those that run.
-    std::vector<std::future<void>> others;
-    while (others.size() + 1 < std::min<std::size_t>(threads, count))
-      others.push_back(std::async(std::launch::async | std::launch::deferred, work_through, nullptr));
     LateProgress progress;
-    work_through(progress_text != nullptr ? &progress : nullptr);
-    for (std::future<void>& other : others) other.get();
+    run_on_threads(threads, count, work, [&](std::size_t done) {
+      if (progress_text != nullptr) progress.show([&] { return progress_text(done, count); });
+    });
   };
 }
 

@@ -1,15 +1,12 @@
-// The threads that the core is lent for long work.
+// Long work on many threads, with its progress.
 #pragma once
 
 #include <cstddef>
 #include <string>
 
-#include "core/base/parallel.hpp"
+#include "host/threads.hpp"
 
 namespace rooftile::cli {
-
-// The processors that this process may run on.
-unsigned usable_cores();
 
 using ProgressText = std::string (*)(std::size_t done, std::size_t count);
 

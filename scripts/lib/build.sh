@@ -5,6 +5,8 @@
 source "$(dirname "${BASH_SOURCE[0]}")/environment.sh"
 # shellcheck source=scripts/lib/kernels.sh
 source "$(dirname "${BASH_SOURCE[0]}")/kernels.sh"
+# shellcheck source=scripts/lib/python.sh
+source "$(dirname "${BASH_SOURCE[0]}")/python.sh"
 
 # Ninja's own default starts two more compilers than there are cores.
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}

@@ -190,39 +190,42 @@ Result<Query> read_query(const Profile& profile, const RankArgs& args) {
   return query;
 }
 
-Result<Query> read_plain_query(const Profile& profile, const RankArgs& args) {
-  auto estimator = args.device.apply(profile).and_then(builtin_estimator);
-  if (!estimator) return fail(estimator.error());
-  Query query = query_options(*std::move(estimator), args);
-  query.command_line = rank_command_line(args);
-  const Gpu& gpu = query.estimator.gpu;
-
+Result<RankRequest> read_rank_request(const Gpu& gpu, const RankArgs& args) {
+  const ExportTarget* target =
+      args.exporting.target ? std::get_if<ExportTarget>(&*args.exporting.target) : nullptr;
   ProblemArgs stated = args.gemm.problem;
-  if (query.target && !stated.dtype && !(stated.b_dtype && stated.b_dtype->scheme))
-    stated.dtype = type_arg(implied_dtype(*query.target, gpu));
+  if (target != nullptr && !stated.dtype && !(stated.b_dtype && stated.b_dtype->scheme))
+    stated.dtype = type_arg(implied_dtype(*target, gpu));
   const auto problem = stated.problem(gpu);
   if (!problem) return fail(problem.error());
   const KernelArgs& kernel = args.gemm.kernel;
   // Only a Triton kernel has names of its own, or must be told that it splits K.
   const bool has_triton_options = args.exporting.names || args.candidates.split_k.value_or(false);
   Family family = has_triton_options ? Family::triton : kernel.family_for(gpu, *problem);
-  if (query.target) family = implied_family(*query.target, gpu, *problem);
-  query.request = {.problem = *problem,
-                   .family = kernel.family.value_or(family),
-                   .model = args.model.value_or(ModelKind::physical),
-                   .kernel = kernel.options(),
-                   .pins = args.candidates.pins.value_or({}),
-                   .top = args.top.value_or(RankRequest{}.top),
-                   .portfolio = args.portfolio.value,
-                   .split_k = args.candidates.split_k.value_or(false)};
+  if (target != nullptr) family = implied_family(*target, gpu, *problem);
+  const RankRequest request{.problem = *problem,
+                            .family = kernel.family.value_or(family),
+                            .model = args.model.value_or(ModelKind::physical),
+                            .kernel = kernel.options(),
+                            .pins = args.candidates.pins.value_or({}),
+                            .top = args.top.value_or(RankRequest{}.top),
+                            .portfolio = args.portfolio.value,
+                            .split_k = args.candidates.split_k.value_or(false)};
+  // The names say what the kernel can do, which the table and the export must both respect.
+  return request.family == Family::triton ? for_kernel(request, args.exporting.names.value_or({})) : request;
+}
+
+Result<Query> read_plain_query(const Profile& profile, const RankArgs& args) {
+  auto estimator = args.device.apply(profile).and_then(builtin_estimator);
+  if (!estimator) return fail(estimator.error());
+  Query query = query_options(*std::move(estimator), args);
+  query.command_line = rank_command_line(args);
+  const auto request = read_rank_request(query.estimator.gpu, args);
+  if (!request) return fail(request.error());
+  query.request = *request;
   if (!has_known_tile(query.request.family) && query.given_top > 1)
     query.estimator.warnings.emplace_back(
         "A library chooses its own tile, so --top has no configs to count.");
-  if (query.request.family != Family::triton) return query;
-  // The names say what the kernel can do, which the table and the export must both respect.
-  const auto own = for_kernel(query.request, query.names);
-  if (!own) return fail(own.error());
-  query.request = *own;
   return query;
 }
 

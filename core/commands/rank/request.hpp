@@ -84,6 +84,9 @@ Result<Estimator> builtin_estimator(const Profile& profile);
 // A query with what the request says of its answer and its export. The problem is yet to be read.
 Query query_options(Estimator estimator, const RankArgs& args);
 
+// What the models take from the request, with the defaults filled in.
+Result<RankRequest> read_rank_request(const Gpu& gpu, const RankArgs& args);
+
 // `profile` is the one that the request names, which the host finds.
 Result<Query> read_query(const Profile& profile, const RankArgs& args);
 

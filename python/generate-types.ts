@@ -1,0 +1,185 @@
+// Makes rooftile/types.py from the schema that build/native/rooftile prints. `npm run types` runs this file.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { printedSchema } from "../wasm/generate-types.ts";
+
+export const GENERATED_PYTHON = join(import.meta.dirname, "rooftile/types.py");
+
+interface Schema {
+  $ref?: string;
+  $defs?: Members;
+  type?: string | string[];
+  enum?: unknown[];
+  description?: string;
+  anyOf?: Schema[];
+  allOf?: Schema[];
+  items?: Schema;
+  properties?: Members;
+  additionalProperties?: Schema | boolean;
+}
+type Members = Record<string, Schema>;
+
+const OPENING = `"""The types of options and reports. \`npm run types\` makes them from the core's tables of fields."""
+
+# ruff: noqa: E501
+# fmt: off
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, Protocol, SupportsIndex, TypeAlias, TypedDict, overload
+
+from rooftile._records import Fields
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from rooftile._device import DeviceLike
+    from rooftile._files import FileLike
+    from rooftile._options import ConfigLike, DTypeLike`;
+
+/** The keys that a function takes as parameters of its own, and so not among its `**options`. */
+const GEMM = ["device", "m", "n", "k", "shape", "dtype", "top", "target"];
+const LAYER = ["device", "tokens", "hidden", "intermediate", "experts", "top_k", "dtype", "top", "target"];
+const FILES = ["device", "files", "text", "key", "target", "baseline_files"];
+const FUNCTIONS: Record<string, string[]> = {
+  rank: GEMM,
+  export: GEMM,
+  moe_rank: LAYER,
+  moe_export: LAYER,
+  workload: FILES,
+  workload_export: FILES,
+  diagnose: FILES,
+};
+
+/** The options that take more in Python than in JSON. */
+const OPTION_TYPES: [RegExp, string][] = [
+  [/dtype$/, "DTypeLike"],
+  [/^(device|compare)$/, "DeviceLike"],
+  [/^(pins|config)$/, "ConfigLike"],
+  [/^names$/, "str | Mapping[str, str | None] | Sequence[str]"],
+];
+
+const KEYWORDS = new Set(
+  `and as assert async await break class continue def del elif else except finally for from global if import in is
+   lambda nonlocal not or pass raise return try while with yield`.split(/\s+/),
+);
+const PLAIN: Record<string, string> = {
+  string: "str",
+  integer: "int",
+  number: "float",
+  boolean: "bool",
+  null: "None",
+};
+
+const pascal = (name: string) => name.replace(/(?:^|_)(.)/g, (_, letter) => letter.toUpperCase());
+const union = (types: string[]) => [...new Set(types)].join(" | ");
+const nameOf = (ref: string) => ref.slice(ref.lastIndexOf("/") + 1);
+const literal = (value: unknown) => (typeof value === "boolean" ? pascal(`${value}`) : JSON.stringify(value));
+
+export function pythonTypesOf(schema: Schema): string {
+  const defs = schema.$defs ?? {};
+  const resolved = (part: Schema): Schema => (part.$ref ? (defs[nameOf(part.$ref)] ?? {}) : part);
+  const blocks = new Map<string, string>(); // Each comes after those that it derives from.
+  const started = new Set<string>();
+
+  /** The ways to meet a schema, each as a list of plain objects and references to them. */
+  function alternatives(part: Schema): Schema[][] {
+    const { anyOf, allOf } = resolved(part);
+    if (anyOf) return anyOf.flatMap(alternatives);
+    const ways = allOf?.reduce<Schema[][]>(
+      (heads, next) => heads.flatMap((head) => alternatives(next).map((tail) => [...head, ...tail])),
+      [[]],
+    );
+    return !ways || (part.$ref && ways.length === 1) ? [[part]] : ways;
+  }
+
+  function defineClass(name: string, parts: Schema[]): string {
+    const bases = parts.filter((part) => part.$ref).map((part) => reportType(part, name));
+    const lines = parts
+      .flatMap((part) => Object.entries(part.properties ?? {}))
+      .filter(([key]) => !KEYWORDS.has(key))
+      .map(([key, member]) => `    ${key}: ${reportType(member, name + pascal(key))}`);
+    blocks.set(name, `class ${name}(${bases.join(", ") || "Fields"}):\n${lines.join("\n") || "    pass"}`);
+    return name;
+  }
+
+  /** `hint` names an object that has no name in the schema. */
+  function reportType(part: Schema, hint: string, isNamed = false): string {
+    if (part.$ref) {
+      const name = nameOf(part.$ref);
+      if (started.has(name)) return name;
+      started.add(name);
+      const type = reportType(resolved(part), name, true);
+      if (type !== name) blocks.set(name, `${name}: TypeAlias = ${type}`);
+      return name;
+    }
+    if (part.enum) return `Literal[${part.enum.map(literal).join(", ")}]`;
+    if (part.anyOf) {
+      const several = isNamed || part.anyOf.filter((one) => one.type !== "null").length > 1;
+      return union(part.anyOf.map((one, index) => reportType(one, several ? `${hint}${index + 1}` : hint)));
+    }
+    if (part.allOf || part.properties) {
+      const name = !isNamed && hint in defs ? `${hint}Fields` : hint;
+      const ways = alternatives(part);
+      return union(
+        ways.map((way, index) => defineClass(ways.length > 1 ? `${name}${index + 1}` : name, way)),
+      );
+    }
+    const values = typeof part.additionalProperties === "object" ? part.additionalProperties : {};
+    const typeOf = (type: string) => {
+      if (type === "array") return `list[${reportType(part.items ?? {}, `${hint}Item`)}]`;
+      return type === "object" ? `dict[str, ${reportType(values, `${hint}Value`)}]` : (PLAIN[type] ?? "Any");
+    };
+    return union([part.type ?? "any"].flat().map(typeOf));
+  }
+
+  function optionType(key: string, part: Schema): string {
+    const own = OPTION_TYPES.find(([keys]) => keys.test(key));
+    if (own) return own[1];
+    const { type, items } = resolved(part);
+    const typeOf = (name: string) => {
+      if (name === "array") return `Sequence[${optionType("", items ?? {})}]`;
+      return { object: "Mapping[str, Any]", integer: "SupportsIndex" }[name] ?? PLAIN[name] ?? "Any";
+    };
+    return union([type ?? "any"].flat().map(typeOf));
+  }
+
+  function optionsOf(part: Schema): [string, Schema][] {
+    const { allOf, properties } = resolved(part);
+    return allOf ? allOf.flatMap(optionsOf) : Object.entries(properties ?? {});
+  }
+
+  function defineOptions(name: string, options: [string, Schema][], base = "TypedDict"): string {
+    const lines = options.map(([key, part]) => {
+      const help = part.description ? `\n    ""${JSON.stringify(`${part.description}.`)}""` : "";
+      return `    ${key}: ${optionType(key, part)} | None${help}`;
+    });
+    blocks.set(name, `class ${name}(${base}, total=False):\n${lines.join("\n") || "    pass"}`);
+    return name;
+  }
+
+  function requestType(command: string, request: Schema): string {
+    const [shared = {}, own] = request.allOf ?? [request];
+    const base = defineOptions(nameOf(shared.$ref ?? pascal(command)), optionsOf(shared));
+    return own ? defineOptions(`${pascal(command)}Request`, optionsOf(own), base) : base;
+  }
+
+  const reports = schema.properties?.reports?.properties ?? {};
+  const requests = schema.properties?.requests?.properties ?? {};
+  for (const [command, report] of Object.entries(reports)) reportType(report, pascal(command));
+  const code = resolved(schema.properties?.error ?? {}).properties?.code ?? {};
+  blocks.set("ErrorCode", `ErrorCode: TypeAlias = ${reportType(code, "")}`);
+  const calls = Object.entries(requests).map(([command, request]) => {
+    const options = `threads: int | None = None, **options: Unpack[${requestType(command, request)}]`;
+    const report = reportType(reports[command] ?? {}, pascal(command));
+    return `    @overload\n    def __call__(self, command: Literal["${command}"], /, *inputs: FileLike, ${options}) -> ${report}: ...`;
+  });
+  for (const [command, own] of Object.entries(FUNCTIONS)) {
+    const options = optionsOf(requests[command] ?? {}).filter(([key]) => !own.includes(key));
+    defineOptions(`${pascal(command)}Options`, options);
+  }
+  const ask = `class Ask(Protocol):\n    """\`rooftile.ask\`, for each command."""\n\n${calls.join("\n")}`;
+  return `${[OPENING, ...blocks.values(), ask].join("\n\n\n")}\n`;
+}
+
+if (import.meta.main) writeFileSync(GENERATED_PYTHON, pythonTypesOf(printedSchema()));

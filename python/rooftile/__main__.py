@@ -1,0 +1,20 @@
+"""The `rooftile` command, which is the native program that the package carries."""
+
+import os
+import signal
+import sys
+from typing import NoReturn
+
+from rooftile._device import PROGRAM
+
+
+def main() -> NoReturn:
+    """Replaces this process with the program."""
+    # Python ignores these, and the program would inherit that.
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(number, signal.SIG_DFL)
+    os.execv(PROGRAM, ["rooftile", *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    main()

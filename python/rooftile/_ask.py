@@ -1,0 +1,58 @@
+"""The core's JSON commands."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from typing import Any, cast
+
+from rooftile import _core
+from rooftile._device import device_of
+from rooftile._errors import RooftileError
+from rooftile._files import files_of
+from rooftile._options import option_text, text_of
+from rooftile._records import Record
+from rooftile.types import Ask
+
+# How the commands that need a device begin. The others answer without a GPU, so none is looked for.
+_NEED_A_DEVICE = (
+    "rank",
+    "why_not",
+    "sweep",
+    "cover",
+    "export",
+    "moe_",
+    "workload",
+    "evaluate",
+    "bound",
+    "profile",
+)
+
+
+def _json_value(key: str, value: Any) -> object:  # noqa: ANN401
+    if key in ("device", "compare"):
+        is_text = isinstance(value, Mapping)  # A CPU's profile answers some commands, and is no Device.
+        return json.dumps(dict(value), default=text_of) if is_text else device_of(value)._source
+    is_object = isinstance(value, Mapping) and key not in ("pins", "config", "names")
+    return value if is_object or key == "files" else option_text(key, value)
+
+
+def report_of(command: str, /, *inputs: object, threads: int | None = None, **options: object) -> Any:  # noqa: ANN401
+    """The report of any command of docs/json.md, such as `why_not`, `sweep`, `cover`, `bound` or `evaluate`.
+
+    `options` are the request's keys, and `inputs` the files of a command that reads some. `threads` limits
+    the cores that long work takes. Every object of the report is a dict whose keys are attributes too.
+    """
+    if threads is not None and threads < 1:
+        raise RooftileError(f"threads is {threads}. Give 1 or more.", field="threads")
+    if options.get("device") is None and command.startswith(_NEED_A_DEVICE):
+        options["device"] = device_of(None)
+    request = {key: _json_value(key, value) for key, value in options.items() if value is not None}
+    text = json.dumps({**request, "command": command}, default=text_of)
+    reply = json.loads(_core.ask(text, files_of(inputs), threads or 0), object_hook=Record)
+    if "error" in reply:
+        raise RooftileError(reply.error.message, reply.error.code, reply.error.field)
+    return reply.report
+
+
+ask = cast(Ask, report_of)

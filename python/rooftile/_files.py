@@ -1,0 +1,143 @@
+"""What a workload, a diagnosis or a table is read from."""
+
+from __future__ import annotations
+
+import csv
+import gzip
+import io
+import json
+import os
+import warnings
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, Protocol, TypeAlias
+
+from rooftile._errors import RooftileError, RooftileWarning
+from rooftile._options import text_of
+
+_PIECE_BYTES = 1 << 20  # Each piece takes the GIL, and a busy thread keeps that for 5 ms.
+_MAX_FILES = 10_000
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+class DataFrame(Protocol):
+    """One of pandas."""
+
+    def to_csv(self, *, index: bool) -> str: ...
+
+
+FileLike: TypeAlias = str | os.PathLike[str] | bytes | IO[Any] | DataFrame | Mapping[str, Any] | Iterable[Any]
+"""A file's or a folder's path, a file's bytes, an open file, parsed JSON, rows, or a list of files."""
+
+
+@dataclass(frozen=True)
+class File:
+    """What the module reads."""
+
+    name: str
+    source: Path | bytes
+    in_folder: bool = False
+
+    def pieces(self) -> Iterator[bytes | str]:
+        """The bytes with gzip undone, or at last a sentence on why there are no more."""
+        try:
+            if isinstance(self.source, Path):
+                with self.source.open("rb") as file:
+                    yield from _decompressed(file)
+            else:
+                yield from _decompressed(io.BufferedReader(io.BytesIO(self.source)))
+        except EOFError:
+            message = f"{self.name}: Its gzip data is cut off, so its end is missing."
+            warnings.warn(message, RooftileWarning, stacklevel=2)
+        except (gzip.BadGzipFile, zlib.error):
+            yield "Its gzip data is damaged. Copy or write it again."
+        except OSError as error:
+            yield f"Cannot read it: {error.strerror}. Check the path."
+
+
+def _decompressed(file: io.BufferedReader) -> Iterator[bytes]:
+    if not file.peek().startswith(_GZIP_MAGIC):
+        yield from iter(lambda: file.read(_PIECE_BYTES), b"")
+        return
+    # `read` would lose what it had gathered when it met a cut.
+    unzipped = gzip.GzipFile(fileobj=file)
+    yield from iter(lambda: unzipped.read1(_PIECE_BYTES), b"")
+
+
+def files_of(inputs: Iterable[object]) -> list[File]:
+    """A folder gives every file under it, in order of path, and a file that is named twice comes once."""
+    found: dict[object, File] = {}
+    for file in (file for given in inputs for file in _files_in(given)):
+        found.setdefault(os.path.realpath(file.source) if isinstance(file.source, Path) else object(), file)
+    return list(found.values())
+
+
+def _files_in(given: object) -> list[File]:
+    if isinstance(given, File):
+        return [given]
+    if isinstance(given, str | os.PathLike):
+        return _files_at(os.fsdecode(given))
+    if isinstance(given, bytes | bytearray | memoryview):
+        return [File("", bytes(given))]
+    if hasattr(given, "to_csv"):
+        return [File("", given.to_csv(index=False).encode())]
+    if hasattr(given, "read"):
+        content = given.read()
+        return [File("", content.encode() if isinstance(content, str) else content)]
+    if isinstance(given, Mapping):
+        return [File("", json.dumps(dict(given), default=text_of).encode())]
+    if not isinstance(given, Iterable):
+        raise RooftileError(
+            f"A file cannot be of type {type(given).__name__}. Give a path, bytes, an open file or rows."
+        )
+    items = list(given)
+    if items and all(isinstance(item, str | os.PathLike | bytes) or hasattr(item, "read") for item in items):
+        return [file for item in items for file in _files_in(item)]
+    return [File("", _csv_of(items))]
+
+
+def _files_at(path: str) -> list[File]:
+    if "\n" in path or "\0" in path:
+        raise RooftileError("A str is taken as a path. Give a file's content as bytes, with .encode().")
+    if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+        return [_file_at(path)]
+    paths = []
+    for folder, folders, names in os.walk(path):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        inside = (Path(folder, name) for name in names if not name.startswith("."))
+        paths += [str(file) for file in inside if file.is_file()]
+        if len(paths) > _MAX_FILES:
+            message = (
+                f"{path}: The folder is over the limit of {_MAX_FILES:,} files. Give a folder inside it."
+            )
+            raise RooftileError(message, "limit_exceeded")
+    if not paths:
+        raise RooftileError(f"{path}: The folder holds no files. Check the path.")
+    return [_file_at(file, in_folder=True) for file in sorted(paths)]
+
+
+def _file_at(path: str, in_folder: bool = False) -> File:
+    return File(os.fsencode(path).decode(errors="replace"), Path(path), in_folder)
+
+
+def _csv_of(items: list[Any]) -> bytes:
+    rows = [_row_of(item, index) for index, item in enumerate(items)]
+    columns = dict.fromkeys(column for row in rows for column in row) or dict.fromkeys("mnk")
+    text = io.StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_ALL)
+    writer.writerow(columns)
+    writer.writerows([text_of(row.get(column)) for column in columns] for row in rows)
+    return text.getvalue().encode()
+
+
+def _row_of(item: object, index: int) -> Mapping[str, object]:
+    if isinstance(item, Mapping):
+        return item
+    if hasattr(item, "_asdict"):  # A named tuple.
+        return dict(item._asdict())
+    sizes = list(item) if isinstance(item, Iterable) and not isinstance(item, str | bytes) else []
+    if len(sizes) == 3:
+        return dict(zip("mnk", sizes, strict=True))
+    raise RooftileError(f"The row at index {index} is {item!r}. Give a dict of its columns, or (m, n, k).")

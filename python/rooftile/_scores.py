@@ -1,0 +1,120 @@
+"""Predictions for a caller's own configs, or for the rows of a table."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import re
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Literal, SupportsIndex
+
+from rooftile import _core, types
+from rooftile._device import DeviceLike, device_of
+from rooftile._errors import RooftileError, RooftileWarning
+from rooftile._files import FileLike, files_of
+from rooftile._options import PARAMETERS, ConfigLike, DTypeLike, config_text, options_of, text_of
+from rooftile._ranking import gemm_question
+from rooftile._records import Record, Row
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_COLUMNS = (
+    *PARAMETERS,
+    *("predicted_us", "predicted_cycles", "shared_bytes", "fit", "low_us", "high_us", "validated"),
+    *("limiter", "spill_risk", "fit_reason", "rests_on"),
+)
+_JSON_SCALAR = re.compile(r"true|false|-?(0|[1-9][0-9]{0,18})(\.[0-9]+)?([eE][+-]?[0-9]{1,2})?")
+
+
+class Score(Record, types.ConfigParameters):
+    """A config with the columns that `rooftile score` adds. It has a time even if its `fit` is `fails`."""
+
+    predicted_us: float
+    predicted_cycles: float
+    low_us: float
+    high_us: float
+    fit: Literal["fits", "borderline", "fails"]
+    fit_reason: str
+    shared_bytes: int
+    spill_risk: types.SpillRisk
+    limiter: types.Limiter
+    rests_on: str
+    validated: bool
+
+
+class Scores(list[Score]):
+    """One for each config or row, in the order given."""
+
+    def rows(self) -> list[Row]:
+        """A dict for each, as in `pandas.DataFrame(scores.rows())`."""
+        return [dict(score) for score in self]
+
+
+def _scores(
+    question: _core.Question, sizes: tuple[str, str, str] | None, configs: Iterable[ConfigLike]
+) -> Scores:
+    if isinstance(configs, str | Mapping) or not isinstance(configs, Iterable):
+        raise RooftileError("configs is not a list. Put a single config in brackets.", field="configs")
+    rows = question.score(sizes, [config_text(config) for config in configs])
+    return Scores(Score(zip(_COLUMNS, row, strict=True)) for row in rows)
+
+
+def score(
+    configs: Iterable[ConfigLike],
+    m: SupportsIndex,
+    n: SupportsIndex,
+    k: SupportsIndex,
+    *,
+    device: DeviceLike | None = None,
+    dtype: DTypeLike = None,
+    **options: Unpack[types.RankOptions],
+) -> Scores:
+    """A time, its range and a `fit` for each of `configs` on one GEMM, which is stated as for `rank`.
+
+    A config is a result of ours, a `triton.Config`, a dict such as `{"block_m": 128, ...}` or `{"BLOCK_M":
+    128, "num_warps": 8, ...}`, or text such as `"128x128x64 stages=4"`. The option `names` gives your
+    kernel's own.
+    """
+    question = gemm_question(device_of(device)._loaded, options_of({"dtype": dtype, **options}))
+    return _scores(question, (text_of(m), text_of(n), text_of(k)), configs)
+
+
+def score_moe(
+    configs: Iterable[ConfigLike],
+    tokens: SupportsIndex,
+    hidden: SupportsIndex,
+    intermediate: SupportsIndex,
+    experts: SupportsIndex,
+    top_k: SupportsIndex,
+    *,
+    device: DeviceLike | None = None,
+    dtype: DTypeLike = None,
+    **options: Unpack[types.MoeRankOptions],
+) -> Scores:
+    """As `score`, on the layer of `rank_moe`."""
+    layer = {"tokens": tokens, "hidden": hidden, "intermediate": intermediate, "experts": experts}
+    stated = options_of({**layer, "top_k": top_k, "dtype": dtype, **options})
+    return _scores(device_of(device)._loaded.moe_question(stated), None, configs)
+
+
+def _cell_value(text: str) -> object:
+    return json.loads(text) if _JSON_SCALAR.fullmatch(text) else text or None
+
+
+def score_table(table: FileLike, *, device: DeviceLike | None = None, **defaults: object) -> Scores:
+    """What `rooftile score` gives: each row of a table, of any `op`, with its prediction added.
+
+    `table` is a list of dicts, a DataFrame, or a file. `defaults` fill what a row leaves out, such as
+    `dtype="fp16"`. A row that cannot be weighed has the `fit` `fails`, a `fit_reason` and no time.
+    """
+    files = files_of([table])
+    if len(files) != 1:
+        raise RooftileError(f"There are {len(files)} tables. Give one at a time.")
+    text, notes = device_of(device)._loaded.score_file(options_of(defaults), files[0])
+    for note in notes:
+        warnings.warn(note, RooftileWarning, stacklevel=2)
+    header, *rows = csv.reader(io.StringIO(text, newline=""))
+    return Scores(Score(zip(header, map(_cell_value, row), strict=True)) for row in rows)
