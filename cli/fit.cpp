@@ -23,19 +23,19 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t kMaxListBytes = 1 << 20;
 
-constexpr Flag kMoe{"--moe"};
+constexpr Flag kSets{"--sets"};
 
-// Those of moe.json; or of sets.json, and of quantised.json if there is one.
-Result<std::vector<SetEntry>> load_set_lists(const fs::path& folder, bool moe) {
+// Those of `list`; or if it is empty, of sets.json, and of quantised.json if there is one.
+Result<std::vector<SetEntry>> load_set_lists(const fs::path& folder, const fs::path& list) {
   const Error too_long{.code = ErrorCode::limit_exceeded,
                        .message = "It is over 1 MiB, so it is not a list of sets."};
-  const auto load = [&](const char* name) {
-    return parse_small_file(folder / name, kMaxListBytes, too_long, read_set_list);
+  const auto load = [&](const fs::path& file) {
+    return parse_small_file(file, kMaxListBytes, too_long, read_set_list);
   };
-  if (moe) return load("moe.json");
-  auto entries = load("sets.json");
+  if (!list.empty()) return load(list);
+  auto entries = load(folder / "sets.json");
   if (!entries || !is_taken(folder / "quantised.json")) return entries;
-  return load("quantised.json").map([&](const std::vector<SetEntry>& more) {
+  return load(folder / "quantised.json").map([&](const std::vector<SetEntry>& more) {
     entries->insert(entries->end(), more.begin(), more.end());
     return *entries;
   });
@@ -133,13 +133,18 @@ Result<void> run_fit(const Arguments& arguments) {
   const fs::path folder = arguments.subject();
   const fs::path output = arguments.output;
   const auto entries =
-      check_output_folder(output).and_then([&] { return load_set_lists(folder, !arguments[kMoe].empty()); });
+      check_output_folder(output).and_then([&] { return load_set_lists(folder, arguments[kSets]); });
   if (!entries) return fail(entries.error());
   std::vector<TimingSet> sets;
   for (const SetEntry& entry : *entries) {
     if (auto loaded = load_sets(folder, entry, sets); !loaded)
       return fail(in_file(folder / entry.path, loaded.error()));
   }
+
+  const auto operation_of = [](const TimingSet& set) { return &set.cases.front().problem->operation(); };
+  if (std::ranges::count(sets, operation_of(sets.front()), operation_of) != std::ssize(sets))
+    return fail(ErrorCode::bad_input, "sets",
+                "The sets are of several operations. Fit each from a list of its own.");
 
   const fs::path constants_file = output / "constants.json";
   const fs::path accuracy_file = output / "accuracy.json";
@@ -167,13 +172,13 @@ Command fit_command() {
       .summary = "Make the shipped constants from sets of timings (for maintainers)",
       .subject = {.name = "FOLDER",
                   .help = "Holds sets.json, perhaps quantised.json, and the CSV files that they name"},
-      .groups =
-          {{.title = "Options",
-            .options = {{&Arguments::output, "FOLDER", "Where to write constants.json and accuracy.json",
-                         "-o,--output"},
-                        {kMoe, "",
-                         "Fit the MoE layer, from moe.json. It starts from the built-in GEMM's parameters"},
-                        force_option()}}},
+      .groups = {{.title = "Options",
+                  .options = {{&Arguments::output, "FOLDER",
+                               "Where to write constants.json and accuracy.json", "-o,--output"},
+                              {kSets, "FILE",
+                               "Another list of sets, all of one operation. Its fit starts from the built-in "
+                               "GEMM's parameters"},
+                              force_option()}}},
       .examples =
           "  rooftile fit timings -o data/model/gemm --force\n\nFor your own card, use `rooftile calibrate` "
           "instead.",

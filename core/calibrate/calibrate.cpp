@@ -8,7 +8,8 @@
 #include "core/base/text.hpp"
 #include "core/calibrate/least_squares.hpp"
 #include "core/calibrate/outcomes.hpp"
-#include "core/ops/moe/cost/kernels.hpp"
+#include "core/ops/gemm/cost/fitted.hpp"
+#include "core/ops/on_demand.hpp"
 
 namespace rooftile {
 namespace {
@@ -63,17 +64,16 @@ class Calibrator {
     const double per_case =
         std::min(static_cast<double>(calibration.timings) / static_cast<double>(cases.size()),
                  kMostIndependentTimings);
-    std::map<const FittedParameters*, TimingGroup> by_parameters;
+    std::map<std::string_view, TimingGroup> by_format;
     for (const Case& one : cases) {
-      const FittedParameters& fitted = one.problem->fitted(start);
-      by_parameters
-          .try_emplace(&fitted,
-                       TimingGroup{.base = fitted, .levels = {0}, .case_weight = kTimingWeight * per_case})
-          .first->second.cases.push_back(&one);
+      TimingGroup& group = by_format[one.problem->summary().format];
+      if (group.cases.empty())
+        group = {.base = one.problem->fitted(start), .levels = {0}, .case_weight = kTimingWeight * per_case};
+      group.cases.push_back(&one);
     }
     std::vector<TimingGroup> groups;
-    groups.reserve(by_parameters.size());
-    for (auto& entry : by_parameters) groups.push_back(std::move(entry.second));
+    groups.reserve(by_format.size());
+    for (auto& entry : by_format) groups.push_back(std::move(entry.second));
 
     const ParameterTable table = model_->operation->parameters;
     std::vector<double> sigmas;
@@ -250,20 +250,23 @@ FamilyCalibration calibrate_family(const Model& model, const std::vector<Case>& 
 
 Result<CalibrationReport> calibrate(const Profile& profile, const Model& model,
                                     std::span<const Timing> timings) {
-  const bool of_moe = model.operation == &moe_operation();
-  const Model& gemm = of_moe ? builtin_model() : model;
-  const Model& moe = of_moe ? model : builtin_moe_model();
-  const auto estimator = estimator_with(Profile{.device = profile.device}, {&gemm, &moe});
+  const auto estimator =
+      estimator_with(Profile{.device = profile.device}, {&builtin_model(), &builtin_moe_model(), &model});
   if (!estimator) return fail(estimator.error());
   auto cases = group_cases(*estimator, timings);
   if (!cases) return fail(cases.error());
 
-  std::map<std::pair<bool, Family>, std::vector<Case>> by_family;
+  // The GEMM's families come first.
+  std::map<std::tuple<bool, std::string_view, Family>, std::vector<Case>> by_family;
   for (Case& one : *cases)
-    by_family[{one.stated.layer.has_value(), one.stated.family}].push_back(std::move(one));
+    by_family[{!one.stated.is_gemm(), one.problem->operation().name, one.stated.family}].push_back(
+        std::move(one));
   CalibrationReport report{.profile = profile};
-  for (const auto& [kind, own] : by_family)
-    report.families.push_back(calibrate_family(kind.first ? moe : gemm, own, report.profile));
+  for (const auto& [kind, own] : by_family) {
+    const Operation& operation = own.front().problem->operation();
+    report.families.push_back(calibrate_family(
+        &operation == model.operation ? model : builtin_model_of(operation), own, report.profile));
+  }
   return report;
 }
 

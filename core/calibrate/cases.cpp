@@ -8,17 +8,21 @@
 #include <tuple>
 
 #include "core/base/lists.hpp"
-#include "core/base/scramble.hpp"
 #include "core/ops/gemm/candidates.hpp"
+#include "core/ops/on_demand.hpp"
 
 namespace rooftile {
 namespace {
 
 auto key_of(const Timing& timing) {
-  return std::tie(timing.family, timing.layer, timing.problem, timing.kernel);
+  return std::tie(timing.family, timing.op, timing.layer, timing.problem, timing.kernel);
 }
 
 std::string text_of(const Timing& timing) {
+  if (const auto& op = timing.op) {
+    const auto* attention = std::get_if<AttentionLayer>(&*op);
+    return attention != nullptr ? layer_text(*attention) : collective_text(std::get<Collective>(*op));
+  }
   return timing.layer ? layer_text(*timing.layer) : shape_text(timing.problem);
 }
 
@@ -44,22 +48,11 @@ Result<Case> make_case(const Estimator& estimator, std::span<const Timing* const
   return made;
 }
 
-std::uint64_t hash_of(std::initializer_list<std::int64_t> sizes, std::uint64_t hash = scramble(0)) {
-  for (const std::int64_t size : sizes) hash = scramble(hash + static_cast<std::uint64_t>(size));
-  return hash;
-}
-
 std::uint64_t shape_hash(const Case& one, FoldBy unit) {
-  return unit == FoldBy::weights ? one.weights_key() : hash_of({one.gemm().m}, one.weights_key());
+  return unit == FoldBy::weights ? one.weights_key() : one.problem->summary().shape_key;
 }
 
 }  // namespace
-
-std::uint64_t Case::weights_key() const {
-  if (const auto& layer = stated.layer)
-    return hash_of({layer->hidden, layer->intermediate, layer->experts, layer->top_k});
-  return hash_of({stated.problem.n, stated.problem.k});
-}
 
 Result<Case> open_case(const Timing& timing, const Gpu& gpu) {
   auto problem = timed_problem_of(timing, gpu);
@@ -70,7 +63,8 @@ Result<Case> open_case(const Timing& timing, const Gpu& gpu) {
   return Case{.stated = {.family = timing.family,
                          .problem = timing.problem,
                          .kernel = timing.kernel,
-                         .layer = timing.layer},
+                         .layer = timing.layer,
+                         .op = timing.op},
               .problem = *std::move(problem)};
 }
 
@@ -90,6 +84,7 @@ std::vector<std::vector<const Timing*>> group_by_problem(std::span<const Timing>
 }
 
 Result<std::vector<Case>> group_cases(const Estimator& estimator, std::span<const Timing> timings) {
+  if (auto usable = check_calibrations(estimator); !usable) return fail(usable.error());
   if (timings.empty())
     return fail(ErrorCode::bad_input, "file", "There are no timings. Give rows with a positive time_us.");
   for (const Timing& timing : timings) {
@@ -115,7 +110,8 @@ std::vector<int> assign_folds(std::span<const Case> cases, int folds, FoldBy uni
   for (const Case& one : cases) turns[shape_hash(one, unit)] = 0;
   std::uint64_t turn = 0;
   // A model's layers recur in every source, however few each has.
-  const bool by_hash = turns.size() >= kManyShapes || (unit == FoldBy::weights && cases.front().stated.layer);
+  const bool by_hash =
+      turns.size() >= kManyShapes || (unit == FoldBy::weights && !cases.front().stated.is_gemm());
   for (auto& [hash, own_turn] : turns) own_turn = by_hash ? hash : turn++;
 
   std::vector<int> assigned;

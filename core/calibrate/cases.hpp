@@ -18,11 +18,7 @@ struct Case {
   std::vector<double> seconds;
   std::optional<Winner> winner;  // In place of `seconds`, where a tuner chose among the configs.
 
-  // The problem, or a layer's first GEMM. It has the types and the copies.
-  [[nodiscard]] Problem gemm() const { return stated.layer ? stated.layer->up() : stated.problem; }
-
-  // The same for problems that differ only in their rows, types or layout, and for the layers of one model.
-  [[nodiscard]] std::uint64_t weights_key() const;
+  [[nodiscard]] std::uint64_t weights_key() const { return problem->summary().weights_key; }
 
   // After the configs have changed. A library's choice of kernel follows the parameters, so also when they
   // move.

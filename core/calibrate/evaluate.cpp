@@ -21,7 +21,7 @@ Result<Evaluation> evaluate(const Estimator& estimator, std::span<const Timing> 
   std::vector<Outcomes> closed_form;
   for (const Case& one : *cases) {
     physical.push_back(predict_case(estimator, one));
-    if (!one.stated.layer) closed_form.push_back(predict_case(estimator, one, ModelKind::closed_form));
+    if (one.stated.is_gemm()) closed_form.push_back(predict_case(estimator, one, ModelKind::closed_form));
   }
   return Evaluation{.timings = std::ssize(timings),
                     .problems = std::ssize(*cases),

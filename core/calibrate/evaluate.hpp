@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/ops/gemm/family.hpp"
+#include "core/ops/library_op.hpp"
 #include "rooftile/ops/moe/layer.hpp"
 #include "rooftile/search/rank.hpp"
 
@@ -17,8 +18,11 @@ struct Timing {
   Problem problem;
   KernelOptions kernel;
   std::optional<MoeLayer> layer;  // If it is one, in place of `problem`.
+  std::optional<LibraryOp> op;    // The same. Its family is `library`.
   Config config;                  // Zeros where it was not recorded.
   double seconds = 0;
+
+  [[nodiscard]] bool is_gemm() const { return !layer && !op; }
 };
 
 // Selection efficiency: the best measured time over that of the pick, as a geometric mean over problems.
@@ -63,7 +67,7 @@ struct Evaluation {
   std::int64_t problems = 0;
   Accuracy physical;
   std::optional<Accuracy>
-      closed_form;  // Absent if any timing is of an MoE layer, for which it has no formula.
+      closed_form;  // Absent if any timing is not of a GEMM, for which alone it has a formula.
   Density density;  // Of the physical model.
   std::optional<FixedConfig> best_fixed;  // The one config that does best on all problems, in hindsight.
 };

@@ -1,5 +1,8 @@
 #include "core/calibrate/timed_problem.hpp"
 
+#include "core/base/scramble.hpp"
+#include "core/ops/attention/kernels.hpp"
+#include "core/ops/collective/kernels.hpp"
 #include "core/ops/gemm/candidates.hpp"
 #include "core/ops/gemm/predict.hpp"
 #include "core/ops/moe/cost/launches.hpp"
@@ -9,12 +12,45 @@
 namespace rooftile {
 namespace {
 
+std::uint64_t hash_of(std::initializer_list<std::int64_t> sizes, std::uint64_t hash = scramble(0)) {
+  for (const std::int64_t size : sizes) hash = scramble(hash + static_cast<std::uint64_t>(size));
+  return hash;
+}
+
+std::vector<Named<double>> listed_axes(Position position) { return {position.begin(), position.end()}; }
+
+ProblemSummary summary_of(const Problem& gemm, std::uint64_t weights_key) {
+  return {.format = name_of(format_of(gemm)),
+          .stored_dtype = gemm.b_dtype,
+          .copies = gemm.copies,
+          .weights_key = weights_key,
+          .shape_key = hash_of({gemm.m}, weights_key)};
+}
+
+ProblemSummary summary_of(const AttentionLayer& layer, const Gpu& /*gpu*/) {
+  const std::uint64_t heads_key = hash_of({layer.heads, layer.kv_heads, layer.head_dim, layer.v_head_dim});
+  const Sequences& first = layer.batch.front();
+  return {.format = format_of(layer),
+          .stored_dtype = layer.kv_dtype,
+          .copies = layer.copies,
+          .weights_key = heads_key,
+          .shape_key = hash_of({first.count, first.q_len, first.kv_len}, heads_key)};
+}
+
+ProblemSummary summary_of(const Collective& collective, const Gpu& gpu) {
+  const std::uint64_t key = hash_of({collective.gpus, collective.bytes});
+  return {.format = format_of(interconnect_of(gpu)), .weights_key = key, .shape_key = key};
+}
+
 class TimedGemm final : public TimedProblem {
  public:
   explicit TimedGemm(const RankRequest& request) : request_(request) {}
 
   [[nodiscard]] const Operation& operation() const override { return gemm_operation(); }
-  [[nodiscard]] const FittedParameters& fitted(const Estimator& estimator) const override {
+  [[nodiscard]] ProblemSummary summary() const override {
+    return summary_of(request_.problem, hash_of({request_.problem.n, request_.problem.k}));
+  }
+  [[nodiscard]] FittedParameters fitted(const Estimator& estimator) const override {
     return fitted_for(estimator, request_.family, request_.problem);
   }
 
@@ -43,8 +79,8 @@ class TimedGemm final : public TimedProblem {
     request.model = model;
     return rooftile::predict(estimator, request, chosen(estimator, config));
   }
-  [[nodiscard]] std::array<Named<double>, 6> position(const Config& config) const override {
-    return position_of(request_.problem, config);
+  [[nodiscard]] std::vector<Named<double>> position(const Config& config) const override {
+    return listed_axes(position_of(request_.problem, config));
   }
 
  private:
@@ -66,7 +102,11 @@ class TimedMoe final : public TimedProblem {
   explicit TimedMoe(const MoeRequest& request) : request_(request), load_(expert_load(request.layer)) {}
 
   [[nodiscard]] const Operation& operation() const override { return moe_operation(); }
-  [[nodiscard]] const FittedParameters& fitted(const Estimator& estimator) const override {
+  [[nodiscard]] ProblemSummary summary() const override {
+    const MoeLayer& layer = request_.layer;
+    return summary_of(layer.up(), hash_of({layer.hidden, layer.intermediate, layer.experts, layer.top_k}));
+  }
+  [[nodiscard]] FittedParameters fitted(const Estimator& estimator) const override {
     return fitted_for(estimator, request_);
   }
 
@@ -85,8 +125,8 @@ class TimedMoe final : public TimedProblem {
                                    ModelKind /*model*/) const override {
     return rooftile::predict(estimator, request_, load_, config).total;
   }
-  [[nodiscard]] std::array<Named<double>, 6> position(const Config& config) const override {
-    return position_of(request_.layer, config);
+  [[nodiscard]] std::vector<Named<double>> position(const Config& config) const override {
+    return listed_axes(position_of(request_.layer, config));
   }
 
  private:
@@ -94,9 +134,57 @@ class TimedMoe final : public TimedProblem {
   ExpertLoad load_;
 };
 
+// It has one kernel, and no config. A calibration that it meets is known to be in range.
+template <class Op, class OpKernels>
+class TimedLibraryOp final : public TimedProblem {
+ public:
+  TimedLibraryOp(const Operation& operation, Op op, const Gpu& gpu)
+      : operation_(&operation), op_(std::move(op)), summary_(summary_of(op_, gpu)) {}
+
+  [[nodiscard]] const Operation& operation() const override { return *operation_; }
+  [[nodiscard]] ProblemSummary summary() const override { return summary_; }
+  [[nodiscard]] FittedParameters fitted(const Estimator& estimator) const override {
+    return fitted_for(estimator, op_).value();
+  }
+
+  [[nodiscard]] Config complete(const Gpu& /*gpu*/, const Config& /*config*/) const override { return {}; }
+  [[nodiscard]] bool launches(const Gpu& /*gpu*/, const Config& /*config*/) const override { return true; }
+
+  [[nodiscard]] Launches kernels(const Estimator& estimator, std::span<Config> /*configs*/) const override {
+    return {std::make_shared<OpKernels>(estimator.gpu, op_)};
+  }
+
+  [[nodiscard]] Prediction predict(const Estimator& estimator, const Config& /*config*/,
+                                   ModelKind /*model*/) const override {
+    return rooftile::predict(estimator, op_).value();
+  }
+  [[nodiscard]] std::vector<Named<double>> position(const Config& /*config*/) const override {
+    return listed_axes(position_of(op_));
+  }
+
+ private:
+  const Operation* operation_;
+  Op op_;
+  ProblemSummary summary_;
+};
+
+Result<std::shared_ptr<const TimedProblem>> timed_op(const AttentionLayer& layer, const Gpu& gpu) {
+  if (const auto valid = validate(layer).and_then([&] { return check_types(gpu, layer); }); !valid)
+    return fail(valid.error());
+  return std::make_shared<TimedLibraryOp<AttentionLayer, AttentionKernels>>(attention_operation(), layer,
+                                                                            gpu);
+}
+
+Result<std::shared_ptr<const TimedProblem>> timed_op(const Collective& collective, const Gpu& gpu) {
+  if (const auto valid = validate(collective); !valid) return fail(valid.error());
+  return std::make_shared<TimedLibraryOp<Collective, CollectiveKernels>>(collective_operation(), collective,
+                                                                         gpu);
+}
+
 }  // namespace
 
 Result<std::shared_ptr<const TimedProblem>> timed_problem_of(const Timing& timing, const Gpu& gpu) {
+  if (timing.op) return std::visit([&](const auto& op) { return timed_op(op, gpu); }, *timing.op);
   if (timing.layer) {
     const MoeRequest request{.layer = *timing.layer, .family = timing.family, .kernel = timing.kernel};
     const auto valid = validate(request).and_then([&] { return check_types(gpu, request.layer.up()); });

@@ -36,12 +36,14 @@ Result<FittedParameters> select_on_demand(const Estimator& estimator, const Oper
   return fitted;
 }
 
-std::vector<std::string> ignored_calibrations(const Estimator& estimator) {
+Result<std::vector<std::string>> check_calibrations(const Estimator& estimator) {
   std::vector<std::string> warnings;
   for (const Calibration& calibration : estimator.calibrations) {
     for (const Operation* operation : {&attention_operation(), &collective_operation()}) {
       if (calibration.family != calibration_name(*operation, Family::library)) continue;
       const Model& model = builtin_model_of(*operation);
+      if (const auto fitted = select_on_demand(estimator, *operation, "", ""); !fitted)
+        return fail(fitted.error());
       if (calibration.model_version != model.version) warnings.push_back(ignored_text(calibration, model));
     }
   }

@@ -17,7 +17,8 @@ const Model& builtin_model_of(const Operation& operation);
 Result<FittedParameters> select_on_demand(const Estimator& estimator, const Operation& operation,
                                           std::string_view format, std::string_view usual_format);
 
-// A sentence for each of `estimator.calibrations` that was made for another model.
-std::vector<std::string> ignored_calibrations(const Estimator& estimator);
+// Fails if one of the profile's calibrations for these operations cannot be used, and gives a warning for
+// each that was made for another model.
+Result<std::vector<std::string>> check_calibrations(const Estimator& estimator);
 
 }  // namespace rooftile

@@ -30,7 +30,8 @@ export type Estimate = Prediction & {
   text: string;
   rank: number;
 };
-export type Limiter = "matrix" | "shared_memory" | "l2" | "dram" | "latency" | "spills" | "waves" | "launch";
+export type Limiter =
+  "matrix" | "shared_memory" | "l2" | "dram" | "latency" | "spills" | "waves" | "launch" | "interconnect";
 export type Verdict = "fits" | "borderline" | "fails";
 export type SpillRisk = "low" | "possible" | "certain";
 export type LibraryRanking = AboutDevice &

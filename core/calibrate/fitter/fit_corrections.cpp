@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/calibrate/fitter/train.hpp"
+#include "core/ops/attention/kernels.hpp"
 #include "core/ops/gemm/cost/kernels.hpp"
 
 namespace rooftile {
@@ -11,6 +12,13 @@ namespace {
 
 // Sizes were chosen by cross-validation, within what ranking's speed allows.
 Hyperparameters hyperparameters_for(const Operation& operation, Family family) {
+  if (&operation == &attention_operation()) {
+    return {.problem_inputs = operation.problem_features.size(),
+            .hidden_widths = {64, 48, 24},
+            .bound = 2.2F,
+            .steps = 30000,
+            .weight_decay = 0.05F};
+  }
   if (&operation != &gemm_operation()) {
     return {.problem_inputs = operation.problem_features.size(),
             .hidden_widths = {48, 24},
@@ -48,6 +56,7 @@ float noise_for(const TimingSet& set) {
   constexpr double kFewWeights = 40;
   constexpr double kMostNoise = 0.5;
   if (set.has_winners()) return 0;
+  if (set.cases.front().stated.op) return kSweepNoise;  // Its sizes are swept.
   if (set.cases.front().seconds.size() > 1) return kSweepNoise;
   const auto shapes = static_cast<double>(set.weight_shapes());
   return static_cast<float>(std::min(kLibraryNoise * std::pow(kFewWeights / shapes, 0.8), kMostNoise));
@@ -92,7 +101,7 @@ std::vector<Box> find_fast_kinds(std::span<const TrainingSet> sets) {
   std::vector<std::vector<std::vector<Weighted>>> regimes;
   for (const TrainingSet& set : sets) {
     for (const Case* one : set.cases) {
-      if (std::min(one->gemm().n, one->gemm().k) < kLeastSide) continue;
+      if (std::min(one->stated.problem.n, one->stated.problem.k) < kLeastSide) continue;
       const Kernels& kernels = *one->launches.front();
       const std::size_t regime = kernels.inputs().regime;
       regimes.resize(std::max(regimes.size(), regime + 1));
@@ -135,7 +144,7 @@ void fit_correction(std::span<const TimingSet> sets, Family family, Model& model
     added.fitted.values[launch] += static_cast<float>(set.harness_s * 1e6);
     for (const Case& one : set.cases) added.cases.push_back(&one);
   }
-  if (training.empty()) return;
+  if (training.empty() || model.operation->problem_features.empty()) return;
 
   Trained trained = train_correction(training, hyperparameters_for(*model.operation, family));
   const std::string name(name_of(family));

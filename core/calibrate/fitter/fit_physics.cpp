@@ -46,16 +46,20 @@ Level level_with(const Operation& operation, Scale scale) {
   return Level(std::move(sigmas));
 }
 
-// The MoE layer starts from the shipped GEMM's parameters, but for those of one library's kernels.
+// Another operation starts from the shipped GEMM's parameters, but for those of one library's kernels. The
+// MoE layer has all of them, and the rest only the hardware's.
 Model priors_of(const Operation& operation) {
   Model priors = unfitted_model(operation);
   if (&operation == &gemm_operation()) return priors;
+  const bool moe = &operation == &moe_operation();
   const Model& gemm = builtin_model();
-  std::ranges::copy(gemm.shared, priors.shared.begin());
+  const std::size_t inherited = moe ? gemm.shared.size() : kSharedParameters.size();
+  std::copy_n(gemm.shared.begin(), inherited, priors.shared.begin());
   for (auto [key, factors] : gemm.levels) {
     const auto words = std::ranges::count(key, ' ') + 1;
     const auto family = find_name<Family>(key.substr(0, key.find(' ')));
-    if (words > 2 || (family && family != Family::triton && family != Family::library)) continue;
+    if (words > 2 || (family && (!moe || (family != Family::triton && family != Family::library)))) continue;
+    factors.resize(inherited, 1);
     factors.resize(operation.parameters.size(), 1);
     priors.levels[key] = std::move(factors);
   }
@@ -140,9 +144,9 @@ void add_timed_gpu(Model& model, const TimingSet& set) {
                  .clock_hz = gpu.clock_hz,
                  .dram_bytes_per_s = gpu.dram_bytes_per_s});
   }
-  timed->copies = std::max(timed->copies, set.cases.front().gemm().copies);
+  timed->copies = std::max(timed->copies, set.cases.front().problem->summary().copies);
   add_once(timed->credits, set.credit);
-  for (const Case& one : set.cases) add_once(timed->dtypes, one.gemm().b_dtype);
+  for (const Case& one : set.cases) add_once(timed->dtypes, one.problem->summary().stored_dtype);
 }
 
 FittedParameters parameters_of(const Model& model, const TimingSet& set) {
@@ -202,7 +206,7 @@ Model fit_physics(std::vector<TimingSet>& sets, const Operation& operation) {
   std::vector<std::vector<Case*>> samples;
   for (TimingSet& set : sets) {
     if (!set.has_winners()) add_timed_gpu(model, set);
-    if (!has_known_tile(set.family())) choose_library_tiles(set, model);
+    if (!has_known_tile(set.family()) && !set.cases.front().stated.op) choose_library_tiles(set, model);
     const std::size_t kernels = set.cases.front().configs.size() * set.cases.front().launches.size();
     const std::vector<Case*>& sample = samples.emplace_back(
         sample_of(set.cases, std::clamp<std::size_t>(kMostKernels / kernels, 1, kMostCases)));

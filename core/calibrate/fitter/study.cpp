@@ -268,16 +268,16 @@ SetStudy study_set(std::span<const TimingSet* const> parts, std::span<const Mode
       pooled([&](const TimingSet& part) { return predict_held_out(fold_models, part, true); });
   const TimingSet& largest =
       **std::ranges::max_element(parts, {}, [](const TimingSet* part) { return part->cases.size(); });
-  SetStudy study{
-      .cross_validated = summarise(held_out),
-      .physics_only = summarise(
-          pooled([&](const TimingSet& part) { return predict_held_out(fold_models, part, false); })),
-      .gpu_left_out = without_gpu(ModelKind::physical),
-      .closed_form = largest.cases.front().stated.layer ? std::nullopt
-                                                        : std::optional(without_gpu(ModelKind::closed_form)),
-      .best_fixed = best_fixed_config(held_out),
-      .density = bin_outcomes(held_out),
-      .harness_s = largest.harness_s};
+  SetStudy study{.cross_validated = summarise(held_out),
+                 .physics_only = summarise(pooled(
+                     [&](const TimingSet& part) { return predict_held_out(fold_models, part, false); })),
+                 .gpu_left_out = without_gpu(ModelKind::physical),
+                 .closed_form = largest.cases.front().stated.is_gemm()
+                                    ? std::optional(without_gpu(ModelKind::closed_form))
+                                    : std::nullopt,
+                 .best_fixed = best_fixed_config(held_out),
+                 .density = bin_outcomes(held_out),
+                 .harness_s = largest.harness_s};
   if (largest.cases.size() > 1) try_few_timings(left_out, largest, study);
   return study;
 }

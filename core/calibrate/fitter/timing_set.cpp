@@ -15,7 +15,8 @@ namespace {
 // The tuners' sizes, warps and stages that launch. Their tile orders are left out, as they choose those by
 // noise.
 std::vector<Config> tuned_configs(const Case& one, const Gpu& gpu) {
-  const auto deepest = static_cast<std::int16_t>(one.gemm().scales.rescale_k().value_or(256));
+  const auto deepest = static_cast<std::int16_t>(
+      (one.stated.layer ? one.stated.layer->scales : one.stated.problem.scales).rescale_k().value_or(256));
   const bool amd = gpu.arch.vendor == Vendor::amd;
   const std::int16_t most_stages = amd ? 2 : 5;
   std::vector<Config> configs;
@@ -65,9 +66,9 @@ Result<std::vector<TimingSet>> split_by_format(const TimingSet& source, std::vec
         ErrorCode::bad_input, "family",
         fmt::format("The set {} must have rows of one family. Give each a file of its own.", source.name));
   }
-  std::map<Format, TimingSet> parts;
+  std::map<std::string_view, TimingSet> parts;
   for (Case& one : cases)
-    parts.try_emplace(format_of(one.gemm()), source).first->second.cases.push_back(std::move(one));
+    parts.try_emplace(one.problem->summary().format, source).first->second.cases.push_back(std::move(one));
   std::vector<TimingSet> sets;
   sets.reserve(parts.size());
   for (auto& [format, part] : parts) sets.push_back(std::move(part));
@@ -76,7 +77,7 @@ Result<std::vector<TimingSet>> split_by_format(const TimingSet& source, std::vec
 
 }  // namespace
 
-std::string_view TimingSet::format() const { return name_of(format_of(cases.front().gemm())); }
+std::string_view TimingSet::format() const { return cases.front().problem->summary().format; }
 
 std::size_t TimingSet::weight_shapes() const {
   std::set<std::uint64_t> keys;

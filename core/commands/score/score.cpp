@@ -6,6 +6,7 @@
 #include "core/commands/score/prediction_cells.hpp"
 #include "core/importers/timings/case_table.hpp"
 #include "core/ops/gemm/candidates.hpp"
+#include "core/ops/on_demand.hpp"
 #include "core/search/moe_score.hpp"
 
 namespace rooftile {
@@ -30,6 +31,9 @@ Result<ScoredTable> score_table(TextSource& source, const RowDefaults& defaults,
   const auto table = find_cases(source);
   if (!table) return fail(table.error());
 
+  const auto ignored = check_calibrations(estimator);
+  if (!ignored) return fail(ignored.error());
+
   ScoredTable output;
   append_csv_row(output.csv, output_header(table->header.names));
   RowNotes notes;
@@ -37,11 +41,16 @@ Result<ScoredTable> score_table(TextSource& source, const RowDefaults& defaults,
   const auto add = [&](Cells& row, const Result<TableCase>& read, std::int64_t line) -> Result<void> {
     if (!read && read.error().code != ErrorCode::unsupported_type) return fail(read.error());
     const auto scored = read.and_then([&](const TableCase& given) {
+      if (given.op) {
+        return predict(estimator, *given.op).map([](const Prediction& time) {
+          return ScoredConfig{.prediction = time};
+        });
+      }
       return given.moe ? layers.score(*given.moe, given.config)
                        : score(estimator, given.request, given.config);
     });
-    if (scored && read->moe) {
-      append_prediction(row, *scored, read->moe->family);
+    if (scored && (read->moe || read->op)) {
+      append_prediction(row, *scored, read->moe ? read->moe->family : Family::library);
     } else if (scored) {
       const RankRequest& request = read->request;
       append_prediction(row, *scored, request.family);
@@ -59,6 +68,7 @@ Result<ScoredTable> score_table(TextSource& source, const RowDefaults& defaults,
       !done)
     return fail(done.error());
   output.warnings = notes.sentences();
+  output.warnings.insert(output.warnings.end(), ignored->begin(), ignored->end());
   return output;
 }
 

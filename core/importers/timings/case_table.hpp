@@ -12,6 +12,7 @@
 #include "core/importers/timings/case_log.hpp"
 #include "core/io/table.hpp"
 #include "core/ops/gemm/args.hpp"
+#include "core/ops/library_op.hpp"
 #include "rooftile/ops/moe/layer.hpp"
 #include "rooftile/search/rank.hpp"
 
@@ -36,6 +37,7 @@ struct RowDefaults {
 struct TableCase {
   RankRequest request;
   std::optional<MoeRequest> moe;  // Of a row whose `op` is moe, in place of `request`.
+  std::optional<LibraryOp> op;    // The same for attention and all_reduce.
   Config config;                  // Zeros where the row gives none.
   // An `unsupported_type` error here, or in place of the case, sets the row aside. Any other stops the
   // reading.

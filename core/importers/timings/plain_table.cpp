@@ -1,4 +1,4 @@
-// Our own table: a column for each field of the GEMM or the MoE layer, each parameter of the config, and the
+// Our own table: a column for each field of the operation, each parameter of the config, and the
 // time.
 #include <fmt/format.h>
 
@@ -16,6 +16,9 @@
 namespace rooftile {
 namespace {
 
+enum class RowOp : std::uint8_t { gemm, moe, attention, all_reduce };
+constexpr auto enum_names(RowOp /*tag*/) { return name_list("gemm", "moe", "attention", "all_reduce"); }
+
 constexpr std::array<std::pair<std::string_view, double>, 8> kTimeColumns{{{"time_us", 1e-6},
                                                                            {"time_ms", 1e-3},
                                                                            {"time_ns", 1e-9},
@@ -25,12 +28,14 @@ constexpr std::array<std::pair<std::string_view, double>, 8> kTimeColumns{{{"tim
                                                                            {"us", 1e-6},
                                                                            {"ms", 1e-3}}};
 
+using FieldColumns = std::map<const RequestField*, std::size_t>;
+
 struct Columns {
-  std::map<const RequestField*, std::size_t> fields;
-  // In a GEMM's row these are the user's own.
-  std::map<const RequestField*, std::size_t> layer_fields;
+  FieldColumns fields;
+  // In another operation's row these are the user's own.
+  FieldColumns layer_fields, library_fields;
   std::optional<std::size_t> op;
-  Op usual_op = Op::gemm;
+  RowOp usual_op = RowOp::gemm;
   std::map<Parameter, std::size_t> parameters;
   std::optional<std::size_t> time;
   double time_unit_s = 0;
@@ -49,17 +54,24 @@ bool names_gemm_sizes(const TableHeader& header) {
   return has_size_columns(header) || std::ranges::any_of(header.names, names_order);
 }
 
-bool is_plain_table_header(const TableHeader& header) {
-  return names_gemm_sizes(header) || (header.has("tokens") && header.has("hidden") && header.has("experts"));
+// What a row is if it does not say.
+std::optional<RowOp> usual_op_of(const TableHeader& header) {
+  if (names_gemm_sizes(header)) return RowOp::gemm;
+  if (header.has("tokens") && header.has("hidden") && header.has("experts")) return RowOp::moe;
+  if (header.has("q_len") && header.has("kv_len")) return RowOp::attention;
+  if (header.has("gpus") && header.has("bytes")) return RowOp::all_reduce;
+  return std::nullopt;
 }
+
+bool is_plain_table_header(const TableHeader& header) { return usual_op_of(header).has_value(); }
 
 // Any other column, such as `model` or `device`, is the user's own and passes through.
 Result<Columns> find_columns(const TableHeader& header, const FieldTable& fields,
-                             const FieldTable& layer_fields) {
+                             const FieldTable& layer_fields, const FieldTable& library_fields) {
   Columns columns{.a = header.find("A"), .b = header.find("B")};
   columns.op = header.find("op");
-  columns.usual_op = names_gemm_sizes(header) ? Op::gemm : Op::moe;
-  const bool has_layers = columns.op || columns.usual_op == Op::moe;
+  columns.usual_op = usual_op_of(header).value_or(RowOp::gemm);
+  const bool has_layers = columns.op || columns.usual_op != RowOp::gemm;
   if (names_gemm_sizes(header) && !has_size_columns(header)) {
     const auto name = std::ranges::find_if(header.names, names_order);
     columns.shape = static_cast<std::size_t>(name - header.names.begin());
@@ -72,6 +84,8 @@ Result<Columns> find_columns(const TableHeader& header, const FieldTable& fields
       first = columns.fields.emplace(field, column).first->second;
     } else if (const RequestField* of_layer = has_layers ? layer_fields.find(key) : nullptr) {
       first = columns.layer_fields.emplace(of_layer, column).first->second;
+    } else if (const RequestField* of_op = has_layers ? library_fields.find(key) : nullptr) {
+      first = columns.library_fields.emplace(of_op, column).first->second;
     } else if (const auto parameter = parse_parameter(key)) {
       first = columns.parameters.emplace(*parameter, column).first->second;
     }
@@ -123,28 +137,37 @@ struct PlainReader {
   const Gpu* gpu;
   std::shared_ptr<RequestForm<GemmArgs>> form;  // Filled in anew for each row.
   std::shared_ptr<RequestForm<MoeArgs>> layer_form;
+  std::shared_ptr<RequestForm<LibraryOpArgs>> library_form;
   Columns columns;
 
   Result<TableCase> operator()(const Cells& row) const {
     const bool stated = columns.op && !is_absent(row[*columns.op]);
-    const auto op = stated ? parse_name<Op>(row[*columns.op], "op") : columns.usual_op;
+    const auto op = stated ? parse_name<RowOp>(row[*columns.op], "op") : columns.usual_op;
     if (!op) {
       return fail(ErrorCode::bad_input, "op", op.error().message + " If the column is your own, rename it.");
     }
-    return *op == Op::moe ? read_layer(row) : read_gemm(row);
-  }
-
-  [[nodiscard]] Result<TableCase> read_layer(const Cells& row) const {
+    if (*op == RowOp::gemm) return read_gemm(row);
     form->args = defaults->gemm;
     layer_form->args = {};
-    for (const auto* fields : {&columns.fields, &columns.layer_fields}) {
+    library_form->args = {};
+    for (const auto* fields :
+         {&columns.fields, *op == RowOp::moe ? &columns.layer_fields : &columns.library_fields}) {
       for (const auto& [field, column] : *fields) {
         if (is_absent(row[column])) continue;
         if (const auto read = field->read(row[column], header->numbers); !read) return fail(read.error());
       }
     }
-    if (defaults->model.value_or(ModelKind::physical) != ModelKind::physical)
-      return set_aside("The closed form has no MoE layer. Use the physical model.");
+    if (defaults->model.value_or(ModelKind::physical) != ModelKind::physical) {
+      return set_aside(fmt::format("The closed form has no {}. Use the physical model.",
+                                   *op == RowOp::moe ? "MoE layer" : name_of(*op)));
+    }
+    if (*op == RowOp::moe) return read_layer(row);
+    const LibraryOpArgs& args = library_form->args;
+    return (*op == RowOp::attention ? args.attention(form->args.problem, *gpu) : args.all_reduce())
+        .map([&](const LibraryOp& read) { return TableCase{.op = read, .seconds = read_seconds(row)}; });
+  }
+
+  [[nodiscard]] Result<TableCase> read_layer(const Cells& row) const {
     const auto request = layer_form->args.request(form->args, *gpu);
     if (!request) return fail(request.error());
     return read_config(row).map([&](const Config& config) {
@@ -226,13 +249,15 @@ Result<CaseReader> make_plain_table_reader(const TableHeader& header, const RowD
                                            const Gpu& gpu) {
   const auto form = std::make_shared<RequestForm<GemmArgs>>();
   const auto layer_form = std::make_shared<RequestForm<MoeArgs>>();
-  auto columns = find_columns(header, form->fields, layer_form->fields);
+  const auto library_form = std::make_shared<RequestForm<LibraryOpArgs>>();
+  auto columns = find_columns(header, form->fields, layer_form->fields, library_form->fields);
   if (!columns) return fail(columns.error());
   return PlainReader{.header = &header,
                      .defaults = &defaults,
                      .gpu = &gpu,
                      .form = form,
                      .layer_form = layer_form,
+                     .library_form = library_form,
                      .columns = *std::move(columns)};
 }
 

@@ -21,10 +21,13 @@ Result<Timing> timing_of(const TableCase& row, const Gpu& gpu) {
   if (!row.seconds) return fail(row.seconds.error());
   const Timing timing = stated_timing(row);
   const GemmDesc desc{.gpu = gpu, .problem = timing.problem, .kernel = timing.kernel};
-  if (const auto possible = timing.layer ? Result<void>() : check_timed_gpu(desc, timing.family); !possible)
+  if (const auto possible = timing.is_gemm() ? check_timed_gpu(desc, timing.family) : Result<void>();
+      !possible)
     return set_aside(possible.error().message);
-  if (timing.seconds <
-      least_possible_seconds(timing.layer ? on_one_expert(*timing.layer) : timing.problem, gpu)) {
+  const double least_s =
+      timing.op ? least_possible_seconds(*timing.op, gpu)
+                : least_possible_seconds(timing.layer ? on_one_expert(*timing.layer) : timing.problem, gpu);
+  if (timing.seconds < least_s) {
     return set_aside(
         fmt::format("The time is shorter than the {} can reach. Check its unit and its decimal mark, the "
                     "sizes, and that this is "
@@ -52,6 +55,7 @@ std::string doubt_about(const Timing& timing, const Gpu& gpu) {
 
 Timing stated_timing(const TableCase& row) {
   const double seconds = row.seconds.value_or(0);
+  if (row.op) return {.family = Family::library, .op = row.op, .seconds = seconds};
   if (const auto& moe = row.moe)
     return {.family = moe->family,
             .kernel = moe->kernel,
