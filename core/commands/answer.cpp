@@ -13,6 +13,7 @@ CommandFolder bands_folder();
 CommandFolder bound_folder();
 CommandFolder bridge_folder();
 CommandFolder diagnose_folder();
+CommandFolder identify_folder();
 CommandFolder moe_layer_folder();
 CommandFolder profile_folder();
 CommandFolder recognise_folder();
@@ -28,6 +29,7 @@ CommandFolder all_json_commands() {
            CommandFolder{.reports = calibrate_reports()},
            bound_folder(),
            profile_folder(),
+           identify_folder(),
            bands_folder(),
            bridge_folder(),
            diagnose_folder(),

@@ -49,11 +49,6 @@ bool is_rdna(const Architecture& arch) {
   return arch.vendor == Vendor::amd && arch.version >= 0x1000 && arch.version < 0x1250;
 }
 
-// What ROCm calls any card that its table of names lacks.
-bool is_nameless(const DeviceFacts& facts) {
-  return facts.name.empty() || facts.name == facts.arch || facts.name == "AMD Radeon Graphics";
-}
-
 // The only card with this architecture, this many SMs and this much memory.
 std::optional<Profile> find_by_size(const DeviceFacts& facts, double sms,
                                     std::span<const Profile> catalogue) {
@@ -199,6 +194,10 @@ bool is_borrowed(const Figure& figure) {
 }
 
 }  // namespace
+
+bool is_nameless(const DeviceFacts& facts) {
+  return facts.name.empty() || facts.name == facts.arch || facts.name == "AMD Radeon Graphics";
+}
 
 Profile start_profile(const DeviceFacts& facts, std::span<const Profile> catalogue) {
   const std::string name = facts.name.empty() ? facts.arch : facts.name;

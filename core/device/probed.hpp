@@ -20,6 +20,14 @@ struct DeviceFacts {
   bool operator==(const DeviceFacts&) const = default;
 };
 
+// Memory moves data on both edges of its clock.
+constexpr double bus_bytes_per_s(double clock_khz, double bus_bits) {
+  return 2 * (clock_khz * 1e3) * bus_bits / 8;
+}
+
+// Whether the name gives no model, as where ROCm's table of names lacks the card.
+bool is_nameless(const DeviceFacts& facts);
+
 // A profile without measurements: the catalogue's card of that name, scaled if the device is a part of it.
 // A card that the catalogue lacks takes what was not reported from the nearest of its architecture.
 // `probe->notes` says which it was; the caller fills in the rest of `probe`.

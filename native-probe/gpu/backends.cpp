@@ -30,7 +30,7 @@ DeviceFacts common_facts(const Driver& driver, int device) {
   reported[FigureId::shared_bytes_per_block] = value(ids.shared_bytes_per_block);
   if (const auto khz = value(ids.clock_khz)) reported[FigureId::max_clock_hz] = *khz * 1e3;
   if (const auto khz = value(ids.memory_clock_khz), bits = value(ids.bus_bits); khz && bits) {
-    reported[FigureId::dram_bytes_per_s] = 2 * (*khz * 1e3) * *bits / 8;
+    reported[FigureId::dram_bytes_per_s] = bus_bytes_per_s(*khz, *bits);
   }
   if (std::size_t bytes = 0; driver.api.total_memory(&bytes, device) == kSuccess && bytes > 0) {
     reported[FigureId::dram_bytes] = static_cast<double>(bytes);

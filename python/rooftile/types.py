@@ -115,7 +115,7 @@ class ConfigParameters(Fields):
     instruction: str
 
 
-Limiter: TypeAlias = Literal["matrix", "shared_memory", "l2", "dram", "latency", "spills", "waves", "launch"]
+Limiter: TypeAlias = Literal["matrix", "shared_memory", "l2", "dram", "latency", "spills", "waves", "launch", "interconnect"]
 
 
 class Breakdown(Fields):
@@ -726,6 +726,11 @@ class ProbeReport(Versioned):
     measurements: list[Measurement]
     curves: list[Curve]
     command: str
+
+
+class IdentifyReport(Versioned):
+    notice: str | None
+    profile: Profile
 
 
 class BandCost(Fields):
@@ -1373,6 +1378,10 @@ class WorkloadChart(Versioned):
     dram_bytes_per_s: float
 
 
+class WorkloadCarried(Versioned):
+    carried: str
+
+
 class WorkloadExport(AboutDevice):
     command: str
     files: list[ExportFile]
@@ -1698,6 +1707,31 @@ class DeviceSettings(TypedDict, total=False):
 
 class ProbeSettings(TypedDict, total=False):
     pass
+
+
+class DriverProperties(TypedDict, total=False):
+    name: str | None
+    """What the driver calls the GPU."""
+    arch: str | None
+    """The compiler's target, such as sm_90 or gfx942."""
+    sms: str | SupportsIndex | None
+    """As the driver reports it."""
+    dram_bytes: str | SupportsIndex | None
+    """As the driver reports it."""
+    l2_bytes: str | SupportsIndex | None
+    """As the driver reports it."""
+    shared_bytes_per_block: str | SupportsIndex | None
+    """As the driver reports it."""
+    shared_bytes_per_sm: str | SupportsIndex | None
+    """As the driver reports it."""
+    threads_per_sm: str | SupportsIndex | None
+    """As the driver reports it."""
+    clock_khz: str | SupportsIndex | None
+    """The highest clock."""
+    memory_clock_khz: str | SupportsIndex | None
+    """The memory's clock."""
+    memory_bus_bits: str | SupportsIndex | None
+    """The width of the memory's bus."""
 
 
 class BandsSettings(TypedDict, total=False):
@@ -2351,6 +2385,8 @@ class Ask(Protocol):
     @overload
     def __call__(self, command: Literal["probe"], /, *inputs: FileLike, threads: int | None = None, **options: Unpack[ProbeSettings]) -> ProbeReport: ...
     @overload
+    def __call__(self, command: Literal["identify"], /, *inputs: FileLike, threads: int | None = None, **options: Unpack[DriverProperties]) -> IdentifyReport: ...
+    @overload
     def __call__(self, command: Literal["bands"], /, *inputs: FileLike, threads: int | None = None, **options: Unpack[BandsSettings]) -> BandsReport: ...
     @overload
     def __call__(self, command: Literal["bridge"], /, *inputs: FileLike, threads: int | None = None, **options: Unpack[BridgeSettings]) -> BridgeReport: ...
@@ -2364,6 +2400,8 @@ class Ask(Protocol):
     def __call__(self, command: Literal["workload_rows"], /, *inputs: FileLike, threads: int | None = None, **options: Unpack[WorkloadRowsRequest]) -> WorkloadRows: ...
     @overload
     def __call__(self, command: Literal["workload_chart"], /, *inputs: FileLike, threads: int | None = None, **options: Unpack[WorkloadChartRequest]) -> WorkloadChart: ...
+    @overload
+    def __call__(self, command: Literal["workload_carried"], /, *inputs: FileLike, threads: int | None = None, **options: Unpack[WorkloadSettings]) -> WorkloadCarried: ...
     @overload
     def __call__(self, command: Literal["workload_export"], /, *inputs: FileLike, threads: int | None = None, **options: Unpack[WorkloadExportRequest]) -> WorkloadExport: ...
     @overload

@@ -47,6 +47,8 @@ const REQUESTS: { command: string; [key: string]: unknown }[] = [
   { command: "evaluate", device: "h100-sxm", text: text("timings.csv") },
   { command: "profile", device: text("my-card.json") },
   { command: "profile", device: text("cpu.json") },
+  { command: "identify", name: "NVIDIA H200" },
+  { command: "identify", arch: "sm_86", sms: 48 },
   { command: "probe" },
   { command: "bound", device: "h100-sxm", flops: 1e12, bytes: 1e9 },
   { command: "bound", device: "h100-sxm", bytes: 1e9 },

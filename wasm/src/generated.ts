@@ -258,6 +258,10 @@ export type ProbeReport = Versioned & {
   curves: Curve[];
   command: string;
 };
+export type IdentifyReport = Versioned & {
+  notice: string | null;
+  profile: Profile;
+};
 export type BandsReport = Versioned &
   BandCost & {
     model: "default" | "reference";
@@ -568,6 +572,7 @@ export interface Reports {
   bound: BoundReport;
   profile: ProfileReport;
   probe: ProbeReport;
+  identify: IdentifyReport;
   bands: BandsReport;
   bridge: BridgeReport;
   diagnose: DiagnosisReport;
@@ -1338,6 +1343,7 @@ export interface Requests {
   bound: BoundSettings;
   profile: DeviceSettings;
   probe: ProbeSettings;
+  identify: DriverProperties;
   bands: BandsSettings;
   bridge: BridgeSettings;
   diagnose: DiagnoseSettings;
@@ -1481,6 +1487,19 @@ export interface DeviceSettings {
   sms?: string | number;
   clock_mhz?: string | number;
   dram_gbps?: string | number;
+}
+export interface DriverProperties {
+  name?: string;
+  arch?: string;
+  sms?: string | number;
+  dram_bytes?: string | number;
+  l2_bytes?: string | number;
+  shared_bytes_per_block?: string | number;
+  shared_bytes_per_sm?: string | number;
+  threads_per_sm?: string | number;
+  clock_khz?: string | number;
+  memory_clock_khz?: string | number;
+  memory_bus_bits?: string | number;
 }
 export interface BandsSettings {
   preset?: string;

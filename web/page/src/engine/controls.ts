@@ -130,6 +130,7 @@ export const CONTROLS: Readonly<Record<Command, Labels>> = {
   },
   profile: OVERRIDES,
   devices: {},
+  identify: {},
   probe: {},
   recognise: {},
 };

@@ -1,0 +1,1 @@
+"""What the hooks of Triton and TorchInductor share."""
