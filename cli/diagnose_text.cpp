@@ -40,17 +40,7 @@ std::string wrapped(std::string_view text, std::string_view lead = "") {
 
 std::string paragraph(std::string_view text) { return text.empty() ? "" : "\n" + wrapped(text); }
 
-std::string table(const ShownRows& rows) {
-  if (rows.empty()) return {};
-  TextTable table;
-  for (const auto& row : rows) {
-    table.row();
-    for (const ShownCell& cell : row) {
-      cell.is_number ? table.right(cell.heading, cell.text) : table.left(cell.heading, cell.text);
-    }
-  }
-  return "\n" + table.text();
-}
+std::string table(const ShownRows& rows) { return rows.empty() ? "" : "\n" + table_text(rows); }
 
 // A command, which stands between backticks, gets an unbroken line to be copied from.
 std::string bullet(std::string_view item) {

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <string_view>
 
-#include "core/commands/rank/moe_request.hpp"
+#include "core/base/escapes.hpp"
+#include "core/commands/workload/rank_question.hpp"
 #include "core/diagnose/kernel_config.hpp"
 #include "core/ops/moe/exports/loading.hpp"
 
@@ -25,20 +26,6 @@ WorkloadRow first_to_tune(const WorkloadReport& report) {
   return report.row(measured ? report.positions[report.tuning.order.front()] : 0);
 }
 
-std::string layer_command(const WorkloadRow& row, const WorkloadArgs& args) {
-  const MoeLayer& layer = row.shape.experts->layer;
-  AnyRankArgs ranking{.common = {.device = args.device, .gemm = {.problem = type_args(layer)}},
-                      .layer = moe_args(layer)};
-  ranking.common.tokens.text = std::to_string(layer.tokens);
-  if (row.plan.family == Family::triton) {
-    ranking.common.gemm.kernel.triton_release = args.kernel.triton_release;
-    ranking.common.candidates.pins = args.candidates.pins;
-  } else {
-    ranking.common.gemm.kernel.family = make_arg(row.plan.family);
-  }
-  return "rooftile rank" + option_words(ranking);
-}
-
 }  // namespace
 
 std::string why_not_command(const Problem& problem, Family family, const std::string& config,
@@ -49,11 +36,13 @@ std::string why_not_command(const Problem& problem, Family family, const std::st
        .config = {.text = config}});
 }
 
-std::string workload_next_steps(const WorkloadReport& report, const WorkloadArgs& args) {
+std::string workload_next_steps(const WorkloadReport& report) {
   if (report.plan.totals.shapes == 0) return "";
   std::string text;
   if (const std::string_view target = usual_target(report.family()); !target.empty())
     text += fmt::format("For these configs, ready to paste, add --export {}.\n", target);
+  if (report.cover && !has_known_tile(report.family()))
+    text += "For Triton configs of these GEMMs, ready to paste, add --export triton.\n";
   const WorkloadRow first = first_to_tune(report);
   const auto has_moe_file = [&](const WorkShape& shape) {
     return shape.experts && check_loads_file(report.query.common.estimator.gpu, shape.experts->layer,
@@ -63,22 +52,20 @@ std::string workload_next_steps(const WorkloadReport& report, const WorkloadArgs
     text += fmt::format("For the engine's MoE file, add --export {} -o configs/.\n",
                         name_of(report.query.shapes.engine));
   }
-  if (!first.plan.refusal && first.shape.experts) {
-    text += fmt::format("For the ranking of shape {}'s layer, with its reasons:\n  {}\n", first.position + 1,
-                        layer_command(first, args));
-  } else if (!first.plan.refusal) {
-    RankArgs ranking = args.ranking_of(problem_args(first.shape.problem));
-    const Family usual =
-        ranking.gemm.kernel.family_for(report.query.common.estimator.gpu, first.shape.problem);
-    if (usual != report.family()) ranking.gemm.kernel.family = make_arg(report.family());
-    text += fmt::format("For the ranking of shape {}, with its reasons:\n  {}\n", first.position + 1,
-                        rank_command_line(ranking));
+  if (!first.plan.refusal) {
+    const WorkShape& shape = first.shape;
+    const RankQuestion question = shape.experts ? rank_question(report, *shape.experts, first.plan.family)
+                                                : rank_question(report, shape.problem, first.plan.family);
+    const std::string number = fmt::format("shape {}{}", first.position + 1, shape.experts ? "'s layer" : "");
+    const std::string name = shape.experts ? "the experts" : escape_control_chars(shape.label, true);
+    text += fmt::format("For the ranking of {}, with its reasons:\n  {}\n", shape.step > 0 ? name : number,
+                        question.command_line);
   }
   if (const auto kernel =
           measured_config(report.query.common.estimator, first.shape.problem, first.shape.measured)) {
-    text += fmt::format(
-        "For the place of the kernel that ran it:\n  {}\n",
-        why_not_command(first.shape.problem, kernel->family, kernel_config_text(*kernel), args.device));
+    text += fmt::format("For the place of the kernel that ran it:\n  {}\n",
+                        why_not_command(first.shape.problem, kernel->family, kernel_config_text(*kernel),
+                                        report.args.device));
   }
   const auto& files = report.input.files;
   if (std::ranges::any_of(files, [](const WorkloadFile& file) { return file.format == "torch_trace"; }))

@@ -13,6 +13,6 @@ std::string why_not_command(const Problem& problem, Family family, const std::st
                             const DeviceArgs& device);
 
 // How to get configs to paste, the first shape's ranking and the place of the kernel that ran it.
-std::string workload_next_steps(const WorkloadReport& report, const WorkloadArgs& args);
+std::string workload_next_steps(const WorkloadReport& report);
 
 }  // namespace rooftile::cli

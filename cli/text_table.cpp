@@ -52,6 +52,16 @@ std::string TextTable::text() const {
   return text;
 }
 
+std::string table_text(const ShownRows& rows) {
+  TextTable table;
+  for (const auto& row : rows) {
+    table.row();
+    for (const ShownCell& cell : row)
+      cell.is_number ? table.right(cell.heading, cell.text) : table.left(cell.heading, cell.text);
+  }
+  return table.text();
+}
+
 std::string percent_text(double fraction) { return fmt::format("{:.1f}%", 100 * fraction); }
 
 }  // namespace rooftile::cli

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/commands/shown_rows.hpp"
+
 namespace rooftile::cli {
 
 enum class Align : std::uint8_t { left, right };
@@ -35,6 +37,8 @@ class TextTable {
   std::vector<Column> columns_;
   std::size_t rows_ = 0;
 };
+
+std::string table_text(const ShownRows& rows);
 
 // "4.2%"
 std::string percent_text(double fraction);

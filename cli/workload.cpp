@@ -139,6 +139,7 @@ Result<void> plan(const WorkloadArgs& args, const Arguments& arguments) {
   if (!run) return fail(run.error());
   auto report = report_workload(run->files, run->query, run->threads);
   if (!report) return fail(report.error());
+  report->args = args;
   report->command_line = workload_command_line(run->files, args);
 
   const Query& common = run->query.common;
@@ -148,7 +149,7 @@ Result<void> plan(const WorkloadArgs& args, const Arguments& arguments) {
     if (auto exported = export_table(*run, *report, *common.table_format); !exported) return exported;
   } else if (!run->json) {
     print(workload_text(*report, run->rows));
-    if (const std::string next = workload_next_steps(*report, args); !next.empty())
+    if (const std::string next = workload_next_steps(*report); !next.empty())
       print_note("\n" + next.substr(0, next.size() - 1));
   }
   if (run->json && !common.target && (!common.table_format || !run->output.is_printed()))
@@ -171,13 +172,15 @@ OptionGroup workload_output_options() {
 
 Command workload_command() {
   return {.name = "workload",
-          .summary = "Find where a model's or a log's GEMM time goes, and what to tune first",
+          .summary = "Time a model's prefill and decode, or a log's GEMMs, and say what to tune first",
           .subject = {.name = "FILE",
                       .help = "A table or list of shapes, a BLAS, TunableOp or Inductor log, a PyTorch "
                               "trace, or a config.json; - reads standard input",
                       .many = true},
           .groups = options_of<WorkloadArgs>({workload_output_options()}),
-          .examples = R"(  rooftile workload config.json --device h100-sxm --tokens 1,64,4096 --tp 8
+          .examples = R"(  rooftile workload config.json --device h100-sxm --tp 8
+  rooftile workload config.json --device h200 --prompts 32x2048 --output-tokens 512 --compare b200
+  rooftile workload config.json --device h100-sxm --batch 64 --context 8192 --kv-dtype fp8
   rooftile workload tunableop_results0.csv --device mi300x --same-device
   rooftile workload hipblaslt.log --device mi300x --compare mi355x
   rooftile workload shapes.csv --device l40s --top 4 --export triton

@@ -11,6 +11,8 @@
 #include "core/base/escapes.hpp"
 #include "core/base/strings.hpp"
 #include "core/commands/report_parts.hpp"
+#include "core/commands/workload/step_tables.hpp"
+#include "core/commands/workload/step_text.hpp"
 #include "core/diagnose/kernel_config.hpp"
 #include "core/search/explain.hpp"
 
@@ -30,7 +32,7 @@ std::string whole_percent(double fraction) {
   return fraction < 0.005 ? "-" : fmt::format("{:.0f}%", fraction * 100);
 }
 
-void add_shape(TextTable& table, const WorkloadRow& row) {
+void add_shape(TextTable& table, const WorkloadReport& report, const WorkloadRow& row) {
   const Problem& problem = row.shape.problem;
   table.row()
       .right("#", static_cast<std::int64_t>(row.position) + 1)
@@ -38,6 +40,9 @@ void add_shape(TextTable& table, const WorkloadRow& row) {
       .left("type", fmt::format("{} {}{}", operand_types_text(problem), name_of(problem.layout),
                                 problem.accumulate ? " +C" : ""))
       .left("name", cut_short(row.shape.label))
+      .left("step", report.input.step_names.size() > 2 || report.plan.totals.step == 0
+                        ? cut_short(report.input.step_names[row.shape.step])
+                        : "")
       .right("calls", with_commas(row.shape.calls));
 }
 
@@ -52,13 +57,13 @@ std::string shapes_table(const WorkloadReport& report, std::size_t rows) {
   for (std::size_t position = 0; position < std::min(rows, report.plan.order.size()); ++position) {
     const WorkloadRow row = report.row(position);
     const ShapePlan& plan = row.plan;
-    add_shape(table, row);
+    add_shape(table, report, row);
     table.right("each", plan.refusal ? "no time" : format_duration(plan.seconds));
     if (row.other != nullptr)
       table.right("on " + report.query.other->estimator.gpu.id,
                   row.other->refusal ? "no time" : format_duration(row.other->seconds));
     if (plan.refusal) continue;
-    table.left("range", fmt::format("{} to {}", format_duration(plan.low_s), format_duration(plan.high_s)))
+    table.left("range", duration_range(plan.low_s, plan.high_s))
         .right("share", percent_text(row.share))
         .left("limiter", name_of(plan.limiter))
         .right("waves", whole_percent(plan.wave_loss_s / plan.seconds))
@@ -89,7 +94,7 @@ std::string cliffs_text(const WorkloadReport& report, std::size_t rows) {
     const WorkloadRow row = report.row(position);
     const auto& nearby = row.plan.nearby;
     if (!nearby || count++ >= rows) continue;
-    add_shape(table, row);
+    add_shape(table, report, row);
     table.left("cliff", name_of(nearby->cliff))
         .left("nearby size", change_text(row.shape.problem, *nearby))
         .right("now", format_duration(row.plan.seconds))
@@ -108,7 +113,7 @@ std::string worklist_text(const WorkloadReport& report, std::size_t rows) {
   for (const std::size_t place : order.first(std::min(rows, order.size()))) {
     const WorkloadRow row = report.row(report.positions[place]);
     const MeasuredTime& measured = *row.shape.measured;
-    add_shape(table, row);
+    add_shape(table, report, row);
     table.right("measured", format_duration(measured.seconds));
     if (const auto saving = saving_seconds(row.shape, row.plan)) {
       table.right("predicted", format_duration(row.plan.seconds))
@@ -138,6 +143,17 @@ std::string cover_section(const WorkloadReport& report) {
   return fmt::format("\n{}\n{}", cover_text(cover), cover.members.empty() ? "" : table.text());
 }
 
+std::string steps_text(const WorkloadReport& report, std::size_t rows) {
+  std::string text = "\n" + table_text(step_rows(report, rows)) + more_text(rows, report.steps.size()) +
+                     "\n" + table_text(split_rows(report, rows));
+  for (const std::size_t place : detailed_steps(report)) {
+    text += "\n" + one_line(step_answer(report, place));
+    for (const std::string& advice : step_advice(report, place)) text += "- " + one_line(advice);
+    text += table_text(op_rows(report, place, rows));
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string workload_input_text(const WorkloadInput& input, std::size_t rows) {
@@ -157,11 +173,17 @@ std::string workload_input_text(const WorkloadInput& input, std::size_t rows) {
 }
 
 std::string workload_text(const WorkloadReport& report, std::size_t rows) {
-  std::string text = one_line(workload_answer(report)) + totals_text(report.plan.totals);
+  // A model on the library has no configs to show, and its steps list its GEMMs.
+  const bool has_steps = !report.steps.empty();
+  const bool has_totals = !has_steps || report.plan.totals.step == 0;
+  const bool has_configs = has_known_tile(report.family());
+  std::string text = one_line(workload_answer(report)) + (has_steps ? "" : totals_text(report.plan.totals));
   if (const auto gain = split_k_gain(report.plan.totals)) text += one_line(split_k_note(*gain));
   if (report.other) text += one_line(comparison_answer(report));
-  text += "\n" + shapes_table(report, rows) + worklist_text(report, rows) + cliffs_text(report, rows);
-  if (report.cover) text += cover_section(report);
+  if (has_steps) text += steps_text(report, rows);
+  if (has_totals || has_configs)
+    text += "\n" + shapes_table(report, rows) + worklist_text(report, rows) + cliffs_text(report, rows);
+  if (report.cover && has_configs) text += cover_section(report);
   return text + "\n" + workload_input_text(report.input, rows);
 }
 

@@ -9,6 +9,7 @@
 #include "core/ops/moe/predict.hpp"
 #include "core/search/explain.hpp"
 #include "core/search/moe_score.hpp"
+#include "core/workload/engine_kernels.hpp"
 
 namespace rooftile {
 namespace {
@@ -41,44 +42,6 @@ ShapePlan plan_of(const Prediction& prediction, const Config& config, Family fam
           .padded_fraction = 1 - prediction.waves.useful_fraction};
 }
 
-// The config is the best for the whole layer. The two GEMMs share the time of the kernels around them in
-// proportion to their own, so that they add up to the layer.
-ShapePlan plan_experts(const Estimator& estimator, const MoeRequest& request, MoePart gemm) {
-  const auto candidates = list_candidates(estimator.gpu, request);
-  if (!candidates) return refused(candidates.error(), request.family);
-  const ExpertLoad load = expert_load(request.layer);
-  const Config best = LoadedLayer{.estimator = estimator, .request = request, .load = load}
-                          .fastest(candidates->configs)
-                          .config;
-  const MoePrediction layer = predict(estimator, request, load, best);
-  const Prediction& own = gemm == MoePart::up ? layer.up : layer.down;
-  const Verdict fit =
-      has_known_tile(request.family) ? MoeKernel(estimator.gpu, request).verdict(best) : Verdict::fits;
-  ShapePlan plan = plan_of(own, best, request.family, fit, candidates->configs.size());
-  const double share = own.seconds / (layer.up.seconds + layer.down.seconds);
-  plan.evidence = layer.total.basis.evidence();
-  plan.seconds = share * layer.total.seconds;
-  plan.low_s = share * layer.total.low_s;
-  plan.high_s = share * layer.total.high_s;
-  return plan;
-}
-
-ShapePlan plan_shape(const Estimator& estimator, const RankRequest& request, PlanDepth depth) {
-  const auto candidates = list_candidates(estimator, request);
-  if (!candidates) return refused(candidates.error(), request.family);
-  const Timed best = fastest(estimator, request, *candidates, 1).front();
-  const Prediction prediction = predict(estimator, request, best.config);
-  const GemmDesc desc = desc_of(estimator, request);
-  const Verdict fit =
-      launch_verdict(desc, best.config, rules_of(request.family).resources(desc, best.config));
-  ShapePlan plan = plan_of(prediction, best.config, request.family, fit, candidates->configs.size());
-  if (depth == PlanDepth::times) return plan;
-  plan.nearby = find_nearby_size(estimator, request, best, prediction.waves, false);
-  if (const auto split = fastest_splitting(estimator, request, *candidates))
-    plan.split_k_saving_s = std::max(0.0, best.seconds - split->seconds);
-  return plan;
-}
-
 // Places by falling key, and by place where keys are equal.
 template <class Key>
 std::vector<std::size_t> order_by(std::size_t count, Key key) {
@@ -92,14 +55,30 @@ std::vector<std::size_t> order_by(std::size_t count, Key key) {
   return order;
 }
 
-PlanTotals add_up(std::span<const WorkShape> shapes, std::span<const ShapePlan> plans) {
-  PlanTotals totals;
+// Sets the steps' times and the shapes' weights, and gives the step of the totals.
+std::size_t weigh_steps(std::span<const WorkShape> shapes, WorkloadPlan& plan) {
+  std::vector<double>& steps_s = plan.steps_s;
+  steps_s.resize(1);
+  for (std::size_t i = 0; i < shapes.size(); ++i) {
+    steps_s.resize(std::max(steps_s.size(), shapes[i].step + 1));
+    steps_s[shapes[i].step] += total_seconds(shapes[i], plan.shapes[i]);
+  }
+  const auto lead = steps_s.front() > 0 ? steps_s.begin() : std::ranges::max_element(steps_s);
+  for (std::size_t i = 0; i < shapes.size(); ++i) {
+    if (!plan.shapes[i].refusal) plan.shapes[i].weight = *lead / steps_s[shapes[i].step];
+  }
+  return static_cast<std::size_t>(lead - steps_s.begin());
+}
+
+PlanTotals add_up(std::span<const WorkShape> shapes, std::span<const ShapePlan> plans, std::size_t step) {
+  PlanTotals totals{.step = step};
   for (std::size_t i = 0; i < shapes.size(); ++i) {
     const ShapePlan& plan = plans[i];
     if (plan.refusal) continue;
     const auto calls = static_cast<double>(shapes[i].calls);
     ++totals.shapes;
     totals.candidates += plan.candidates;
+    if (shapes[i].step != step) continue;
     totals.seconds += calls * plan.seconds;
     totals.low_s += calls * plan.low_s;
     totals.high_s += calls * plan.high_s;
@@ -121,6 +100,56 @@ RankRequest request_for(RankRequest request, const WorkShape& shape) {
 
 }  // namespace
 
+ShapePlan plan_gemm(const Estimator& estimator, const RankRequest& request, PlanDepth depth) {
+  const auto candidates = list_candidates(estimator, request);
+  if (!candidates) return refused(candidates.error(), request.family);
+  const Timed best = fastest(estimator, request, *candidates, 1).front();
+  const Prediction prediction = predict(estimator, request, best.config);
+  const GemmDesc desc = desc_of(estimator, request);
+  const Verdict fit =
+      launch_verdict(desc, best.config, rules_of(request.family).resources(desc, best.config));
+  ShapePlan plan = plan_of(prediction, best.config, request.family, fit, candidates->configs.size());
+  if (depth == PlanDepth::times) return plan;
+  plan.nearby = find_nearby_size(estimator, request, best, prediction.waves, false);
+  if (const auto split = fastest_splitting(estimator, request, *candidates))
+    plan.split_k_saving_s = std::max(0.0, best.seconds - split->seconds);
+  return plan;
+}
+
+// One config serves the whole layer. The two GEMMs share the time of the kernels around them in proportion to
+// their own, so that they add up to the layer.
+ShapePlan plan_experts(const Estimator& estimator, const RankRequest& request, const MoeLayer& layer,
+                       MoePart part, ExpertKernel kernel) {
+  const bool by_default = kernel == ExpertKernel::engine_default;
+  const MoeRequest own = moe_request_for(
+      by_default ? RankRequest{.family = default_expert_family(estimator.gpu, layer)} : request, layer);
+  const auto candidates = list_candidates(estimator.gpu, own);
+  if (!candidates) return refused(candidates.error(), own.family);
+  const ExpertLoad load = expert_load(layer);
+  const Timed best =
+      LoadedLayer{.estimator = estimator, .request = own, .load = load}.fastest(candidates->configs);
+  Config config = best.config;
+  Verdict fit = Verdict::fits;
+  if (has_known_tile(own.family)) {
+    const MoeKernel triton(estimator.gpu, own);
+    if (const Config rule = triton.complete({}); by_default && triton.verdict(rule) != Verdict::fails)
+      config = rule;
+    fit = triton.verdict(config);
+  }
+  const MoePrediction parts = predict(estimator, own, load, config);
+  const Prediction& gemm = part == MoePart::up ? parts.up : parts.down;
+  const bool is_whole = part == MoePart::layer;
+  ShapePlan plan =
+      plan_of(is_whole ? parts.total : gemm, config, own.family, fit, candidates->configs.size());
+  const double share = is_whole ? 1 : gemm.seconds / (parts.up.seconds + parts.down.seconds);
+  plan.evidence = parts.total.basis.evidence();
+  plan.seconds = share * parts.total.seconds;
+  plan.low_s = share * parts.total.low_s;
+  plan.high_s = share * parts.total.high_s;
+  plan.tuning_saving_s = share * std::max(0.0, parts.total.seconds - best.seconds);
+  return plan;
+}
+
 double total_seconds(const WorkShape& shape, const ShapePlan& plan) {
   return plan.seconds * static_cast<double>(shape.calls);
 }
@@ -128,7 +157,8 @@ double total_seconds(const WorkShape& shape, const ShapePlan& plan) {
 std::optional<SplitKGain> split_k_gain(const PlanTotals& totals) {
   const double split_s = totals.seconds - totals.split_k_saving_s;
   if (totals.seconds <= kLeastSplitKSpeedup * split_s) return std::nullopt;
-  return describe_split_k_gain("the workload", totals.seconds, split_s);
+  return describe_split_k_gain(totals.step > 0 ? "the longest step's GEMMs" : "the workload", totals.seconds,
+                               split_s);
 }
 
 std::optional<double> saving_seconds(const WorkShape& shape, const ShapePlan& plan) {
@@ -137,17 +167,16 @@ std::optional<double> saving_seconds(const WorkShape& shape, const ShapePlan& pl
 }
 
 Result<WorkloadPlan> plan_workload(const Estimator& estimator, const RankRequest& request,
-                                   std::span<const WorkShape> shapes, PlanDepth depth,
-                                   const ParallelFor& run) {
+                                   std::span<const WorkShape> shapes, PlanDepth depth, const ParallelFor& run,
+                                   ExpertKernel experts) {
   WorkloadPlan plan;
   plan.shapes.resize(shapes.size());
   run(shapes.size(), [&](std::size_t i) {
-    const auto& experts = shapes[i].experts;
-    plan.shapes[i] = experts
-                         ? plan_experts(estimator, moe_request_for(request, experts->layer), experts->gemm)
-                         : plan_shape(estimator, request_for(request, shapes[i]), depth);
+    const auto& part = shapes[i].experts;
+    plan.shapes[i] = part ? plan_experts(estimator, request, part->layer, part->gemm, experts)
+                          : plan_gemm(estimator, request_for(request, shapes[i]), depth);
   });
-  plan.totals = add_up(shapes, plan.shapes);
+  plan.totals = add_up(shapes, plan.shapes, weigh_steps(shapes, plan));
   if (plan.totals.shapes == 0) {
     for (const ShapePlan& shape : plan.shapes) {
       const Error& refusal = *shape.refusal;
@@ -157,7 +186,7 @@ Result<WorkloadPlan> plan_workload(const Estimator& estimator, const RankRequest
     }
   }
   plan.order =
-      order_by(shapes.size(), [&](std::size_t i) { return total_seconds(shapes[i], plan.shapes[i]); });
+      order_by(shapes.size(), [&](std::size_t i) { return weighted_seconds(shapes[i], plan.shapes[i]); });
   if (depth == PlanDepth::times) return plan;
 
   run(std::min(kFullyRankedShapes, static_cast<std::size_t>(plan.totals.shapes)), [&](std::size_t position) {
@@ -179,7 +208,7 @@ TuningOrder order_tuning(std::span<const WorkShape> shapes, const WorkloadPlan& 
   }
   tuning.order = order_by(shapes.size(), [&](std::size_t i) -> std::optional<double> {
     const WorkShape& shape = shapes[i];
-    double value = total_seconds(shape, plan.shapes[i]);
+    double value = weighted_seconds(shape, plan.shapes[i]);
     if (tuning.basis != WorklistBasis::predicted) {
       const auto saving = saving_seconds(shape, plan.shapes[i]);
       if (!shape.measured || (tuning.basis == WorklistBasis::saving && !saving)) return std::nullopt;
@@ -197,7 +226,11 @@ DeviceComparison compare_plans(std::span<const WorkShape> shapes, const Workload
                                const WorkloadPlan& other) {
   DeviceComparison comparison;
   for (std::size_t i = 0; i < shapes.size(); ++i) {
-    if (plan.shapes[i].refusal || other.shapes[i].refusal) continue;
+    if (shapes[i].step != plan.totals.step) continue;
+    if (plan.shapes[i].refusal || other.shapes[i].refusal) {
+      ++comparison.left_out;
+      continue;
+    }
     ++comparison.shapes;
     comparison.faster_on_other += other.shapes[i].seconds < plan.shapes[i].seconds ? 1 : 0;
     comparison.seconds += total_seconds(shapes[i], plan.shapes[i]);

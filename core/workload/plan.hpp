@@ -30,6 +30,10 @@ struct ShapePlan {
   double padding_loss_s = 0;    // Arithmetic on the tiles' overhang, so far as DRAM does not hide it.
   double padded_fraction = 0;   // The share of the tiles' FLOP that is padding.
   double split_k_saving_s = 0;  // If the user's Triton kernel could split K.
+  double tuning_saving_s = 0;   // Of experts on the engine's default config, with the best one.
+  // What its time counts for beside other steps' shapes, so that every step counts alike. It is 1 in the step
+  // of the totals.
+  double weight = 1;
   std::optional<NearbySize> nearby;
 };
 
@@ -37,6 +41,8 @@ struct ShapePlan {
 struct PlanTotals {
   std::int64_t shapes = 0;
   std::int64_t candidates = 0;
+  // The rest are of one step: the shapes that are of none if there are such, and otherwise the longest.
+  std::size_t step = 0;
   double seconds = 0;
   double low_s = 0;
   double high_s = 0;
@@ -50,12 +56,23 @@ struct PlanTotals {
 
 struct WorkloadPlan {
   std::vector<ShapePlan> shapes;  // In the workload's order.
-  std::vector<std::size_t>
-      order;  // Their places, by falling time of all calls. Those with no time come last.
+  // Their places, by falling share of their step's time. Those with no time come last.
+  std::vector<std::size_t> order;
+  std::vector<double> steps_s;  // The time of each step's shapes.
   PlanTotals totals;
 };
 
 enum class PlanDepth : std::uint8_t { times, nearby_sizes };
+
+// Experts run at the best config of the request's family, or on the kernel and the config that their engine
+// takes by default.
+enum class ExpertKernel : std::uint8_t { tuned, engine_default };
+
+ShapePlan plan_gemm(const Estimator& estimator, const RankRequest& request, PlanDepth depth);
+
+// Of one of the layer's GEMMs, with its part of the kernels around them, or of the whole layer.
+ShapePlan plan_experts(const Estimator& estimator, const RankRequest& request, const MoeLayer& layer,
+                       MoePart part, ExpertKernel kernel);
 
 // The nearby sizes of this many of the costliest shapes are ranked in full.
 inline constexpr std::size_t kFullyRankedShapes = 512;
@@ -64,11 +81,15 @@ inline constexpr std::size_t kFullyRankedShapes = 512;
 // work. A shape that the GPU or the family cannot run has a refusal; only a fault of the request, such as a
 // family that runs none of them, is an error.
 Result<WorkloadPlan> plan_workload(const Estimator& estimator, const RankRequest& request,
-                                   std::span<const WorkShape> shapes, PlanDepth depth,
-                                   const ParallelFor& run);
+                                   std::span<const WorkShape> shapes, PlanDepth depth, const ParallelFor& run,
+                                   ExpertKernel experts = ExpertKernel::tuned);
 
 // The time of all a shape's calls; 0 if it has no time.
 double total_seconds(const WorkShape& shape, const ShapePlan& plan);
+
+inline double weighted_seconds(const WorkShape& shape, const ShapePlan& plan) {
+  return plan.weight * total_seconds(shape, plan);
+}
 
 std::optional<SplitKGain> split_k_gain(const PlanTotals& totals);
 
@@ -89,9 +110,10 @@ struct TuningOrder {
 
 TuningOrder order_tuning(std::span<const WorkShape> shapes, const WorkloadPlan& plan);
 
-// Two GPUs, over the shapes that have a time on both.
+// Two GPUs, over the shapes of the first's totals that have a time on both.
 struct DeviceComparison {
   std::int64_t shapes = 0;
+  std::int64_t left_out = 0;
   std::int64_t faster_on_other = 0;
   double seconds = 0;
   double other_s = 0;

@@ -11,6 +11,7 @@ namespace {
 
 bool passes_filter(const ShapeFilter& filter, const WorkShape& shape, const ShapePlan& plan) {
   const Problem& problem = shape.problem;
+  if (filter.step && filter.step != shape.step) return false;
   if (filter.dtype && filter.dtype != problem.dtype && filter.dtype != problem.b_dtype) return false;
   if (filter.limiter && (plan.refusal || filter.limiter != plan.limiter)) return false;
   const EnumArray<ShapeTrait, bool> traits{
@@ -24,7 +25,7 @@ std::optional<double> value_of(ShapeKey key, const WorkShape& shape, const Shape
   const double call_s = plan.refusal ? 1 : plan.seconds;
   switch (key) {
     case ShapeKey::time:
-      return if_timed(total_seconds(shape, plan));
+      return if_timed(weighted_seconds(shape, plan));
     case ShapeKey::call_time:
       return if_timed(call_s);
     case ShapeKey::calls:
@@ -54,15 +55,19 @@ std::optional<double> value_of(ShapeKey key, const WorkShape& shape, const Shape
 ShapeSelection select_shapes(std::span<const WorkShape> shapes, const WorkloadPlan& plan,
                              const WorkloadPlan* other, const ShapeFilter& filter) {
   ShapeSelection selection;
+  double weighted_s = 0;
   std::vector<std::tuple<bool, double, std::size_t>> keyed;
   for (std::size_t position = 0; position < plan.order.size(); ++position) {
     const std::size_t place = plan.order[position];
     if (!passes_filter(filter, shapes[place], plan.shapes[place])) continue;
-    selection.seconds += total_seconds(shapes[place], plan.shapes[place]);
+    weighted_s += weighted_seconds(shapes[place], plan.shapes[place]);
     const auto value = value_of(filter.key, shapes[place], plan.shapes[place],
                                 other != nullptr ? &other->shapes[place] : nullptr);
     keyed.emplace_back(!value, value.value_or(0) * (filter.rising ? 1 : -1), position);
   }
+  const auto steps =
+      filter.step ? 1 : std::ranges::count_if(plan.steps_s, [](double step_s) { return step_s > 0; });
+  if (weighted_s > 0) selection.share = weighted_s / (static_cast<double>(steps) * plan.totals.seconds);
   std::ranges::sort(keyed);
   selection.positions.reserve(keyed.size());
   for (const auto& entry : keyed) selection.positions.push_back(std::get<2>(entry));

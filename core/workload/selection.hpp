@@ -38,6 +38,7 @@ struct ShapeFilter {
   std::optional<DType> dtype;
   std::optional<Limiter> limiter;
   std::optional<ShapeTrait> trait;
+  std::optional<std::size_t> step;
   ShapeKey key = ShapeKey::time;
   bool rising = false;
 
@@ -46,8 +47,8 @@ struct ShapeFilter {
 
 struct ShapeSelection {
   std::vector<std::size_t>
-      positions;  // In the plan's order, sorted by the key. Shapes that lack it come last.
-  double seconds = 0;
+      positions;     // In the plan's order, sorted by the key. Shapes that lack it come last.
+  double share = 0;  // Of the filter's step, or else the mean of its shares of all steps.
 };
 
 // `other` is the plan for a second GPU, or null.

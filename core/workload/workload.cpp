@@ -38,8 +38,9 @@ void merge_label(std::string& kept, const std::string& next) {
 
 }  // namespace
 
-std::size_t ShapeMerger::Hash::operator()(const Problem& problem) const {
-  std::uint64_t hash = 0;
+std::size_t ShapeMerger::Hash::operator()(const Key& key) const {
+  const Problem& problem = key.first;
+  std::uint64_t hash = scramble(key.second);
   for (const std::int64_t size : {problem.m, problem.n, problem.k, problem.batch, problem.groups})
     hash = scramble(hash ^ static_cast<std::uint64_t>(size));
   for (const std::size_t kind : {index_of(problem.dtype), index_of(problem.b_dtype),
@@ -48,19 +49,20 @@ std::size_t ShapeMerger::Hash::operator()(const Problem& problem) const {
   return static_cast<std::size_t>(hash);
 }
 
-void ShapeMerger::add(WorkShape shape) {
-  const std::size_t place = shape.experts
-                                ? expert_places_.try_emplace(*shape.experts, shapes_.size()).first->second
-                                : places_.try_emplace(shape.problem, shapes_.size()).first->second;
+std::size_t ShapeMerger::add(WorkShape shape) {
+  const std::size_t place =
+      shape.experts ? expert_places_.try_emplace({*shape.experts, shape.step}, shapes_.size()).first->second
+                    : places_.try_emplace({shape.problem, shape.step}, shapes_.size()).first->second;
   if (place == shapes_.size()) {
     shapes_.push_back(std::move(shape));
-    return;
+    return place;
   }
   WorkShape& kept = shapes_[place];
   kept.calls += shape.calls;
   if (shape.measured) merge_time(kept.measured, *std::move(shape.measured));
   merge_label(kept.label, shape.label);
   for (const WeightBlocks& blocks : shape.blocks) add_once(kept.blocks, blocks);
+  return place;
 }
 
 std::vector<WorkShape> ShapeMerger::finish() && {

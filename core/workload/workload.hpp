@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "core/base/parallel.hpp"
@@ -25,23 +26,28 @@ struct WorkShape {
   std::string label;                          // The names of its layers or operators.
   std::vector<WeightBlocks> blocks;           // The scale blocks of each model that has this layer.
   std::shared_ptr<const ExpertGemm> experts;  // Null unless it is a part of a fused MoE layer.
+  // The step of a model that runs it, from 1; 0 if it is of none. Times of different steps are never added.
+  std::size_t step = 0;
   // Where it first appears.
   std::size_t file = 0;
   std::int64_t line = 0;
 };
 
-// Merges calls of the same problem, or of the same MoE layer, in order of first appearance.
+// Merges calls of the same problem, or of the same MoE layer, within each step and in order of first
+// appearance.
 class ShapeMerger {
  public:
-  void add(WorkShape shape);
+  // Gives its place.
+  std::size_t add(WorkShape shape);
   [[nodiscard]] std::vector<WorkShape> finish() &&;
 
  private:
+  using Key = std::pair<Problem, std::size_t>;
   struct Hash {
-    std::size_t operator()(const Problem& problem) const;
+    std::size_t operator()(const Key& key) const;
   };
-  std::unordered_map<Problem, std::size_t, Hash> places_;
-  std::map<ExpertGemm, std::size_t> expert_places_;
+  std::unordered_map<Key, std::size_t, Hash> places_;
+  std::map<std::pair<ExpertGemm, std::size_t>, std::size_t> expert_places_;
   std::vector<WorkShape> shapes_;
 };
 

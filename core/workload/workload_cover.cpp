@@ -24,7 +24,7 @@ struct ShapeSample {
 // of their running total, and each stands for its step.
 ShapeSample take_sample(std::span<const WorkShape> shapes, const WorkloadPlan& plan,
                         std::span<const std::size_t> places) {
-  const auto time_of = [&](std::size_t place) { return total_seconds(shapes[place], plan.shapes[place]); };
+  const auto time_of = [&](std::size_t place) { return weighted_seconds(shapes[place], plan.shapes[place]); };
   double total_s = 0;
   for (const std::size_t place : places) total_s += time_of(place);
   const double step_s = places.size() > kCoverSample ? total_s / kCoverSample : 0;
@@ -111,7 +111,9 @@ WorkloadCover cover_workload(const Estimator& estimator, const RankRequest& requ
       cover.unserved += shapes[places[i]].experts ? 0 : 1;
       continue;
     }
-    const auto calls = static_cast<double>(shapes[places[i]].calls);
+    const WorkShape& shape = shapes[places[i]];
+    const double calls = plan.shapes[places[i]].weight * static_cast<double>(shape.calls);
+    if (shape.step == plan.totals.step) cover.totals_step_s += calls * seconds;
     CoverMember& member = cover.members[static_cast<std::size_t>(index)];
     if (member.shapes++ == 0) member.costliest = places[i];
     member.seconds += calls * seconds;

@@ -35,9 +35,11 @@ struct WorkloadCover {
   std::vector<CoverChoice> choices;  // For each of the places that were asked for.
   std::int64_t unserved = 0;
   std::int64_t expert_shapes = 0;  // They are left out, since an engine's own kernel runs them.
-  // The time of the shapes that are served: with these configs, and with each one's best.
+  // The time of the shapes that are served: with these configs, and with each one's best. These
+  // and the members' times are weighted, so that every step counts alike.
   double seconds = 0;
   double best_s = 0;
+  double totals_step_s = 0;  // With these configs, in the step of the plan's totals.
 
   [[nodiscard]] double loss() const { return best_s > 0 ? (seconds / best_s) - 1 : 0; }
 };
@@ -46,8 +48,8 @@ struct WorkloadCover {
 std::vector<double> time_on_shape(const Estimator& estimator, const RankRequest& request,
                                   std::span<const Config> configs);
 
-// `places` are those of shapes that have a time in `plan`, in its order. The request's pins may be stricter
-// than the plan's were. Its family has a known tile.
+// `places` are those of shapes that have a time in `plan`, the costliest first. The request's pins may be
+// stricter than the plan's were. Its family has a known tile.
 WorkloadCover cover_workload(const Estimator& estimator, const RankRequest& request,
                              std::span<const WorkShape> shapes, const WorkloadPlan& plan,
                              std::span<const std::size_t> places, const CoverGoal& goal,

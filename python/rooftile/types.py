@@ -1162,6 +1162,7 @@ class WorkloadTotals(Fields):
     shapes_timed: int
     calls: int
     rows_skipped: int
+    step: str | None
     predicted_us: float | None
     low_us: float | None
     high_us: float | None
@@ -1172,6 +1173,129 @@ class WorkloadTotals(Fields):
     ops_per_s: float
     limiters: list[WorkloadTotalsLimitersItem]
     dtypes: list[DType]
+
+
+class StepOnGpuRestsOnItem(Fields):
+    evidence: Literal["calibration", "this_gpu", "sibling", "physics"]
+    share: float
+
+
+class StepPart(Fields):
+    kind: Literal["gemm", "moe", "attention", "communication", "elementwise", "engine"]
+    predicted_us: float
+    share: float
+
+
+class StepMemoryFitsWith(Fields):
+    tp: int
+    ep: int
+
+
+class StepMemory(Fields):
+    answer: str
+    weight_bytes: float
+    cache_bytes: float
+    usable_bytes: float
+    most_sequences: int | None
+    fits_with: StepMemoryFitsWith | None
+
+
+class DecodePoint(Fields):
+    sequences: int
+    context: int
+    predicted_us: float
+    low_us: float
+    high_us: float
+    tokens_per_s: float
+    fits_memory: bool
+
+
+class DecodeCurve(Fields):
+    points: list[DecodePoint]
+    memory_limit: int | None
+
+
+class DecodeScaling(Fields):
+    by_batch: DecodeCurve
+    by_context: DecodeCurve
+
+
+class StepOnGpu(Fields):
+    predicted_us: float
+    low_us: float
+    high_us: float
+    time_to_first_token_us: float | None
+    time_per_output_token_us: float | None
+    tokens_per_s: float
+    rests_on: list[StepOnGpuRestsOnItem]
+    left_out: list[str]
+    split: list[StepPart]
+    fits_memory: bool
+    memory: StepMemory
+    scaling: DecodeScaling | None
+
+
+class ServedModel(Fields):
+    model_type: str
+    layers: int
+    parameters: float
+    active_parameters: float
+    tp: int
+    ep: int
+    replicas: int
+    kv_dtype: DType
+
+
+class WorkloadStepOther(StepOnGpu):
+    speedup: float
+
+
+class ExpertGemm(Fields):
+    layer: MoeLayer
+    gemm: MoePart
+    checkpoint: str
+    touched_experts: float
+
+
+class RankQuestion(Fields):
+    request: dict[str, str]
+    command: str
+
+
+class StepOp(Fields):
+    name: str
+    kind: Literal["gemm", "moe", "attention", "communication", "elementwise", "engine"]
+    block: int | None
+    count: int
+    shape: str
+    predicted_us: float | None
+    low_us: float | None
+    high_us: float | None
+    total_us: float
+    share: float
+    limiter: Limiter | None
+    rests_on: Literal["calibration", "this_gpu", "sibling", "physics"] | None
+    basis: str
+    reason: str | None
+    family: Family | None
+    config: str | None
+    problem: Problem | None
+    moe: ExpertGemm | None
+    rank: RankQuestion | None
+
+
+class WorkloadStep(StepOnGpu):
+    name: str
+    phase: Literal["prefill", "decode"]
+    answer: str
+    file: int
+    model: ServedModel
+    sequences: int
+    tokens: int
+    context: int
+    advice: list[str]
+    other: WorkloadStepOther | None
+    ops: list[StepOp]
 
 
 class WorkloadReportTuning(Fields):
@@ -1212,13 +1336,6 @@ class WorkloadReportRowsSkippedItem(Fields):
     reason: str
 
 
-class ExpertGemm(Fields):
-    layer: MoeLayer
-    gemm: MoePart
-    checkpoint: str
-    touched_experts: float
-
-
 class NamedShape(Problem):
     index: int
     calls: int
@@ -1244,6 +1361,7 @@ class WorkloadTask(NamedShape):
 
 class ShapeSource(NamedShape):
     family: Family
+    step: str | None
     file: int
     line: int | None
 
@@ -1331,6 +1449,7 @@ class WorkloadReport(AboutDevice):
     rows_read: int
     candidates_scored: int
     totals: WorkloadTotals
+    steps: list[WorkloadStep]
     tuning: WorkloadReportTuning
     cover: WorkloadCover | None
     comparison: DeviceComparison | None
@@ -1882,9 +2001,19 @@ class WorkloadSettings(TypedDict, total=False):
     column_major: str | bool | None
     """Plain tables and lists hold column-major BLAS calls: swap m and n."""
     tokens: str | SupportsIndex | Sequence[SupportsIndex] | None
-    """Tokens of each forward pass: 1,64,2048 (default), or 1..4096, which doubles."""
+    """A step for each count, as in 1,64,2048 or 1..4096: decode up to 256, and otherwise prefill. For an engine's export, its batch sizes."""
     tp: str | SupportsIndex | None
     """GPUs that share each layer (default 1)."""
+    prompts: str | SupportsIndex | Sequence[SupportsIndex] | None
+    """The lengths of a batch's prompts, as in 2048,512 or 8x1024 (default 16x1024)."""
+    output_tokens: str | SupportsIndex | None
+    """Tokens that each sequence generates; decode is their median step (default 256)."""
+    batch: str | SupportsIndex | None
+    """Sequences that decode together (default: one for each prompt)."""
+    context: str | SupportsIndex | None
+    """Tokens that each sequence holds in decode (default: its prompt and half its output)."""
+    kv_dtype: DTypeLike | None
+    """Type of the KV cache: bf16, fp16 or fp8 (default: the checkpoint's)."""
     unfused: str | bool | None
     """Keep Q, K and V, and gate and up, apart."""
     ep: str | SupportsIndex | None
@@ -1892,7 +2021,7 @@ class WorkloadSettings(TypedDict, total=False):
     routing: str | None
     """How tokens fall on experts: uniform (default), balanced, or power-law-1.2 and the like."""
     engine: str | None
-    """Whose MoE kernel runs the experts: vllm (default) or sglang."""
+    """Whose kernels run the experts: vllm (default) or sglang."""
     fuse_shared_experts: str | bool | None
     """Run shared experts in the MoE kernel (default where the engine does)."""
     family: str | None
@@ -2195,9 +2324,19 @@ class WorkloadOptions(TypedDict, total=False):
     column_major: str | bool | None
     """Plain tables and lists hold column-major BLAS calls: swap m and n."""
     tokens: str | SupportsIndex | Sequence[SupportsIndex] | None
-    """Tokens of each forward pass: 1,64,2048 (default), or 1..4096, which doubles."""
+    """A step for each count, as in 1,64,2048 or 1..4096: decode up to 256, and otherwise prefill. For an engine's export, its batch sizes."""
     tp: str | SupportsIndex | None
     """GPUs that share each layer (default 1)."""
+    prompts: str | SupportsIndex | Sequence[SupportsIndex] | None
+    """The lengths of a batch's prompts, as in 2048,512 or 8x1024 (default 16x1024)."""
+    output_tokens: str | SupportsIndex | None
+    """Tokens that each sequence generates; decode is their median step (default 256)."""
+    batch: str | SupportsIndex | None
+    """Sequences that decode together (default: one for each prompt)."""
+    context: str | SupportsIndex | None
+    """Tokens that each sequence holds in decode (default: its prompt and half its output)."""
+    kv_dtype: DTypeLike | None
+    """Type of the KV cache: bf16, fp16 or fp8 (default: the checkpoint's)."""
     unfused: str | bool | None
     """Keep Q, K and V, and gate and up, apart."""
     ep: str | SupportsIndex | None
@@ -2205,7 +2344,7 @@ class WorkloadOptions(TypedDict, total=False):
     routing: str | None
     """How tokens fall on experts: uniform (default), balanced, or power-law-1.2 and the like."""
     engine: str | None
-    """Whose MoE kernel runs the experts: vllm (default) or sglang."""
+    """Whose kernels run the experts: vllm (default) or sglang."""
     fuse_shared_experts: str | bool | None
     """Run shared experts in the MoE kernel (default where the engine does)."""
     family: str | None
@@ -2258,9 +2397,19 @@ class WorkloadExportOptions(TypedDict, total=False):
     column_major: str | bool | None
     """Plain tables and lists hold column-major BLAS calls: swap m and n."""
     tokens: str | SupportsIndex | Sequence[SupportsIndex] | None
-    """Tokens of each forward pass: 1,64,2048 (default), or 1..4096, which doubles."""
+    """A step for each count, as in 1,64,2048 or 1..4096: decode up to 256, and otherwise prefill. For an engine's export, its batch sizes."""
     tp: str | SupportsIndex | None
     """GPUs that share each layer (default 1)."""
+    prompts: str | SupportsIndex | Sequence[SupportsIndex] | None
+    """The lengths of a batch's prompts, as in 2048,512 or 8x1024 (default 16x1024)."""
+    output_tokens: str | SupportsIndex | None
+    """Tokens that each sequence generates; decode is their median step (default 256)."""
+    batch: str | SupportsIndex | None
+    """Sequences that decode together (default: one for each prompt)."""
+    context: str | SupportsIndex | None
+    """Tokens that each sequence holds in decode (default: its prompt and half its output)."""
+    kv_dtype: DTypeLike | None
+    """Type of the KV cache: bf16, fp16 or fp8 (default: the checkpoint's)."""
     unfused: str | bool | None
     """Keep Q, K and V, and gate and up, apart."""
     ep: str | SupportsIndex | None
@@ -2268,7 +2417,7 @@ class WorkloadExportOptions(TypedDict, total=False):
     routing: str | None
     """How tokens fall on experts: uniform (default), balanced, or power-law-1.2 and the like."""
     engine: str | None
-    """Whose MoE kernel runs the experts: vllm (default) or sglang."""
+    """Whose kernels run the experts: vllm (default) or sglang."""
     fuse_shared_experts: str | bool | None
     """Run shared experts in the MoE kernel (default where the engine does)."""
     family: str | None

@@ -429,6 +429,7 @@ export type WorkloadReport = AboutDevice & {
   rows_read: number;
   candidates_scored: number;
   totals: WorkloadTotals;
+  steps: WorkloadStep[];
   tuning: {
     answer: string;
     basis: "saving" | "measured" | "predicted";
@@ -444,6 +445,23 @@ export type WorkloadReport = AboutDevice & {
   }[];
   worklist: WorkloadTask[];
   shapes: PlannedShape[];
+};
+export type WorkloadStep = StepOnGpu & {
+  name: string;
+  phase: "prefill" | "decode";
+  answer: string;
+  file: number;
+  model: ServedModel;
+  sequences: number;
+  tokens: number;
+  context: number;
+  advice: string[];
+  other:
+    | (StepOnGpu & {
+        speedup: number;
+      })
+    | null;
+  ops: StepOp[];
 };
 export type WorkloadTask = NamedShape & {
   measured_us: number;
@@ -489,6 +507,7 @@ export type TimedShape = ShapeSource &
   };
 export type ShapeSource = NamedShape & {
   family: Family;
+  step: string | null;
   file: number;
   line: number | null;
 };
@@ -1206,6 +1225,7 @@ export interface WorkloadTotals {
   shapes_timed: number;
   calls: number;
   rows_skipped: number;
+  step: string | null;
   predicted_us: number | null;
   low_us: number | null;
   high_us: number | null;
@@ -1222,6 +1242,99 @@ export interface WorkloadTotals {
     share: number;
   }[];
   dtypes: DType[];
+}
+export interface StepOnGpu {
+  predicted_us: number;
+  low_us: number;
+  high_us: number;
+  time_to_first_token_us: number | null;
+  time_per_output_token_us: number | null;
+  tokens_per_s: number;
+  rests_on: {
+    evidence: "calibration" | "this_gpu" | "sibling" | "physics";
+    share: number;
+  }[];
+  left_out: string[];
+  split: StepPart[];
+  fits_memory: boolean;
+  memory: StepMemory;
+  scaling: DecodeScaling | null;
+}
+export interface StepPart {
+  kind: "gemm" | "moe" | "attention" | "communication" | "elementwise" | "engine";
+  predicted_us: number;
+  share: number;
+}
+export interface StepMemory {
+  answer: string;
+  weight_bytes: number;
+  cache_bytes: number;
+  usable_bytes: number;
+  most_sequences: number | null;
+  fits_with: {
+    tp: number;
+    ep: number;
+  } | null;
+}
+export interface DecodeScaling {
+  by_batch: DecodeCurve;
+  by_context: DecodeCurve;
+}
+export interface DecodeCurve {
+  points: DecodePoint[];
+  memory_limit: number | null;
+}
+export interface DecodePoint {
+  sequences: number;
+  context: number;
+  predicted_us: number;
+  low_us: number;
+  high_us: number;
+  tokens_per_s: number;
+  fits_memory: boolean;
+}
+export interface ServedModel {
+  model_type: string;
+  layers: number;
+  parameters: number;
+  active_parameters: number;
+  tp: number;
+  ep: number;
+  replicas: number;
+  kv_dtype: DType;
+}
+export interface StepOp {
+  name: string;
+  kind: "gemm" | "moe" | "attention" | "communication" | "elementwise" | "engine";
+  block: number | null;
+  count: number;
+  shape: string;
+  predicted_us: number | null;
+  low_us: number | null;
+  high_us: number | null;
+  total_us: number;
+  share: number;
+  limiter: Limiter | null;
+  rests_on: "calibration" | "this_gpu" | "sibling" | "physics" | null;
+  basis: string;
+  reason: string | null;
+  family: Family | null;
+  config: string | null;
+  problem: Problem | null;
+  moe: ExpertGemm | null;
+  rank: RankQuestion | null;
+}
+export interface ExpertGemm {
+  layer: MoeLayer;
+  gemm: MoePart;
+  checkpoint: string;
+  touched_experts: number;
+}
+export interface RankQuestion {
+  request: {
+    [k: string]: string;
+  };
+  command: string;
 }
 export interface WorkloadCover {
   answer: string;
@@ -1243,12 +1356,6 @@ export interface DeviceComparison {
   predicted_us: number;
   other_us: number;
   speedup: number | null;
-}
-export interface ExpertGemm {
-  layer: MoeLayer;
-  gemm: MoePart;
-  checkpoint: string;
-  touched_experts: number;
 }
 export interface MeasuredConfig {
   family: Family;
@@ -1591,6 +1698,11 @@ export interface WorkloadSettings {
   column_major?: string | boolean;
   tokens?: string | number | number[];
   tp?: string | number;
+  prompts?: string | number | number[];
+  output_tokens?: string | number;
+  batch?: string | number;
+  context?: string | number;
+  kv_dtype?: string;
   unfused?: string | boolean;
   ep?: string | number;
   routing?: string;
@@ -1622,6 +1734,7 @@ export interface ShapeFilter {
   dtype?: string;
   limiter?: string;
   only?: string;
+  step?: string;
   sort?: string;
   rising?: string | boolean;
 }

@@ -28,24 +28,6 @@ std::string with_code(std::string_view sentence) {
   return text;
 }
 
-std::string table(const ShownRows& rows) {
-  if (rows.empty()) return {};
-  std::string text = "|";
-  std::string rule = "|";
-  for (const ShownCell& cell : rows.front()) {
-    text += fmt::format(" {} |", cell.heading);
-    rule += cell.is_number ? "--:|" : "---|";
-  }
-  text += "\n" + rule + "\n";
-  for (const auto& row : rows) {
-    for (const ShownCell& cell : row) text += fmt::format("| {} ", markdown_text(cell.text));
-    text += "|\n";
-  }
-  return text + "\n";
-}
-
-std::string paragraph(std::string_view text) { return text.empty() ? "" : markdown_text(text) + "\n\n"; }
-
 std::string list(std::string_view title, std::span<const std::string> items) {
   if (items.empty()) return {};
   std::string text = fmt::format("**{}**\n\n", title);
@@ -62,7 +44,8 @@ std::string kernel_markdown(const DiagnosisReport& report, std::size_t index) {
   std::string text =
       fmt::format("\n### {}. {}: {}\n\n", index + 1, markdown_text(short_kernel_name(kernel.all.name)),
                   write_verdict(kernel, report.diagnosis.gpus[kernel.all.gpu].hardware));
-  text += paragraph(said.evidence) + paragraph(write_gain(kernel)) + paragraph(said.tile_note);
+  text += markdown_paragraph(said.evidence) + markdown_paragraph(write_gain(kernel)) +
+          markdown_paragraph(said.tile_note);
   text += list("Prefer First", advice.prefer_first) + list("Consider", advice.consider) +
           list("Deprioritize", advice.deprioritize);
   std::vector<std::string> pages;
@@ -80,16 +63,16 @@ std::string diagnosis_markdown(const DiagnosisReport& report, std::size_t sectio
   const Diagnosis& diagnosis = report.diagnosis;
   const std::size_t rows = std::min(std::max(kUsualRows, sections), report.top);
   std::string text =
-      fmt::format("## {}\n\n{}", markdown_text(diagnosis.answer), paragraph(diagnosis.summary));
-  for (const std::string& note : gpu_notes(diagnosis)) text += paragraph(note);
-  for (const std::string& warning : diagnosis.warnings) text += "> " + paragraph(warning);
-  if (diagnosis.gpus.size() > 1) text += table(gpu_rows(diagnosis));
+      fmt::format("## {}\n\n{}", markdown_text(diagnosis.answer), markdown_paragraph(diagnosis.summary));
+  for (const std::string& note : gpu_notes(diagnosis)) text += markdown_paragraph(note);
+  for (const std::string& warning : diagnosis.warnings) text += "> " + markdown_paragraph(warning);
+  if (diagnosis.gpus.size() > 1) text += markdown_table(gpu_rows(diagnosis));
   if (diagnosis.kernels.size() > 1) {
-    text += table(kernel_rows(diagnosis, rows)) + table(plan_rows(diagnosis));
+    text += markdown_table(kernel_rows(diagnosis, rows)) + markdown_table(plan_rows(diagnosis));
   }
   if (report.comparison) {
-    text += "### Against the baseline\n\n" + paragraph(report.comparison->answer) +
-            table(change_rows(report, rows));
+    text += "### Against the baseline\n\n" + markdown_paragraph(report.comparison->answer) +
+            markdown_table(change_rows(report, rows));
   }
   text.pop_back();
   for (std::size_t i = 0; i < std::min(sections, report.kernels.size()); ++i)

@@ -16,18 +16,6 @@ std::string shown(const std::optional<double>& value, std::string (*format)(doub
   return value ? format(*value) : "";
 }
 
-ShownCell words(std::string_view heading, std::string_view text) {
-  return {.heading = heading, .text = std::string(text), .is_number = false};
-}
-
-ShownRows without_empty_columns(ShownRows rows) {
-  for (std::size_t column = rows.empty() ? 0 : rows[0].size(); column-- > 0;) {
-    if (!std::ranges::all_of(rows, [&](const auto& row) { return row[column].text.empty(); })) continue;
-    for (auto& row : rows) row.erase(row.begin() + static_cast<std::ptrdiff_t>(column));
-  }
-  return rows;
-}
-
 // "12", or "12 to 24"
 template <class Describe>
 std::string from_to(const KernelChange& change, const DiagnosisReport& report, Describe describe) {

@@ -7,18 +7,11 @@
 #include <vector>
 
 #include "core/commands/diagnose/request.hpp"
+#include "core/commands/shown_rows.hpp"
 
 namespace rooftile {
 
-struct ShownCell {
-  std::string_view heading;
-  std::string text;
-  bool is_number = true;
-};
-
-// Every row has the same headings. A column with no text in it is left out.
-using ShownRows = std::vector<std::vector<ShownCell>>;
-
+// A column with no text in it is left out.
 ShownRows kernel_rows(const Diagnosis& diagnosis, std::size_t count);
 ShownRows gpu_rows(const Diagnosis& diagnosis);
 ShownRows plan_rows(const Diagnosis& diagnosis);

@@ -55,6 +55,7 @@ Result<CarriedFile> carry_shapes(const WorkloadInput& input, const WorkloadQuery
     record.experts = shape.experts;
     record.calls = shape.calls;
     record.label = shape.label;
+    record.step = input.step_names[shape.step];
     if (!shape.measured) continue;
     record.seconds = shape.measured->seconds;
     record.is_trial = shape.measured->is_trial;

@@ -41,16 +41,17 @@ constexpr json::Table<WorkloadChart::Roof> kChartRoofJson{
 
 }  // namespace
 
-WorkloadChart chart_workload(const WorkloadReport& report, const ShapeSelection& selection) {
+WorkloadChart chart_workload(const WorkloadReport& report, const ShapeSelection& selection,
+                             std::size_t step) {
   const Gpu& gpu = report.query.common.estimator.gpu;
   const auto group = [&](std::int64_t shapes, double seconds) {
-    return WorkloadChart::Group{shapes, seconds, seconds / report.plan.totals.seconds};
+    return WorkloadChart::Group{shapes, seconds, seconds / report.plan.steps_s[step]};
   };
   WorkloadChart chart{.dram_bytes_per_s = gpu.dram_bytes_per_s};
 
   std::vector<std::size_t> costliest(std::min(kChartBars, selection.positions.size()));
   std::ranges::partial_sort_copy(selection.positions, costliest);
-  double rest_s = selection.seconds;
+  double rest_s = selection.share * report.plan.steps_s[step];
   for (const std::size_t position : costliest) {
     const ShapeView row = view_shape(report, position);
     if (row.plan.refusal) continue;

@@ -32,7 +32,8 @@ struct WorkloadChart {
   double dram_bytes_per_s = 0;
 };
 
-WorkloadChart chart_workload(const WorkloadReport& report, const ShapeSelection& selection);
+// The selection is of that step alone.
+WorkloadChart chart_workload(const WorkloadReport& report, const ShapeSelection& selection, std::size_t step);
 
 extern const json::Table<WorkloadChart> kWorkloadChartJson;
 

@@ -100,6 +100,7 @@ CsvRow csv_row(const WorkloadReport& report, const WorkloadRow& row, bool has_ex
   csv.add("file", report.input.files[row.shape.file].name);
   csv.add_if(row.shape.line > 0, "line", [&] { return row.shape.line; });
   csv.add_if(!row.plan.refusal, "rests_on", [&] { return name_of(row.plan.evidence); });
+  if (report.input.step_names.size() > 1) csv.add("model_step", report.input.step_names[row.shape.step]);
   if (has_experts) add_layer_columns(csv, row.shape.experts.get());
   return csv;
 }

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "core/base/escapes.hpp"
+#include "core/commands/workload/model_notes.hpp"
 #include "core/device/catalogue.hpp"
 #include "core/diagnose/match_gpu.hpp"
 #include "core/importers/models/model_folder.hpp"
@@ -113,6 +114,16 @@ class WorkloadReader {
     add(imported->notes, input_.notes);
     add(file_notes(kept), input_.notes);
     add(imported->warnings, input_.warnings);
+    if (imported->model) {
+      ServedModel served{imported->model, pass_of(*imported->model, options), options.copies};
+      served.pass.kv_dtype = query_->kv_dtype;
+      const std::vector<Step> steps = steps_of(query_->traffic, *served.model);
+      for (const Step& step : steps) {
+        if (const auto taken = take_step(served, step); !taken) return fail(file.blame(taken.error()));
+      }
+      add(model_notes(served, steps, *query_), input_.notes);
+      add(model_warnings(served, steps, *query_), input_.warnings);
+    }
     if (tally_.unread_times > 0) {
       add({fmt::format("{} kept without a time, since it is not a plain number. The first is {}.",
                        count_of(tally_.unread_times, "record"), tally_.first_unread_time)},
@@ -128,11 +139,11 @@ class WorkloadReader {
     if (input_.shapes.empty()) return fail(nothing_read());
     if (!passed_over_.empty()) input_.warnings.push_back(passed_over_text(passed_over_));
     const ShapeOptions& options = query_->shapes;
-    const bool tokens_unused = !options.tokens.empty() && !engine_of(query_->common.target);
-    if (!has_model_ &&
-        (tokens_unused || options.tensor_parallel > 1 || options.expert_parallel > 1 || options.unfused))
+    if (!has_model_ && (query_->traffic != Traffic{} || query_->kv_dtype || options.tensor_parallel > 1 ||
+                        options.expert_parallel > 1 || options.unfused))
       input_.warnings.emplace_back(
-          "Tokens, parallelism and fusing apply to a model's config.json, and change nothing here.");
+          "Batches, tokens, parallelism and fusing apply to a model's config.json, and change nothing here.");
+    name_steps_by_file();
     if (std::ranges::any_of(input_.shapes, [](const WorkShape& shape) {
           return shape.measured && shape.measured->is_trial && shape.measured->calls > 1;
         }))
@@ -149,6 +160,7 @@ class WorkloadReader {
     std::int64_t unlaid = 0;
     std::int64_t unread_times = 0;
     std::string first_unread_time;
+    std::map<std::string, std::size_t> steps;  // Their numbers.
   };
 
   [[nodiscard]] RecordDefaults defaults() const {
@@ -158,13 +170,62 @@ class WorkloadReader {
             .half = query_->shapes.support.bf16 ? DType::bf16 : DType::fp16};
   }
 
-  Result<void> take(std::int64_t line, const Result<GemmRecord>& record) {
-    if (input_.rows_read + std::ssize(input_.skipped) == kMaxRows) {
-      return fail(ErrorCode::limit_exceeded, "files",
-                  fmt::format("The workload is over the limit of {} rows. Split it, or merge repeated rows "
-                              "into a column of calls.",
-                              with_commas(kMaxRows)));
+  [[nodiscard]] Result<void> check_room(std::int64_t rows) const {
+    if (input_.rows_read + std::ssize(input_.skipped) + rows <= kMaxRows) return {};
+    return fail(ErrorCode::limit_exceeded, "files",
+                fmt::format("The workload is over the limit of {} rows. Split it, or merge repeated rows "
+                            "into a column of calls.",
+                            with_commas(kMaxRows)));
+  }
+
+  // A step of that name in this file.
+  std::size_t number_of_step(const std::string& name) {
+    if (name.empty()) return 0;
+    const auto [known, is_new] = tally_.steps.try_emplace(name, input_.step_names.size());
+    if (is_new) {
+      input_.step_names.push_back(name);
+      step_files_.push_back(input_.files.size() - 1);
     }
+    return known->second;
+  }
+
+  void name_steps_by_file() {
+    if (step_files_.empty() || step_files_.front() == step_files_.back()) return;
+    for (std::size_t i = 0; i < step_files_.size(); ++i)
+      input_.step_names[i + 1] += fmt::format(" (file {})", step_files_[i] + 1);
+  }
+
+  Result<void> take_step(const ServedModel& served, const Step& step) {
+    const std::string name = step_text(step);
+    if (tally_.steps.contains(name)) return {};
+    const auto layers = step_layers(served, step);
+    if (!layers) return fail(layers.error());
+    if (auto room = check_room(std::ssize(*layers)); !room) return room;
+    const auto others = query_->other ? step_layers(served_on_other(served, *query_), step) : layers;
+    if (!others) return fail(others.error());
+    const std::size_t file = input_.files.size() - 1;
+    const std::size_t number = number_of_step(name);
+    input_.steps.push_back({.file = file, .number = number, .served = served, .step = step});
+    for (std::size_t i = 0; i < layers->size(); ++i) {
+      const LinearLayer& layer = (*layers)[i];
+      ++input_.files.back().rows_read;
+      ++input_.rows_read;
+      input_.calls += layer.calls;
+      const std::size_t place = merger_.add(
+          {.problem = layer.problem,
+           .calls = layer.calls,
+           .label = layer.name,
+           .blocks = {layer.blocks},
+           .experts = layer.experts ? std::make_shared<const ExpertGemm>(*layer.experts) : nullptr,
+           .step = number,
+           .file = file});
+      if (query_->other) input_.on_other_gpu.try_emplace(place, (*others)[i]);
+    }
+    return {};
+  }
+
+  Result<void> take(std::int64_t line, const Result<GemmRecord>& record) {
+    if (auto room = check_room(1); !room) return room;
     auto problem = record.and_then([&](const GemmRecord& given) { return problem_of(given, defaults()); });
     if (problem && (record->calls < 1 || record->calls > kMaxCalls))
       problem =
@@ -200,6 +261,7 @@ class WorkloadReader {
                  .label = record->label.substr(0, kLongestText),
                  .blocks = record->blocks ? std::vector{*record->blocks} : std::vector<WeightBlocks>{},
                  .experts = std::move(experts),
+                 .step = number_of_step(record->step.substr(0, kLongestText)),
                  .file = place,
                  .line = line});
     return {};
@@ -268,6 +330,7 @@ class WorkloadReader {
   WorkloadInput input_;
   ShapeMerger merger_;
   Tally tally_;
+  std::vector<std::size_t> step_files_;  // From the first step on.
   bool has_model_ = false;
   std::set<const InputFile*> quantisations_;  // Those that were read with a config.
   std::vector<const InputFile*> passed_over_;
@@ -276,6 +339,11 @@ class WorkloadReader {
 };
 
 }  // namespace
+
+ServedModel served_on_other(ServedModel served, const WorkloadQuery& query) {
+  served.pass.support = type_support(query.other->estimator.gpu);
+  return served;
+}
 
 Result<WorkloadInput> read_workload(std::span<const InputFile> files, const WorkloadQuery& query) {
   const ModelFolders folders(files);

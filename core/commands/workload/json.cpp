@@ -6,6 +6,7 @@
 #include "core/commands/report_parts.hpp"
 #include "core/commands/workload/chart.hpp"
 #include "core/commands/workload/shape_json.hpp"
+#include "core/commands/workload/step_json.hpp"
 
 namespace rooftile {
 namespace {
@@ -22,19 +23,8 @@ constexpr json::Table<WorkloadFile> kWorkloadFileJson{
      {"rows_skipped", [](auto& file) { return file.rows_skipped; }},
      {"rows_column_major", [](auto& file) { return file.rows_swapped; }}}};
 
-// Of the time.
-template <class Key>
-struct Share {
-  Key key;
-  double share;
-};
-
 constexpr json::Table<Share<Limiter>> kLimiterShareJson{
     "", {{"limiter", [](auto& part) { return part.key; }}, {"share", [](auto& part) { return part.share; }}}};
-
-constexpr json::Table<Share<Evidence>> kEvidenceShareJson{
-    "",
-    {{"evidence", [](auto& part) { return part.key; }}, {"share", [](auto& part) { return part.share; }}}};
 
 struct TotalsView : PlanTotals {
   const WorkloadInput& input;
@@ -42,15 +32,6 @@ struct TotalsView : PlanTotals {
   [[nodiscard]] double per_second(double amount) const { return shapes > 0 ? amount / seconds : 0; }
   [[nodiscard]] std::optional<double> time_us(double time_s) const {
     return json::null_unless(shapes > 0, us(time_s));
-  }
-
-  template <class Key>
-  [[nodiscard]] std::vector<Share<Key>> shares(const EnumArray<Key, double>& times_s) const {
-    std::vector<Share<Key>> list;
-    for (const Key key : all_of<Key>()) {
-      if (times_s[key] > 0) list.push_back({key, per_second(times_s[key])});
-    }
-    return list;
   }
 
   [[nodiscard]] std::vector<DType> dtypes() const {
@@ -66,16 +47,19 @@ constexpr json::Table<TotalsView> kWorkloadTotalsJson{
      {"shapes_timed", [](auto& totals) { return totals.shapes; }},
      {"calls", [](auto& totals) { return totals.input.calls; }},
      {"rows_skipped", [](auto& totals) { return totals.input.skipped.size(); }},
+     {"step", [](auto& totals) { return step_name(totals.input, totals.step); }},
      {"predicted_us", [](auto& totals) { return totals.time_us(totals.seconds); }},
      {"low_us", [](auto& totals) { return totals.time_us(totals.low_s); }},
      {"high_us", [](auto& totals) { return totals.time_us(totals.high_s); }},
      {"validated_share",
       [](auto& totals) { return totals.per_second(totals.resting_s[Evidence::this_gpu]); }},
-     {"rests_on", [](auto& totals) { return totals.shares(totals.resting_s); }, kEvidenceShareJson},
+     {"rests_on", [](auto& totals) { return shares_of(totals.resting_s, totals.seconds); },
+      kEvidenceShareJson},
      {"wave_loss", [](auto& totals) { return totals.per_second(totals.wave_loss_s); }},
      {"padding_loss", [](auto& totals) { return totals.per_second(totals.padding_loss_s); }},
      {"ops_per_s", [](auto& totals) { return totals.per_second(totals.operations); }},
-     {"limiters", [](auto& totals) { return totals.shares(totals.limited_s); }, kLimiterShareJson},
+     {"limiters", [](auto& totals) { return shares_of(totals.limited_s, totals.seconds); },
+      kLimiterShareJson},
      {"dtypes", [](auto& totals) { return totals.dtypes(); }}}};
 
 constexpr json::Table<WorkloadReport> kTuningOrderJson{
@@ -110,9 +94,9 @@ auto cover_member_views(const WorkloadReport& report) {
 
 constexpr json::Table<WorkloadReport> kWorkloadCoverJson{
     "WorkloadCover",
-    {{"answer", [](auto& report) { return cover_text(*report.cover); }},
+    {{"answer", [](auto& report) { return cover_answer(report); }},
      {"loss", [](auto& report) { return report.cover->loss(); }},
-     {"predicted_us", [](auto& report) { return us(report.cover->seconds); }},
+     {"predicted_us", [](auto& report) { return us(report.cover->totals_step_s); }},
      {"shapes_unserved", [](auto& report) { return report.cover->unserved; }},
      {"configs", [](auto& report) { return cover_member_views(report); }, kCoverMemberJson}}};
 
@@ -143,6 +127,7 @@ constexpr json::Table<WorkloadReport> kWorkloadSummaryJson{
      {"candidates_scored", [](auto& report) { return report.plan.totals.candidates; }},
      {"totals", [](auto& report) { return TotalsView{report.plan.totals, report.input}; },
       kWorkloadTotalsJson},
+     {"steps", [](auto& report) { return step_views(report); }, kStepJson},
      {"tuning", kTuningOrderJson},
      {"cover", [](auto& report) { return report.cover ? &report : nullptr; }, kWorkloadCoverJson},
      {"comparison", [](auto& report) { return report.other ? &report : nullptr; }, kDeviceComparisonJson}}};
@@ -197,10 +182,6 @@ struct RowsView {
   std::size_t offset;
   std::size_t limit;
 
-  [[nodiscard]] double share() const {
-    return selection.seconds > 0 ? selection.seconds / report.plan.totals.seconds : 0;
-  }
-
   [[nodiscard]] auto shapes() const {
     const std::size_t rest = selection.positions.size() - std::min(offset, selection.positions.size());
     return json::List{std::min(limit, rest),
@@ -212,7 +193,7 @@ constexpr json::Table<RowsView> kWorkloadRowsJson{
     "WorkloadRows",
     {{json::kInline, kVersionsJson},
      {"count", [](auto& view) { return view.selection.positions.size(); }},
-     {"share", [](auto& view) { return view.share(); }},
+     {"share", [](auto& view) { return view.selection.share; }},
      {"offset", [](auto& view) { return view.offset; }},
      {"shapes", [](auto& view) { return view.shapes(); }, kPlannedShapeJson}}};
 
@@ -245,8 +226,9 @@ std::string workload_rows_json(const WorkloadReport& report, const ShapeSelectio
   return kWorkloadRowsJson.text({report, selection, offset, limit}, JsonLayout::compact);
 }
 
-std::string workload_chart_json(const WorkloadReport& report, const ShapeSelection& selection) {
-  return kWorkloadChartJson.text(chart_workload(report, selection), JsonLayout::compact);
+std::string workload_chart_json(const WorkloadReport& report, const ShapeSelection& selection,
+                                std::size_t step) {
+  return kWorkloadChartJson.text(chart_workload(report, selection, step), JsonLayout::compact);
 }
 
 std::string workload_export_json(const WorkloadReport& report, const Export& exported,

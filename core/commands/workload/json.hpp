@@ -25,7 +25,8 @@ std::string workload_rows_json(const WorkloadReport& report, const ShapeSelectio
                                std::size_t offset, std::size_t limit);
 
 // What a selection's pictures show: its costliest shapes, and all of them on a roofline.
-std::string workload_chart_json(const WorkloadReport& report, const ShapeSelection& selection);
+std::string workload_chart_json(const WorkloadReport& report, const ShapeSelection& selection,
+                                std::size_t step);
 
 std::string workload_export_json(const WorkloadReport& report, const Export& exported,
                                  const std::string& command_line, JsonLayout layout);

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <utility>
 
+#include "core/commands/workload/step_text.hpp"
 #include "core/ops/gemm/family.hpp"
 #include "core/search/cautions.hpp"
 #include "core/workload/workload_export.hpp"
@@ -17,12 +18,68 @@ std::string named_text(const WorkShape& shape) {
   return shape.label.empty() ? work_text(shape) : fmt::format("{} ({})", work_text(shape), shape.label);
 }
 
-// The fewest shapes that hold this much of the time.
-std::int64_t shapes_holding(const WorkloadReport& report, double fraction) {
-  std::size_t count = 0;
-  for (double share = 0; share < fraction && count < report.plan.order.size(); ++count)
-    share += report.row(count).share;
-  return static_cast<std::int64_t>(count);
+// Of the shapes that the totals are of.
+std::string shapes_answer(const WorkloadReport& report, std::string_view opening) {
+  constexpr double kMostOfTheTime = 0.8;
+  const PlanTotals& totals = report.plan.totals;
+  std::optional<WorkloadRow> first;
+  std::int64_t count = 0;
+  std::int64_t few = 0;  // That hold most of the time.
+  double share = 0;
+  for (std::size_t position = 0; position < static_cast<std::size_t>(totals.shapes); ++position) {
+    const WorkloadRow row = report.row(position);
+    if (row.shape.step != totals.step) continue;
+    if (count++ == 0) first.emplace(row);
+    few += share < kMostOfTheTime ? 1 : 0;
+    share += row.share;
+  }
+  std::string text = fmt::format("{}{} {} about {} on the {}.", opening, count_of(count, "shape"),
+                                 count == 1 ? "takes" : "take", format_duration(totals.seconds),
+                                 report.query.common.estimator.gpu.name);
+  if (count == 1) return text;
+  text += first->share < 0.01
+              ? " None holds 1% of that"
+              : fmt::format(" {} holds {:.0f}% of that", named_text(first->shape), first->share * 100);
+  return text + (few > 1 && few < count ? fmt::format(", and the top {} hold 80%.", with_commas(few)) : ".");
+}
+
+// A table names steps, but holds only their GEMMs.
+std::string listed_steps_answer(const WorkloadReport& report) {
+  constexpr std::size_t kListed = 4;
+  const WorkloadInput& input = report.input;
+  std::vector<std::string> parts;
+  for (std::size_t step = 1; step < report.plan.steps_s.size(); ++step) {
+    if (report.plan.steps_s[step] > 0 &&
+        !std::ranges::binary_search(input.steps, step, {}, &InputStep::number))
+      parts.push_back(
+          fmt::format("{} in the {}", format_duration(report.plan.steps_s[step]), input.step_names[step]));
+  }
+  if (parts.empty()) return "";
+  if (const std::size_t count = parts.size(); count > kListed) {
+    parts.resize(kListed - 1);
+    parts.push_back(fmt::format("so on for {} more steps", count - parts.size()));
+  }
+  return fmt::format("On the {}, the GEMMs alone take about {}.", report.query.common.estimator.gpu.name,
+                     join_choices(parts, "and"));
+}
+
+std::string shapes_comparison(const WorkloadReport& report) {
+  const DeviceComparison& comparison = report.comparison;
+  const std::string& own = report.query.common.estimator.gpu.name;
+  const std::string& other = report.query.other->estimator.gpu.name;
+  if (comparison.shapes == 0)
+    return fmt::format("No shape has a time on both the {} and the {}.", own, other);
+  const std::string& step = report.input.step_names[report.plan.totals.step];
+  std::string text =
+      fmt::format("{} {} takes about {} against the {}'s {}: {}. It is the faster on {} of {}.",
+                  !step.empty() ? fmt::format("For the GEMMs of the {}, the", step)
+                                : (report.steps.empty() ? "The" : "For the other files, the"),
+                  other, format_duration(comparison.other_s), own, format_duration(comparison.seconds),
+                  speedup_text(comparison.seconds, comparison.other_s),
+                  with_commas(comparison.faster_on_other), count_of(comparison.shapes, "shape"));
+  if (comparison.left_out > 0)
+    text += fmt::format(" Left out: {} that one of them cannot run.", count_of(comparison.left_out, "shape"));
+  return text;
 }
 
 // A serving engine runs these layers on kernels of its own, which Triton's times say little about.
@@ -38,7 +95,17 @@ const Problem* first_served_layer(const WorkloadInput& input) {
 void choose_family(WorkloadQuery& query, WorkloadInput& input) {
   const Family family = workload_family(query, input);
   query.common.request.family = family;
-  if (query.other && query.other->follows_first) query.other->family = family;
+  query.experts = workload_experts(query, input);
+  if (query.other && query.other->follows_first) {
+    query.other->family = family;
+    query.other->experts = query.experts;
+  }
+  if (!input.steps.empty()) {
+    input.notes.emplace_back(
+        "Each layer is priced as the engines run it by default, so the family is library. For another's "
+        "times and configs, name it with --family.");
+    return;
+  }
   if (const Problem* served = first_served_layer(input)) {
     input.notes.push_back(
         fmt::format("Serving engines have their own kernels for {} layers, so the family is library. For "
@@ -58,17 +125,10 @@ void note_library_experts(const RankRequest& request, WorkloadInput& input) {
                                                    : "only triton and library have a fused MoE kernel"));
 }
 
-RankRequest other_request(const WorkloadReport& report) {
-  RankRequest request = report.query.common.request;
-  request.family = report.query.other->family;
-  if (request.family != report.family()) request.pins = {};
-  return request;
-}
-
 // What would mislead in a comparison belongs in its own sentence, on whichever side it lies.
 std::vector<std::string> comparison_cautions(const WorkloadReport& report) {
   const Gpu& other = report.query.other->estimator.gpu;
-  RankRequest request = other_request(report);
+  RankRequest request = other_request(report.query);
   // The workload has many types, and the request's stands for them only on the first GPU.
   request.problem = make_problem(1, 1, 1, other.default_dtype());
   std::vector<std::string> cautions =
@@ -78,8 +138,16 @@ std::vector<std::string> comparison_cautions(const WorkloadReport& report) {
 }
 
 Result<void> plan_other(WorkloadReport& report, const ParallelFor& run) {
-  auto other = plan_workload(report.query.other->estimator, other_request(report), report.input.shapes,
-                             PlanDepth::times, run);
+  const WorkloadInput& input = report.input;
+  std::vector<WorkShape> retyped;
+  if (!input.on_other_gpu.empty()) retyped = input.shapes;
+  for (const auto& [place, layer] : input.on_other_gpu) {
+    retyped[place].problem = layer.problem;
+    if (layer.experts) retyped[place].experts = std::make_shared<const ExpertGemm>(*layer.experts);
+  }
+  auto other = plan_workload(report.query.other->estimator, other_request(report.query),
+                             retyped.empty() ? input.shapes : retyped, PlanDepth::times, run,
+                             report.query.other->experts);
   if (!other)
     return fail(other.error().code, "compare_family",
                 other.error().message + " --compare-family sets the second GPU's.");
@@ -100,12 +168,17 @@ WorkloadRow WorkloadReport::row(std::size_t position) const {
           .cover = is_served ? &cover->choices[position] : nullptr,
           .share = plan.shapes[place].refusal
                        ? 0
-                       : total_seconds(input.shapes[place], plan.shapes[place]) / plan.totals.seconds};
+                       : weighted_seconds(input.shapes[place], plan.shapes[place]) / plan.totals.seconds};
 }
 
 Family workload_family(const WorkloadQuery& query, const WorkloadInput& input) {
   if (!query.leaves_family_open) return query.common.request.family;
-  return first_served_layer(input) != nullptr ? Family::library : Family::triton;
+  return !input.steps.empty() || first_served_layer(input) != nullptr ? Family::library : Family::triton;
+}
+
+ExpertKernel workload_experts(const WorkloadQuery& query, const WorkloadInput& input) {
+  return query.leaves_family_open && !input.steps.empty() ? ExpertKernel::engine_default
+                                                          : ExpertKernel::tuned;
 }
 
 Result<WorkloadReport> report_workload(std::span<const InputFile> files, WorkloadQuery query,
@@ -115,7 +188,7 @@ Result<WorkloadReport> report_workload(std::span<const InputFile> files, Workloa
   if (query.leaves_family_open) choose_family(query, *input);
   note_library_experts(query.common.request, *input);
   auto plan = plan_workload(query.common.estimator, query.common.request, input->shapes,
-                            PlanDepth::nearby_sizes, run);
+                            PlanDepth::nearby_sizes, run, query.experts);
   if (!plan) return fail(plan.error());
   WorkloadReport report{.query = std::move(query), .input = *std::move(input), .plan = *std::move(plan)};
   report.positions.resize(report.plan.order.size());
@@ -125,16 +198,32 @@ Result<WorkloadReport> report_workload(std::span<const InputFile> files, Workloa
   if (report.query.other) {
     if (const auto planned = plan_other(report, run); !planned) return fail(planned.error());
   }
-  if (!report.query.common.target) choose_cover(report, run);
+  if (report.query.common.target) return report;
+  auto steps = report_steps(report.input, report.query, run);
+  if (!steps) return fail(steps.error());
+  report.steps = *std::move(steps);
+  choose_cover(report, run);
   return report;
 }
 
 void choose_cover(WorkloadReport& report, const ParallelFor& run) {
   const auto timed = std::span(report.plan.order).first(static_cast<std::size_t>(report.plan.totals.shapes));
-  if (timed.empty() || !has_known_tile(report.family())) return;
-  const Query& common = report.query.common;
-  report.cover = cover_workload(common.estimator, common.request, report.input.shapes, report.plan, timed,
-                                report.query.goal, run);
+  const WorkloadQuery& query = report.query;
+  const auto cover_by = [&](const RankRequest& request, const WorkloadPlan& plan) {
+    report.cover =
+        cover_workload(query.common.estimator, request, report.input.shapes, plan, timed, query.goal, run);
+  };
+  if (timed.empty()) return;
+  if (has_known_tile(report.family())) return cover_by(query.common.request, report.plan);
+  if (query.experts != ExpertKernel::engine_default || first_served_layer(report.input) != nullptr) return;
+  // It is what an export would hold.
+  RankRequest request = query.common.request;
+  request.family = Family::triton;
+  const auto plan =
+      plan_workload(query.common.estimator, request, report.input.shapes, PlanDepth::times, run);
+  if (plan &&
+      std::ranges::none_of(timed, [&](std::size_t place) { return plan->shapes[place].refusal != nullptr; }))
+    cover_by(request, *plan);
 }
 
 Result<Export> export_report(const WorkloadReport& report, const WorkloadQuery& query,
@@ -170,24 +259,21 @@ std::string work_text(const WorkShape& shape) {
 }
 
 std::string workload_answer(const WorkloadReport& report) {
-  constexpr double kMostOfTheTime = 0.8;
-  const PlanTotals& totals = report.plan.totals;
-  const WorkloadRow first = report.row(0);
-  if (totals.shapes == 0) return "No shape has a time. " + first.plan.refusal->message;
-  std::string text = fmt::format("{} {} about {} on the {}.", count_of(totals.shapes, "shape"),
-                                 totals.shapes == 1 ? "takes" : "take", format_duration(totals.seconds),
-                                 report.query.common.estimator.gpu.name);
-  if (totals.shapes == 1) return text;
-  text += first.share < 0.01
-              ? " None holds 1% of that"
-              : fmt::format(" {} holds {:.0f}% of that", named_text(first.shape), first.share * 100);
-  const std::int64_t few = shapes_holding(report, kMostOfTheTime);
-  return text +
-         (few > 1 && few < totals.shapes ? fmt::format(", and the top {} hold 80%.", with_commas(few)) : ".");
+  if (report.plan.totals.shapes == 0) return "No shape has a time. " + report.row(0).plan.refusal->message;
+  const std::string steps = join_sentences({steps_answer(report), listed_steps_answer(report)});
+  if (report.plan.totals.step > 0) return steps;
+  return join_sentences({steps, shapes_answer(report, steps.empty() ? "" : "Apart from those, ")});
+}
+
+std::string cover_answer(const WorkloadReport& report) {
+  return (has_known_tile(report.family()) ? "" : "For a Triton kernel of your own: ") +
+         cover_text(*report.cover);
 }
 
 std::string tuning_answer(const WorkloadReport& report) {
   const TuningOrder& tuning = report.tuning;
+  if (tuning.basis == WorklistBasis::predicted && !report.steps.empty())
+    return "With no measured times, tune in order of each shape's share of its step.";
   if (tuning.basis == WorklistBasis::predicted)
     return "With no measured times, tune in order of predicted time.";
   if (tuning.basis == WorklistBasis::measured)
@@ -204,20 +290,8 @@ std::string tuning_answer(const WorkloadReport& report) {
 }
 
 std::string comparison_answer(const WorkloadReport& report) {
-  const DeviceComparison& comparison = report.comparison;
-  const std::string& own = report.query.common.estimator.gpu.name;
-  const std::string& other = report.query.other->estimator.gpu.name;
-  if (comparison.shapes == 0)
-    return fmt::format("No shape has a time on both the {} and the {}.", own, other);
-  const bool is_faster = comparison.other_s <= comparison.seconds;
-  std::string text = fmt::format(
-      "The {} takes about {} against the {}'s {}: {:.2f} times as {}. It is the faster on {} of {}.", other,
-      format_duration(comparison.other_s), own, format_duration(comparison.seconds),
-      is_faster ? comparison.seconds / comparison.other_s : comparison.other_s / comparison.seconds,
-      is_faster ? "fast" : "long", with_commas(comparison.faster_on_other),
-      count_of(comparison.shapes, "shape"));
-  if (const std::int64_t rest = std::ssize(report.input.shapes) - comparison.shapes; rest > 0)
-    text += fmt::format(" Left out: {} that one of them cannot run.", count_of(rest, "shape"));
+  const bool has_others = report.steps.empty() || report.plan.totals.step == 0;
+  std::string text = join_sentences({steps_comparison(report), has_others ? shapes_comparison(report) : ""});
   for (const std::string& caution : comparison_cautions(report)) text += " " + caution;
   return text;
 }
@@ -236,7 +310,8 @@ std::vector<std::string> workload_warnings(const WorkloadReport& report) {
   const std::int64_t timed = report.plan.totals.shapes;
   if (const std::int64_t rest = std::ssize(report.input.shapes) - timed; rest > 0 && timed > 0) {
     const WorkloadRow first = report.row(static_cast<std::size_t>(timed));
-    warnings.push_back(fmt::format("The total leaves out {} with no time, such as {}. {}",
+    warnings.push_back(fmt::format("{} leaves out {} with no time, such as {}. {}",
+                                   report.steps.empty() ? "The total" : "The list of GEMMs",
                                    count_of(rest, "shape"), work_text(first.shape),
                                    first.plan.refusal->message));
   }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/commands/workload/input.hpp"
+#include "core/commands/workload/steps.hpp"
 #include "core/io/text_sink.hpp"
 #include "rooftile/search/export.hpp"
 
@@ -17,12 +18,12 @@ namespace rooftile {
 
 // One shape. A short-lived view: it owns nothing.
 struct WorkloadRow {
-  std::size_t position;  // By falling predicted time, from 0.
+  std::size_t position;  // By falling share, from 0.
   const WorkShape& shape;
   const ShapePlan& plan;
   const ShapePlan* other;    // On the second GPU; null if there is none.
   const CoverChoice* cover;  // Null if no config of the cover serves it.
-  double share;              // Of the workload's predicted time.
+  double share;              // Of the predicted time of its step's shapes, or of those that are of no step.
 };
 
 struct WorkloadReport {
@@ -31,9 +32,11 @@ struct WorkloadReport {
   WorkloadPlan plan;
   std::vector<std::size_t> positions;  // Of each shape, in the plan's order.
   TuningOrder tuning;
-  std::optional<WorkloadCover> cover;  // A library has none.
+  std::optional<WorkloadCover> cover;  // A library has none, but a model that runs on it has Triton's.
   std::optional<WorkloadPlan> other;
   DeviceComparison comparison;
+  std::vector<StepReport> steps;  // One for each of the input's. An export of configs has none.
+  WorkloadArgs args;
   std::string command_line;
 
   [[nodiscard]] Family family() const { return query.common.request.family; }
@@ -42,6 +45,9 @@ struct WorkloadReport {
 
 // The query's, or if it leaves that open, the one that suits the shapes.
 Family workload_family(const WorkloadQuery& query, const WorkloadInput& input);
+
+// The engine's default, for a model whose query leaves the family open.
+ExpertKernel workload_experts(const WorkloadQuery& query, const WorkloadInput& input);
 
 Result<WorkloadReport> report_workload(std::span<const InputFile> files, WorkloadQuery query,
                                        const ParallelFor& run);
@@ -55,6 +61,7 @@ Result<Export> export_report(const WorkloadReport& report, const WorkloadQuery& 
 
 // Sentences.
 std::string workload_answer(const WorkloadReport& report);
+std::string cover_answer(const WorkloadReport& report);
 std::string tuning_answer(const WorkloadReport& report);
 std::string comparison_answer(const WorkloadReport& report);
 std::vector<std::string> workload_warnings(const WorkloadReport& report);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/base/escapes.hpp"
+#include "core/base/strings.hpp"
 #include "core/ops/engines.hpp"
 #include "core/ops/moe/args.hpp"
 
@@ -22,6 +23,45 @@ Result<Tokens> parse_passes(const FieldText& typed) {
                           kMaxTokenCounts));
 }
 
+// "1024,512", or "8x1024" for eight of that length.
+Result<Tokens> parse_prompts(const FieldText& typed) {
+  Tokens lengths;
+  std::int64_t tokens = 0;
+  for (const std::string_view word : words_of(typed.text, ", ;\t\r\n")) {
+    const std::size_t times = word.find('x');
+    const bool repeats = times != std::string_view::npos;
+    const auto count = parse_integer(repeats ? word.substr(0, times) : "1", typed.name);
+    const std::string_view last = repeats ? word.substr(times + 1) : word;
+    const auto length = parse_integer(last, typed.name);
+    // A leading zero betrays a thousands separator: "1,024".
+    if (!count || !length || last.starts_with('0') || *count < 1 || *length < 1 || *length > kMaxContext) {
+      return fail(
+          ErrorCode::bad_input, typed.name,
+          fmt::format("prompts has {}. List lengths from 1 to {} without separators of thousands, such as "
+                      "2048,512, or write 8x1024 for eight of one length.",
+                      quote(word), with_commas(kMaxContext)));
+    }
+    if (*count > kMaxSequences - std::ssize(lengths) || tokens + (*count * *length) > kMaxDimension) {
+      return fail(
+          ErrorCode::limit_exceeded, typed.name,
+          fmt::format("The prompts are over the limit of {}, with {} tokens in all. Give one batch's.",
+                      with_commas(kMaxSequences), with_commas(kMaxDimension)));
+    }
+    tokens += *count * *length;
+    lengths.insert(lengths.end(), static_cast<std::size_t>(*count), *length);
+  }
+  if (lengths.empty())
+    return fail(ErrorCode::bad_input, typed.name, "prompts lists no length. Give some, such as 2048,512.");
+  return lengths;
+}
+
+Result<DType> parse_cache_type(const FieldText& typed) {
+  const auto type = parse_dtype(typed.text);
+  if (type && (*type == DType::bf16 || *type == DType::fp16 || *type == DType::fp8)) return *type;
+  return fail(ErrorCode::bad_input, typed.name,
+              fmt::format("kv_dtype is {}. Use bf16, fp16 or fp8.", quote(typed.text)));
+}
+
 }  // namespace
 
 void ModelArgs::add_fields(FieldTable& table) {
@@ -31,13 +71,26 @@ void ModelArgs::add_fields(FieldTable& table) {
   table.add("tp", integer_value(tp, 1, kMaxTensorParallel), "N", "GPUs that share each layer (default 1)");
 }
 
+void BatchArgs::add_fields(FieldTable& table) {
+  table.add("prompts", tokens_value(prompts, parse_prompts), "LIST",
+            "The lengths of a batch's prompts, as in 2048,512 or 8x1024 (default 16x1024)");
+  table.add("output_tokens", integer_value(output_tokens, 1, kMaxContext), "N",
+            "Tokens that each sequence generates; decode is their median step (default 256)");
+  table.add("batch", integer_value(batch, 1, kMaxSequences), "N",
+            "Sequences that decode together (default: one for each prompt)");
+  table.add("context", integer_value(context, 1, kMaxContext), "N",
+            "Tokens that each sequence holds in decode (default: its prompt and half its output)");
+  table.add("kv_dtype", parsed_value(kv_dtype, parse_cache_type), "TYPE",
+            "Type of the KV cache: bf16, fp16 or fp8 (default: the checkpoint's)");
+}
+
 void ExpertArgs::add_fields(FieldTable& table) {
   table.add("ep", integer_value(ep, 1, kMaxTensorParallel), "N",
             "GPUs, among those of --tp, that share out the experts (default 1: each has a slice of all)");
   table.add("routing", routing_value(routing), "KIND",
             "How tokens fall on experts: uniform (default), balanced, or power-law-1.2 and the like");
   table.add("engine", enum_value(engine), "ENGINE",
-            "Whose MoE kernel runs the experts: vllm (default) or sglang");
+            "Whose kernels run the experts: vllm (default) or sglang");
   table
       .add_switch("fuse_shared_experts", fuse_shared_experts,
                   "Run shared experts in the MoE kernel (default where the engine does)")
@@ -61,6 +114,10 @@ void WorkloadArgs::add_fields(FieldTable& table) {
   table.add_switch("column_major", column_major,
                    "Plain tables and lists hold column-major BLAS calls: swap m and n");
   model.add_fields(table);
+  table["tokens"].help =
+      "A step for each count, as in 1,64,2048 or 1..4096: decode up to 256, and otherwise prefill. For an "
+      "engine's export, its batch sizes";
+  batch.add_fields(table);
   table.add_switch("unfused", unfused, "Keep Q, K and V, and gate and up, apart");
   experts.add_fields(table);
   kernel.add_fields(table);
@@ -122,36 +179,44 @@ Result<WorkloadQuery> read_workload_query(const Profile& profile, const std::opt
                           .family = args.compare_family.value_or(common->request.family),
                           .follows_first = !args.compare_family};
   }
-  // Two GPUs are compared on the same shapes, and an engine's export has its own refusal.
-  const auto either = [&](bool TypeSupport::* type) {
-    return engine || type_support(common->estimator.gpu).*type ||
-           (second && type_support(second->estimator.gpu).*type);
-  };
+  const Gpu& gpu = common->estimator.gpu;
+  const BatchArgs& batch = args.batch;
   return WorkloadQuery{
       .common = *common,
       .shapes = {.column_major = args.column_major.value_or(false),
                  .quantises_a = args.quantises_a.value,
                  .copies = static_cast<int>(args.copies.value_or(0)),
-                 .tokens = common->tokens,
+                 .lists_layers = false,
                  .tensor_parallel = args.model.tp.value_or(1),
                  .expert_parallel = args.experts.ep.value_or(1),
                  .routing = args.experts.routing.value_or({}),
                  .engine = engine.value_or(args.experts.engine.value_or(Engine::vllm)),
                  .fuses_shared_experts = args.experts.fuse_shared_experts.value,
-                 .fusing_vendor = fusing_vendor_of(common->estimator.gpu),
+                 .fusing_vendor = fusing_vendor_of(gpu),
                  .unfused = args.unfused.value_or(false),
                  .dtype = dtype,
                  .dtype_is_implied = dtype && !args.dtype,
-                 .support = {.bf16 = common->estimator.gpu.supports(DType::bf16),
-                             .fp8 = either(&TypeSupport::fp8),
-                             .mxfp4 = either(&TypeSupport::mxfp4),
-                             .nvfp4 = either(&TypeSupport::nvfp4)}},
+                 // An engine's export has its own refusal for a type that the GPU lacks.
+                 .support = engine ? TypeSupport{.bf16 = gpu.supports(DType::bf16)} : type_support(gpu)},
+      // An engine's files serve every layer of both phases, whichever batch sizes they hold.
+      .traffic = {.prompts = batch.prompts.value_or({}),
+                  .output_tokens = batch.output_tokens.value,
+                  .sequences = batch.batch.value,
+                  .context = batch.context.value,
+                  .tokens = engine ? Tokens{} : common->tokens},
+      .kv_dtype = batch.kv_dtype.value,
       .leaves_family_open = is_open && !common->target,
       // A number of configs alone asks for that many; a loss alone, for as many as it takes.
       .goal = {.most_configs = args.top.value_or(common->max_loss ? kMaxCoverConfigs : kUsualCoverConfigs),
                .allowed_loss = common->max_loss.value_or(args.top ? 0 : kDefaultLoss)},
       .same_device = args.same_device.value_or(false),
       .other = std::move(second)};
+}
+
+RankRequest other_request(const WorkloadQuery& query) {
+  RankRequest request = query.common.request;
+  if (std::exchange(request.family, query.other->family) != query.other->family) request.pins = {};
+  return request;
 }
 
 std::string workload_command_line(std::span<const InputFile> files, const WorkloadArgs& args) {

@@ -8,6 +8,7 @@
 #include "core/commands/rank/request.hpp"
 #include "core/importers/shapes/import.hpp"
 #include "core/io/input_file.hpp"
+#include "core/workload/traffic.hpp"
 #include "core/workload/workload_cover.hpp"
 
 namespace rooftile {
@@ -16,6 +17,17 @@ namespace rooftile {
 struct ModelArgs {
   Arg<Tokens> tokens;
   Arg<std::int64_t> tp;
+
+  void add_fields(FieldTable& table);
+};
+
+// The batch whose steps are timed.
+struct BatchArgs {
+  Arg<Tokens> prompts;
+  Arg<std::int64_t> output_tokens;
+  Arg<std::int64_t> batch;
+  Arg<std::int64_t> context;
+  Arg<DType> kv_dtype;
 
   void add_fields(FieldTable& table);
 };
@@ -39,6 +51,7 @@ struct WorkloadArgs {
   Arg<std::int64_t> copies;
   Arg<bool> column_major;
   ModelArgs model;
+  BatchArgs batch;
   Arg<bool> unfused;
   ExpertArgs experts;
   KernelArgs kernel;
@@ -58,12 +71,16 @@ struct WorkloadArgs {
 struct SecondDevice {
   Estimator estimator;
   Family family = Family::triton;
+  ExpertKernel experts = ExpertKernel::tuned;
   bool follows_first = true;  // Its family is the first GPU's, whatever that turns out to be.
 };
 
 struct WorkloadQuery {
   Query common;  // Its problem holds only the type and layout that fill a record's gaps.
   ShapeOptions shapes;
+  Traffic traffic;
+  std::optional<DType> kv_dtype;
+  ExpertKernel experts = ExpertKernel::tuned;
   bool leaves_family_open = false;  // Nothing names a family or asks for configs, so the shapes may decide.
   CoverGoal goal;
   bool same_device = false;  // The user says that the files' times are from this GPU.
@@ -73,6 +90,9 @@ struct WorkloadQuery {
 // `other` is the profile that `compare` names, which the host finds.
 Result<WorkloadQuery> read_workload_query(const Profile& profile, const std::optional<Profile>& other,
                                           const WorkloadArgs& args);
+
+// What ranks on the second GPU. Pins are for one family.
+RankRequest other_request(const WorkloadQuery& query);
 
 // The `rooftile workload` command that asks the same, quoted for a shell.
 std::string workload_command_line(std::span<const InputFile> files, const WorkloadArgs& args);

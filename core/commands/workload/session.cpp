@@ -18,6 +18,7 @@ struct FilterArgs {
   Arg<DType> dtype;
   Arg<Limiter> limiter;
   Arg<ShapeTrait> only;
+  Arg<std::string> step;
   Arg<ShapeKey> sort;
   Arg<bool> rising;
 
@@ -30,17 +31,23 @@ struct FilterArgs {
     table.add_key("dtype", enum_value(dtype), "Keep the shapes of this type");
     table.add_key("limiter", enum_value(limiter), "Keep the shapes that this limits");
     table.add_key("only", enum_value(only), "Keep the shapes with this trait");
+    table.add_key("step", text_value(step), "Keep the shapes of the step with this name");
     table.add_key("sort", enum_value(sort), "What to sort by (default time)");
     table.add_key("rising", boolean_value(rising), "Put the least first");
   }
 
-  [[nodiscard]] ShapeFilter filter() const {
-    return {.search = search.value_or({}),
-            .dtype = dtype.value,
-            .limiter = limiter.value,
-            .trait = only.value,
-            .key = sort.value_or(ShapeKey::time),
-            .rising = rising.value_or(false)};
+  [[nodiscard]] Result<ShapeFilter> filter(const WorkloadInput& input) const {
+    const auto named = std::ranges::find(input.step_names, step.value_or(""));
+    if (named == input.step_names.end())
+      return fail(ErrorCode::bad_input, "filter.step", fmt::format("No step is named {}.", quote(*step)));
+    return ShapeFilter{.search = search.value_or({}),
+                       .dtype = dtype.value,
+                       .limiter = limiter.value,
+                       .trait = only.value,
+                       .step = json::null_unless(step.value.has_value(),
+                                                 static_cast<std::size_t>(named - input.step_names.begin())),
+                       .key = sort.value_or(ShapeKey::time),
+                       .rising = rising.value_or(false)};
   }
 };
 
@@ -90,6 +97,8 @@ struct PlanKey {
   Overrides overrides;
   RankRequest ranking;
   ShapeOptions shapes;
+  Traffic traffic;
+  std::optional<DType> kv_dtype;
   bool same_device = false;
   std::optional<DeviceSource> other;
   std::optional<Family> other_family;
@@ -121,6 +130,8 @@ PlanKey key_of(const WorkloadRequest& request, std::span<const InputFile> files,
               .overrides = args.device.changes.overrides(),
               .ranking = query.common.request,
               .shapes = query.shapes,
+              .traffic = query.traffic,
+              .kv_dtype = query.kv_dtype,
               .same_device = query.same_device,
               .other = args.compare.value,
               .other_family = args.compare_family.value};
@@ -139,8 +150,9 @@ Result<std::string> answer_from_plan(const WorkloadRequest& request, const Host&
   const std::vector<InputFile> files = request.inputs.all(host);
   const PlanKey key = key_of(request, files, *query);
   std::shared_ptr<KeptPlan>& kept = host.session->kept;
-  const bool serves =
-      kept && kept->key == key && kept->report.family() == workload_family(*query, kept->report.input);
+  const bool serves = kept && kept->key == key &&
+                      kept->report.family() == workload_family(*query, kept->report.input) &&
+                      kept->report.query.experts == workload_experts(*query, kept->report.input);
   std::shared_ptr<KeptPlan> plan = serves ? kept : nullptr;
   if (!plan) {
     // An export for another family or type is a side trip, and leaves what is kept alone.
@@ -164,6 +176,7 @@ Result<std::string> answer_from_plan(const WorkloadRequest& request, const Host&
     shown.compare = {};
     shown.compare_family = {};
   }
+  report.args = request.args;
   report.command_line = workload_command_line(files, shown);
   return answer(*plan, request, *query, host.run);
 }
@@ -183,13 +196,21 @@ Result<std::string> answer_report(KeptPlan& plan, const WorkloadRequest& request
 
 Result<std::string> answer_rows(KeptPlan& plan, const WorkloadRequest& request,
                                 const WorkloadQuery& /*query*/, const ParallelFor& /*run*/) {
-  return workload_rows_json(plan.report, plan.select(request.filter.filter()), rows_or(request.offset, 0),
-                            rows_or(request.limit, kAllRows));
+  return request.filter.filter(plan.report.input).map([&](const ShapeFilter& filter) {
+    return workload_rows_json(plan.report, plan.select(filter), rows_or(request.offset, 0),
+                              rows_or(request.limit, kAllRows));
+  });
 }
 
 Result<std::string> answer_chart(KeptPlan& plan, const WorkloadRequest& request,
                                  const WorkloadQuery& /*query*/, const ParallelFor& /*run*/) {
-  return workload_chart_json(plan.report, plan.select(request.filter.filter()));
+  const WorkloadReport& report = plan.report;
+  return request.filter.filter(report.input).map([&](ShapeFilter filter) {
+    // Its bars and its rest add up, so it shows one step.
+    const std::size_t step = filter.step.value_or(report.plan.totals.step);
+    if (report.input.step_names.size() > 1) filter.step = step;
+    return workload_chart_json(report, plan.select(filter), step);
+  });
 }
 
 Result<Export> export_files(KeptPlan& plan, const ShapeFilter& filter, const WorkloadQuery& query,
@@ -210,7 +231,9 @@ Result<Export> export_files(KeptPlan& plan, const ShapeFilter& filter, const Wor
 Result<std::string> answer_workload_export(KeptPlan& plan, const WorkloadRequest& request,
                                            const WorkloadQuery& query, const ParallelFor& run) {
   const WorkloadReport& report = plan.report;
-  return export_files(plan, request.filter.filter(), query, run).map([&](const Export& exported) {
+  const auto filter = request.filter.filter(report.input);
+  if (!filter) return fail(filter.error());
+  return export_files(plan, *filter, query, run).map([&](const Export& exported) {
     return workload_export_json(
         report, exported,
         report.command_line + (exported.files.size() > 1 || !exported.variable.empty() ? " -o configs/" : ""),

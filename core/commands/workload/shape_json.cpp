@@ -21,6 +21,7 @@ constexpr json::Table<ShapeView> kShapeSourceJson{
     "ShapeSource",
     {{json::kInline, kNamedShapeJson},
      {"family", [](auto& row) { return row.plan.family; }},
+     {"step", [](auto& row) { return step_name(row.report.input, row.shape.step); }},
      {"file", [](auto& row) { return row.shape.file; }},
      {"line", [](auto& row) { return json::null_unless(row.shape.line > 0, row.shape.line); }}}};
 
@@ -120,6 +121,10 @@ constexpr json::Table<ShapeView> kRefusedShapeJson{
 bool is_comparable(const WorkloadRow& row) { return saving_seconds(row.shape, row.plan).has_value(); }
 
 }  // namespace
+
+constexpr json::Table<Share<Evidence>> kEvidenceShareJson{
+    "",
+    {{"evidence", [](auto& part) { return part.key; }}, {"share", [](auto& part) { return part.share; }}}};
 
 constexpr json::Table<ExpertGemm> kExpertGemmJson{
     "ExpertGemm",

@@ -98,7 +98,7 @@ GemmRecord record_of(const LinearLayer& layer) {
 Result<ShapeFile> shapes::read_model(TextSource& source, const ShapeOptions& options,
                                      const RecordSink& sink) {
   auto file = import_model(source, options);
-  if (!file) return file;
+  if (!file || !options.lists_layers) return file;
   const Transformer& model = *file->model;
   std::set<std::int64_t> tokens(options.tokens.begin(), options.tokens.end());
   if (tokens.empty()) tokens.insert(kUsualTokens.begin(), kUsualTokens.end());

@@ -196,6 +196,7 @@ Result<GemmRecord> read_record(const Fields& fields, bool column_major, NumberSt
   const bool has_transposes = !fields[Field::trans_a].empty() || !fields[Field::trans_b].empty();
   GemmRecord record{.column_major = column_major || has_transposes,
                     .label = fields[Field::label],
+                    .step = fields[Field::model_step],
                     .id_csv_entry = fields[Field::id_csv_entry],
                     .id_run = fields[Field::id_run]};
   if (const auto sizes = read_sizes(fields, style, record); !sizes) return fail(sizes.error());

@@ -46,6 +46,7 @@ enum class Field : std::uint8_t {
   time_ns,
   function,
   label,
+  model_step,
   kernel,
   device,
   arch,
@@ -57,8 +58,8 @@ constexpr auto enum_names(Field /*tag*/) {
   return name_list("m", "n", "k", "shape", "batch", "groups", "grouped_gemm", "transA", "transB", "layout",
                    "dtype", "a_type", "b_type", "c_type", "d_type", "compute_type", "beta", "accumulate",
                    "scales", "scaleA", "group_size", "zero_points", "quantises_a", "copies", "calls",
-                   "time_s", "time_ms", "time_us", "time_ns", "function", "label", "kernel", "device", "arch",
-                   "sms", "id_csv_entry", "id_run");
+                   "time_s", "time_ms", "time_us", "time_ns", "function", "label", "model_step", "kernel",
+                   "device", "arch", "sms", "id_csv_entry", "id_run");
 }
 
 // An empty one was not given.

@@ -71,7 +71,7 @@ Result<ShapeFile> import_shapes(TextSource& source, const ShapeOptions& options,
   // A program may log much else before its first GEMM, so a file of no known kind is searched as a log.
   const ShapeFormat* format = find_format(source.opening());
   auto file = (format != nullptr ? format->read : shapes::read_log)(source, options, noting);
-  if (file && !any) return fail(no_shapes(source.opening()));
+  if (file && !any && !file->model) return fail(no_shapes(source.opening()));
   return file;
 }
 

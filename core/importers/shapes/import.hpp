@@ -23,6 +23,7 @@ struct ShapeOptions {
   int copies = 0;
 
   // For a model's config.
+  bool lists_layers = true;          // Or it gives no records, and the caller runs its `model`.
   std::vector<std::int64_t> tokens;  // A forward pass for each. If there are none, a usual few.
   std::int64_t tensor_parallel = 1;
   std::int64_t expert_parallel = 1;

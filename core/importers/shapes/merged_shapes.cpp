@@ -40,6 +40,7 @@ Json shape_kind_json(const GemmRecord& record) {
   set_unless(kind, "accumulate", record.accumulate);
   set_unless(kind, "quantises_a", record.quantises_a.value_or(false));
   set_unless(kind, "copies", record.copies.value_or(0));
+  set_unless(kind, "step", record.step);
   set_unless(kind, "trial", record.is_trial);
   set_unless(kind, "in_kernel_order", record.in_kernel_order);
   set_unless(kind, "gpu", record.timed_on.name);
@@ -69,7 +70,8 @@ GemmRecord read_shape_kind(JsonFields& kind) {
       .copies = static_cast<int>(copies),
       .is_trial = kind.flag("trial"),
       .timed_on = {kind.optional_text("gpu"), kind.optional_text("arch"), optional_count("sms")},
-      .in_kernel_order = kind.flag("in_kernel_order")};
+      .in_kernel_order = kind.flag("in_kernel_order"),
+      .step = kind.optional_text("step")};
   kind.refuse_others();
   return record;
 }

@@ -57,6 +57,7 @@ struct GemmRecord {
   bool in_kernel_order = false;  // Once it is row-major, its m and n are those of the kernel's tile.
 
   std::string label;         // A layer's or an operator's name.
+  std::string step;          // The name of the model's step that it is of.
   std::string id_csv_entry;  // A run sheet's own columns.
   std::string id_run;
 };

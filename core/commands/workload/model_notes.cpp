@@ -1,0 +1,77 @@
+#include "core/commands/workload/model_notes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/workload/weight_shard.hpp"
+
+namespace rooftile {
+namespace {
+
+std::string experts_note(const ServedModel& served) {
+  const ForwardPass& pass = served.pass;
+  const std::int64_t slices = expert_slices(pass);
+  std::string text = fmt::format(
+      "The experts are one fused MoE layer of {}'s, with {} routing. Its time includes top-k, sorting, the "
+      "activation and the sum.",
+      title_of(pass.engine), routing_text(pass.routing));
+  if (pass.fuses_shared_experts)
+    text += " The shared experts are fused: they count among the experts, and in top-k.";
+  if (pass.expert_parallel == 1) return slices > 1 ? text + " Every GPU has a slice of every expert." : text;
+  text += fmt::format(" They are shared out among {} {}, and the busiest is timed.", pass.expert_parallel,
+                      slices > 1 ? fmt::format("groups of {} GPUs", slices) : "GPUs");
+  if (served.replicas() == 1)
+    return text + " Each GPU has every token already, so the all-reduce that follows is the whole exchange.";
+  return text +
+         fmt::format(
+             " Attention is data-parallel: each of {} replicas runs such a batch, the experts take the "
+             "tokens of all, and tokens per second are one replica's.",
+             served.replicas());
+}
+
+}  // namespace
+
+std::vector<std::string> model_notes(const ServedModel& served, std::span<const Step> steps,
+                                     const WorkloadQuery& query) {
+  const Transformer& model = *served.model;
+  const ForwardPass& pass = served.pass;
+  std::vector<std::string> notes{fmt::format(
+      "{}Calls count layers. {}",
+      pass.tensor_parallel > 1 ? fmt::format("Sizes are those of one GPU of {}. ", pass.tensor_parallel) : "",
+      pass.fused ? "Projections that read the same input are fused, as in vLLM."
+                 : "No projections are fused.")};
+  if (model.has_experts()) notes.push_back(experts_note(served));
+  if (query.common.target) return notes;
+  if (query.traffic == Traffic{}) {
+    notes.push_back(
+        model.is_encoder
+            ? "The batch is an ordinary one. Give yours with --prompts."
+            : fmt::format("The batch is an ordinary one, with {} tokens of output. Give yours with "
+                          "--prompts and --output-tokens, or with --batch and --context.",
+                          2 * steps.back().later_tokens));
+  }
+  if (!model.is_encoder)
+    notes.push_back(fmt::format("The KV cache is {}.", name_of(cache_dtype(model, pass))));
+  return notes;
+}
+
+std::vector<std::string> model_warnings(const ServedModel& served, std::span<const Step> steps,
+                                        const WorkloadQuery& query) {
+  const Transformer& model = *served.model;
+  std::vector<std::string> warnings;
+  if (!model.has_experts() && served.pass.expert_parallel > 1)
+    warnings.emplace_back("The model has no experts, so expert parallelism changes nothing.");
+  if (model.is_encoder && (query.traffic.output_tokens || query.kv_dtype))
+    warnings.emplace_back(
+        "An encoder generates nothing, so output tokens and the cache's type change nothing.");
+  std::int64_t longest = 0;
+  for (const Step& step : steps) longest = std::max(longest, step.longest_context() + step.later_tokens);
+  if (model.max_context > 0 && longest > model.max_context) {
+    warnings.push_back(fmt::format("A sequence reaches {} tokens, and the config allows {}.",
+                                   with_commas(longest), with_commas(model.max_context)));
+  }
+  return warnings;
+}
+
+}  // namespace rooftile

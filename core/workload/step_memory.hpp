@@ -1,0 +1,38 @@
+// Whether one GPU has room for its weights and its part of a step's KV cache.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "core/workload/step.hpp"
+
+namespace rooftile {
+
+// The engines keep about a tenth for activations, graphs and the driver.
+inline constexpr double kUsableMemoryShare = 0.9;
+
+// The largest tensor-parallel size that is tried for a step.
+inline constexpr std::int64_t kMostFittingGpus = 64;
+
+struct GpuShare {
+  std::int64_t tensor_parallel = 1;
+  std::int64_t expert_parallel = 1;
+};
+
+struct StepMemory {
+  double weight_bytes = 0;
+  double cache_bytes = 0;  // Once every sequence has generated its last token.
+  double usable_bytes = 0;
+  // Of the step's mean length. Absent if sequences take no memory, as an encoder's do not.
+  std::optional<std::int64_t> most_sequences;
+  std::optional<GpuShare>
+      least_share;  // The fewest GPUs, of a power of two, that fit and that engines accept.
+
+  [[nodiscard]] bool fits() const { return weight_bytes + cache_bytes <= usable_bytes; }
+};
+
+bool fits_memory(const ServedModel& served, const Step& step, const Gpu& gpu);
+
+StepMemory step_memory(const ServedModel& served, const Step& step, const Gpu& gpu);
+
+}  // namespace rooftile
