@@ -31,7 +31,7 @@ Handler: TypeAlias = Any
 
 _HOOK = "_finalize_template_configs"
 _HOOK_PARAMETERS = ["self", "template_choices", "kernel_inputs", "templates", "op_name", "kwarg_overrides"]
-_INPUT_METHODS = ("nodes", "device", "mat1mat2", "mnk_hinted", "batch_hinted", "strides_hinted", "out_dtype")
+_INPUT_METHODS = ("nodes", "device", "mat1mat2", "mnk_hinted", "shapes_hinted", "strides_hinted", "out_dtype")
 
 _lock = threading.RLock()
 _undo = ExitStack()

@@ -10,6 +10,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
 from rooftile._device import Device, DeviceLike
@@ -20,13 +21,13 @@ from rooftile._hooks.launch import Launch, Size, check_is_gemm, find_gemm, find_
 from rooftile._hooks.propose import propose
 from rooftile._hooks.refusals import NotModelled, Refusals
 from rooftile._hooks.source import kernel_being_tuned, read_source
-from rooftile._hooks.tensors import Tensor, type_name
 from rooftile._hooks.tiles import Options, TileNames
 from rooftile._options import DTypeLike
 from rooftile.detect import current_device
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
+    from types import SimpleNamespace
+from typing_extensions import Unpack
 
 __all__ = ["KernelOptions", "prune"]
 
@@ -105,9 +106,7 @@ def prune(
         names={key: value for key, value in given.items() if key in nameable},
         overrides={key: value for key, value in given.items() if key not in nameable},
     )
-    named = tuple(
-        value for key, value in pruner.names.items() if isinstance(value, str) and key not in names.OPERANDS
-    )
+    traced = dynamo.traceable(pruner.traced_places, list(pruner.names.values()))
 
     # A kernel may have an argument called `configs`.
     def hook(configs: Sequence[Config], named_args: Mapping[str, Any], /, **kwargs: object) -> list[Config]:
@@ -119,8 +118,7 @@ def prune(
             raise RooftileError("There are no configs, or your early_config_prune left none.")
         arguments = {**named_args, **kwargs}
         if dynamo.is_tracing():
-            plain, tensors = dynamo.as_constants(arguments, named)
-            return [own[place] for place in _traced_places(pruner, plain, tensors, *own)]
+            return traced(own, arguments)
         return pruner.prune(own, arguments, allowed if propose else None)
 
     return {"early_config_prune": hook}
@@ -150,10 +148,8 @@ class _Pruner:
             tile = launch.tile_names(options)
             check_is_gemm(launch, tile)
             operands = find_operands(launch)
-            if is_traced and not operands.tensors.keys() >= {"a", "b"}:
-                raise NotModelled(
-                    "torch.compile does not show its operands, which may be tensor descriptors."
-                )
+            if is_traced and not operands.are_known():
+                raise NotModelled("Here torch.compile hides its tensor descriptors, or its dynamic sizes.")
             device = self.device or current_device(operands.gpu_index())
             gemm = self._overridden(find_gemm(launch, operands, device))
             candidates = configs
@@ -169,6 +165,11 @@ class _Pruner:
             self.refusals.warn(kernel or unnamed, kernel.__name__ if kernel else unnamed, fault)
             return configs
 
+    def traced_places(self, options: Sequence[Options], arguments: Mapping[str, Any]) -> list[int]:
+        configs = [SimpleNamespace(kwargs=each) for each in options]
+        places = {id(config): place for place, config in enumerate(configs)}
+        return [places[id(config)] for config in self.prune(configs, arguments, is_traced=True)]
+
     def _overridden(self, gemm: Gemm) -> Gemm:
         found = {**gemm.options, "triton_release": installed_triton_release()}
         # A type may name a whole quantisation.
@@ -177,15 +178,6 @@ class _Pruner:
         if self.overrides.keys() & {"dtype", "b_dtype", "scales"}:
             found = {key: found[key] for key in found if key not in ("scales", "group_size", "zero_points")}
         return replace(gemm, options=found | self.overrides)
-
-
-@dynamo.untraced
-def _traced_places(
-    pruner: _Pruner, plain: dict[str, Any], tensors: dict[str, Any], *configs: Config
-) -> tuple[int, ...]:
-    arguments = plain | {name: Tensor(type_name(dtype), *rest) for name, (dtype, *rest) in tensors.items()}
-    places = {id(config): place for place, config in enumerate(configs)}
-    return tuple(places[id(config)] for config in pruner.prune(list(configs), arguments, is_traced=True))
 
 
 def _options_of(config: Config) -> Options:

@@ -131,6 +131,13 @@ def test_it_finds_the_problem(asked, name):
     assert {key: asked.get(key) for key in expected} == expected
 
 
+def test_block_scales_as_many_as_the_columns_are_not_taken_for_theirs(asked):
+    pruned(
+        space(), {"A": Tensor(M, 16384, dtype=FP8), "B": Tensor(N, 16384, dtype=FP8), "Bs": Tensor(32, 128)}
+    )
+    assert asked["scales"] == "block"
+
+
 def test_the_user_names_what_is_unusual(asked):
     arguments = {
         "res": Tensor(1),
@@ -262,6 +269,8 @@ def test_proposals_keep_what_the_kernel_may_count_on():
     assert {sides(each) for each in proposed([seed], described)} == {(32, 32, 32)}
     derived = [Config({"BM": 64, "BN": n, "BK": 32, "HALF_N": n // 2}, num_stages=1) for n in (32, 64)]
     assert all(each.kwargs["HALF_N"] == sides(each)[1] // 2 for each in proposed(derived))
+    too_large = Config({"BM": 1024, "BN": 1024, "BK": 256})
+    assert pruned([seed, too_large], described, propose=True) == [seed]
 
     whole = Config({"BM": 16, "BN": 16, "BK": 32, "SPLIT_K": 1})
     split = Config(whole.kwargs | {"SPLIT_K": 64}, pre_hook=print)

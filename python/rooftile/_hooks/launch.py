@@ -78,6 +78,9 @@ class Operands:
     arguments: dict[str, str]
     are_named: bool  # A and B were found by their names, and not by their places.
 
+    def are_known(self) -> bool:
+        return all(role in self.tensors and None not in self.tensors[role].shape for role in "ab")
+
     def has_descriptors(self) -> bool:
         return any(tensor.is_descriptor for tensor in self.tensors.values())
 
@@ -254,15 +257,15 @@ def _scales(launch: Launch, a: Matrix, b: Matrix) -> dict[str, Any]:
     scales = next((tensors[name] for name in names.B_SCALES if name in tensors), None)
     if scales is None or sum(size > 1 for size in scales.shape) < 2:
         return {}
-    count = math.prod(scales.shape) // b.batch
-    if count == b.outer:
-        return {}
     if scales.dtype in ("e8m0", "int8"):
         return {"scales": "mx"}
     if scales.dtype == "fp8":
         return {"scales": "nvfp4"}
-    if count < b.outer:
+    if b.outer not in scales.shape:
         return {"scales": "block"}
+    count = math.prod(scales.shape) // b.batch
+    if count == b.outer:
+        return {}
     if a.dtype == b.dtype:
         return {"scales": "group"}
     has_zero_points = any(name in tensors for name in names.ZERO_POINTS)

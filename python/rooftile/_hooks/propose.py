@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from rooftile._device import Device
+from rooftile._errors import RooftileError
 from rooftile._hooks.choose import Gemm
 from rooftile._hooks.names import SIDES, fold
 from rooftile._hooks.tiles import INSTRUCTION, Options, TileNames
@@ -42,10 +43,11 @@ def propose(
 
     def shortlist() -> list[dict[str, int]]:
         splits = largest["split_k"] > 1
-        ranked = rank(
-            gemm.m, gemm.n, gemm.k, device=device, family="triton", top=top, pins=pins, split_k=splits,
-            **gemm.options,
-        )  # fmt: skip
+        options = {"family": "triton", "top": top, "pins": pins, "split_k": splits, **gemm.options}
+        try:
+            ranked = rank(gemm.m, gemm.n, gemm.k, device=device, **options)
+        except RooftileError:  # Nothing with these pins launches, but one of the user's own may.
+            return []
         return [
             {name: getattr(each, name) for name in (*largest, "warps", "stages")}
             | {"instruction": int(str(each.instruction).partition("x")[0] or 0)}

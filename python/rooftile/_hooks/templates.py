@@ -1,5 +1,6 @@
 """From the choices that TorchInductor has for a matmul to the best few of each Triton template's."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -16,14 +17,14 @@ Inputs: TypeAlias = Any  # An operation's `MMKernelInputs`.
 
 _OPERATIONS = ("mm", "addmm", "bmm", "baddbmm", "int_mm", "scaled_mm")
 _BLOCK_SCALED = "triton::scaled_mm_device_tma_main_loop_scaling"
-# The TMA templates store C through pointers unless they are told otherwise, as a persistent kernel does.
+# The TMA templates are persistent, but keep no tile of C in shared memory unless they store it by TMA too.
 _FORMS = {
     "triton::mm": "plain",
     "triton::bmm": "plain",
-    "triton::mm_persistent": "persistent",
-    "triton::mm_persistent_tma": "persistent",
-    "triton::scaled_mm_device_tma_epilogue_scaling": "persistent",
-    _BLOCK_SCALED: "persistent",
+    "triton::mm_persistent": "plain",  # Its loop over tiles is not flattened.
+    "triton::mm_persistent_tma": "tma",
+    "triton::scaled_mm_device_tma_epilogue_scaling": "tma",
+    _BLOCK_SCALED: "tma",
 }
 _TILE = TileNames({"block_m": "BLOCK_M", "block_n": "BLOCK_N", "block_k": "BLOCK_K", "group_m": "GROUP_M"})
 
@@ -76,7 +77,7 @@ class TemplatePruner:
         template = choice.template.uid
         settings = {**_options_of(choice), **choice.extra_kwargs}
         operands = inputs.mat1mat2()
-        strides = dict(zip(map(id, inputs.nodes()), inputs.strides_hinted(), strict=True))
+        places = [[id(node) for node in inputs.nodes()].index(id(each)) for each in operands]
         renamed = {"fp32": "tf32"} if settings.get("ALLOW_TF32") and has_tf32(device) else {}
         dtype, b_dtype = (
             renamed.get(name, name) for name in (type_name(each.get_dtype()) for each in operands)
@@ -84,11 +85,11 @@ class TemplatePruner:
         out_dtype = type_name(inputs.out_dtype())
         m, n, k = inputs.mnk_hinted()
         options = {
-            "batch": inputs.batch_hinted(),
+            "batch": math.prod(inputs.shapes_hinted()[places[0]][:-2]),
             "dtype": dtype,
             "b_dtype": b_dtype,
             "out_dtype": out_dtype if out_dtype in RESULT_TYPES else None,
-            "layout": "".join(_order(strides[id(each)]) for each in operands),
+            "layout": "".join(_order(inputs.strides_hinted()[place]) for place in places),
             "scales": "block" if template == _BLOCK_SCALED else None,
             "form": "persistent_tma" if settings.get("tma_store") else _FORMS[template],
             "triton_release": installed_triton_release(),

@@ -59,6 +59,13 @@ def operation(name):
     if name == "bmm":
         inputs = MMKernelInputs([buffer(8, M, K), buffer(8, K, N)])
         return inputs, [bmm.aten_bmm, bmm.bmm_template], {"batch": 8, "layout": "rr"}
+    if name == "int_mm":
+        nodes = [buffer(M, K, dtype=torch.int8), buffer(K, N, dtype=torch.int8, transposed=True)]
+        return (
+            MMKernelInputs(nodes, out_dtype=torch.int32),
+            [mm.aten__int_mm, mm.mm_template],
+            {"dtype": "int8"},
+        )
     if name == "scaled_mm":
         fp8 = torch.float8_e4m3fn
         scales = [buffer(M, 1, dtype=torch.float32), buffer(1, N, dtype=torch.float32)]
@@ -78,7 +85,7 @@ def offered(inputs, templates, name="mm"):
     return [(choice.template.uid, choice.params.to_kwargs()) for choice in choices]
 
 
-@pytest.mark.parametrize("name", ["mm", "addmm", "bmm", "scaled_mm"])
+@pytest.mark.parametrize("name", ["mm", "addmm", "bmm", "int_mm", "scaled_mm"])
 def test_it_keeps_aten_and_the_fastest_that_launch(lowering, name):
     inputs, templates, problem = operation(name)
     aten, *every = offered(inputs, templates, name)
@@ -108,6 +115,14 @@ def test_each_template_has_its_own_places_and_others_are_left_alone(lowering, mo
     unmodelled = [template for template, _ in before if "blackwell" in template]
     assert after == ["aten::mm", *["triton::mm"] * 2, *["triton::mm_persistent_tma"] * 2, *unmodelled]
     assert len(unmodelled) > 2
+
+
+def test_the_template_for_block_scales_is_pruned(lowering, monkeypatch):
+    monkeypatch.setattr("torch._inductor.utils.get_max_num_sms", lambda: 132)
+    scales = [buffer(*size, dtype=torch.float32) for size in ((M, K // 128), (K // 128, N // 128))]
+    inputs = MMKernelInputs(operation("scaled_mm")[0].nodes()[:2] + scales, {}, torch.bfloat16, 0, 1)
+    rooftile.inductor.enable(top=2)
+    assert len(offered(inputs, [mm.scaled_mm_device_tma_main_loop_scaling_template], "scaled_mm")) == 2
 
 
 @pytest.mark.parametrize("dynamic", [False, True])
