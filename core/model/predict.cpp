@@ -15,45 +15,47 @@ constexpr double kFarDistance = 2.5;
 constexpr double kTellingDoubt = 0.05;  // A smaller one is within any range.
 constexpr double kLeastExtrapolationWeight = 0.25;
 
-Breakdown break_down(const SharedParameters& p, const ModelInputs& inputs, const BatchDetails& details) {
+Breakdown break_down(const SharedParameters& p, const ModelInputs& inputs, const BatchDetails& details,
+                     std::size_t lane) {
   const Work& work = details.work;
   const auto& [dram, alone, step, outside_loop, demand, physical] = details.analysis;
-  const double cycle_s = cycle_seconds(p, inputs.speed, demand)[0];
-  const double even_blocks = work.grid.blocks[0] / inputs.machine.sms;  // For an SM, if spread evenly.
-  const double even_fraction = std::min(1.0, even_blocks / std::ceil(work.occupancy.blocks_per_sm[0]));
-  const double even_cycles = even_fraction * (demand.full_cycles[0] + demand.tail_cycles[0]);
-  const double steps = work.grid.steps[0];
-  const double block_busy = (steps * step.busy[0]) + outside_loop.steady.busy[0];
+  const double cycle_s = cycle_seconds(p, inputs.speed, demand)[lane];
+  const double even_blocks = work.grid.blocks[lane] / inputs.machine.sms;  // For an SM, if spread evenly.
+  const double even_fraction = std::min(1.0, even_blocks / std::ceil(work.occupancy.blocks_per_sm[lane]));
+  const double even_cycles = even_fraction * (demand.full_cycles[lane] + demand.tail_cycles[lane]);
+  const double steps = work.grid.steps[lane];
+  const double block_busy = (steps * step.busy[lane]) + outside_loop.steady.busy[lane];
 
   Demand even = demand;
   even.full_cycles = demand.full_cycles * static_cast<float>(even_fraction);
   even.tail_cycles = demand.tail_cycles * static_cast<float>(even_fraction);
   even.least_cycles = 0;
-  const double physical_s = physical[0];
+  const double physical_s = physical[lane];
   const double launch_s = launch_seconds(p);
-  const double overhead_s = demand.overhead_s[0];
-  const double helper_s = helper_seconds(inputs.speed, demand)[0];
+  const double overhead_s = demand.overhead_s[lane];
+  const double helper_s = helper_seconds(inputs.speed, demand)[lane];
   const double fixed_s = launch_s + overhead_s + helper_s;
-  const double even_s = std::max(0.0, to_seconds(p, inputs.speed, even)[0] - fixed_s);
+  const double even_s = std::max(0.0, to_seconds(p, inputs.speed, even)[lane] - fixed_s);
   // A share of the SMs' time only: where DRAM binds, the prologue and epilogue hide behind it.
-  const double outside_cycles = outside_loop.exposed.busy[0] + outside_loop.exposed.idle[0];
-  const double outside_share = outside_cycles / (outside_cycles + (steps * (step.busy[0] + step.idle[0])));
+  const double outside_cycles = outside_loop.exposed.busy[lane] + outside_loop.exposed.idle[lane];
+  const double outside_share =
+      outside_cycles / (outside_cycles + (steps * (step.busy[lane] + step.idle[lane])));
   const double epilogue_s = outside_share * std::min(even_s, even_cycles * cycle_s);
 
   const auto seconds_of = [&](const Lanes& each_step, const Lanes& once = 0) {
-    return even_blocks * ((steps * each_step[0]) + once[0]) * cycle_s;
+    return even_blocks * ((steps * each_step[lane]) + once[lane]) * cycle_s;
   };
   return {.matrix_s = seconds_of(alone.math),
           .shared_memory_s = seconds_of(alone.shared),
           .l2_s = seconds_of(alone.l2, outside_loop.steady.busy),
-          .dram_s = demand.dram_bytes[0] * inputs.speed.seconds_per_dram_byte,
+          .dram_s = demand.dram_bytes[lane] * inputs.speed.seconds_per_dram_byte,
           .latency_s = std::max(0.0, even_cycles - (even_blocks * block_busy)) * cycle_s,
           .spills_s = seconds_of(alone.spills, work.outside_loop.spill_passes * alone.spill_pass),
           .main_loop_s = even_s - epilogue_s,
           .epilogue_s = epilogue_s + overhead_s + helper_s,
           .wave_loss_s = std::max(0.0, physical_s - fixed_s - even_s),
           .launch_s = launch_s,
-          .correction_s = details.seconds[0] - physical_s,
+          .correction_s = details.seconds[lane] - physical_s,
           .quantise_s = helper_s};
 }
 
@@ -67,35 +69,43 @@ struct Distances {
   double beyond_calibrated = 0;
 };
 
-Distances distances_of(const FittedParameters& fitted, const Kernels& kernels, const TimingCoverage& coverage,
-                       double doubt) {
+// For each batch, how far each input of the correction lies outside its timed range. Empty without timings.
+std::vector<std::vector<Lanes>> outside_timings(const FittedParameters& fitted, const Kernels& kernels) {
+  if (fitted.correction == nullptr || fitted.timed_gpu == nullptr) return {};
+  const Box& timed = fitted.timed_gpu->timed;
+  auto batches = correction_inputs(fitted, kernels, fitted.correction->problem_inputs);
+  for (std::vector<Lanes>& inputs : batches) {
+    inputs.resize(timed.low.size());
+    for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i] = timed.outside(i, inputs[i]);
+  }
+  return batches;
+}
+
+Distances distances_of(const FittedParameters& fitted, std::span<const Lanes> outside_timed, std::size_t lane,
+                       const TimingCoverage& coverage, double doubt) {
   const bool untimed_variant = !coverage.untimed_variant.empty();
   Distances distances{.untimed_variant = untimed_variant,
                       .differs = untimed_variant || coverage.differs_slightly,
                       .doubt = doubt,
                       .beyond_calibrated = fitted.calibrated_range.distance(coverage.position)};
-  if (fitted.correction == nullptr || fitted.timed_gpu == nullptr) return distances;
-  const Box& timed = fitted.timed_gpu->timed;
-  const std::vector<Lanes> inputs =
-      correction_inputs(fitted, kernels, fitted.correction->problem_inputs).front();
   double sum = 0;
-  for (std::size_t i = 0; i < timed.low.size(); ++i) {
-    const double outside = timed.outside(i, inputs[i])[0];
-    sum += outside;
-    distances.furthest = std::max(distances.furthest, outside);
+  for (const Lanes& outside : outside_timed) {
+    sum += outside[lane];
+    distances.furthest = std::max<double>(distances.furthest, outside[lane]);
   }
   distances.beyond_timed = std::max(0.0, sum - kEdgeDistance);
   return distances;
 }
 
 // The axis that adds most to the doubt.
-std::string_view doubted_axis(const FittedParameters& fitted, const Kernels& kernels) {
+std::string_view doubted_axis(const FittedParameters& fitted, const Kernels& kernels, std::size_t index) {
+  const std::size_t lane = index % kLanes;
   std::array<Lanes, kMaxKindAxes> kind;
-  kernels.kind(0, kind);
+  kernels.kind(index / kLanes, kind);
   const Box& fast = fitted.fast_kinds[kernels.inputs().regime];
   std::size_t furthest = 0;
   for (std::size_t axis = 1; axis < fast.low.size(); ++axis) {
-    if (fast.outside(axis, kind[axis])[0] > fast.outside(furthest, kind[furthest])[0]) furthest = axis;
+    if (fast.outside(axis, kind[axis])[lane] > fast.outside(furthest, kind[furthest])[lane]) furthest = axis;
   }
   return fitted.model->operation->kind_axes[furthest];
 }
@@ -164,39 +174,56 @@ Waves count_waves(double tiles_m, double tiles_n, double blocks, int usable_sms,
           .useful_fraction = 1};
 }
 
+std::vector<Prediction> predict_each(const FittedParameters& fitted, const Gpu& gpu, const Kernels& kernels,
+                                     std::span<const TimingCoverage> coverages) {
+  const SharedParameters p(fitted.values);
+  const std::vector<BatchDetails> batches = time_in_detail(fitted, kernels);
+  const auto outside = outside_timings(fitted, kernels);
+  std::vector<Prediction> predictions;
+  predictions.reserve(coverages.size());
+  for (std::size_t index = 0; index < coverages.size(); ++index) {
+    const std::size_t lane = index % kLanes;
+    const TimingCoverage& coverage = coverages[index];
+    const BatchDetails& details = batches[index / kLanes];
+    const auto outside_timed =
+        outside.empty() ? std::span<const Lanes>() : std::span(outside[index / kLanes]);
+    const Grid& grid = details.work.grid;
+    const Occupancy& occupancy = details.work.occupancy;
+    const TimedGpu* timed = fitted.timed_gpu;
+    const Distances distances = distances_of(fitted, outside_timed, lane, coverage, details.doubt[lane]);
+    const Basis::Kind kind = basis_kind(fitted, gpu, distances);
+    const double seconds = details.seconds[lane];
+    const double spread = spread_of(fitted, details.spread[lane], distances);
+    const Breakdown breakdown = break_down(p, kernels.inputs(), details, lane);
+    const double floor_s = floor_seconds(kernels.inputs().speed, details.analysis.demand)[lane];
+    predictions.push_back(
+        {.seconds = seconds,
+         .cycles = seconds * gpu.clock_hz,
+         .low_s = std::min(seconds, std::max(seconds / (1 + spread), floor_s)),
+         .high_s = seconds * (1 + spread),
+         .validated = kind == Basis::Kind::timed,
+         .basis = {.kind = kind,
+                   .family = fitted.family,
+                   .gpu = gpu.name,
+                   .timed_family = timed != nullptr ? timed->family : "",
+                   .timed_gpu = timed != nullptr ? timed->device_name : "",
+                   .untimed_variant = coverage.untimed_variant,
+                   .untimed_kind = distances.doubt > 0 ? doubted_axis(fitted, kernels, index) : "",
+                   .doubt = distances.doubt,
+                   .calibration_timings = fitted.calibration_timings},
+         .limiter = find_limiter(breakdown),
+         .breakdown = breakdown,
+         .waves = count_waves(grid.tiles_m[lane], grid.tiles_n[lane], grid.blocks[lane],
+                              static_cast<int>(occupancy.usable_sms[lane]),
+                              static_cast<int>(occupancy.resident_blocks[lane])),
+         .dram_bytes = details.analysis.dram.bytes[lane]});
+  }
+  return predictions;
+}
+
 Prediction predict(const FittedParameters& fitted, const Gpu& gpu, const Kernels& kernels,
                    const TimingCoverage& coverage) {
-  const std::vector<BatchDetails> batches = time_in_detail(fitted, kernels);
-  const BatchDetails& details = batches.front();
-  const Grid& grid = details.work.grid;
-  const Occupancy& occupancy = details.work.occupancy;
-  const TimedGpu* timed = fitted.timed_gpu;
-  const Distances distances = distances_of(fitted, kernels, coverage, details.doubt[0]);
-  const Basis::Kind kind = basis_kind(fitted, gpu, distances);
-  const double seconds = details.seconds[0];
-  const double spread = spread_of(fitted, details.spread[0], distances);
-  const Breakdown breakdown = break_down(SharedParameters(fitted.values), kernels.inputs(), details);
-  const double floor_s = floor_seconds(kernels.inputs().speed, details.analysis.demand)[0];
-  return {.seconds = seconds,
-          .cycles = seconds * gpu.clock_hz,
-          .low_s = std::min(seconds, std::max(seconds / (1 + spread), floor_s)),
-          .high_s = seconds * (1 + spread),
-          .validated = kind == Basis::Kind::timed,
-          .basis = {.kind = kind,
-                    .family = fitted.family,
-                    .gpu = gpu.name,
-                    .timed_family = timed != nullptr ? timed->family : "",
-                    .timed_gpu = timed != nullptr ? timed->device_name : "",
-                    .untimed_variant = coverage.untimed_variant,
-                    .untimed_kind = distances.doubt > 0 ? doubted_axis(fitted, kernels) : "",
-                    .doubt = distances.doubt,
-                    .calibration_timings = fitted.calibration_timings},
-          .limiter = find_limiter(breakdown),
-          .breakdown = breakdown,
-          .waves = count_waves(grid.tiles_m[0], grid.tiles_n[0], grid.blocks[0],
-                               static_cast<int>(occupancy.usable_sms[0]),
-                               static_cast<int>(occupancy.resident_blocks[0])),
-          .dram_bytes = details.analysis.dram.bytes[0]};
+  return std::move(predict_each(fitted, gpu, kernels, {&coverage, 1}).front());
 }
 
 }  // namespace rooftile

@@ -1,6 +1,9 @@
 // One kernel's time, with its breakdown, its limiter, its range, and what that rests on.
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "core/model/fitted.hpp"
 #include "rooftile/model/prediction.hpp"
 
@@ -18,6 +21,10 @@ struct TimingCoverage {
 // sets `waves.useful_fraction`.
 Prediction predict(const FittedParameters& fitted, const Gpu& gpu, const Kernels& kernels,
                    const TimingCoverage& coverage);
+
+// The same for as many of the first `kernels` as there are coverages.
+std::vector<Prediction> predict_each(const FittedParameters& fitted, const Gpu& gpu, const Kernels& kernels,
+                                     std::span<const TimingCoverage> coverages);
 
 Limiter find_limiter(const Breakdown& breakdown);
 

@@ -70,6 +70,13 @@ ProblemContext context_for(const FittedParameters& fitted, const Kernels& kernel
 // What a Scoring is for. `features` leaves the correction out, but can give its inputs.
 enum class Use : std::uint8_t { times, physics, features };
 
+struct LeastTime {
+  float share;  // Of the physical estimate.
+  float fixed_s;
+
+  [[nodiscard]] float of(float physical_s) const { return (share * physical_s) + fixed_s; }
+};
+
 // A problem's kernels with their physical estimates, ready to be corrected batch by batch.
 class Scoring {
  public:
@@ -123,9 +130,9 @@ class Scoring {
 
   [[nodiscard]] std::size_t kernel_inputs() const { return kernel_inputs_; }
 
-  [[nodiscard]] Finished finish(std::size_t batch) const {
+  [[nodiscard]] Finished finish(std::size_t batch, const Lanes& doubt) const {
     const Analysis& analysis = analyses_[batch];
-    Finished finished{.seconds = analysis.physical_s};
+    Finished finished{.seconds = analysis.physical_s, .doubt = doubt};
     if (correction_ != nullptr) {
       const auto inputs = features(batch);
       const Speed& speed = kernels_->inputs().speed;
@@ -135,13 +142,30 @@ class Scoring {
         finished.spread_output = corrected.spread_output;
       });
     }
-    if (fast_kinds_ != nullptr) {
-      std::array<Lanes, kMaxKindAxes> kind;
-      kernels_->kind(batch, kind);
-      finished.doubt = doubt_about(*fast_kinds_, kind);
-      finished.seconds = finished.seconds * (1 + finished.doubt);
-    }
+    finished.seconds = finished.seconds * (1 + doubt);
     return finished;
+  }
+
+  [[nodiscard]] Finished finish(std::size_t batch) const { return finish(batch, doubt(batch)); }
+
+  [[nodiscard]] Lanes doubt(std::size_t batch) const {
+    Lanes fraction = 0;
+    if (fast_kinds_ == nullptr) return fraction;
+    std::array<Lanes, kMaxKindAxes> kind;
+    kernels_->kind(batch, kind);
+    with_widest_vectors([&]() ROOFTILE_INLINE_LAMBDA { fraction = doubt_about(*fast_kinds_, kind); });
+    return fraction;
+  }
+
+  // No correction brings a time below this. It scales all but the launch, and fades away from its timings.
+  [[nodiscard]] LeastTime least_time() const {
+    constexpr float kRoundingMargin = 0.9999F;
+    if (correction_ == nullptr) return {.share = 1, .fixed_s = 0};
+    const float skew =
+        context_.strength * fade(context_.distance) * (correction_->bound - 1) / (correction_->bound + 1);
+    const float least = (1 - skew) / (1 + skew);
+    return {.share = kRoundingMargin * least,
+            .fixed_s = kRoundingMargin * (1 - least) * launch_seconds(parameters_)};
   }
 
   void finish_all(std::vector<float>& seconds) const {
@@ -170,12 +194,47 @@ class Scoring {
   ProblemContext context_;
 };
 
-// The least multiplier that the correction can give, less a margin for rounding.
-float least_multiplier(const FittedParameters& fitted) {
-  const Correction* correction = fitted.correction;
-  if (correction == nullptr) return 1;
-  const float skew = fitted.correction_strength * (correction->bound - 1) / (correction->bound + 1);
-  return 0.9999F * (1 - skew) / (1 + skew);
+// The kernels that are still in a contest, and the time that another must meet to join them.
+class Leaders {
+ public:
+  Leaders(const Contest& contest, std::size_t count) : top_(contest.top), cut_off_(contest.slowest_s) {
+    contenders_.reserve(std::min(count, (4 * top_) + kLanes));
+    best_.reserve(std::min(count, top_));
+  }
+
+  [[nodiscard]] float cut_off() const { return cut_off_; }
+
+  void enter(const Contender& contender) {
+    if (contender.seconds > cut_off_) return;
+    contenders_.push_back(contender);
+    if (best_.size() == top_) {
+      std::ranges::pop_heap(best_);
+      best_.pop_back();
+    }
+    best_.push_back(contender.seconds);
+    std::ranges::push_heap(best_);
+    if (best_.size() == top_) cut_off_ = best_.front();
+  }
+
+  [[nodiscard]] std::vector<Contender> finalists() && {
+    std::erase_if(contenders_, [&](const Contender& contender) { return contender.seconds > cut_off_; });
+    return std::move(contenders_);
+  }
+
+ private:
+  std::size_t top_;
+  float cut_off_;
+  std::vector<Contender> contenders_;
+  std::vector<float> best_;  // A heap of the `top` least times so far.
+};
+
+bool has_lane(unsigned lanes, std::size_t lane) { return ((lanes >> lane) & 1U) != 0; }
+
+float least_of(const Lanes& values, unsigned lanes) {
+  float least = kNever;
+  for (std::size_t lane = 0; lane < kLanes; ++lane)
+    least = std::min(least, has_lane(lanes, lane) ? values[lane] : kNever);
+  return least;
 }
 
 }  // namespace
@@ -206,45 +265,52 @@ void time_all(const FittedParameters& fitted, const Launches& launches, std::vec
 }
 
 std::vector<Contender> find_contenders(const FittedParameters& fitted, const Kernels& kernels,
-                                       std::size_t top) {
+                                       const Contest& contest) {
   const Scoring scoring(fitted, kernels);
+  const LeastTime least = scoring.least_time();
   const std::size_t count = kernels.count();
-  const float least = least_multiplier(fitted);
+  const auto entrants_of = [&](std::size_t batch) -> Entrants {
+    if (!contest.entrants.empty()) return contest.entrants[batch];
+    return {.lanes = static_cast<std::uint8_t>((1U << std::min(kLanes, count - (batch * kLanes))) - 1)};
+  };
 
-  // Batches in order of the best that they could do, so that the cut-off tightens early.
-  std::vector<Contender> lower_bounds(scoring.batches());
-  for (std::size_t batch = 0; batch < lower_bounds.size(); ++batch) {
-    float fastest = kNever;
-    for (std::size_t lane = 0; lane < kLanes; ++lane)
-      fastest = std::min(fastest, scoring.analysis(batch).physical_s[lane]);
-    lower_bounds[batch] = {.seconds = fastest * least, .index = static_cast<std::uint32_t>(batch)};
+  // Batches, each with those that repeat it, in order of the best that they could do. So the cut-off tightens
+  // early.
+  std::vector<Contender> lower_bounds;
+  lower_bounds.reserve(scoring.batches());
+  for (std::size_t batch = 0; batch < scoring.batches(); ++batch) {
+    const Entrants entrants = entrants_of(batch);
+    if (!entrants.repeats)
+      lower_bounds.push_back({.seconds = kNever, .index = static_cast<std::uint32_t>(batch)});
+    float& bound = lower_bounds.back().seconds;
+    bound = std::min(bound, least.of(least_of(scoring.analysis(batch).physical_s, entrants.lanes)));
   }
   std::ranges::make_heap(lower_bounds, std::greater{}, &Contender::seconds);
 
-  std::vector<Contender> contenders;
-  std::vector<float> best;  // A heap of the `top` least times so far.
-  contenders.reserve(std::min(count, (4 * top) + kLanes));
-  best.reserve(std::min(count, top));
-  float cut_off = kNever;
-  while (!lower_bounds.empty() && lower_bounds.front().seconds <= cut_off) {
-    const std::size_t first = lower_bounds.front().index * kLanes;
-    const Lanes times = scoring.finish(lower_bounds.front().index).seconds;
+  Leaders leaders(contest, count);
+  while (!lower_bounds.empty() && lower_bounds.front().seconds <= leaders.cut_off()) {
+    std::size_t batch = lower_bounds.front().index;
     std::ranges::pop_heap(lower_bounds, std::greater{}, &Contender::seconds);
     lower_bounds.pop_back();
-    for (std::size_t lane = 0; lane < std::min(kLanes, count - first); ++lane) {
-      if (times[lane] > cut_off) continue;
-      contenders.push_back({.seconds = times[lane], .index = static_cast<std::uint32_t>(first + lane)});
-      if (best.size() == top) {
-        std::ranges::pop_heap(best);
-        best.pop_back();
+    std::array<Contender, kLanes> best;
+    unsigned timed = 0;
+    do {
+      const unsigned lanes = entrants_of(batch).lanes;
+      const Lanes doubt = scoring.doubt(batch);
+      if (least.of(least_of(scoring.analysis(batch).physical_s * (1 + doubt), lanes)) > leaders.cut_off())
+        continue;
+      const Lanes times = scoring.finish(batch, doubt).seconds;
+      for (std::size_t lane = 0; lane < kLanes; ++lane) {
+        if (has_lane(lanes, lane) && (!has_lane(timed, lane) || times[lane] < best[lane].seconds))
+          best[lane] = {.seconds = times[lane], .index = static_cast<std::uint32_t>((batch * kLanes) + lane)};
       }
-      best.push_back(times[lane]);
-      std::ranges::push_heap(best);
-      if (best.size() == top) cut_off = best.front();
+      timed |= lanes;
+    } while (++batch < scoring.batches() && entrants_of(batch).repeats);
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+      if (has_lane(timed, lane)) leaders.enter(best[lane]);
     }
   }
-  std::erase_if(contenders, [&](const Contender& contender) { return contender.seconds > cut_off; });
-  return contenders;
+  return std::move(leaders).finalists();
 }
 
 std::size_t library_choice(const FittedParameters& fitted, const Kernels& kernels) {

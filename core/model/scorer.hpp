@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "core/model/fitted.hpp"
@@ -23,10 +25,24 @@ struct Contender {
   std::uint32_t index = 0;
 };
 
-// The `top` fastest kernels, any that tie with them, and perhaps some more, in no order. Their times are
-// those of `time_all`, but the correction is skipped where its bound shows that it could not matter.
+// What one batch enters in a contest.
+struct Entrants {
+  std::uint8_t lanes = 0xff;  // A bit for each that takes part.
+  // They are the kernels of the batch before, launched in another way. A kernel takes part once, in the first
+  // of its fastest ways.
+  bool repeats = false;
+};
+
+struct Contest {
+  std::size_t top = 1;
+  float slowest_s = std::numeric_limits<float>::infinity();  // Anything slower is of no interest.
+  std::span<const Entrants> entrants;                        // For each batch. If empty, all take part.
+};
+
+// The `top` fastest kernels and any that tie with them, in no order. Their times are those of `time_all`, but
+// the correction is skipped where its bound shows that it could not matter.
 std::vector<Contender> find_contenders(const FittedParameters& fitted, const Kernels& kernels,
-                                       std::size_t top);
+                                       const Contest& contest);
 
 // The kernel that a library would choose. Like a real library, it knows the GPU's make but not its present
 // clock or bandwidth, nor what is in its cache.
@@ -38,7 +54,7 @@ struct BatchDetails {
   Analysis analysis;
   Lanes seconds;
   Lanes spread;  // The correction's estimate of this time's range, against the usual one.
-  Lanes doubt;   // The fraction that was added to the kernel's own time. See doubt.hpp.
+  Lanes doubt;   // The fraction that was added to the whole time, launch included. See doubt.hpp.
 };
 
 std::vector<BatchDetails> time_in_detail(const FittedParameters& fitted, const Kernels& kernels);

@@ -17,9 +17,11 @@
 namespace rooftile {
 namespace {
 
-Choice choose_for_layer(const MoeRequest& request, std::span<const Timed> ordered) {
-  return choose_kernels([&](std::int64_t count) { return distinct_kernels(ordered, count); }, request.top,
-                        request.portfolio);
+Choice choose_for_layer(const Estimator& estimator, const MoeRequest& request,
+                        std::span<const Timed> ordered) {
+  return choose_kernels(
+      estimator, [&](std::int64_t count) { return distinct_kernels(ordered, count); }, request.top,
+      request.portfolio);
 }
 
 Padding padding_of(const ExpertLoad& load, std::int64_t block_m) {
@@ -126,8 +128,10 @@ Result<MoeRanking> rank(const Estimator& estimator, const MoeRequest& request) {
   ranking.load = expert_load(request.layer);
   const LoadedLayer loaded{.estimator = estimator, .request = request, .load = ranking.load};
   const std::vector<Timed> ordered = loaded.in_order(candidates->configs);
-  ranking.configs = explain_choice(choose_for_layer(request, ordered), request.family,
-                                   [&](const Config& config) { return loaded.score(config); });
+  const Choice choice = choose_for_layer(estimator, request, ordered);
+  std::vector<ScoredConfig> scored;
+  for (const Config& config : configs_to_explain(choice)) scored.push_back(loaded.score(config));
+  ranking.configs = explain_choice(choice, request.family, std::move(scored));
   for (const RankedConfig& ranked : ranking.configs)
     ranking.details.push_back(details_of(loaded, ranked.config));
   ranking.answer = answer_sentence(request.family, ranking.configs.front());
@@ -149,7 +153,7 @@ Result<std::vector<Timed>> shortlist(const Estimator& estimator, const MoeReques
     const ExpertLoad load = expert_load(request.layer);
     const LoadedLayer loaded{.estimator = estimator, .request = request, .load = load};
     if (request.top == 1) return std::vector{loaded.fastest(candidates.configs)};
-    return choose_for_layer(request, loaded.in_order(candidates.configs)).chosen();
+    return choose_for_layer(estimator, request, loaded.in_order(candidates.configs)).chosen();
   });
 }
 

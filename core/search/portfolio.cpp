@@ -7,6 +7,7 @@
 #include <array>
 #include <limits>
 #include <map>
+#include <memory>
 #include <numeric>
 
 #include "core/base/scramble.hpp"
@@ -14,7 +15,7 @@
 namespace rooftile {
 namespace {
 
-constexpr std::size_t kSamples = 256;
+constexpr std::size_t kSamples = ErrorSamples().size() * kLanes;
 constexpr std::int64_t kLargestPortfolio = 64;  // Beyond it, the further picks are simply the next fastest.
 
 struct ErrorTerm {
@@ -42,25 +43,68 @@ std::array<ErrorTerm, 9> error_terms(const Config& c) {
            {key({c.block_m, c.block_n, c.block_k, c.warps, c.stages}), 0.01F}}};
 }
 
-using Samples = std::array<float, kSamples>;
+// Most terms are shared by many configs, so each is drawn once.
+using DrawnTerms = std::map<std::uint64_t, ErrorSamples>;
 
-// Each config's time in each sample, as a multiple of the first one's predicted time.
-std::vector<Samples> sample_times(std::span<const Timed> ranked) {
-  std::map<std::uint64_t, Samples> errors;  // Most terms are shared by many configs.
-  std::vector<Samples> all(ranked.size());
-  for (std::size_t i = 0; i < ranked.size(); ++i) {
-    Samples& times = all[i];
-    times.fill(1);
-    std::uint64_t kind = 0;
-    for (const ErrorTerm& term : error_terms(ranked[i].config)) {
-      const std::uint64_t seed = ((term.key * 16) + kind++) * kSamples;
-      const auto [entry, is_new] = errors.try_emplace(seed);
-      Samples& error = entry->second;
-      for (std::size_t sample = 0; is_new && sample < kSamples; ++sample)
-        error[sample] = term.deviation * scrambled_normal(seed + sample);
-      for (std::size_t sample = 0; sample < kSamples; ++sample) times[sample] += error[sample];
+ErrorSamples draw_errors(const Config& config, DrawnTerms& drawn) {
+  ErrorSamples times;
+  times.fill(1);
+  std::uint64_t kind = 0;
+  for (const ErrorTerm& term : error_terms(config)) {
+    const std::uint64_t seed = ((term.key * 16) + kind++) * kSamples;
+    const auto [entry, is_new] = drawn.try_emplace(seed);
+    ErrorSamples& error = entry->second;
+    for (std::size_t sample = 0; is_new && sample < kSamples; ++sample)
+      error[sample / kLanes].set(sample % kLanes, term.deviation * scrambled_normal(seed + sample));
+    for (std::size_t i = 0; i < times.size(); ++i) times[i] = times[i] + error[i];
+  }
+  return times;
+}
+
+// A config's time in each sample, as a multiple of the first config's predicted time.
+struct SampledTimes {
+  std::shared_ptr<const ErrorSamples> errors;
+  float predicted = 1;
+
+  [[nodiscard]] ROOFTILE_INLINE Lanes at(std::size_t i) const { return (*errors)[i] * predicted; }
+  [[nodiscard]] ROOFTILE_INLINE Lanes savings(const ErrorSamples& best, std::size_t i) const {
+    return max(best[i] - at(i), 0);
+  }
+
+  // What it takes off the `best` times, summed over the samples.
+  [[nodiscard]] float gain(const ErrorSamples& best) const {
+    float sum = 0;
+    for (std::size_t i = 0; i < best.size(); ++i) {
+      const Lanes some = savings(best, i);
+      for (std::size_t lane = 0; lane < kLanes; ++lane) sum += some[lane];
     }
-    for (float& time : times) time *= static_cast<float>(ranked[i].seconds / ranked.front().seconds);
+    return sum;
+  }
+
+  // A sum in lanes is far quicker, and differs from that one only by rounding.
+  [[nodiscard]] float most_gain(const ErrorSamples& best) const {
+    constexpr float kRoundingMargin = 1.0001F;
+    float sum = 0;
+    with_widest_vectors([&]() ROOFTILE_INLINE_LAMBDA {
+      Lanes sums = 0;
+      for (std::size_t i = 0; i < best.size(); ++i) sums = sums + savings(best, i);
+      for (std::size_t lane = 0; lane < kLanes; ++lane) sum += sums[lane];
+    });
+    return kRoundingMargin * sum;
+  }
+};
+
+std::vector<SampledTimes> sample_times(std::span<const Timed> ranked, const ErrorSampleMemo& kept) {
+  DrawnTerms drawn;
+  std::vector<SampledTimes> all;
+  all.reserve(ranked.size());
+  for (const Timed& timed : ranked) {
+    const Config& c = timed.config;
+    const std::uint64_t hash =
+        scramble(key({c.block_m, c.block_n, c.block_k, c.warps, c.stages, c.split_k, c.group_m}));
+    all.push_back({.errors = kept.get(
+                       c, [&] { return draw_errors(c, drawn); }, static_cast<std::size_t>(hash)),
+                   .predicted = static_cast<float>(timed.seconds / ranked.front().seconds)});
   }
   return all;
 }
@@ -71,35 +115,30 @@ std::int64_t portfolio_pool(std::int64_t size) {
   return std::max(size, 128 + (2 * std::min(size, kLargestPortfolio)));
 }
 
-std::vector<std::size_t> choose_portfolio(std::span<const Timed> ranked, std::int64_t size) {
+std::vector<std::size_t> choose_portfolio(std::span<const Timed> ranked, std::int64_t size,
+                                          const ErrorSampleMemo& kept) {
   const std::size_t sampled =
       std::min(ranked.size(), static_cast<std::size_t>(portfolio_pool(kLargestPortfolio)));
-  const std::vector<Samples> times = sample_times(ranked.first(sampled));
+  const std::vector<SampledTimes> times = sample_times(ranked.first(sampled), kept);
 
   std::vector<std::size_t> order(ranked.size());
   std::iota(order.begin(), order.end(), std::size_t{0});
   const auto wanted = static_cast<std::size_t>(std::min<std::int64_t>(size, std::ssize(ranked)));
-  Samples best = times.front();
-  const auto gain = [&](std::size_t position) {
-    float sum = 0;
-    for (std::size_t sample = 0; sample < kSamples; ++sample)
-      sum += std::max(best[sample] - times[position][sample], 0.0F);
-    return sum;
-  };
+  ErrorSamples best = *times.front().errors;
   // A config's gain only falls as others are chosen, so its last one bounds it.
   std::vector<float> gains(sampled, std::numeric_limits<float>::infinity());
   for (std::ptrdiff_t chosen = 1;
        chosen < std::min<std::int64_t>(static_cast<std::int64_t>(wanted), kLargestPortfolio); ++chosen) {
     const auto rest = order.begin() + chosen;
     auto pick = rest;
-    gains[*pick] = gain(*pick);
+    gains[*pick] = times[*pick].gain(best);
     for (auto other = rest + 1; other != order.begin() + static_cast<std::ptrdiff_t>(sampled); ++other) {
-      if (gains[*other] > gains[*pick]) gains[*other] = gain(*other);
+      if (gains[*other] > gains[*pick]) gains[*other] = times[*other].most_gain(best);
+      if (gains[*other] > gains[*pick]) gains[*other] = times[*other].gain(best);
       if (gains[*other] > gains[*pick]) pick = other;
     }
     std::rotate(rest, pick, pick + 1);
-    for (std::size_t sample = 0; sample < kSamples; ++sample)
-      best[sample] = std::min(best[sample], times[*rest][sample]);
+    for (std::size_t i = 0; i < best.size(); ++i) best[i] = min(best[i], times[*rest].at(i));
   }
   order.resize(wanted);
   std::ranges::sort(order);

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "rooftile/ops/gemm/config.hpp"
+#include "core/ops/memos.hpp"
 
 namespace rooftile {
 
@@ -12,6 +12,7 @@ namespace rooftile {
 std::int64_t portfolio_pool(std::int64_t size);
 
 // Positions in `ranked`, which is in order; they come out in order too, and the first is always among them.
-std::vector<std::size_t> choose_portfolio(std::span<const Timed> ranked, std::int64_t size);
+std::vector<std::size_t> choose_portfolio(std::span<const Timed> ranked, std::int64_t size,
+                                          const ErrorSampleMemo& kept = {});
 
 }  // namespace rooftile

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <span>
 
 #include "core/ops/gemm/candidates.hpp"
 #include "core/ops/gemm/pins.hpp"
 #include "core/ops/gemm/predict.hpp"
+#include "core/ops/gemm/search.hpp"
 #include "core/ops/gemm/triton_config.hpp"
 #include "core/search/cautions.hpp"
 #include "core/search/explain.hpp"
@@ -17,11 +17,54 @@
 namespace rooftile {
 namespace {
 
+// The configs are complete.
+std::vector<ScoredConfig> score_each(const Estimator& estimator, const RankRequest& request,
+                                     std::span<const Config> configs) {
+  // The model's details of so many stay in the processor's cache.
+  constexpr std::size_t kAtOnce = 64;
+  const GemmDesc desc = desc_of(estimator, request);
+  std::vector<ScoredConfig> scored;
+  scored.reserve(configs.size());
+  std::vector<Resources> resources;
+  for (std::size_t first = 0; first < configs.size(); first += kAtOnce) {
+    const auto some = configs.subspan(first, std::min(kAtOnce, configs.size() - first));
+    resources.resize(some.size());
+    std::ranges::transform(some, resources.begin(), [&](const Config& config) {
+      return rules_of(request.family).resources(desc, config);
+    });
+    std::vector<Prediction> predictions = predict_each(estimator, request, some, resources);
+    for (std::size_t i = 0; i < some.size(); ++i) {
+      scored.push_back({.config = some[i],
+                        .prediction = std::move(predictions[i]),
+                        .fit = explain_launch(desc, request.family, some[i], resources[i])});
+      if (scored.back().fit.verdict == Verdict::fails) mark_unlaunchable(scored.back());
+    }
+  }
+  return scored;
+}
+
 ScoredConfig score_complete(const Estimator& estimator, const RankRequest& request, const Config& config) {
-  ScoredConfig scored{.config = config,
-                      .prediction = predict(estimator, request, config),
-                      .fit = explain_launch(desc_of(estimator, request), request.family, config)};
-  if (scored.fit.verdict == Verdict::fails) mark_unlaunchable(scored);
+  return std::move(score_each(estimator, request, {&config, 1}).front());
+}
+
+// The request and the configs are valid.
+Result<std::vector<ScoredConfig>> score_given(const Estimator& estimator, const RankRequest& plain,
+                                              std::span<const Config> configs) {
+  if (!has_known_tile(plain.family)) {
+    return list_candidates(estimator, plain).map([&](const Candidates& chosen) {
+      return std::vector(configs.size(), score_complete(estimator, plain, chosen.configs.front()));
+    });
+  }
+  const GemmDesc desc = desc_of(estimator, plain);
+  std::vector<Config> complete(configs.begin(), configs.end());
+  for (Config& config : complete) config = rules_of(plain.family).complete(desc, config);
+  std::vector<ScoredConfig> scored = score_each(estimator, plain, complete);
+  // A kernel that the GPU or the family lacks cannot launch, but still gets a time.
+  if (const auto support =
+          check_types(desc.gpu, desc.problem).and_then([&] { return check_support(desc, plain.family); });
+      !support) {
+    for (ScoredConfig& one : scored) mark_unsupported(one, support.error());
+  }
   return scored;
 }
 
@@ -38,23 +81,16 @@ void mark_as_run(ScoredConfig& scored, Family family) {
   scored.fit.needed = scored.fit.available = 0;
 }
 
-Choice choose(const Estimator& estimator, const RankRequest& request, const Candidates& candidates) {
+Choice choose(const Estimator& estimator, const RankRequest& request, const CandidateSearch& search) {
   return choose_kernels(
-      [&](std::int64_t count) { return fastest_kernels(estimator, request, candidates, count); }, request.top,
+      estimator, [&](std::int64_t count) { return search.fastest_kernels(count); }, request.top,
       request.is_portfolio());
 }
 
-RankRequest without_search(RankRequest request) {
-  request.pins = {};
-  request.top = 1;
-  return request;
-}
-
-std::optional<SplitKGain> split_k_gain(const Estimator& estimator, const RankRequest& request,
-                                       const Candidates& candidates, double best_s) {
-  const auto split = fastest_splitting(estimator, request, candidates);
-  if (!split || best_s < kLeastSplitKSpeedup * split->seconds) return std::nullopt;
-  return describe_split_k_gain("the best", best_s, split->seconds);
+std::optional<SplitKGain> split_k_gain(const CandidateSearch& search, double best_s) {
+  const auto split_s = search.splitting_seconds(best_s / kLeastSplitKSpeedup);
+  if (!split_s) return std::nullopt;
+  return describe_split_k_gain("the best", best_s, *split_s);
 }
 
 std::optional<Config> heuristic_config(const Estimator& estimator, const RankRequest& request) {
@@ -108,20 +144,20 @@ std::vector<std::string> warnings_for(const Estimator& estimator, const RankRequ
 }  // namespace
 
 Result<Ranking> rank(const Estimator& estimator, const RankRequest& request) {
-  const auto candidates = list_candidates(estimator, request);
-  if (!candidates) return fail(candidates.error());
+  const auto search = CandidateSearch::start(estimator, request);
+  if (!search) return fail(search.error());
   const Problem& problem = request.problem;
+  const Choice choice = choose(estimator, request, *search);
   Ranking ranking{
-      .candidates_scored = std::ssize(candidates->configs),
-      .candidates_dropped = candidates->dropped,
+      .candidates_scored = search->scored(),
+      .candidates_dropped = search->dropped(),
       .configs =
-          explain_choice(choose(estimator, request, *candidates), request.family,
-                         [&](const Config& config) { return score_complete(estimator, request, config); }),
+          explain_choice(choice, request.family, score_each(estimator, request, configs_to_explain(choice))),
       .roofline = roofline_of(estimator.gpu, problem, problem.operations(), problem.compulsory_bytes()),
       .warnings = warnings_for(estimator, request)};
   const RankedConfig& best = ranking.configs.front();
   ranking.answer = answer_sentence(request.family, best);
-  ranking.split_k_gain = split_k_gain(estimator, request, *candidates, best.prediction.seconds);
+  ranking.split_k_gain = split_k_gain(*search, best.prediction.seconds);
   for (RankedConfig& ranked : ranking.configs)
     ranked.needs = needs_of(request.family, request.problem, ranked.config);
   add_heuristic_pick(estimator, request, ranking);
@@ -129,62 +165,26 @@ Result<Ranking> rank(const Estimator& estimator, const RankRequest& request) {
 }
 
 Result<std::vector<Timed>> shortlist(const Estimator& estimator, const RankRequest& request) {
-  const auto candidates = list_candidates(estimator, request);
-  if (!candidates) return fail(candidates.error());
-  if (!request.is_portfolio() || request.top == 1)
-    return fastest_kernels(estimator, request, *candidates, request.top);
-  return choose(estimator, request, *candidates).chosen();
+  const auto search = CandidateSearch::start(estimator, request);
+  if (!search) return fail(search.error());
+  if (!request.is_portfolio() || request.top == 1) return search->fastest_kernels(request.top);
+  return choose(estimator, request, *search).chosen();
 }
 
 Result<ScoredConfig> score(const Estimator& estimator, const RankRequest& request, const Config& config) {
   const RankRequest plain = without_search(request);
-  if (auto valid = validate(plain).and_then([&] { return validate(config); }); !valid)
-    return fail(valid.error());
-  if (!has_known_tile(plain.family)) {
-    const auto chosen = list_candidates(estimator, plain);
-    if (!chosen) return fail(chosen.error());
-    return score_complete(estimator, plain, chosen->configs.front());
-  }
-  const GemmDesc desc = desc_of(estimator, plain);
-  const FamilyRules& rules = rules_of(plain.family);
-  ScoredConfig scored = score_complete(estimator, plain, rules.complete(desc, config));
-  // A kernel that the GPU or the family lacks cannot launch, but still gets a time.
-  if (const auto support =
-          check_types(desc.gpu, desc.problem).and_then([&] { return check_support(desc, plain.family); });
-      !support) {
-    mark_unsupported(scored, support.error());
-  }
-  return scored;
+  return validate(plain)
+      .and_then([&] { return validate(config); })
+      .and_then([&] { return score_given(estimator, plain, {&config, 1}); })
+      .map([](std::vector<ScoredConfig>&& scored) { return std::move(scored.front()); });
 }
 
-Result<std::vector<GivenConfig>> rank_configs(const Estimator& estimator, const RankRequest& request,
-                                              std::span<const Config> configs) {
+Result<std::vector<ScoredConfig>> score_configs(const Estimator& estimator, const RankRequest& request,
+                                                std::span<const Config> configs) {
   const RankRequest plain = without_search(request);
-  const GemmDesc desc = desc_of(estimator, plain);
-  const auto usable = validate(plain)
-                          .and_then([&] { return check_has_configs(plain.family); })
-                          .and_then([&] { return check_types(desc.gpu, desc.problem); })
-                          .and_then([&] { return check_support(desc, plain.family); });
-  if (!usable) return fail(usable.error());
-  for (std::size_t index = 0; index < configs.size(); ++index) {
-    if (const auto valid = validate(configs[index]); !valid)
-      return fail(valid.error().code, "configs",
-                  fmt::format("In the config at index {}, {}", index, valid.error().message));
-  }
-  std::vector<GivenConfig> ranked;
-  if (configs.empty()) return ranked;
-
-  const Candidates candidates = given_candidates(estimator, plain, configs);
-  std::map<Config, double> seconds;
-  for (const Timed& timed : fastest(estimator, plain, candidates, std::ssize(configs)))
-    seconds.emplace(timed.config, timed.seconds);
-  ranked.reserve(configs.size());
-  for (const Config& config : candidates.configs)
-    ranked.push_back({{config, seconds.at(config)}, ranked.size(), launch_check(desc, plain.family, config)});
-  std::ranges::stable_sort(ranked, precedes);
-  std::ranges::stable_partition(ranked,
-                                [](const GivenConfig& given) { return given.fit.verdict != Verdict::fails; });
-  return ranked;
+  return validate(plain).and_then([&] { return check_ranges(configs); }).and_then([&] {
+    return score_given(estimator, plain, configs);
+  });
 }
 
 Result<WhyNot> why_not(const Estimator& estimator, const RankRequest& request, const Pins& asked) {

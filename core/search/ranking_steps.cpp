@@ -19,11 +19,12 @@ std::vector<Timed> Choice::chosen() const {
   return list;
 }
 
-Choice choose_kernels(const FastestKernels& fastest, std::int64_t top, bool portfolio) {
+Choice choose_kernels(const Estimator& estimator, const FastestKernels& fastest, std::int64_t top,
+                      bool portfolio) {
   const bool varies = portfolio && top > 1;
   Choice choice{.ranked = fastest(varies ? portfolio_pool(top) : std::max<std::int64_t>(top, 2))};
   if (varies) {
-    choice.positions = choose_portfolio(choice.ranked, top);
+    choice.positions = choose_portfolio(choice.ranked, top, estimator.memos->error_samples);
   } else {
     choice.positions.resize(static_cast<std::size_t>(std::min<std::int64_t>(top, std::ssize(choice.ranked))));
     std::iota(choice.positions.begin(), choice.positions.end(), std::size_t{0});
@@ -31,26 +32,33 @@ Choice choose_kernels(const FastestKernels& fastest, std::int64_t top, bool port
   return choice;
 }
 
-std::vector<RankedConfig> explain_choice(const Choice& choice, Family family, const ConfigScorer& score) {
-  // The first two explain each other, so each is needed twice.
-  std::vector<ScoredConfig> leaders;
-  for (const Timed& timed : std::span(choice.ranked).first(std::min<std::size_t>(2, choice.ranked.size())))
-    leaders.push_back(score(timed.config));
-  const ScoredConfig& best = leaders.front();
+std::vector<Config> configs_to_explain(const Choice& choice) {
+  std::vector<Config> configs;
+  configs.reserve(choice.positions.size() + 1);
+  for (const std::size_t position : choice.positions) configs.push_back(choice.ranked[position].config);
+  if (choice.ranked.size() > 1 && std::ranges::count(choice.positions, 1) == 0)
+    configs.push_back(choice.ranked[1].config);
+  return configs;
+}
+
+std::vector<RankedConfig> explain_choice(const Choice& choice, Family family,
+                                         std::vector<ScoredConfig> scored) {
+  const std::size_t chosen = choice.positions.size();
   std::vector<RankedConfig> configs;
-  for (const std::size_t position : choice.positions) {
-    RankedConfig ranked{position < leaders.size() ? leaders[position]
-                                                  : score(choice.ranked[position].config)};
-    ranked.rank = static_cast<std::int64_t>(position) + 1;
-    if (position > 0) {
-      ranked.why = why_it_trails(ranked.gap.emplace(find_gap(ranked, best)), ranked, best);
-    } else if (leaders.size() > 1) {
-      ranked.why = why_it_leads(ranked.gap.emplace(find_gap(best, leaders[1])), best, leaders[1]);
-    } else {
-      ranked.why = has_known_tile(family) ? "It is the only candidate."
-                                          : "A library chooses its own tile, so there is one time.";
-    }
-    configs.push_back(std::move(ranked));
+  configs.reserve(chosen);
+  for (std::size_t i = 0; i < chosen; ++i) {
+    configs.push_back({std::move(scored[i]), static_cast<std::int64_t>(choice.positions[i]) + 1});
+    RankedConfig& ranked = configs.back();
+    const RankedConfig& best = configs.front();
+    if (i > 0) ranked.why = why_it_trails(ranked.gap.emplace(find_gap(ranked, best)), ranked, best);
+  }
+  RankedConfig& best = configs.front();
+  if (choice.ranked.size() > 1) {
+    const ScoredConfig& runner_up = scored.size() > chosen ? scored.back() : configs[1];
+    best.why = why_it_leads(best.gap.emplace(find_gap(best, runner_up)), best, runner_up);
+  } else {
+    best.why = has_known_tile(family) ? "It is the only candidate."
+                                      : "A library chooses its own tile, so there is one time.";
   }
   return configs;
 }
@@ -78,6 +86,21 @@ Roofline roofline_of(const Gpu& gpu, const Problem& problem, double operations, 
           .dram_bytes_per_s = gpu.dram_bytes_per_s,
           .compute_bound_s = operations / peak,
           .dram_bound_s = bytes / gpu.dram_bytes_per_s};
+}
+
+RankRequest without_search(RankRequest request) {
+  request.pins = {};
+  request.top = 1;
+  return request;
+}
+
+Result<void> check_ranges(std::span<const Config> configs) {
+  for (std::size_t index = 0; index < configs.size(); ++index) {
+    if (const auto valid = validate(configs[index]); !valid)
+      return fail(valid.error().code, "configs",
+                  fmt::format("In the config at index {}, {}", index, valid.error().message));
+  }
+  return {};
 }
 
 Result<void> check_asked(const Pins& asked) {

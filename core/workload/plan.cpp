@@ -5,6 +5,7 @@
 
 #include "core/ops/gemm/candidates.hpp"
 #include "core/ops/gemm/predict.hpp"
+#include "core/ops/gemm/search.hpp"
 #include "core/ops/moe/candidates.hpp"
 #include "core/ops/moe/predict.hpp"
 #include "core/search/explain.hpp"
@@ -101,18 +102,18 @@ RankRequest request_for(RankRequest request, const WorkShape& shape) {
 }  // namespace
 
 ShapePlan plan_gemm(const Estimator& estimator, const RankRequest& request, PlanDepth depth) {
-  const auto candidates = list_candidates(estimator, request);
-  if (!candidates) return refused(candidates.error(), request.family);
-  const Timed best = fastest(estimator, request, *candidates, 1).front();
+  const auto search = CandidateSearch::start(estimator, request);
+  if (!search) return refused(search.error(), request.family);
+  const Timed best = search->fastest_kernels(1).front();
   const Prediction prediction = predict(estimator, request, best.config);
   const GemmDesc desc = desc_of(estimator, request);
   const Verdict fit =
       launch_verdict(desc, best.config, rules_of(request.family).resources(desc, best.config));
-  ShapePlan plan = plan_of(prediction, best.config, request.family, fit, candidates->configs.size());
+  ShapePlan plan =
+      plan_of(prediction, best.config, request.family, fit, static_cast<std::size_t>(search->scored()));
   if (depth == PlanDepth::times) return plan;
   plan.nearby = find_nearby_size(estimator, request, best, prediction.waves, false);
-  if (const auto split = fastest_splitting(estimator, request, *candidates))
-    plan.split_k_saving_s = std::max(0.0, best.seconds - split->seconds);
+  plan.split_k_saving_s = best.seconds - search->splitting_seconds(best.seconds).value_or(best.seconds);
   return plan;
 }
 

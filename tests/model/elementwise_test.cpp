@@ -111,7 +111,7 @@ TEST_CASE_METHOD(ElementwiseBench, "another operation gets a time, a range and a
 
 TEST_CASE_METHOD(ElementwiseBench, "another operation's candidates are ranked") {
   // Only the smallest tile gives most SMs a block.
-  const auto best = find_contenders(fitted(), Elementwise(gpu, 1 << 17), 1);
+  const auto best = find_contenders(fitted(), Elementwise(gpu, 1 << 17), {.top = 1});
   REQUIRE(best.size() == 1);
   CHECK(best[0].index == 0);
 }

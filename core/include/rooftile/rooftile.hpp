@@ -10,10 +10,11 @@
 #include "rooftile/ops/attention/layer.hpp"  // predict, for the operations that have no configs
 #include "rooftile/ops/collective.hpp"
 #include "rooftile/ops/elementwise.hpp"
-#include "rooftile/search/cover.hpp"   // cover_tokens
-#include "rooftile/search/export.hpp"  // export_configs
-#include "rooftile/search/moe.hpp"     // The same for a mixture-of-experts layer
-#include "rooftile/search/rank.hpp"    // rank, shortlist, rank_configs, score, why_not, sweep_m
+#include "rooftile/search/cover.hpp"     // cover_tokens
+#include "rooftile/search/export.hpp"    // export_configs
+#include "rooftile/search/moe.hpp"       // The same for a mixture-of-experts layer
+#include "rooftile/search/prepared.hpp"  // prepare_configs, best_configs
+#include "rooftile/search/rank.hpp"      // rank, shortlist, rank_configs, score, why_not, sweep_m
 
 namespace rooftile {
 

@@ -15,6 +15,7 @@
 #include "core/ops/gemm/cost/fitted.hpp"
 #include "core/ops/gemm/cost/kernels.hpp"
 #include "core/ops/gemm/families/vllm_space.hpp"
+#include "core/ops/gemm/kernel_space.hpp"
 #include "core/ops/gemm/pins.hpp"
 
 namespace rooftile {
@@ -63,11 +64,10 @@ class ClosedFormFilter {
 };
 
 // Not yet checked to fit, nor packed.
-Result<Candidates> list_configs(const GemmDesc& desc, const RankRequest& request) {
+Result<Candidates> list_configs(const Estimator& estimator, const RankRequest& request) {
+  const GemmDesc desc = desc_of(estimator, request);
   const FamilyRules& rules = rules_of(request.family);
-  if (auto valid = validate(request); !valid) return fail(valid.error());
-  if (auto types = check_types(desc.gpu, desc.problem); !types) return fail(types.error());
-  if (auto support = check_support(desc, request.family); !support) return fail(support.error());
+  if (auto valid = check_request(desc, request); !valid) return fail(valid.error());
   if (!has_known_tile(request.family)) {
     if (auto open = check_no_pins(request.pins); !open) return fail(open.error());
   }
@@ -76,13 +76,15 @@ Result<Candidates> list_configs(const GemmDesc& desc, const RankRequest& request
   configs.reserve(kUsualCount);
   if (request.space == ConfigSpace::vllm_tuner) {
     list_vllm_space(desc, request.pins, configs);
+  } else if (rules.lister != nullptr) {
+    rules.lister->list(desc, kernel_space(estimator, request)->kernels, configs);
   } else {
     rules.list(desc, configs);
   }
   if (configs.empty()) configs.push_back(rules.complete(desc, {}));
   const Pins& pins = request.pins;
   std::vector<Config> splitting;
-  if (request.family == Family::triton && !request.split_k && !pins.given[Parameter::split_k]) {
+  if (!may_split_k(request)) {
     const auto splits = [](const Config& config) { return config.split_k > 1; };
     std::ranges::copy_if(configs, std::back_inserter(splitting), splits);
     std::erase_if(configs, splits);
@@ -172,26 +174,31 @@ Result<Candidates> choose_library(const Estimator& estimator, const RankRequest&
   });
 }
 
-std::vector<Timed> closed_form_contenders(const GemmDesc& desc, const std::vector<Config>& configs,
-                                          std::size_t top) {
+bool precedes_in_place(const Placed& left, const Placed& right) {
+  if (left.seconds != right.seconds) return left.seconds < right.seconds;
+  return left.config != right.config ? precedes(left, right) : left.place < right.place;
+}
+
+std::vector<Placed> closed_form_contenders(const GemmDesc& desc, const std::vector<Config>& configs,
+                                           std::size_t top) {
   const ClosedForm model(desc);
-  std::vector<Timed> timed;  // A heap, in cycles until the end.
+  std::vector<Placed> timed;  // A heap, in cycles until the end.
   timed.reserve(top);
   double cut_off = std::numeric_limits<double>::infinity();
-  for (const Config& config : configs) {
-    const double cycles = model.cost(config).cycles;
+  for (std::size_t place = 0; place < configs.size(); ++place) {
+    const double cycles = model.cost(configs[place]).cycles;
     if (cycles > cut_off) continue;
-    const Timed next{.config = config, .seconds = cycles};
+    const Placed next{{.config = configs[place], .seconds = cycles}, place};
     if (timed.size() == top) {
-      if (!precedes(next, timed.front())) continue;
-      std::ranges::pop_heap(timed, precedes);
+      if (!precedes_in_place(next, timed.front())) continue;
+      std::ranges::pop_heap(timed, precedes_in_place);
       timed.pop_back();
     }
     timed.push_back(next);
-    std::ranges::push_heap(timed, precedes);
+    std::ranges::push_heap(timed, precedes_in_place);
     if (timed.size() == top) cut_off = timed.front().seconds;
   }
-  for (Timed& entry : timed) entry.seconds /= desc.gpu.clock_hz;
+  for (Placed& entry : timed) entry.seconds /= desc.gpu.clock_hz;
   return timed;
 }
 
@@ -212,9 +219,15 @@ Result<void> validate(const RankRequest& request) {
   return {};
 }
 
+Result<void> check_request(const GemmDesc& desc, const RankRequest& request) {
+  return validate(request).and_then([&] { return check_types(desc.gpu, desc.problem); }).and_then([&] {
+    return check_support(desc, request.family);
+  });
+}
+
 Result<Candidates> list_candidates(const Estimator& estimator, const RankRequest& request) {
   const GemmDesc desc = desc_of(estimator, request);
-  auto listed = list_configs(desc, request);
+  auto listed = list_configs(estimator, request);
   if (!listed) return fail(listed.error());
   std::vector<Config>& configs = listed->configs;
   if (!has_known_tile(request.family)) return choose_library(estimator, request, std::move(configs));
@@ -225,7 +238,7 @@ Result<Candidates> list_candidates(const Estimator& estimator, const RankRequest
 }
 
 Result<Candidates> list_pinned(const Estimator& estimator, const RankRequest& request) {
-  return list_configs(desc_of(estimator, request), request).map([&](const Candidates& listed) {
+  return list_configs(estimator, request).map([&](const Candidates& listed) {
     return given_candidates(estimator, request, listed.configs);
   });
 }
@@ -259,23 +272,31 @@ bool precedes(const Timed& left, const Timed& right) {
   return left.config < right.config;
 }
 
-std::vector<Timed> fastest(const Estimator& estimator, const RankRequest& request,
-                           const Candidates& candidates, std::int64_t top) {
+std::vector<Placed> fastest_places(const Estimator& estimator, const RankRequest& request,
+                                   const Candidates& candidates, std::int64_t top) {
   const GemmDesc desc = desc_of(estimator, request);
   const auto count = static_cast<std::size_t>(std::min<std::int64_t>(top, std::ssize(candidates.configs)));
-  std::vector<Timed> timed;
+  std::vector<Placed> timed;
+  if (count == 0) return timed;
   if (request.model == ModelKind::closed_form) {
     timed = closed_form_contenders(desc, candidates.configs, count);
   } else {
     const FittedParameters& fitted = fitted_for(estimator, request.family, request.problem);
-    const auto contenders = find_contenders(fitted, GemmKernels(desc, candidates.packed), count);
+    const auto contenders = find_contenders(fitted, GemmKernels(desc, candidates.packed), {.top = count});
     timed.reserve(contenders.size());
-    for (const Contender& contender : contenders)
-      timed.push_back({.config = candidates.configs[contender.index], .seconds = contender.seconds});
+    for (const auto& [seconds, place] : contenders)
+      timed.push_back({{.config = candidates.configs[place], .seconds = seconds}, place});
   }
-  std::ranges::sort(timed, precedes);
+  std::ranges::sort(timed,
+                    [](const Placed& left, const Placed& right) { return precedes_in_place(left, right); });
   timed.resize(count);
   return timed;
+}
+
+std::vector<Timed> fastest(const Estimator& estimator, const RankRequest& request,
+                           const Candidates& candidates, std::int64_t top) {
+  const std::vector<Placed> placed = fastest_places(estimator, request, candidates, top);
+  return {placed.begin(), placed.end()};
 }
 
 std::vector<Timed> fastest_kernels(const Estimator& estimator, const RankRequest& request,

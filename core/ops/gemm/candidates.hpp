@@ -26,6 +26,13 @@ inline GemmDesc desc_of(const Estimator& estimator, const RankRequest& request) 
 // Checks what every question needs: a valid problem and options.
 Result<void> validate(const RankRequest& request);
 
+// The same, and that the GPU and the family have kernels for the problem.
+Result<void> check_request(const GemmDesc& desc, const RankRequest& request);
+
+inline bool may_split_k(const RankRequest& request) {
+  return request.family != Family::triton || request.split_k || request.pins.given[Parameter::split_k];
+}
+
 // The family's configs that meet the pins and do not fail; never empty. For `library`, the one that it would
 // run.
 Result<Candidates> list_candidates(const Estimator& estimator, const RankRequest& request);
@@ -46,7 +53,15 @@ bool precedes(const Timed& left, const Timed& right);
 std::vector<Timed> fastest(const Estimator& estimator, const RankRequest& request,
                            const Candidates& candidates, std::int64_t top);
 
-// The same, with each kernel once, at its best tile order: group_m changes little else about it.
+struct Placed : Timed {
+  std::size_t place = 0;  // Among the candidates.
+};
+
+// The same with their places. Equal configs keep their order.
+std::vector<Placed> fastest_places(const Estimator& estimator, const RankRequest& request,
+                                   const Candidates& candidates, std::int64_t top);
+
+// As `fastest`, with each kernel once, at its best tile order: group_m changes little else about it.
 std::vector<Timed> fastest_kernels(const Estimator& estimator, const RankRequest& request,
                                    const Candidates& candidates, std::int64_t top);
 

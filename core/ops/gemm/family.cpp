@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 
 #include "core/base/text.hpp"
@@ -10,6 +11,22 @@
 #include "core/ops/schemes.hpp"
 
 namespace rooftile {
+
+void KernelLister::list(const GemmDesc& desc, std::span<const FamilyKernel> some,
+                        std::vector<Config>& configs) const {
+  std::vector<LaunchSet> sets(some.size());
+  launches(desc, some, sets);
+  for (std::size_t i = 0; i < some.size(); ++i) {
+    for (LaunchSet left = sets[i]; left != 0; left &= left - 1)
+      configs.push_back(with_launch(some[i].config, std::countr_zero(left)));
+  }
+}
+
+void KernelLister::list(const GemmDesc& desc, std::vector<Config>& configs) const {
+  std::vector<FamilyKernel> all;
+  kernels(desc, all);
+  list(desc, all, configs);
+}
 
 const FamilyRules& rules_of(Family family) {
   static constexpr EnumArray<Family, const FamilyRules*> kRules{{&kTritonRules, &kCutlass2Rules,

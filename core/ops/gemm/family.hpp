@@ -3,8 +3,10 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
+#include "core/ops/gemm/launch_set.hpp"
 #include "rooftile/device/gpu.hpp"
 #include "rooftile/ops/gemm/request.hpp"
 
@@ -44,6 +46,22 @@ struct Resources {
   const char* broken_rule = nullptr;
 };
 
+// A family's list in two parts, so that the first can be kept for a whole size class.
+struct KernelLister {
+  // Appends the kernels that any problem of the class may weigh. Of its launch, a kernel's resources depend
+  // only on whether it splits k.
+  void (*kernels)(const GemmDesc& desc, std::vector<FamilyKernel>& kernels);
+
+  // Writes, for each kernel, its launches that are worth weighing for this problem. They are `allowed` ones.
+  void (*launches)(const GemmDesc& desc, std::span<const FamilyKernel> kernels,
+                   std::span<LaunchSet> launches);
+
+  // Appends those launches of `some` kernels.
+  void list(const GemmDesc& desc, std::span<const FamilyKernel> some, std::vector<Config>& configs) const;
+  // As FamilyRules::list.
+  void list(const GemmDesc& desc, std::vector<Config>& configs) const;
+};
+
 struct FamilyRules {
   // Fails, with the way out, if the family has no kernels for this GPU or these types. The message names
   // no other family: `check_support` adds those.
@@ -64,6 +82,13 @@ struct FamilyRules {
   // The tile is chosen inside a closed library, for each problem. The listed configs then only stand in for
   // its kernels: one is timed, and none is pinned, compared, exported or shown.
   bool chooses_own_tile = false;
+
+  // Of the problem's sizes, a config's defaults and resources depend only on which are 1, and on their
+  // alignment up to this many elements. 0 if they depend on more. See size_class.hpp.
+  int widest_alignment = 0;
+
+  // What `list` is made of, in a family whose list is long. It needs a `widest_alignment`.
+  const KernelLister* lister = nullptr;
 };
 
 const FamilyRules& rules_of(Family family);

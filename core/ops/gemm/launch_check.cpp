@@ -95,9 +95,8 @@ std::string misalignment_text(const LaunchCheck& check, char tensor, char dimens
 }
 
 std::string reason_text(const GemmDesc& desc, ResourcesOf resources_of, const Config& config,
-                        const LaunchCheck& check) {
+                        const Resources& resources, const LaunchCheck& check) {
   const Gpu& gpu = desc.gpu;
-  const Resources resources = resources_of(desc, config);
   switch (check.obstacle) {
     case Obstacle::family_rule:
       return std::string(check.broken_rule);
@@ -162,8 +161,14 @@ LaunchCheck launch_check(const GemmDesc& desc, Family family, const Config& conf
 }
 
 Fit explain_launch(const GemmDesc& desc, ResourcesOf resources_of, const Config& config) {
-  const LaunchCheck check = launch_check(desc, config, resources_of(desc, config));
-  return {check, reason_text(desc, resources_of, config, check)};
+  const Resources resources = resources_of(desc, config);
+  const LaunchCheck check = launch_check(desc, config, resources);
+  return {check, reason_text(desc, resources_of, config, resources, check)};
+}
+
+Fit explain_launch(const GemmDesc& desc, Family family, const Config& config, const Resources& resources) {
+  const LaunchCheck check = launch_check(desc, config, resources);
+  return {check, reason_text(desc, rules_of(family).resources, config, resources, check)};
 }
 
 Fit explain_launch(const GemmDesc& desc, Family family, const Config& config) {

@@ -15,6 +15,7 @@ LaunchCheck launch_check(const GemmDesc& desc, const Config& config, const Resou
 
 // The same with its text, which suggests a change and so tries other configs.
 Fit explain_launch(const GemmDesc& desc, Family family, const Config& config);
+Fit explain_launch(const GemmDesc& desc, Family family, const Config& config, const Resources& resources);
 
 // For a kernel that is of no family.
 using ResourcesOf = Resources (*)(const GemmDesc& desc, const Config& config);

@@ -34,23 +34,34 @@ bool differs_slightly(const RankRequest& request) {
   return problem.matrices() > 1 || problem.accumulate || request.kernel.reserved_shared_bytes > 0;
 }
 
-Prediction predict_physical(const Estimator& estimator, const RankRequest& request, const Config& config) {
+std::vector<Prediction> predict_physical(const Estimator& estimator, const RankRequest& request,
+                                         std::span<const Config> configs,
+                                         std::span<const Resources> resources) {
   const Problem& problem = request.problem;
   const FittedParameters& fitted = fitted_for(estimator, request.family, problem);
   const GemmDesc desc = desc_of(estimator, request);
   GemmBatches packed;
-  packed.add(desc, config, rules_of(request.family).resources(desc, config));
-  Prediction prediction = predict(fitted, estimator.gpu, GemmKernels(desc, packed),
-                                  {.untimed_variant = untimed_variant(request, fitted),
-                                   .differs_slightly = differs_slightly(request),
-                                   .position = position_of(problem, config)});
-  const auto steps = ceil_div<std::int64_t>(problem.k, std::int64_t{config.block_k} * config.split_k);
-  prediction.waves.useful_fraction =
-      useful_fraction(problem, config, prediction.waves, steps * config.block_k);
-  return prediction;
+  packed.reserve(configs.size());
+  std::vector<decltype(position_of(problem, {}))> positions(configs.size());
+  std::vector<TimingCoverage> coverages(configs.size(), {.untimed_variant = untimed_variant(request, fitted),
+                                                         .differs_slightly = differs_slightly(request)});
+  for (std::size_t i = 0; i < configs.size(); ++i) {
+    packed.add(desc, configs[i], resources[i]);
+    coverages[i].position = positions[i] = position_of(problem, configs[i]);
+  }
+  std::vector<Prediction> predictions =
+      predict_each(fitted, estimator.gpu, GemmKernels(desc, packed), coverages);
+  for (std::size_t i = 0; i < configs.size(); ++i) {
+    const Config& config = configs[i];
+    const auto steps = ceil_div<std::int64_t>(problem.k, std::int64_t{config.block_k} * config.split_k);
+    Waves& waves = predictions[i].waves;
+    waves.useful_fraction = useful_fraction(problem, config, waves, steps * config.block_k);
+  }
+  return predictions;
 }
 
-Prediction predict_closed_form(const Estimator& estimator, const RankRequest& request, const Config& config) {
+Prediction predict_closed_form(const Estimator& estimator, const RankRequest& request, const Config& config,
+                               const Prediction& physical) {
   const Gpu& gpu = estimator.gpu;
   const ClosedForm::Cost cost = ClosedForm(desc_of(estimator, request)).cost(config);
   const double even_s = cost.blocks / gpu.sms / gpu.clock_hz;
@@ -71,7 +82,6 @@ Prediction predict_closed_form(const Estimator& estimator, const RankRequest& re
       useful_fraction(request.problem, config, prediction.waves, request.problem.k);
 
   // The closed form has no fitted error of its own. Its range takes in the physical model's.
-  const Prediction physical = predict_physical(estimator, request, config);
   prediction.low_s = std::min(prediction.seconds, physical.low_s);
   prediction.high_s = std::max(prediction.seconds, physical.high_s);
   prediction.basis.kind = Basis::Kind::closed_form;
@@ -80,9 +90,17 @@ Prediction predict_closed_form(const Estimator& estimator, const RankRequest& re
 
 }  // namespace
 
+std::vector<Prediction> predict_each(const Estimator& estimator, const RankRequest& request,
+                                     std::span<const Config> configs, std::span<const Resources> resources) {
+  std::vector<Prediction> predictions = predict_physical(estimator, request, configs, resources);
+  for (std::size_t i = 0; request.model == ModelKind::closed_form && i < configs.size(); ++i)
+    predictions[i] = predict_closed_form(estimator, request, configs[i], predictions[i]);
+  return predictions;
+}
+
 Prediction predict(const Estimator& estimator, const RankRequest& request, const Config& config) {
-  return request.model == ModelKind::physical ? predict_physical(estimator, request, config)
-                                              : predict_closed_form(estimator, request, config);
+  const Resources resources = rules_of(request.family).resources(desc_of(estimator, request), config);
+  return std::move(predict_each(estimator, request, {&config, 1}, {&resources, 1}).front());
 }
 
 }  // namespace rooftile

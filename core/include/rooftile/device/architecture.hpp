@@ -27,6 +27,8 @@ struct Architecture {
   bool has_async_copy = false;  // Loads can land in shared memory without passing through registers.
   bool has_tma = false;
 
+  bool operator==(const Architecture&) const = default;
+
   [[nodiscard]] bool is_sm(int first, int last) const {
     return vendor == Vendor::nvidia && version >= first && version <= last;
   }

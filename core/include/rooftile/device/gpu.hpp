@@ -12,6 +12,8 @@ namespace rooftile {
 struct Cache {
   double bytes = 0;
   double bytes_per_s = 0;
+
+  bool operator==(const Cache&) const = default;
 };
 
 // FigureId describes each field.
@@ -50,6 +52,8 @@ struct Gpu {
   std::optional<double> matrix_fp16_acc16_ops_per_cycle;
   std::optional<double> vector_fp64_ops_per_cycle;
   double vector_fp32_ops_per_cycle = 0;
+
+  bool operator==(const Gpu&) const = default;
 
   // Whether matrix or vector units multiply this type.
   [[nodiscard]] bool supports(DType type) const;

@@ -9,15 +9,16 @@
 
 namespace rooftile {
 
-struct Model;          // What fitting produces for an operation.
-struct OperationFits;  // The part of it that applies to one GPU.
+struct Model;           // What fitting produces for an operation.
+struct OperationFits;   // The part of it that applies to one GPU.
+struct EstimatorMemos;  // What rankings work out once, and share.
 
 struct Estimator {
   Gpu gpu;
   std::string model_version;          // The GEMM's.
   std::vector<std::string> warnings;  // Such as a calibration that was ignored.
   std::shared_ptr<const OperationFits> gemm, moe;
-  std::string moe_model_version;
+  std::shared_ptr<const EstimatorMemos> memos;
   // For the operations that have no configs, whose parameters are selected when a time is asked for.
   std::vector<Calibration> calibrations;
   const Model* trial_model = nullptr;  // One that is being fitted, in place of its operation's built-in one.
@@ -28,8 +29,8 @@ const Model& builtin_model();
 // The same for the mixture-of-experts layer.
 const Model& builtin_moe_model();
 
-// Make one for a device and keep it: it is immutable, and threads may share it. `model`, the GEMM's,
-// must outlive it.
+// Make one for a device and keep it, since its first rankings prepare what later ones use. No answer depends
+// on an earlier call, and threads may share it. `model`, the GEMM's, must outlive it.
 Result<Estimator> make_estimator(const Profile& profile, const Model& model);
 
 }  // namespace rooftile

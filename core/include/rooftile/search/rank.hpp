@@ -93,6 +93,10 @@ Result<Ranking> rank(const Estimator& estimator, const RankRequest& request);
 // pins, top and portfolio play no part.
 Result<ScoredConfig> score(const Estimator& estimator, const RankRequest& request, const Config& config);
 
+// What `score` gives for each of `configs`, in their order, and several times as fast.
+Result<std::vector<ScoredConfig>> score_configs(const Estimator& estimator, const RankRequest& request,
+                                                std::span<const Config> configs);
+
 struct WhyNot {
   RankedConfig asked;    // Its rank is the place that it has or would have; `why` is the answer.
   bool offered = false;  // Whether it is among the candidates.

@@ -149,4 +149,13 @@ void GemmBatches::add(const GemmDesc& desc, const Config& config, const Resource
   }
 }
 
+void GemmBatches::add_relaunched(const GemmBatch& kernels, int split_k, int group_m) {
+  GemmBatch& batch = batches.emplace_back(kernels);
+  batch.split_k = static_cast<float>(split_k);
+  batch.group_m = static_cast<float>(group_m);
+  batch.traits.v = (batch.traits.v & ~flag_bit(TileTrait::other_swizzle)) |
+                   flag_bit(TileTrait::other_swizzle, group_m != kDefaultGroupM);
+  count += kLanes;
+}
+
 }  // namespace rooftile

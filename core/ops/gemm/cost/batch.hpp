@@ -34,6 +34,8 @@ struct GemmBatches {
 
   void reserve(std::size_t configs) { batches.reserve((configs / kLanes) + 1); }
   void add(const GemmDesc& desc, const Config& config, const Resources& resources);
+  // A whole batch, at another split and tile order. Those before it must be whole too.
+  void add_relaunched(const GemmBatch& kernels, int split_k, int group_m);
 };
 
 }  // namespace rooftile

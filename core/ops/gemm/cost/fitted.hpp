@@ -2,7 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
+#include <utility>
+#include <vector>
 
+#include "core/base/memo.hpp"
 #include "core/model/fitted.hpp"
 #include "core/ops/gemm/family.hpp"
 #include "rooftile/ops/estimator.hpp"
@@ -43,8 +47,16 @@ inline std::string_view untimed_operands(const FittedParameters& fitted, const P
   return "";
 }
 
+// Each family's and format's are selected on first use, so a caller pays only for what it ranks.
 struct OperationFits {
-  EnumArray<Family, EnumArray<Format, FittedParameters>> parameters;
+  using Key = std::pair<Family, Format>;
+
+  std::function<const Model&()> model;  // A built-in one is parsed on first use too.
+  Gpu gpu;
+  std::vector<std::pair<Family, Calibration>> calibrations;  // Known to apply.
+  Memo<Key, FittedParameters, kCount<Family> * kCount<Format>> selected;
+
+  [[nodiscard]] const FittedParameters& parameters(Family family, Format format) const;
 };
 
 // An estimator for the operations of these models alone. They must outlive it.
@@ -60,7 +72,7 @@ std::string ignored_text(const Calibration& calibration, const Model& model);
 std::string calibration_name(const Operation& operation, Family family);
 
 inline const FittedParameters& fitted_for(const Estimator& estimator, Family family, const Problem& problem) {
-  return estimator.gemm->parameters[family][format_of(problem)];
+  return estimator.gemm->parameters(family, format_of(problem));
 }
 
 }  // namespace rooftile

@@ -11,15 +11,6 @@ namespace {
 // A part of k must be long enough to pay for filling the pipeline and for the reduction.
 constexpr std::int64_t kMinStepsPerSplit = 4;
 
-// Order matters once later waves could miss L2, of which an SM reaches about half at full speed.
-bool order_matters(const GemmDesc& desc, const Config& config) {
-  const Problem& problem = desc.problem;
-  const double operands = (static_cast<double>(problem.rows()) * bytes_of(problem.dtype) +
-                           static_cast<double>(problem.n) * bytes_of(problem.b_dtype)) *
-                          static_cast<double>(problem.k);
-  return 2 * operands > desc.gpu.l2_bytes && count_tiles(problem, config) > desc.gpu.sms;
-}
-
 }  // namespace
 
 std::int32_t register_limit(const Gpu& gpu, std::int64_t threads) {
@@ -48,27 +39,37 @@ std::int64_t count_tiles(const Problem& problem, const Config& config) {
   return problem.matrices() * ceil_div(problem.rows(), config.block_m) * ceil_div(problem.n, config.block_n);
 }
 
+TileLaunches::TileLaunches(const GemmDesc& desc, const Config& tile, int most_splits)
+    : k_(desc.problem.k), tile_rows_(ceil_div(desc.problem.rows(), tile.block_m)) {
+  const Problem& problem = desc.problem;
+  const std::int64_t tiles = count_tiles(problem, tile);
+  // Up to two waves: the second may still be better filled than the first was.
+  while (2 * most_splits_ <= most_splits && tiles <= desc.gpu.sms / most_splits_) most_splits_ *= 2;
+  // Order matters once later waves could miss L2, of which an SM reaches about half at full speed.
+  const double operands = (static_cast<double>(problem.rows()) * bytes_of(problem.dtype) +
+                           static_cast<double>(problem.n) * bytes_of(problem.b_dtype)) *
+                          static_cast<double>(problem.k);
+  order_matters_ = 2 * operands > desc.gpu.l2_bytes && tiles > desc.gpu.sms;
+}
+
+int TileLaunches::most_splits(int block_k) const {
+  int splits = most_splits_;
+  while (splits > 1 && k_ <= ((splits * kMinStepsPerSplit) - 1) * block_k) splits /= 2;
+  return splits;
+}
+
 void append_launches(const GemmDesc& desc, Config config, int most_splits,
                      std::span<const std::int16_t> orders, std::vector<Config>& configs) {
-  config.split_k = 1;
+  const TileLaunches launches(desc, config, most_splits);
   config.group_m = orders.front();
-  configs.push_back(config);
-
-  const std::int64_t tiles = count_tiles(desc.problem, config);
-  const std::int64_t steps = ceil_div(desc.problem.k, config.block_k);
-  // Up to two waves: the second may still be better filled than the first was.
-  for (int splits = 2; splits <= most_splits && tiles <= 2 * desc.gpu.sms / splits; splits *= 2) {
-    if (steps < splits * kMinStepsPerSplit) break;
+  for (int splits = 1; splits <= launches.most_splits(config.block_k); splits *= 2) {
+    config.split_k = saturate(splits);
     configs.push_back(config);
-    configs.back().split_k = saturate(splits);
   }
-
-  if (orders.size() == 1 || !order_matters(desc, config)) return;
-  const std::int64_t tile_rows = ceil_div(desc.problem.rows(), config.block_m);
+  config.split_k = 1;
   for (const std::int16_t order : orders.subspan(1)) {
-    if (std::min(order, orders.front()) >= tile_rows) continue;  // Both walk every row together.
     config.group_m = order;
-    configs.push_back(config);
+    if (launches.orders_differ(order, orders.front())) configs.push_back(config);
   }
 }
 

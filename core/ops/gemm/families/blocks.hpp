@@ -97,8 +97,27 @@ constexpr bool suits(std::int64_t side, std::int64_t extent, std::int64_t small_
 
 std::int64_t count_tiles(const Problem& problem, const Config& config);
 
-// Appends `config` at each split of k, up to `most_splits`, that could fill idle SMs, and in each of `orders`
-// where the order can matter. The first of `orders` is the usual one.
+// The launches that are worth weighing for a tile's block_m and block_n.
+class TileLaunches {
+ public:
+  TileLaunches(const GemmDesc& desc, const Config& tile, int most_splits);
+
+  // The largest split of k that could fill idle SMs. It is a power of two.
+  [[nodiscard]] int most_splits(int block_k) const;
+
+  // They do not if both walk every row together.
+  [[nodiscard]] bool orders_differ(int group_m, int usual) const {
+    return order_matters_ && std::min(group_m, usual) < tile_rows_;
+  }
+
+ private:
+  std::int64_t k_;
+  std::int64_t tile_rows_;
+  int most_splits_ = 1;
+  bool order_matters_ = false;
+};
+
+// Appends `config` at each of those splits, and in each of `orders` that differs from the first, usual one.
 void append_launches(const GemmDesc& desc, Config config, int most_splits,
                      std::span<const std::int16_t> orders, std::vector<Config>& configs);
 

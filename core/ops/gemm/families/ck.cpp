@@ -223,7 +223,10 @@ void list(const GemmDesc& desc, std::vector<Config>& configs) {
 
 namespace rooftile {
 
-const FamilyRules kCkRules{
-    .supports = ck::check_support, .list = ck::list, .complete = ck::complete, .resources = ck::resources};
+const FamilyRules kCkRules{.supports = ck::check_support,
+                           .list = ck::list,
+                           .complete = ck::complete,
+                           .resources = ck::resources,
+                           .widest_alignment = 32};
 
 }  // namespace rooftile

@@ -252,6 +252,7 @@ namespace rooftile {
 const FamilyRules kCutlass2Rules{.supports = cutlass2::check_support,
                                  .list = cutlass2::list,
                                  .complete = cutlass2::complete,
-                                 .resources = cutlass2::resources};
+                                 .resources = cutlass2::resources,
+                                 .widest_alignment = 32};
 
 }  // namespace rooftile

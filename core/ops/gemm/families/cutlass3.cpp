@@ -337,6 +337,7 @@ namespace rooftile {
 const FamilyRules kCutlass3Rules{.supports = cutlass3::check_support,
                                  .list = cutlass3::list,
                                  .complete = cutlass3::complete,
-                                 .resources = cutlass3::resources};
+                                 .resources = cutlass3::resources,
+                                 .widest_alignment = 128};
 
 }  // namespace rooftile

@@ -2,6 +2,7 @@
 // counts LDS buffers, split_k is GlobalSplitU, and group_m is WorkGroupMapping.
 #include <array>
 #include <bit>
+#include <span>
 
 #include "core/ops/gemm/families/amd_instructions.hpp"
 #include "core/ops/gemm/families/blocks.hpp"
@@ -12,7 +13,6 @@ namespace rooftile::tensile {
 namespace {
 
 constexpr int kMostSplits = 16;
-constexpr std::array<std::int16_t, 3> kOrders{8, 4, 16};
 constexpr std::array kSides{16, 32, 48, 64, 96, 128, 160, 176, 192, 208, 224, 240, 256, 320, 384, 512};
 constexpr std::array kDepthsBytes{64, 128, 256, 512};
 constexpr int kAddressRegisters = 32;
@@ -128,11 +128,9 @@ Resources resources(const GemmDesc& desc, const Config& config) {
   return resources;
 }
 
-void list_tile(const GemmDesc& desc, Config tile, std::vector<Config>& configs) {
-  const Problem& problem = desc.problem;
+void list_depths(const GemmDesc& desc, Config tile, std::vector<FamilyKernel>& kernels) {
   for (const int depth_bytes : kDepthsBytes) {
-    tile.block_k = blocks::saturate(depth_bytes * 8 / bits_of(problem.math_dtype()));
-    if (depth_bytes > 128 && !blocks::suits(tile.block_k, problem.k, 0)) break;
+    tile.block_k = blocks::saturate(depth_bytes * 8 / bits_of(desc.problem.math_dtype()));
     const Config config = complete(desc, tile);
     if (!has_room(desc, config, config.stages)) break;
     const Resources needs = resources(desc, config);
@@ -140,24 +138,50 @@ void list_tile(const GemmDesc& desc, Config tile, std::vector<Config>& configs) 
     if (needs.broken_rule != nullptr || needs.registers > needs.register_limit) continue;
     // Tuned libraries leave SIMDs idle only on tiny tiles.
     if (config.warps < 4 && config.block_m * config.block_n > 32 * 64) continue;
-    blocks::append_launches(desc, config, kMostSplits, kOrders, configs);
+    kernels.push_back({.config = config});
   }
 }
 
-void list(const GemmDesc& desc, std::vector<Config>& configs) {
-  const Problem& problem = desc.problem;
-  for (const Instruction instruction : deepest_amd_instructions(desc.gpu.arch, problem.math_dtype())) {
+void list_kernels(const GemmDesc& desc, std::vector<FamilyKernel>& kernels) {
+  for (const Instruction instruction : deepest_amd_instructions(desc.gpu.arch, desc.problem.math_dtype())) {
     for (const int block_m : kSides) {
       for (const int block_n : kSides) {
         if (block_m % instruction.m != 0 || block_n % instruction.n != 0) continue;
-        if (!blocks::suits(block_m, problem.rows(), 32) || !blocks::suits(block_n, problem.n, 32)) continue;
         Config tile = blocks::tile_config(block_m, block_n, 0);
         tile.instruction = instruction;
-        list_tile(desc, tile, configs);
+        list_depths(desc, tile, kernels);
       }
     }
   }
 }
+
+void list_launches(const GemmDesc& desc, std::span<const FamilyKernel> kernels,
+                   std::span<LaunchSet> launches) {
+  const Problem& problem = desc.problem;
+  const int usual_depth = 128 * 8 / bits_of(problem.math_dtype());
+  std::ranges::fill(launches, 0);
+  for (std::size_t first = 0, end = 0; first < kernels.size(); first = end) {
+    const Config& tile = kernels[first].config;
+    while (end < kernels.size() && kernels[end].config.block_m == tile.block_m &&
+           kernels[end].config.block_n == tile.block_n)
+      ++end;
+    if (!blocks::suits(tile.block_m, problem.rows(), 32) || !blocks::suits(tile.block_n, problem.n, 32))
+      continue;
+    const blocks::TileLaunches worth(desc, tile, kMostSplits);
+    const LaunchSet orders = (worth.orders_differ(4, kDefaultGroupM) ? at_group_m(4) : 0) |
+                             (worth.orders_differ(16, kDefaultGroupM) ? at_group_m(16) : 0);
+    for (std::size_t i = first; i < end; ++i) {
+      const int block_k = kernels[i].config.block_k;
+      if (!blocks::suits(block_k, problem.k, usual_depth)) continue;
+      launches[i] =
+          (splits_up_to(worth.most_splits(block_k)) & at_group_m(kDefaultGroupM)) | (kUnsplit & orders);
+    }
+  }
+}
+
+constexpr KernelLister kLister{.kernels = list_kernels, .launches = list_launches};
+
+void list(const GemmDesc& desc, std::vector<Config>& configs) { kLister.list(desc, configs); }
 
 }  // namespace
 }  // namespace rooftile::tensile
@@ -167,6 +191,8 @@ namespace rooftile {
 const FamilyRules kTensileRules{.supports = tensile::check_support,
                                 .list = tensile::list,
                                 .complete = tensile::complete,
-                                .resources = tensile::resources};
+                                .resources = tensile::resources,
+                                .widest_alignment = 1,
+                                .lister = &tensile::kLister};
 
 }  // namespace rooftile

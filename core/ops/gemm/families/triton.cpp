@@ -2,7 +2,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <span>
 
 #include "core/base/arithmetic.hpp"
 #include "core/ops/gemm/families/blocks.hpp"
@@ -15,6 +17,7 @@ namespace {
 
 constexpr int kLeastSide = 16;
 constexpr int kLargestSide = 256;
+constexpr std::int16_t kMostStages = 6;
 
 bool is_amd(const GemmDesc& desc) { return desc.gpu.arch.vendor == Vendor::amd; }
 
@@ -32,21 +35,21 @@ std::int16_t tallest_tile(const GemmDesc& desc) {
                   kLargestSide);
 }
 
-int shallowest_tile(const GemmDesc& desc) {
+int shallowest_tile(const GemmDesc& desc, std::int64_t k) {
   // A step of one instruction leaves nothing to overlap, so it suits only a short k.
-  const int worthwhile = desc.problem.k > 128 && bits_of(desc.problem.math_dtype()) <= 16 ? 32 : 16;
+  const int worthwhile = k > 128 && bits_of(desc.problem.math_dtype()) <= 16 ? 32 : 16;
   return std::max(triton::least_block_k(desc),
                   std::min(worthwhile, desc.problem.scales.deepest_step().value_or(worthwhile)));
 }
 
-std::int16_t deepest_tile(const GemmDesc& desc, int block_m, int block_n) {
-  const Problem& problem = desc.problem;
-  const bool decode = problem.rows() <= 64 && block_m * block_n <= 64 * 64;
+bool suits_decode(const Config& tile) { return tile.block_m * tile.block_n <= 64 * 64; }
+
+std::int16_t deepest_tile(const GemmDesc& desc, std::int64_t k, bool decode) {
   const int unscaled_most = decode ? 1024 : 256;
   // A step along k applies one scale, so it must stay inside a scale's group.
   const int least = triton::least_block_k(desc);
-  return covering(problem.k, least,
-                  std::clamp(problem.scales.deepest_step().value_or(unscaled_most), least, unscaled_most));
+  return covering(
+      k, least, std::clamp(desc.problem.scales.deepest_step().value_or(unscaled_most), least, unscaled_most));
 }
 
 // Each warp needs an instruction's worth of the tile, and no thread holds over 256 accumulators.
@@ -57,78 +60,31 @@ bool suits_warps(const GemmDesc& desc, int area, int warps) {
   return accumulators >= (warps <= 4 ? 1 : 4) && accumulators <= 256;
 }
 
-// What varies once the tile is chosen.
-struct Variants {
-  std::vector<std::int16_t> splits{1};
-  std::vector<std::int16_t> groups{kDefaultGroupM};
-  std::vector<Instruction> instructions{{}};
-};
-
-Variants variants_of(const GemmDesc& desc, const Config& tile) {
-  const Problem& problem = desc.problem;
-  const std::int64_t tile_rows = ceil_div(problem.rows(), tile.block_m);
-  const std::int64_t tiles = blocks::count_tiles(problem, tile);
-  const std::int64_t steps = ceil_div(problem.k, tile.block_k);
-  Variants variants;
-
-  // Splitting pays while SMs would idle, and each part still has a loop to pipeline. Of the splits that leave
-  // most of the GPU idle, only the largest can win.
-  constexpr int kLargestSplit = 64;
-  const std::int64_t sms = desc.gpu.sms;
-  for (int split = 2; split <= kLargestSplit && tiles < 2 * sms; split *= 2) {
-    if (steps / split < 2 || problem.k / split < 128 || tiles * split > 4 * sms) break;
-    if (tiles * split * 2 <= sms) variants.splits.resize(1);
-    variants.splits.push_back(static_cast<std::int16_t>(split));
-  }
-
-  // Tile order matters once the operands overflow L2, and small tiles never win on such problems.
-  if (tile_rows > 4 && tiles > sms && tile.block_m * tile.block_n >= 128 * 128 &&
-      problem.compulsory_bytes() > desc.gpu.l2_bytes) {
-    variants.groups.push_back(4);
-    if (tile_rows > 8) variants.groups.push_back(16);
-    if (tile_rows > 16) variants.groups.push_back(32);
-  }
-
-  // Left alone, Triton takes the 32x32 instruction wherever the tile allows.
-  if (desc.gpu.arch.best_unit == MathUnit::mfma && std::min(tile.block_m, tile.block_n) >= 32 &&
-      problem.math_dtype() != DType::fp64) {
-    variants.instructions.push_back({.m = 16, .n = 16, .k = 0});
-  }
-  return variants;
-}
-
 // Tables of configs often have no column for the instruction, so a listed config must launch without it too.
-bool needs_its_instruction(const GemmDesc& desc, Config config) {
-  if (config.instruction == Instruction{}) return false;
-  config.instruction = {};
-  return triton::resources(desc, config).shared_bytes + desc.kernel.reserved_shared_bytes >
-         desc.gpu.shared_bytes_per_block;
+LaunchSet launches_without_instruction(const GemmDesc& desc, Config config) {
+  const auto fits = [&](std::int16_t split_k) {
+    config.split_k = split_k;
+    return triton::resources(desc, config).shared_bytes + desc.kernel.reserved_shared_bytes <=
+           desc.gpu.shared_bytes_per_block;
+  };
+  return (fits(1) ? kUnsplit : 0) | (fits(2) ? kAllLaunches & ~kUnsplit : 0);
 }
 
-void list_variants(const GemmDesc& desc, const Variants& variants, Config config,
-                   std::vector<Config>& configs) {
-  const std::int64_t steps = ceil_div(desc.problem.k, config.block_k);
-  for (const Instruction instruction : variants.instructions) {
-    config.instruction = instruction;
-    for (const std::int16_t split : variants.splits) {
-      // More stages than steps would hold nothing.
-      if (config.stages > ceil_div(steps, split) + 1) break;
-      // A split already supplies the parallelism that the extremes of warps are for.
-      if (split > 1 && (config.warps == 1 || config.warps > 8)) break;
-      config.split_k = split;
-      if (needs_its_instruction(desc, config)) continue;
-      for (const std::int16_t group : variants.groups) {
-        config.group_m = group;
-        configs.push_back(config);
-      }
-    }
-  }
+void list_instructions(const GemmDesc& desc, Config config, std::vector<FamilyKernel>& kernels) {
+  // A split already supplies the parallelism that the extremes of warps are for.
+  const LaunchSet allowed = config.warps == 1 || config.warps > 8 ? kUnsplit : kAllLaunches;
+  kernels.push_back({.config = config, .allowed = allowed});
+  // Left alone, Triton takes the 32x32 instruction wherever the tile allows.
+  if (desc.gpu.arch.best_unit != MathUnit::mfma || std::min(config.block_m, config.block_n) < 32 ||
+      desc.problem.math_dtype() == DType::fp64)
+    return;
+  const LaunchSet also_without = launches_without_instruction(desc, config);
+  config.instruction = {.m = 16, .n = 16, .k = 0};
+  kernels.push_back({.config = config, .allowed = allowed & also_without});
 }
 
-void list_tile(const GemmDesc& desc, Config config, std::vector<Config>& configs) {
-  if (triton::broken_rule(desc, config) != nullptr) return;
-  const Variants variants = variants_of(desc, config);
-  const std::int16_t most_stages = is_amd(desc) ? 4 : 6;
+void list_tile(const GemmDesc& desc, Config config, std::vector<FamilyKernel>& kernels) {
+  const std::int16_t most_stages = is_amd(desc) ? 4 : kMostStages;
   for (config.warps = 1; config.warps <= 16; config.warps *= 2) {
     if (!suits_warps(desc, config.block_m * config.block_n, config.warps) ||
         triton::broken_rule(desc, config) != nullptr)
@@ -138,13 +94,87 @@ void list_tile(const GemmDesc& desc, Config config, std::vector<Config>& configs
       // Where the compiler does not pipeline, further stages are the same kernel again.
       if (config.stages > 1 && !kernel.a.prefetched && !kernel.b.prefetched) break;
       const triton::SharedMemory memory = triton::shared_memory(kernel);
-      if (memory.bytes <= desc.gpu.shared_bytes_per_block) list_variants(desc, variants, config, configs);
-      // One that cannot fit is listed once, to be counted. One that probably cannot would be offered, so is
-      // not.
-      if (memory.least_bytes > desc.gpu.shared_bytes_per_block) configs.push_back(config);
+      if (memory.bytes <= desc.gpu.shared_bytes_per_block) list_instructions(desc, config, kernels);
+      // One that probably cannot fit would be offered, so it is not listed.
+      if (memory.least_bytes > desc.gpu.shared_bytes_per_block)
+        kernels.push_back({.config = config, .allowed = kUsualLaunch, .only_counted = true});
     }
   }
 }
+
+void list_kernels(const GemmDesc& desc, std::vector<FamilyKernel>& kernels) {
+  Config tile;
+  blocks::fill_launch(tile);
+  const auto shallowest = static_cast<std::int16_t>(shallowest_tile(desc, 1));
+  for (tile.block_m = kLeastSide; tile.block_m <= kLargestSide; tile.block_m *= 2) {
+    for (tile.block_n = kLeastSide; tile.block_n <= kLargestSide; tile.block_n *= 2) {
+      const std::int16_t deepest = deepest_tile(desc, kMaxDimension, suits_decode(tile));
+      for (tile.block_k = shallowest; tile.block_k <= deepest; tile.block_k *= 2)
+        list_tile(desc, tile, kernels);
+    }
+  }
+}
+
+// A tile's launches that are worth weighing, for each count of stages.
+std::array<LaunchSet, kMostStages + 1> tile_launches(const GemmDesc& desc, const Config& tile,
+                                                     bool overflows_l2) {
+  const Problem& problem = desc.problem;
+  const std::int64_t tile_rows = ceil_div(problem.rows(), tile.block_m);
+  const std::int64_t tiles = blocks::count_tiles(problem, tile);
+  const std::int64_t steps = ceil_div(problem.k, tile.block_k);
+
+  // Splitting pays while SMs would idle, and each part still has a loop to pipeline. Of the splits that leave
+  // most of the GPU idle, only the largest can win.
+  constexpr int kLargestSplit = 64;
+  const std::int64_t sms = desc.gpu.sms;
+  LaunchSet splits = kUnsplit;
+  for (std::int64_t split = 2; split <= kLargestSplit && tiles < 2 * sms; split *= 2) {
+    if (steps < 2 * split || problem.k < 128 * split || tiles * split > 4 * sms) break;
+    if (tiles * split * 2 <= sms) splits = kUnsplit;
+    splits |= at_split_k(static_cast<unsigned>(split));
+  }
+
+  // Tile order matters once the operands overflow L2, and small tiles never win on such problems.
+  LaunchSet orders = at_group_m(kDefaultGroupM);
+  if (tile_rows > 4 && tiles > sms && tile.block_m * tile.block_n >= 128 * 128 && overflows_l2)
+    orders |= at_group_m(4) | (tile_rows > 8 ? at_group_m(16) : 0) | (tile_rows > 16 ? at_group_m(32) : 0);
+
+  // More stages than a part has steps, and one, would hold nothing.
+  std::array<LaunchSet, kMostStages + 1> by_stages{};
+  unsigned most = kLargestSplit;
+  for (std::int64_t stages = 1; stages <= kMostStages; ++stages) {
+    while (most > 0 && steps <= (stages - 2) * most) most /= 2;
+    by_stages[static_cast<std::size_t>(stages)] = splits & orders & splits_up_to(most);
+  }
+  return by_stages;
+}
+
+void list_launches(const GemmDesc& desc, std::span<const FamilyKernel> kernels,
+                   std::span<LaunchSet> launches) {
+  const Problem& problem = desc.problem;
+  const std::int16_t tallest = tallest_tile(desc);
+  const std::int16_t widest = covering(problem.n, kLeastSide, kLargestSide);
+  const int shallowest = shallowest_tile(desc, problem.k);
+  const std::int16_t deepest = deepest_tile(desc, problem.k, false);
+  const std::int16_t deepest_small = deepest_tile(desc, problem.k, problem.rows() <= 64);
+  const bool overflows_l2 = problem.compulsory_bytes() > desc.gpu.l2_bytes;
+  for (std::size_t i = 0; i < kernels.size();) {
+    const Config& tile = kernels[i].config;
+    const bool suits = tile.block_m <= tallest && tile.block_n <= widest && tile.block_k >= shallowest &&
+                       tile.block_k <= (suits_decode(tile) ? deepest_small : deepest);
+    const auto by_stages =
+        suits ? tile_launches(desc, tile, overflows_l2) : std::array<LaunchSet, kMostStages + 1>{};
+    const LaunchSet counted = suits ? kUsualLaunch : 0;
+    for (; i < kernels.size(); ++i) {
+      const auto& [config, allowed, only_counted] = kernels[i];
+      if (config.block_k != tile.block_k || config.block_n != tile.block_n || config.block_m != tile.block_m)
+        break;
+      launches[i] = only_counted ? counted : allowed & by_stages[static_cast<std::size_t>(config.stages)];
+    }
+  }
+}
+
+constexpr KernelLister kTritonLister{.kernels = list_kernels, .launches = list_launches};
 
 // Triton's own default, or as many fewer as it takes to fit.
 Config with_stages(const GemmDesc& desc, Config config) {
@@ -180,20 +210,7 @@ Config complete(const GemmDesc& desc, Config config) {
   return with_stages(desc, config);
 }
 
-void list(const GemmDesc& desc, std::vector<Config>& configs) {
-  Config tile = complete(desc, {});
-  const std::int16_t tallest = tallest_tile(desc);
-  const std::int16_t widest = covering(desc.problem.n, kLeastSide, kLargestSide);
-  const auto shallowest = static_cast<std::int16_t>(shallowest_tile(desc));
-  for (tile.block_m = kLeastSide; tile.block_m <= tallest; tile.block_m *= 2) {
-    for (tile.block_n = kLeastSide; tile.block_n <= widest; tile.block_n *= 2) {
-      const std::int16_t deepest = deepest_tile(desc, tile.block_m, tile.block_n);
-      for (tile.block_k = shallowest; tile.block_k <= deepest; tile.block_k *= 2) {
-        list_tile(desc, tile, configs);
-      }
-    }
-  }
-}
+void list(const GemmDesc& desc, std::vector<Config>& configs) { kTritonLister.list(desc, configs); }
 
 // tl.dot_scaled takes e4m3 scales only where the matrix instruction does.
 Result<void> check_nvfp4(const GemmDesc& desc) {
@@ -259,7 +276,11 @@ Result<void> check_support(const GemmDesc& desc) {
 
 }  // namespace
 
-const FamilyRules kTritonRules{
-    .supports = check_support, .list = list, .complete = complete, .resources = triton::resources};
+const FamilyRules kTritonRules{.supports = check_support,
+                               .list = list,
+                               .complete = complete,
+                               .resources = triton::resources,
+                               .widest_alignment = 32,
+                               .lister = &kTritonLister};
 
 }  // namespace rooftile
