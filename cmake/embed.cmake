@@ -25,14 +25,19 @@ if(CMAKE_SCRIPT_MODE_FILE)
   return()
 endif()
 
+# rooftile_embed_data(TARGET [REGEX]) takes only the paths that match, if given. A program's own files replace a library's.
 function(rooftile_embed_data target)
   set(data "${PROJECT_SOURCE_DIR}/data")
   file(GLOB paths CONFIGURE_DEPENDS RELATIVE "${data}" "${data}/devices/*.json" "${data}/model/*.json"
        "${data}/model/*/constants.json" "${data}/templates/*.*")
 
+  if(ARGN)
+    list(FILTER paths INCLUDE REGEX "${ARGN}")
+  endif()
+
   # The list is rewritten only when it changes, so removing a file rebuilds too.
-  set(list "${PROJECT_BINARY_DIR}/generated/embedded.txt")
-  set(output "${PROJECT_BINARY_DIR}/generated/embedded.cpp")
+  set(list "${CMAKE_CURRENT_BINARY_DIR}/generated/embedded.txt")
+  set(output "${CMAKE_CURRENT_BINARY_DIR}/generated/embedded.cpp")
   list(JOIN paths "\n" lines)
   file(CONFIGURE OUTPUT "${list}" CONTENT "${lines}")
   list(TRANSFORM paths PREPEND "${data}/")

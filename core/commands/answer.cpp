@@ -23,7 +23,7 @@ CommandFolder all_json_commands() {
   CommandFolder all;
   for (const CommandFolder& folder : {
            CommandFolder{ranking_commands(), rank_reports()},
-           CommandFolder{.reports = moe_reports()},
+           CommandFolder{layer_and_timing_commands(), moe_reports()},
            CommandFolder{.reports = devices_reports()},
            CommandFolder{.reports = evaluate_reports()},
            CommandFolder{.reports = calibrate_reports()},

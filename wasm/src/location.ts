@@ -3,17 +3,4 @@ export const WASM_URL: URL = new URL("./built/rooftile.wasm", import.meta.url);
 
 // A module of about half the size, for `loadRanking`.
 export const RANKING_WASM_URL: URL = new URL("./built/ranking.wasm", import.meta.url);
-export const RANKING_COMMANDS: readonly string[] = [
-  "devices",
-  "rank",
-  "why_not",
-  "sweep",
-  "export",
-  "cover",
-  "moe_rank",
-  "moe_why_not",
-  "moe_sweep",
-  "moe_export",
-  "moe_cover",
-  "evaluate",
-];
+export const RANKING_COMMANDS: readonly string[] = ["devices", "rank", "why_not", "sweep", "export", "cover"];

@@ -157,8 +157,11 @@ std::vector<JsonCommand> ranking_commands() {
           json_command<RankArgs, from_query<answer_why_not>>("why_not", "Settings"),
           json_command<RankArgs, from_query<answer_sweep>>("sweep", "Settings"),
           json_command<RankArgs, from_query<answer_export>>("export", "Settings"),
-          json_command<RankArgs, from_query<answer_cover>>("cover", "Settings"),
-          json_command<MoeRankArgs, from_moe_query<answer_moe_rank>>("moe_rank", "MoeSettings"),
+          json_command<RankArgs, from_query<answer_cover>>("cover", "Settings")};
+}
+
+std::vector<JsonCommand> layer_and_timing_commands() {
+  return {json_command<MoeRankArgs, from_moe_query<answer_moe_rank>>("moe_rank", "MoeSettings"),
           json_command<MoeRankArgs, from_moe_query<answer_moe_why_not>>("moe_why_not", "MoeSettings"),
           json_command<MoeRankArgs, from_moe_query<answer_moe_sweep>>("moe_sweep", "MoeSettings"),
           json_command<MoeRankArgs, from_moe_query<answer_moe_export>>("moe_export", "MoeSettings"),

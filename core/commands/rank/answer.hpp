@@ -1,5 +1,4 @@
-// The JSON commands about one GEMM, one MoE layer or a table of timings. The page's smaller module answers
-// these alone.
+// The JSON commands about one GEMM, one MoE layer or a table of timings.
 #pragma once
 
 #include <vector>
@@ -8,6 +7,10 @@
 
 namespace rooftile {
 
+// Those about devices and one GEMM. The page's smaller module answers these alone.
 std::vector<JsonCommand> ranking_commands();
+
+// The rest, which need other operations' code and parameters.
+std::vector<JsonCommand> layer_and_timing_commands();
 
 }  // namespace rooftile
