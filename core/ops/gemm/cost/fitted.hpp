@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <limits>
 #include <utility>
 #include <vector>
 
@@ -54,7 +55,7 @@ struct OperationFits {
   std::function<const Model&()> model;  // A built-in one is parsed on first use too.
   Gpu gpu;
   std::vector<std::pair<Family, Calibration>> calibrations;  // Known to apply.
-  Memo<Key, FittedParameters, kCount<Family> * kCount<Format>> selected;
+  Memo<Key, FittedParameters, std::numeric_limits<std::size_t>::max()> selected;
 
   [[nodiscard]] const FittedParameters& parameters(Family family, Format format) const;
 };
