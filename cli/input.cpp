@@ -75,6 +75,26 @@ Result<std::vector<InputFile>> input_files(std::span<const std::string> paths) {
   return files;
 }
 
+Result<void> keep_pipes(std::span<InputFile> files) {
+  for (InputFile& file : files) {
+    std::error_code ignored;
+    if (std::filesystem::is_regular_file(file.name, ignored)) continue;
+    const auto source = file.open();
+    if (!source) return fail(file.blame(source.error()));
+    std::string bytes;
+    std::string piece(kOpeningBytes, '\0');
+    // What is over the limit is refused when it is read.
+    while (bytes.size() <= kMaxFileBytes) {
+      const auto count = (*source)(piece);
+      if (!count) return fail(file.blame(count.error()));
+      if (*count == 0) break;
+      bytes.append(piece, 0, *count);
+    }
+    file = memory_file(file.name, std::move(bytes));
+  }
+  return {};
+}
+
 Error in_file(const std::string& path, Error error) {
   error.message = fmt::format("{}: {}", escape_control_chars(shown_name(path), true), error.message);
   return error;

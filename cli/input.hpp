@@ -21,6 +21,9 @@ Result<TextSource> open_text(const std::string& path);
 // file that is named twice comes once.
 Result<std::vector<InputFile>> input_files(std::span<const std::string> paths);
 
+// Reads each one that is no plain file into memory, so that it can be opened again.
+Result<void> keep_pipes(std::span<InputFile> files);
+
 // The same error, opening with the file's name.
 Error in_file(const std::string& path, Error error);
 

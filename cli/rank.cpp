@@ -8,6 +8,7 @@
 #include "cli/options.hpp"
 #include "cli/output.hpp"
 #include "cli/rank_text.hpp"
+#include "cli/review.hpp"
 #include "core/commands/moe_layer/model_layer.hpp"
 #include "core/commands/rank/export.hpp"
 #include "core/commands/rank/moe_run.hpp"
@@ -55,10 +56,8 @@ Result<void> run_export(const Arguments& arguments, const auto& query, Query& co
   return {};
 }
 
-Result<void> rank_gemm(const RankArgs& args, const Arguments& arguments) {
-  auto query = load_profile(args.device.source.text).and_then([&](const Profile& profile) {
-    return read_query(profile, args);
-  });
+Result<void> rank_gemm(const Profile& profile, const RankArgs& args, const Arguments& arguments) {
+  auto query = read_query(profile, args);
   if (!query) return fail(query.error());
   if (auto valid = check_combination(arguments, *query, false); !valid) return valid;
 
@@ -84,24 +83,23 @@ Result<void> rank_gemm(const RankArgs& args, const Arguments& arguments) {
   });
 }
 
-Result<MoeQuery> read_layer(const AnyRankArgs& args, const Arguments& arguments) {
-  const auto profile = load_profile(args.common.device.source.text);
-  if (!profile) return fail(profile.error());
-  if (arguments.subjects.empty()) return read_moe_query(*profile, args);
-  const auto gpu = describe_gpu(profile->device);
+// The options, with the layer of the model's config if there is one.
+Result<AnyRankArgs> stated_layer(const Profile& profile, const AnyRankArgs& args,
+                                 const Arguments& arguments) {
+  if (arguments.subjects.empty()) return args;
+  const auto gpu = describe_gpu(profile.device);
   if (!gpu) return fail(gpu.error());
-  const auto stated = input_files(arguments.subjects).and_then([&](const std::vector<InputFile>& files) {
+  auto stated = input_files(arguments.subjects).and_then([&](const std::vector<InputFile>& files) {
     return with_model_layer(args, files, *gpu);
   });
-  if (stated) return read_moe_query(*profile, *stated);
-  if (stated.error().code != ErrorCode::unknown_format) return fail(stated.error());
+  if (stated || stated.error().code != ErrorCode::unknown_format) return stated;
   return fail(ErrorCode::bad_input, "shape",
               "`rank` takes one shape, as MxNxK, or the config.json of a model with experts. Give a list of "
               "shapes to `rooftile workload`, and a profile to `rooftile diagnose`.");
 }
 
-Result<void> rank_layer(const AnyRankArgs& args, const Arguments& arguments) {
-  auto query = read_layer(args, arguments);
+Result<void> rank_layer(const Profile& profile, const AnyRankArgs& args, const Arguments& arguments) {
+  auto query = read_moe_query(profile, args);
   if (!query) return fail(query.error());
   Query& common = query->common;
   if (auto valid = check_combination(arguments, common, !query->has_one_count); !valid) return valid;
@@ -152,9 +150,21 @@ Result<void> run_rank(AnyRankArgs& args, const Arguments& arguments) {
                     : "An MoE layer has no shape. Give its sizes as options, or a model's config.json.");
   }
   if (auto valid = args.check_fields(op); !valid) return valid;
-  if (op == Op::moe) return rank_layer(args, arguments);
-  return args.common.gemm.problem.set_shape(subject).and_then(
-      [&] { return rank_gemm(args.common, arguments); });
+  const auto review = read_review_options(arguments, args.common.exporting.target.value.has_value());
+  if (!review) return fail(review.error());
+  if (op == Op::gemm) {
+    if (auto valid = args.common.gemm.problem.set_shape(subject); !valid) return valid;
+  }
+  const auto profile = load_profile(args.common.device.source.text);
+  if (!profile) return fail(profile.error());
+  const auto show = [&](const Review& made) { return print_review(arguments, made); };
+  if (op == Op::gemm)
+    return *review ? review_gemm(*profile, args.common, **review).and_then(show)
+                   : rank_gemm(*profile, args.common, arguments);
+  return stated_layer(*profile, args, arguments).and_then([&](const AnyRankArgs& layer) {
+    return *review ? review_layer(*profile, layer, **review).and_then(show)
+                   : rank_layer(*profile, layer, arguments);
+  });
 }
 
 OptionGroup output_options() {
@@ -177,7 +187,7 @@ Command rank_command() {
       .subject = {.name = "MxNxK",
                   .help = "The shape: C[M,N] = A[M,K] B[K,N]. Or a model's config.json, for its MoE layer",
                   .required = false},
-      .groups = options_of<AnyRankArgs>({output_options()}),
+      .groups = options_of<AnyRankArgs>({output_options(), review_options()}),
       .examples = R"(  rooftile rank 4096x4096x4096 --device h100-sxm
   rooftile rank 64x7168x2048 --device h800 --dtype fp8 --family deepgemm
   rooftile rank 4096x4096x4096 --device l40s --why-not '128x256x64 stages=4'

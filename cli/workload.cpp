@@ -11,8 +11,10 @@
 #include "cli/next_steps.hpp"
 #include "cli/options.hpp"
 #include "cli/output.hpp"
+#include "cli/review.hpp"
 #include "cli/threads.hpp"
 #include "cli/workload_text.hpp"
+#include "core/commands/review/workload_review.hpp"
 #include "core/commands/workload/json.hpp"
 #include "core/ops/engines.hpp"
 
@@ -26,7 +28,9 @@ constexpr std::int64_t kUsualRows = 20;
 constexpr std::int64_t kMaxThreads = 1024;
 
 struct Run {
+  WorkloadDevices devices;
   WorkloadQuery query;
+  std::optional<LinkMaker> review;
   std::vector<InputFile> files;
   ParallelFor threads;
   std::size_t rows = 0;
@@ -51,16 +55,15 @@ Result<void> check_workload_options(const WorkloadArgs& args, const Arguments& a
   return {};
 }
 
-Result<WorkloadQuery> load_query(const WorkloadArgs& args, const Arguments& arguments) {
+Result<WorkloadDevices> load_devices(const WorkloadArgs& args, const Arguments& arguments) {
   const std::string& device = args.device.source.text;
   const std::string& compare = args.compare.text;
   if (std::ranges::count(arguments.subjects, "-") + (device == "-" ? 1 : 0) + (compare == "-" ? 1 : 0) > 1)
     return fail(ErrorCode::bad_input, "", "Only one input can be standard input. Put the others in files.");
   const auto profile = load_profile(device);
   if (!profile) return fail(profile.error());
-  if (compare.empty()) return read_workload_query(*profile, std::nullopt, args);
-  return load_profile(compare).and_then(
-      [&](const Profile& other) { return read_workload_query(*profile, other, args); });
+  if (compare.empty()) return WorkloadDevices{*profile};
+  return load_profile(compare).map([&](const Profile& other) { return WorkloadDevices{*profile, other}; });
 }
 
 std::string planning_text(std::size_t done, std::size_t count) {
@@ -69,8 +72,12 @@ std::string planning_text(std::size_t done, std::size_t count) {
 
 // Checks all that it can before the work, so that a slip costs no wait.
 Result<Run> prepare(const WorkloadArgs& args, const Arguments& arguments) {
-  Run run{.json = !arguments.json.empty()};
-  auto query = load_query(args, arguments);
+  const auto review = read_review_options(arguments, args.exporting.target.value.has_value());
+  if (!review) return fail(review.error());
+  const auto devices = load_devices(args, arguments);
+  if (!devices) return fail(devices.error());
+  Run run{.devices = *devices, .review = *review, .json = !arguments.json.empty()};
+  auto query = read_workload_query(devices->profile, devices->other, args);
   if (!query) return fail(query.error());
   if (const auto valid = check_workload_options(args, arguments, query->common); !valid)
     return fail(valid.error());
@@ -85,6 +92,8 @@ Result<Run> prepare(const WorkloadArgs& args, const Arguments& arguments) {
   auto files = input_files(arguments.subjects);
   if (!files) return fail(files.error());
   run.files = *std::move(files);
+  // A link reads a model's config again.
+  if (const auto kept = run.review ? keep_pipes(run.files) : Result<void>(); !kept) return fail(kept.error());
   const std::optional<ExportTarget> target = run.query.common.target;
   // An engine finds its files by name, so they always take their own.
   return read_export_place(arguments, engine_of(target) && !is_tuner(target)).map([&](ExportPlace place) {
@@ -142,6 +151,13 @@ Result<void> plan(const WorkloadArgs& args, const Arguments& arguments) {
   report->args = args;
   report->command_line = workload_command_line(run->files, args);
 
+  if (run->review) {
+    return print_review(arguments,
+                        {.body = workload_markdown(*report, run->rows),
+                         .command_line = report->command_line,
+                         .link = workload_link(*report, run->files, run->devices, *run->review)},
+                        "the models' configs or the shapes with their names and times");
+  }
   const Query& common = run->query.common;
   if (common.target) {
     if (auto exported = export_configs(*run, *report); !exported) return exported;
@@ -177,7 +193,7 @@ Command workload_command() {
                       .help = "A table or list of shapes, a BLAS, TunableOp or Inductor log, a PyTorch "
                               "trace, or a config.json; - reads standard input",
                       .many = true},
-          .groups = options_of<WorkloadArgs>({workload_output_options()}),
+          .groups = options_of<WorkloadArgs>({workload_output_options(), review_options()}),
           .examples = R"(  rooftile workload config.json --device h100-sxm --tp 8
   rooftile workload config.json --device h200 --prompts 32x2048 --output-tokens 512 --compare b200
   rooftile workload config.json --device h100-sxm --batch 64 --context 8192 --kv-dtype fp8

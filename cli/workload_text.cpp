@@ -173,17 +173,14 @@ std::string workload_input_text(const WorkloadInput& input, std::size_t rows) {
 }
 
 std::string workload_text(const WorkloadReport& report, std::size_t rows) {
-  // A model on the library has no configs to show, and its steps list its GEMMs.
   const bool has_steps = !report.steps.empty();
-  const bool has_totals = !has_steps || report.plan.totals.step == 0;
-  const bool has_configs = has_known_tile(report.family());
   std::string text = one_line(workload_answer(report)) + (has_steps ? "" : totals_text(report.plan.totals));
   if (const auto gain = split_k_gain(report.plan.totals)) text += one_line(split_k_note(*gain));
   if (report.other) text += one_line(comparison_answer(report));
   if (has_steps) text += steps_text(report, rows);
-  if (has_totals || has_configs)
+  if (report.lists_shapes())
     text += "\n" + shapes_table(report, rows) + worklist_text(report, rows) + cliffs_text(report, rows);
-  if (report.cover && has_configs) text += cover_section(report);
+  if (report.cover && has_known_tile(report.family())) text += cover_section(report);
   return text + "\n" + workload_input_text(report.input, rows);
 }
 

@@ -17,6 +17,7 @@ CommandFolder identify_folder();
 CommandFolder moe_layer_folder();
 CommandFolder profile_folder();
 CommandFolder recognise_folder();
+CommandFolder review_folder();
 CommandFolder workload_folder();
 
 CommandFolder all_json_commands() {
@@ -36,6 +37,7 @@ CommandFolder all_json_commands() {
            recognise_folder(),
            workload_folder(),
            moe_layer_folder(),
+           review_folder(),
        }) {
     all.commands.insert(all.commands.end(), folder.commands.begin(), folder.commands.end());
     all.reports.insert(all.reports.end(), folder.reports.begin(), folder.reports.end());

@@ -8,8 +8,8 @@
 
 namespace rooftile {
 
-// The engines keep about a tenth for activations, graphs and the driver.
-inline constexpr double kUsableMemoryShare = 0.9;
+// vLLM's default gpu_memory_utilization. The rest is for activations, graphs and the driver.
+inline constexpr double kUsableMemoryShare = 0.92;
 
 // The largest tensor-parallel size that is tried for a step.
 inline constexpr std::int64_t kMostFittingGpus = 64;

@@ -1529,6 +1529,13 @@ class MoeLayerReport(Versioned):
     settings: MoeLayerSettings
 
 
+class Review(Versioned):
+    markdown: str
+    command: str
+    link: str | None
+    reason: str | None
+
+
 ErrorCode: TypeAlias = str
 
 
@@ -2077,6 +2084,15 @@ class WorkloadChartRequest(WorkloadSettings, total=False):
     filter: Mapping[str, Any] | None
 
 
+class WorkloadReviewRequest(WorkloadSettings, total=False):
+    limit: str | SupportsIndex | None
+    """The most entries of each list."""
+    site: str | None
+    """The page's address, for the link."""
+    link: str | None
+    """A link of your own, for the Markdown."""
+
+
 class WorkloadExportRequest(WorkloadSettings, total=False):
     filter: Mapping[str, Any] | None
 
@@ -2096,6 +2112,154 @@ class MoeLayerRequest(TypedDict, total=False):
     """Small files; large ones are streams."""
     text: str | None
     """One small file."""
+
+
+class ReviewSettings(TypedDict, total=False):
+    device: DeviceLike | None
+    """A catalogue id, or a profile as an object or as its text."""
+    sms: str | SupportsIndex | None
+    """Use this many SMs or compute units."""
+    clock_mhz: str | float | None
+    """Use this clock."""
+    dram_gbps: str | float | None
+    """Use this memory bandwidth."""
+    m: str | SupportsIndex | None
+    """Rows of A and C."""
+    n: str | SupportsIndex | None
+    """Columns of B and C."""
+    k: str | SupportsIndex | None
+    """Columns of A, and rows of B."""
+    dtype: DTypeLike | None
+    """Type of A and B: fp64, fp32, tf32, bf16 (default), fp16, fp8, int8, fp4 or int4; or a quantisation: w4a16, awq, w8a16, fp8_w8a16, mxfp4_w4a16, nvfp4_w4a16, w8a8, fp8_w8a8, fp8_block, mxfp8, mxfp4, nvfp4, fp8_w4a8, int8_w4a8, mxfp4_w4a8 or nvfp4_w4a8."""
+    b_dtype: DTypeLike | None
+    """Type or quantisation of B, if it differs."""
+    acc_dtype: DTypeLike | None
+    """Type of the accumulator."""
+    out_dtype: DTypeLike | None
+    """Type of C."""
+    layout: str | None
+    """Row- or column-major, for A then B: rc (default; a linear layer), rr, cr or cc."""
+    batch: str | SupportsIndex | None
+    """Independent problems in one launch."""
+    groups: str | SupportsIndex | None
+    """Experts that share the m rows, each with its own B."""
+    scales: str | None
+    """Scales that the main loop applies: none, block, group, mx or nvfp4 (default: the type's)."""
+    group_size: str | SupportsIndex | None
+    """Weights along k that share a scale, as in w4a16 (default 128)."""
+    zero_points: str | bool | None
+    """Each group of weights has a zero point beside its scale (default for awq)."""
+    accumulate: str | bool | None
+    """C is read as well as written."""
+    quantises_a: str | bool | None
+    """Include the kernel that quantises 16-bit activations into A."""
+    copies: str | SupportsIndex | None
+    """A timing loop cycles through N copies of the operands, which may stay in cache (default: cold)."""
+    family: str | None
+    """triton, cutlass2, cutlass3, deepgemm, ck, tensile or library (default triton; for NVFP4, cutlass3 or library)."""
+    triton_release: str | None
+    """Triton's release (default 3.6)."""
+    form: str | None
+    """How the Triton kernel is written: plain, persistent, tma or persistent_tma."""
+    divisible_by_16: str | bool | None
+    """Whether sizes and strides divide by 16 (default: from the shape)."""
+    reserved_shared_bytes: str | SupportsIndex | None
+    """Shared memory to leave for your own epilogue."""
+    shape: str | None
+    """MxNxK, in place of m, n and k."""
+    model: str | None
+    """physical (default) or closed-form."""
+    split_k: str | bool | None
+    """Your Triton kernel can split K, so its configs may."""
+    pins: ConfigLike | None
+    """Fix a parameter; may be repeated. NAME is block_m, block_n, block_k, stages, warps, cluster_m, cluster_n, split_k, group_m, schedule or instruction."""
+    top: str | SupportsIndex | None
+    """How many configs to give (default 10); with --tokens, the most."""
+    portfolio: str | bool | None
+    """Choose configs that differ in what could go wrong, so that timing them finds the best (default for Triton)."""
+    tokens: str | SupportsIndex | Sequence[SupportsIndex] | None
+    """Choose the fewest configs for these values of m: 1,16,64, or 1..4096, which doubles."""
+    max_loss: str | float | None
+    """How much slower than the best those may be (default 5%)."""
+    names: str | Mapping[str, str | None] | Sequence[str] | None
+    """Your Triton kernel's names, as in BM,BN,BK or block_m=X. Naming split_k implies --split-k."""
+    config: ConfigLike | None
+    """Say where a config stands and why, as in '128x128x64 stages=4'."""
+    site: str | None
+    """The page's address, for the link."""
+    link: str | None
+    """A link of your own, for the Markdown."""
+
+
+class MoeReviewSettings(TypedDict, total=False):
+    device: DeviceLike | None
+    """A catalogue id, or a profile as an object or as its text."""
+    sms: str | SupportsIndex | None
+    """Use this many SMs or compute units."""
+    clock_mhz: str | float | None
+    """Use this clock."""
+    dram_gbps: str | float | None
+    """Use this memory bandwidth."""
+    dtype: DTypeLike | None
+    """Type of A and B: fp64, fp32, tf32, bf16 (default), fp16, fp8, int8, fp4 or int4; or a quantisation: w4a16, awq, w8a16, fp8_w8a16, mxfp4_w4a16, nvfp4_w4a16, w8a8, fp8_w8a8, fp8_block, mxfp8, mxfp4, nvfp4, fp8_w4a8, int8_w4a8, mxfp4_w4a8 or nvfp4_w4a8."""
+    b_dtype: DTypeLike | None
+    """Type or quantisation of B, if it differs."""
+    scales: str | None
+    """Scales that the main loop applies: none, block, group, mx or nvfp4 (default: the type's)."""
+    group_size: str | SupportsIndex | None
+    """Weights along k that share a scale, as in w4a16 (default 128)."""
+    zero_points: str | bool | None
+    """Each group of weights has a zero point beside its scale (default for awq)."""
+    copies: str | SupportsIndex | None
+    """A timing loop cycles through N copies of the operands, which may stay in cache (default: cold)."""
+    hidden: str | SupportsIndex | None
+    """The model's hidden size."""
+    intermediate: str | SupportsIndex | None
+    """An expert's intermediate size, before tp splits it."""
+    experts: str | SupportsIndex | None
+    """The whole model's routed experts."""
+    top_k: str | SupportsIndex | None
+    """Experts that each token takes."""
+    tp: str | SupportsIndex | None
+    """GPUs that split each expert."""
+    ep: str | SupportsIndex | None
+    """GPUs that share out the experts; the layer takes tp times ep."""
+    gated: str | bool | None
+    """The first GEMM computes a gate too (default)."""
+    routing: str | None
+    """How tokens fall on experts: uniform (default), balanced, or power-law-A, as in power-law-1.2."""
+    part: str | None
+    """What is timed: layer (default), gemms, up or down."""
+    engine: str | None
+    """Whose kernel, tuner and default rule: vllm (default) or sglang."""
+    checkpoint: str | None
+    """How the weights are stored, for an engine's file: as in gptq,act-order (default: the config's)."""
+    family: str | None
+    """triton, cutlass2, cutlass3, deepgemm, ck, tensile or library (default triton; for NVFP4, cutlass3 or library)."""
+    triton_release: str | None
+    """Triton's release (default 3.6)."""
+    divisible_by_16: str | bool | None
+    """Whether sizes and strides divide by 16 (default: from the shape)."""
+    reserved_shared_bytes: str | SupportsIndex | None
+    """Shared memory to leave for your own epilogue."""
+    pins: ConfigLike | None
+    """Fix a parameter; may be repeated. NAME is block_m, block_n, block_k, stages, warps, cluster_m, cluster_n, split_k, group_m, schedule or instruction."""
+    top: str | SupportsIndex | None
+    """How many configs to give (default 10); with --tokens, the most."""
+    portfolio: str | bool | None
+    """Choose configs that differ in what could go wrong, so that timing them finds the best (default for Triton)."""
+    tokens: str | SupportsIndex | Sequence[SupportsIndex] | None
+    """The batch's tokens; for a cover or an export, also a list such as 1..4096."""
+    max_loss: str | float | None
+    """How much slower than the best those may be (default 5%)."""
+    names: str | Mapping[str, str | None] | Sequence[str] | None
+    """Your Triton kernel's names, as in BM,BN,BK or block_m=X. Naming split_k implies --split-k."""
+    config: ConfigLike | None
+    """Say where a config stands and why, as in '128x128x64 stages=4'."""
+    site: str | None
+    """The page's address, for the link."""
+    link: str | None
+    """A link of your own, for the Markdown."""
 
 
 class RankOptions(TypedDict, total=False):
@@ -2550,8 +2714,14 @@ class Ask(Protocol):
     @overload
     def __call__(self, command: Literal["workload_chart"], /, *inputs: FileLike, threads: int | None = None, **options: Unpack[WorkloadChartRequest]) -> WorkloadChart: ...
     @overload
+    def __call__(self, command: Literal["workload_review"], /, *inputs: FileLike, threads: int | None = None, **options: Unpack[WorkloadReviewRequest]) -> Review: ...
+    @overload
     def __call__(self, command: Literal["workload_carried"], /, *inputs: FileLike, threads: int | None = None, **options: Unpack[WorkloadSettings]) -> WorkloadCarried: ...
     @overload
     def __call__(self, command: Literal["workload_export"], /, *inputs: FileLike, threads: int | None = None, **options: Unpack[WorkloadExportRequest]) -> WorkloadExport: ...
     @overload
     def __call__(self, command: Literal["moe_layer"], /, *inputs: FileLike, threads: int | None = None, **options: Unpack[MoeLayerRequest]) -> MoeLayerReport: ...
+    @overload
+    def __call__(self, command: Literal["review"], /, *inputs: FileLike, threads: int | None = None, **options: Unpack[ReviewSettings]) -> Review: ...
+    @overload
+    def __call__(self, command: Literal["moe_review"], /, *inputs: FileLike, threads: int | None = None, **options: Unpack[MoeReviewSettings]) -> Review: ...

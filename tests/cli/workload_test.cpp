@@ -49,6 +49,32 @@ TEST_CASE("workload writes every file that vLLM loads for a model") {
   shell.check_refused(command, "Give them a folder");
 }
 
+TEST_CASE("A model's answer leads with its steps, then their split, then what to tune") {
+  const Shell shell;
+  shell.write("config.json", kConfig);
+  const std::string text =
+      shell.output_of("rooftile workload config.json --device h200 --tp 2 --prompts 3x100");
+  CHECK(text.starts_with("On 2 H200 GPUs, a prefill of 3 prompts of 100 tokens takes about "));
+  CHECK(text.find("communication") < text.find("for each output token"));
+  CHECK(mentions(text, "qkv_proj"));
+}
+
+TEST_CASE("A review is Markdown in which a file's text stays text") {
+  const Shell shell;
+  shell.write("a.csv", "M,N,K,name\n8,64,32,[x](y) | <b>\n");
+  const std::string command = "rooftile workload a.csv --device l40s ";
+  const std::string markdown = shell.output_of(command + "--markdown --site https://example.com/tool");
+  CHECK(mentions(markdown, R"(| \[x\](y) \| \<b\> |)"));
+  CHECK(mentions(markdown, "```sh\nrooftile workload a.csv --device l40s\n```"));
+  CHECK(mentions(markdown, "(<https://example.com/tool/#1."));
+  CHECK(mentions(shell.output_of(command + "--markdown --form persistent"), "There is no link."));
+  shell.check_refused(command + "--link --max-loss 9%", "has no --max-loss");
+  shell.check_refused(command + "--markdown --json", "Ask one at a time");
+  shell.check_refused(command + "--link --site 'javascript:alert(1)'", "Give the page's address");
+  CHECK(mentions(shell.output_of("rooftile rank 64x64x64 --device l40s --why-not 32x32x32 --markdown"),
+                 "### Why not"));
+}
+
 TEST_CASE("workload refuses what it cannot use") {
   const Shell shell;
   shell.write("a.txt", "8x64x32\n");

@@ -42,13 +42,15 @@ const OPTIONAL = `warnings notes fit_reason next_command occupancy_cap padded ne
   prefer_first consider deprioritize tiers tier_pages why_not remedy caution reason accepting_epilogues
   likely_fail_reason absent figures digest`;
 
+// The changelog gives the step to upgrade from each of these.
+const UPGRADED: readonly [RegExp, string][] = [[/^workload config\.json/, "shapes[].config"]];
+
 export function promisesOf(ask: string | Request): Promises {
   const line =
     typeof ask === "string" ? ask.replace(/^rooftile /, "") : `${ask.command} ${JSON.stringify(ask)}`;
-  return {
-    facts: FACTS.flatMap(([pattern, keys]) => (pattern.test(line) ? keys.split(/\s+/) : [])),
-    optional: OPTIONAL.split(/\s+/),
-  };
+  const keysIn = (table: typeof FACTS) =>
+    table.flatMap(([pattern, keys]) => (pattern.test(line) ? keys.split(/\s+/) : []));
+  return { facts: keysIn(FACTS), optional: [...OPTIONAL.split(/\s+/), ...keysIn(UPGRADED)] };
 }
 
 // What was refused for want of a type, a family or a reader may come to be answered.

@@ -563,6 +563,12 @@ export type WorkloadExport = AboutDevice & {
 export type MoeLayerReport = Versioned & {
   settings: MoeLayerSettings;
 };
+export type Review = Versioned & {
+  markdown: string;
+  command: string;
+  link: string | null;
+  reason: string | null;
+};
 export type ProbeSettings = object;
 export type NetworkKey = "workers" | "batch" | "channels" | "height" | "width" | "previous_depth";
 export type PriceKey = "multiply_add_ns" | "byte_ns" | "scalar_ns" | "grain_ns" | "wake_ns";
@@ -602,6 +608,9 @@ export interface Reports {
   workload_carried: WorkloadCarried;
   workload_export: WorkloadExport;
   moe_layer: MoeLayerReport;
+  review: Review;
+  moe_review: Review;
+  workload_review: Review;
 }
 export interface Versioned {
   schema_version: number;
@@ -1466,11 +1475,18 @@ export interface Requests {
   workload_chart: WorkloadSettings & {
     filter?: ShapeFilter;
   };
+  workload_review: WorkloadSettings & {
+    limit?: string | number;
+    site?: string;
+    link?: string;
+  };
   workload_carried: WorkloadSettings;
   workload_export: WorkloadSettings & {
     filter?: ShapeFilter;
   };
   moe_layer: MoeLayerRequest;
+  review: ReviewSettings;
+  moe_review: MoeReviewSettings;
 }
 export interface DevicesSettings {
   device?: string | object;
@@ -1749,4 +1765,79 @@ export interface MoeLayerRequest {
     text: string;
   }[];
   text?: string;
+}
+export interface ReviewSettings {
+  device?: string | object;
+  sms?: string | number;
+  clock_mhz?: string | number;
+  dram_gbps?: string | number;
+  m?: string | number;
+  n?: string | number;
+  k?: string | number;
+  dtype?: string;
+  b_dtype?: string;
+  acc_dtype?: string;
+  out_dtype?: string;
+  layout?: string;
+  batch?: string | number;
+  groups?: string | number;
+  scales?: string;
+  group_size?: string | number;
+  zero_points?: string | boolean;
+  accumulate?: string | boolean;
+  quantises_a?: string | boolean;
+  copies?: string | number;
+  family?: string;
+  triton_release?: string;
+  form?: string;
+  divisible_by_16?: string | boolean;
+  reserved_shared_bytes?: string | number;
+  shape?: string;
+  model?: string;
+  split_k?: string | boolean;
+  pins?: string | Partial<Config>;
+  top?: string | number;
+  portfolio?: string | boolean;
+  tokens?: string | number | number[];
+  max_loss?: string | number;
+  names?: string;
+  config?: string | Partial<Config>;
+  site?: string;
+  link?: string;
+}
+export interface MoeReviewSettings {
+  device?: string | object;
+  sms?: string | number;
+  clock_mhz?: string | number;
+  dram_gbps?: string | number;
+  dtype?: string;
+  b_dtype?: string;
+  scales?: string;
+  group_size?: string | number;
+  zero_points?: string | boolean;
+  copies?: string | number;
+  hidden?: string | number;
+  intermediate?: string | number;
+  experts?: string | number;
+  top_k?: string | number;
+  tp?: string | number;
+  ep?: string | number;
+  gated?: string | boolean;
+  routing?: string;
+  part?: string;
+  engine?: string;
+  checkpoint?: string;
+  family?: string;
+  triton_release?: string;
+  divisible_by_16?: string | boolean;
+  reserved_shared_bytes?: string | number;
+  pins?: string | Partial<Config>;
+  top?: string | number;
+  portfolio?: string | boolean;
+  tokens?: string | number | number[];
+  max_loss?: string | number;
+  names?: string;
+  config?: string | Partial<Config>;
+  site?: string;
+  link?: string;
 }

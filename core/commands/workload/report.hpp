@@ -40,6 +40,10 @@ struct WorkloadReport {
   std::string command_line;
 
   [[nodiscard]] Family family() const { return query.common.request.family; }
+  // For people. A model on the library has no configs to show, and its steps list its GEMMs.
+  [[nodiscard]] bool lists_shapes() const {
+    return steps.empty() || plan.totals.step == 0 || has_known_tile(family());
+  }
   [[nodiscard]] WorkloadRow row(std::size_t position) const;
 };
 

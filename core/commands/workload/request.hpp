@@ -68,6 +68,12 @@ struct WorkloadArgs {
   [[nodiscard]] RankArgs ranking_of(const ProblemArgs& problem) const;
 };
 
+// What `device` and `compare` name, which the host finds.
+struct WorkloadDevices {
+  Profile profile;
+  std::optional<Profile> other;
+};
+
 struct SecondDevice {
   Estimator estimator;
   Family family = Family::triton;

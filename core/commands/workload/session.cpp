@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "core/commands/request.hpp"
+#include "core/commands/review/json.hpp"
+#include "core/commands/review/workload_review.hpp"
 #include "core/commands/workload/carried.hpp"
 #include "core/commands/workload/json.hpp"
 
@@ -58,6 +60,7 @@ struct WorkloadRequest {
   FilterArgs filter;
   Arg<std::int64_t> offset;
   Arg<std::int64_t> limit;
+  ReviewArgs review;
 
   void add_fields(FieldTable& table) {
     args.add_fields(table);
@@ -69,7 +72,8 @@ struct WorkloadRequest {
     table.add_key("offset", integer_value(offset, 0, kMaxJsonInteger), "Rows to pass over")
         .only_for("workload_rows");
     table.add_key("limit", integer_value(limit, 0, kMaxJsonInteger), "The most entries of each list")
-        .only_for("workload workload_rows");
+        .only_for("workload workload_rows workload_review");
+    review.add_fields(table, "workload_review");
   }
 };
 
@@ -77,12 +81,18 @@ std::size_t rows_or(const Arg<std::int64_t>& rows, std::size_t otherwise) {
   return rows ? static_cast<std::size_t>(std::min(*rows, kMaxDimension)) : otherwise;
 }
 
-Result<WorkloadQuery> read_query_of(const WorkloadArgs& args) {
+Result<WorkloadDevices> find_devices(const WorkloadArgs& args) {
   const auto profile = find_device(args.device.source);
   if (!profile) return fail(profile.error());
-  if (!args.compare) return read_workload_query(*profile, std::nullopt, args);
-  return find_device(args.compare, "compare").and_then([&](const Profile& other) {
-    return read_workload_query(*profile, other, args);
+  if (!args.compare) return WorkloadDevices{*profile};
+  return find_device(args.compare, "compare").map([&](const Profile& other) {
+    return WorkloadDevices{*profile, other};
+  });
+}
+
+Result<WorkloadQuery> read_query_of(const WorkloadArgs& args) {
+  return find_devices(args).and_then([&](const WorkloadDevices& devices) {
+    return read_workload_query(devices.profile, devices.other, args);
   });
 }
 
@@ -142,7 +152,7 @@ PlanKey key_of(const WorkloadRequest& request, std::span<const InputFile> files,
 
 // What answers one command from the plan.
 using PlanAnswer = Result<std::string> (*)(KeptPlan& plan, const WorkloadRequest& request,
-                                           const WorkloadQuery& query, const ParallelFor& run);
+                                           const WorkloadQuery& query, const Host& host);
 
 Result<std::string> answer_from_plan(const WorkloadRequest& request, const Host& host, PlanAnswer answer) {
   const auto query = read_query_of(request.args);
@@ -178,7 +188,7 @@ Result<std::string> answer_from_plan(const WorkloadRequest& request, const Host&
   }
   report.args = request.args;
   report.command_line = workload_command_line(files, shown);
-  return answer(*plan, request, *query, host.run);
+  return answer(*plan, request, *query, host);
 }
 
 template <PlanAnswer answer>
@@ -187,15 +197,15 @@ Result<std::string> from_plan(const WorkloadRequest& request, const Host& host) 
 }
 
 Result<std::string> answer_report(KeptPlan& plan, const WorkloadRequest& request,
-                                  const WorkloadQuery& /*query*/, const ParallelFor& run) {
+                                  const WorkloadQuery& /*query*/, const Host& host) {
   std::string json;
-  write_workload_json(plan.report, rows_or(request.limit, kAllRows), JsonLayout::compact, run,
+  write_workload_json(plan.report, rows_or(request.limit, kAllRows), JsonLayout::compact, host.run,
                       [&](std::string_view text) { json += text; });
   return json;
 }
 
 Result<std::string> answer_rows(KeptPlan& plan, const WorkloadRequest& request,
-                                const WorkloadQuery& /*query*/, const ParallelFor& /*run*/) {
+                                const WorkloadQuery& /*query*/, const Host& /*host*/) {
   return request.filter.filter(plan.report.input).map([&](const ShapeFilter& filter) {
     return workload_rows_json(plan.report, plan.select(filter), rows_or(request.offset, 0),
                               rows_or(request.limit, kAllRows));
@@ -203,7 +213,7 @@ Result<std::string> answer_rows(KeptPlan& plan, const WorkloadRequest& request,
 }
 
 Result<std::string> answer_chart(KeptPlan& plan, const WorkloadRequest& request,
-                                 const WorkloadQuery& /*query*/, const ParallelFor& /*run*/) {
+                                 const WorkloadQuery& /*query*/, const Host& /*host*/) {
   const WorkloadReport& report = plan.report;
   return request.filter.filter(report.input).map([&](ShapeFilter filter) {
     // Its bars and its rest add up, so it shows one step.
@@ -229,16 +239,31 @@ Result<Export> export_files(KeptPlan& plan, const ShapeFilter& filter, const Wor
 }
 
 Result<std::string> answer_workload_export(KeptPlan& plan, const WorkloadRequest& request,
-                                           const WorkloadQuery& query, const ParallelFor& run) {
+                                           const WorkloadQuery& query, const Host& host) {
   const WorkloadReport& report = plan.report;
   const auto filter = request.filter.filter(report.input);
   if (!filter) return fail(filter.error());
-  return export_files(plan, *filter, query, run).map([&](const Export& exported) {
+  return export_files(plan, *filter, query, host.run).map([&](const Export& exported) {
     return workload_export_json(
         report, exported,
         report.command_line + (exported.files.size() > 1 || !exported.variable.empty() ? " -o configs/" : ""),
         JsonLayout::compact);
   });
+}
+
+Result<std::string> answer_workload_review(KeptPlan& plan, const WorkloadRequest& request,
+                                           const WorkloadQuery& query, const Host& host) {
+  if (query.common.target)
+    return fail(ErrorCode::bad_input, "target", "A review is no export. Leave the target out.");
+  const WorkloadReport& report = plan.report;
+  const auto make_link = [&](const WorkloadDevices& devices) {
+    return workload_link(report, request.inputs.all(host), devices, request.review.maker());
+  };
+  const Review review{
+      .body = workload_markdown(report, rows_or(request.limit, kUsualReviewRows)),
+      .command_line = report.command_line,
+      .link = request.review.link ? *request.review.link : find_devices(request.args).and_then(make_link)};
+  return kReviewJson.text(review, JsonLayout::compact);
 }
 
 Result<std::string> answer_carried(const WorkloadRequest& request, const Host& host) {
@@ -259,6 +284,8 @@ CommandFolder workload_folder() {
   return {{json_command<WorkloadRequest, from_plan<answer_report>>("workload", "WorkloadSettings"),
            json_command<WorkloadRequest, from_plan<answer_rows>>("workload_rows", "WorkloadSettings"),
            json_command<WorkloadRequest, from_plan<answer_chart>>("workload_chart", "WorkloadSettings"),
+           json_command<WorkloadRequest, from_plan<answer_workload_review>>("workload_review",
+                                                                            "WorkloadSettings"),
            json_command<WorkloadRequest, answer_carried>("workload_carried", "WorkloadSettings"),
            json_command<WorkloadRequest, from_plan<answer_workload_export>>("workload_export",
                                                                             "WorkloadSettings")},

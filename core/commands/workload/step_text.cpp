@@ -27,6 +27,11 @@ std::string gpus_text(const ServedModel& served, const Gpu& gpu) {
   return gpus > 1 ? fmt::format("{} {} GPUs", gpus, gpu.name) : "the " + gpu.name;
 }
 
+// ", leaving out the vision tower"
+std::string leaving_out(std::span<const std::string> names) {
+  return names.empty() ? "" : ", leaving out " + join_choices(names, "and");
+}
+
 // The steps of one model.
 struct ModelSteps {
   std::span<const InputStep> inputs;
@@ -77,7 +82,7 @@ std::vector<std::size_t> named_steps(const ModelSteps& model) {
   return {least, most};
 }
 
-// ", leaving out the vision tower"
+// What has no time, and what has one that no timing covers.
 std::string omissions_text(const ModelSteps& model) {
   std::vector<std::string> left_out;
   std::vector<std::string> stand_ins;
@@ -96,7 +101,7 @@ std::string omissions_text(const ModelSteps& model) {
       if (op.time && op.kind == OpKind::attention && op.stands_in) add_once(stand_ins, op.name);
     }
   }
-  return (left_out.empty() ? "" : ", leaving out " + join_choices(left_out, "and")) +
+  return leaving_out(left_out) +
          (stand_ins.empty() ? "" : fmt::format(", with {} by physics alone", join_choices(stand_ins, "and")));
 }
 
@@ -123,16 +128,20 @@ std::string model_comparison(const ModelSteps& model, const Gpu& own, const Gpu&
   const std::string misfit =
       misfit_text(model, other, [](const StepReport& step) -> auto& { return *step.other; });
   std::vector<std::string> parts;
+  std::vector<std::string> left_out;
   for (const std::size_t place : named_steps(model)) {
     const StepReport& step = model.reports[place];
+    for (const std::string& name : left_out_of(step.other->time, *model.inputs[place].served.model))
+      add_once(left_out, name);
     parts.push_back(
         fmt::format("{} in the {} ({} against {})", speedup_text(step.time.seconds, step.other->time.seconds),
                     step_text(model.inputs[place].step), format_duration(step.other->time.seconds),
                     format_duration(step.time.seconds)));
   }
-  return model.opening + join_sentences({misfit, fmt::format("Against the {}, the {} {} {}.", own.name,
-                                                             other.name, misfit.empty() ? "is" : "would be",
-                                                             join_choices(parts, "and"))});
+  return model.opening +
+         join_sentences({misfit, fmt::format("Against the {}, the {} {} {}{}.", own.name, other.name,
+                                             misfit.empty() ? "is" : "would be", join_choices(parts, "and"),
+                                             leaving_out(left_out))});
 }
 
 }  // namespace
@@ -161,7 +170,7 @@ std::string step_answer(const WorkloadReport& report, std::size_t place) {
                      step.memory.fits() ? "takes" : "does not fit, and would take",
                      format_duration(step.time.seconds), model.is_encoder ? "" : wait,
                      with_commas(std::llround(static_cast<double>(input.step.tokens()) / step.time.seconds)),
-                     left_out.empty() ? "" : ", leaving out " + join_choices(left_out, "and"));
+                     leaving_out(left_out));
 }
 
 std::string memory_answer(const StepMemory& memory, const Gpu& gpu) {

@@ -53,12 +53,14 @@ export const CONTROLS: Readonly<Record<Command, Labels>> = {
   sweep: RANK,
   export: RANK,
   cover: RANK,
+  review: RANK,
   moe_rank: LAYER,
   moe_why_not: LAYER,
   moe_sweep: LAYER,
   moe_export: LAYER_EXPORT,
   moe_cover: LAYER_EXPORT,
   moe_layer: LAYER,
+  moe_review: LAYER,
   evaluate: {
     ...OVERRIDES,
     family: "Kernel family",
@@ -71,6 +73,7 @@ export const CONTROLS: Readonly<Record<Command, Labels>> = {
   workload_chart: WORKLOAD,
   workload_carried: WORKLOAD,
   workload_export: WORKLOAD,
+  workload_review: WORKLOAD,
   diagnose: {
     // The header's GPU plays no part until this says so.
     device: "Peaks and features of",

@@ -12,6 +12,7 @@ const VERBATIM = new Set([
   "file",
   "kernel",
   "label",
+  "link",
   "markdown",
   "name",
   "network",
