@@ -101,19 +101,21 @@ std::string kernels_text(const DiagnosisReport& report) {
     text += fmt::format("... and {} more; --top N lists them.\n", rest);
   }
   const auto shown = std::span(diagnosis.kernels).first(report.kernels.size());
-  if (std::ranges::any_of(
-          shown, [](const KernelDiagnosis& kernel) { return kernel.headroom_assumed && kernel.speedup; })) {
-    text += "~ Its headroom is not known, and is taken as half.\n";
-  }
-  if (diagnosis.plan.empty()) return text;
-  return text + "\nThe whole run's gain, by Amdahl's law:" + table(plan_rows(diagnosis));
+  const auto is_unknown = [](const KernelDiagnosis& kernel) {
+    return kernel.all.total_s && !kernel.headroom;
+  };
+  if (std::ranges::any_of(shown, is_unknown))
+    text += "A kernel whose headroom is unknown is ordered by its share.\n";
+  const ShownRows plan = plan_rows(diagnosis);
+  return plan.empty() ? text : text + "\nThe whole run's gain, by Amdahl's law:" + table(plan);
 }
 
 }  // namespace
 
 std::string diagnosis_text(const DiagnosisReport& report, std::size_t detailed, const DeviceArgs& device) {
   const Diagnosis& diagnosis = report.diagnosis;
-  std::string text = wrapped(diagnosis.answer + ".") + paragraph(diagnosis.summary);
+  std::string text =
+      wrapped(write_kinds(diagnosis)) + wrapped(diagnosis.answer + ".") + paragraph(diagnosis.summary);
   for (const std::string& note : gpu_notes(diagnosis)) text += wrapped(note);
   if (diagnosis.gpus.size() > 1) text += table(gpu_rows(diagnosis));
   if (diagnosis.kernels.size() > 1) text += kernels_text(report);

@@ -7,9 +7,11 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/diagnose/metrics.hpp"
+#include "core/diagnose/trace_steps.hpp"
 #include "core/ops/schemes.hpp"
 #include "rooftile/device/architecture.hpp"
 
@@ -103,6 +105,24 @@ struct GemmCall {
   }
 };
 
+// The forward pass of attention over sequences of one length.
+struct AttentionCall {
+  std::int64_t batch = 1;
+  std::int64_t q_len = 1;
+  std::int64_t kv_len = 1;
+  std::int64_t heads = 1;
+  std::int64_t kv_heads = 1;
+  std::int64_t head_dim = 1;
+  std::int64_t v_head_dim = 1;
+  std::int64_t window = 0;     // The most keys that a query sees; 0 for all.
+  std::optional<bool> causal;  // Absent if the trace does not say.
+  std::optional<DType> dtype;
+
+  auto operator<=>(const AttentionCall&) const = default;
+};
+
+using KernelShape = std::pair<std::optional<GemmCall>, std::optional<AttentionCall>>;
+
 // Launches of one kernel that nothing but their times tells apart.
 struct KernelRecord {
   std::string name;
@@ -110,14 +130,24 @@ struct KernelRecord {
   Geometry geometry;
   KernelResources resources;
   std::optional<GemmCall> gemm;
+  std::optional<AttentionCall> attention;
   Counters counters;  // Means over the launches.
 
   std::int64_t calls = 0;
   std::optional<double> total_s;
   std::optional<double> gaps_s;  // How long the GPU stood idle just before these launches. From a trace.
   std::optional<double> printed_share;  // Its share of kernel time, if a summary prints it.
+  std::int64_t graph_calls = 0;         // Those of its calls that a graph replayed.
+  double unfused_s = 0;                 // The part of its time that goes to unfused attention.
 
   bool operator==(const KernelRecord&) const = default;
+
+  [[nodiscard]] KernelShape shape() const { return {gemm, attention}; }
+  [[nodiscard]] bool has_shape() const { return gemm || attention; }
+  [[nodiscard]] std::optional<DType> dtype() const {
+    if (gemm) return gemm->dtype;
+    return attention ? attention->dtype : std::nullopt;
+  }
 };
 
 // One GPU's stretch of a trace, from its first launch to the end of its last.
@@ -128,6 +158,8 @@ struct Timeline {
   double busy_s = 0;    // With a kernel or a copy running; those that overlap count once.
   double gaps_s = 0;    // Idle between launches.
   double pauses_s = 0;  // Idle for longer than launching explains: loading data, compiling.
+  std::int64_t pauses = 0;
+  LaunchSequence sequence;  // Empty unless the capture is a trace.
 
   bool operator==(const Timeline&) const = default;
 };

@@ -4,10 +4,12 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <map>
 #include <tuple>
 #include <utility>
 
 #include "core/base/lists.hpp"
+#include "core/diagnose/unfused_attention.hpp"
 
 namespace rooftile {
 namespace {
@@ -16,8 +18,8 @@ namespace {
 // records, those within a percentage point of each other are folded.
 constexpr std::size_t kExactRecords = 20'000;
 
-// No launch takes a millisecond to issue: the host was doing something else.
-constexpr std::int64_t kPauseNs = 1'000'000;
+// One call of the host's that starts this many kernels has launched a graph.
+constexpr int kFewestGraphKernels = 4;
 
 // About 70 years. Keeps sums and differences of timestamps within 64 bits.
 constexpr std::int64_t kLatestNs = std::int64_t{1} << 61;
@@ -36,6 +38,14 @@ void append_gemm(std::string& key, const GemmCall& gemm) {
   append(key, index_of(gemm.scales.name));
   append(key, gemm.a_k_major);
   append(key, gemm.b_k_major);
+}
+
+void append_attention(std::string& key, const AttentionCall& call) {
+  for (const std::int64_t size : {call.batch, call.q_len, call.kv_len, call.heads, call.kv_heads,
+                                  call.head_dim, call.v_head_dim, call.window})
+    append(key, size);
+  append(key, call.causal ? static_cast<int>(*call.causal) : -1);
+  append(key, call.dtype ? index_of(*call.dtype) + 1 : 0);
 }
 
 // A mean is over launches that all have the metric, so which ones are present is part of the key.
@@ -92,6 +102,8 @@ void absorb(KernelRecord& record, const KernelRecord& more) {
   add_to(record.total_s, more.total_s);
   add_to(record.gaps_s, more.gaps_s);
   add_to(record.printed_share, more.printed_share);
+  record.graph_calls = std::min(record.graph_calls + more.graph_calls, record.calls);
+  record.unfused_s += more.unfused_s;
 }
 
 CaptureBuilder::CaptureBuilder(Profiler profiler, CaptureKind kind, std::string format) {
@@ -113,6 +125,8 @@ std::size_t CaptureBuilder::record_for(const SeenLaunch& launch) {
   append(key_, launch.geometry.block);
   append(key_, launch.gemm.has_value());
   if (launch.gemm) append_gemm(key_, *launch.gemm);
+  append(key_, launch.attention.has_value());
+  if (launch.attention) append_attention(key_, *launch.attention);
   append(key_, launch.counters != nullptr);
   if (launch.counters != nullptr) {
     append_counters(key_, *launch.counters, capture_.kernels.size() < kExactRecords);
@@ -127,6 +141,7 @@ std::size_t CaptureBuilder::record_for(const SeenLaunch& launch) {
     record.geometry = launch.geometry;
     record.resources = launch.resources;
     record.gemm = launch.gemm;
+    record.attention = launch.attention;
     if (launch.counters != nullptr) record.counters = *launch.counters;
   }
   return found->second;
@@ -143,46 +158,93 @@ void CaptureBuilder::add(const SeenLaunch& launch) {
   add_calls(record, launch.calls);
   add_to(record.total_s, total_s);
   add_to(record.printed_share, if_sound(launch.printed_share));
-  if (launch.start_ns && total_s) add_interval(launch.gpu, *launch.start_ns, *total_s, index);
+  if (!launch.start_ns || !total_s) return;
+  add_interval({.start_ns = *launch.start_ns,
+                .seconds = *total_s,
+                .correlation = launch.correlation,
+                .gpu = static_cast<std::uint32_t>(launch.gpu),
+                .record = static_cast<std::uint32_t>(index),
+                .step = launch.step ? *launch.step + 1 : 0,
+                .from_graph = launch.from_graph});
 }
 
 void CaptureBuilder::add_transfer(std::size_t gpu, std::int64_t start_ns, double seconds) {
-  if (if_sound(seconds)) add_interval(gpu, start_ns, seconds, std::nullopt);
+  if (if_sound(seconds))
+    add_interval({.start_ns = start_ns, .seconds = seconds, .gpu = static_cast<std::uint32_t>(gpu)});
 }
 
-void CaptureBuilder::add_interval(std::size_t gpu, std::int64_t start_ns, double seconds,
-                                  std::optional<std::size_t> record) {
-  if (start_ns < -kLatestNs || start_ns > kLatestNs || seconds * 1e9 > static_cast<double>(kLatestNs)) return;
-  intervals_.push_back({.start_ns = start_ns,
-                        .end_ns = start_ns + std::llround(seconds * 1e9),
-                        .gpu = static_cast<std::uint32_t>(gpu),
-                        .record = std::optional<std::uint32_t>(record)});
+void CaptureBuilder::add_interval(Interval interval) {
+  if (interval.start_ns >= -kLatestNs && interval.start_ns <= kLatestNs &&
+      interval.seconds * 1e9 <= static_cast<double>(kLatestNs))
+    intervals_.push_back(interval);
+}
+
+void CaptureBuilder::annotate_steps(std::vector<std::vector<std::string>> annotations) {
+  annotations_ = std::move(annotations);
 }
 
 void CaptureBuilder::warn(std::string sentence) {
   if (capture_.warnings.size() < kMaxWarnings) add_once(capture_.warnings, std::move(sentence));
 }
 
+// `intervals` are one GPU's, by their start.
+void CaptureBuilder::walk_timeline(Intervals intervals, std::span<const std::uint32_t> names) {
+  std::vector<std::int64_t> correlations;
+  for (const Interval& interval : intervals) {
+    if (interval.correlation != 0) correlations.push_back(interval.correlation);
+  }
+  std::ranges::sort(correlations);
+  std::map<std::int64_t, std::uint32_t> graphs;
+  const auto graph_of = [&](const Interval& interval) -> std::uint32_t {
+    const auto sharers = std::ranges::equal_range(correlations, interval.correlation);
+    if (!interval.from_graph && std::ssize(sharers) < kFewestGraphKernels) return 0;
+    return graphs.try_emplace(interval.correlation, static_cast<std::uint32_t>(graphs.size() + 1))
+        .first->second;
+  };
+
+  const Interval& first = intervals.front();
+  Timeline timeline{.gpu = first.gpu, .start_ns = first.start_ns, .end_ns = first.start_ns};
+  std::vector<std::uint32_t> marks;
+  TracedLaunch next;
+  for (const Interval& interval : intervals) {
+    const std::int64_t idle_ns = std::max<std::int64_t>(interval.start_ns - timeline.end_ns, 0);
+    const std::int64_t end_ns =
+        std::max<std::int64_t>(interval.start_ns + std::llround(interval.seconds * 1e9), timeline.end_ns);
+    const double idle_s = static_cast<double>(idle_ns) / 1e9;
+    const double busy_s = static_cast<double>(end_ns - timeline.end_ns - idle_ns) / 1e9;
+    const bool is_pause = idle_s > kPauseS;
+    (is_pause ? timeline.pauses_s : timeline.gaps_s) += idle_s;
+    timeline.pauses += is_pause ? 1 : 0;
+    timeline.busy_s += busy_s;
+    timeline.end_ns = end_ns;
+    next.busy_s += static_cast<float>(busy_s);
+    next.idle_s += static_cast<float>(idle_s);
+    if (!interval.record || capture_.kind != CaptureKind::trace) continue;
+
+    next.record = *interval.record;
+    next.graph = graph_of(interval);
+    next.seconds = interval.seconds;
+    KernelRecord& record = capture_.kernels[next.record];
+    add_to(record.gaps_s, is_pause ? 0 : idle_s);
+    record.graph_calls += next.graph != 0 ? 1 : 0;
+    timeline.sequence.launches.push_back(std::exchange(next, {}));
+    marks.push_back(interval.step);
+  }
+  find_steps(timeline.sequence, marks, annotations_, names);
+  capture_.timelines.push_back(std::move(timeline));
+}
+
 void CaptureBuilder::walk_timelines() {
   std::ranges::sort(intervals_, {}, [](const Interval& interval) {
-    return std::tie(interval.gpu, interval.start_ns, interval.end_ns, interval.record);
+    return std::tie(interval.gpu, interval.start_ns, interval.seconds, interval.record);
   });
-  auto& timelines = capture_.timelines;
-  for (const Interval& interval : intervals_) {
-    if (timelines.empty() || timelines.back().gpu != interval.gpu) {
-      timelines.push_back({.gpu = interval.gpu, .start_ns = interval.start_ns, .end_ns = interval.start_ns});
-    }
-    Timeline& timeline = timelines.back();
-    const std::int64_t idle_ns = std::max<std::int64_t>(interval.start_ns - timeline.end_ns, 0);
-    const std::int64_t end_ns = std::max(interval.end_ns, timeline.end_ns);
-    const double idle_s = static_cast<double>(idle_ns) / 1e9;
-    const bool is_pause = idle_ns > kPauseNs;
-    (is_pause ? timeline.pauses_s : timeline.gaps_s) += idle_s;
-    timeline.busy_s += static_cast<double>(end_ns - timeline.end_ns - idle_ns) / 1e9;
-    timeline.end_ns = end_ns;
-    if (interval.record && capture_.kind == CaptureKind::trace) {
-      add_to(capture_.kernels[*interval.record].gaps_s, is_pause ? 0 : idle_s);
-    }
+  std::map<std::string_view, std::uint32_t> numbers;
+  std::vector<std::uint32_t> names;
+  for (const KernelRecord& record : capture_.kernels)
+    names.push_back(numbers.try_emplace(record.name, static_cast<std::uint32_t>(names.size())).first->second);
+  for (auto first = intervals_.begin(); first != intervals_.end();) {
+    const auto end = std::ranges::upper_bound(first, intervals_.end(), first->gpu, {}, &Interval::gpu);
+    walk_timeline({std::exchange(first, end), end}, names);
   }
 }
 
@@ -205,6 +267,7 @@ Capture CaptureBuilder::finish() && {
   if (empty()) return std::move(capture_);
   walk_timelines();
   drop_idle_gpus();
+  find_unfused_attention(capture_);
   return std::move(capture_);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <tuple>
@@ -12,13 +13,12 @@
 #include "core/diagnose/capture_builder.hpp"
 #include "core/diagnose/kernel_name.hpp"
 #include "core/diagnose/overview.hpp"
+#include "core/diagnose/predicted_times.hpp"
 #include "core/diagnose/sound_figures.hpp"
 
 namespace rooftile {
 namespace {
 
-// Without throughputs, every kernel is taken to be able to run twice as fast, which orders them by time.
-constexpr double kAssumedHeadroom = 0.5;
 // No kernel is much shorter than this, however little it does.
 constexpr double kShortestKernelS = 1.5e-6;
 // Keeps Amdahl's law finite for a kernel whose counters are all zero.
@@ -41,7 +41,7 @@ std::int64_t short_calls_of(const KernelRecord& record, const FlowchartThreshold
 Result<void> apply_shape(ProfiledRun& run, const DiagnoseOptions& options) {
   if (!options.gemm || run.kernels.empty()) return {};
   const auto likelihood = [](const RunKernel& kernel) {
-    return std::tuple(classify_kernel(kernel.name).kind == KernelKind::gemm, weight_of(kernel));
+    return std::tuple(classify_kernel(kernel.name).job == KernelJob::gemm, weight_of(kernel));
   };
   const RunKernel likeliest = *std::ranges::max_element(run.kernels, {}, likelihood);
   bool found = false;
@@ -49,7 +49,7 @@ Result<void> apply_shape(ProfiledRun& run, const DiagnoseOptions& options) {
     const bool meant = options.gemm_kernel.empty()
                            ? kernel.name == likeliest.name && kernel.geometry == likeliest.geometry
                            : kernel.name.find(options.gemm_kernel) != std::string::npos;
-    if (meant) kernel.gemm = options.gemm;
+    if (meant) std::tie(kernel.gemm, kernel.attention) = KernelShape(options.gemm, std::nullopt);
     found = found || meant;
   }
   if (!found) {
@@ -66,29 +66,25 @@ Result<void> apply_shape(ProfiledRun& run, const DiagnoseOptions& options) {
   return {};
 }
 
-struct Headroom {
-  double fraction = 0;
-  bool assumed = false;
-};
-
-Headroom headroom_of(const RunKernel& kernel, const Findings& findings) {
+std::optional<double> headroom_of(const RunKernel& kernel, const Findings& findings) {
   const Signals& signals = findings.signals;
-  if (signals.failed || signals.in_conflict) return {.fraction = kAssumedHeadroom, .assumed = true};
+  // With one side missing, the other may be at its roof, unless this one is.
+  const bool is_known = (signals.compute && signals.memory) || findings.decision.settled_by == Question::high;
+  if (signals.failed || signals.in_conflict || !is_known) return std::nullopt;
+  const double mean_s = mean_seconds(kernel).value_or(0);
+  if (kernel.predicted && signals.from_roofline && mean_s > 0)
+    return std::max(0.0, 1 - kernel.predicted->seconds / mean_s);
   const double busiest = std::max(findings.attained_compute().value_or(0), signals.memory.value_or(0));
   const double to_the_roof = std::clamp(1 - busiest, 0.0, kMostHeadroom);
-  if ((!signals.compute || !signals.memory) && to_the_roof > kAssumedHeadroom) {
-    return {.fraction = kAssumedHeadroom, .assumed = true};
-  }
-  const double mean_s = mean_seconds(kernel).value_or(0);
-  return {.fraction = mean_s > 0 ? std::clamp(1 - kShortestKernelS / mean_s, 0.0, to_the_roof) : to_the_roof};
+  return mean_s > 0 ? std::clamp(1 - kShortestKernelS / mean_s, 0.0, to_the_roof) : to_the_roof;
 }
 
 // `members` have one name, geometry and verdict.
 KernelDiagnosis diagnose_group(const std::vector<const RunKernel*>& members, Bottleneck verdict,
                                const KernelContext& context) {
-  std::map<std::optional<GemmCall>, RunKernel> by_shape;
+  std::map<KernelShape, RunKernel> by_shape;
   for (const RunKernel* member : members) {
-    const auto [entry, is_new] = by_shape.try_emplace(member->gemm, *member);
+    const auto [entry, is_new] = by_shape.try_emplace(member->shape(), *member);
     if (!is_new) absorb(entry->second, *member);
   }
   KernelDiagnosis kernel;
@@ -101,37 +97,43 @@ KernelDiagnosis diagnose_group(const std::vector<const RunKernel*>& members, Bot
     // The mean of launches that reached one verdict by different paths can miss it; the longest then speaks.
     if (findings.decision.verdict != verdict) {
       const RunKernel& longest = **std::ranges::max_element(members, {}, [&](const RunKernel* member) {
-        return std::tuple(member->gemm == part.gemm, weight_of(*member));
+        return std::tuple(member->shape() == part.shape(), weight_of(*member));
       });
       part.counters = longest.counters;
       findings = examine(longest, context);
     }
-    const Headroom headroom = headroom_of(part, findings);
-    saving_s += headroom.fraction * part.total_s.value_or(0);
+    const auto headroom = headroom_of(part, findings);
+    saving_s += headroom.value_or(0) * part.total_s.value_or(0);
     if (&part != kernel.parts.data()) {
       absorb(kernel.all, part);
       continue;
     }
     kernel.all = part;
     kernel.findings = std::move(findings);
-    kernel.headroom = headroom.fraction;
-    kernel.headroom_assumed = headroom.assumed;
+    kernel.headroom = headroom;
   }
-  if (kernel.parts.size() > 1 && kernel.all.total_s > 0)
+  if (kernel.headroom && kernel.parts.size() > 1 && kernel.all.total_s > 0)
     kernel.headroom = saving_s / kernel.all.total_s.value_or(1);
   return kernel;
 }
 
-std::vector<KernelDiagnosis> diagnose_kernels(const ProfiledRun& run, const std::vector<GpuDiagnosis>& gpus,
+std::vector<KernelDiagnosis> diagnose_kernels(ProfiledRun& run, const std::vector<GpuDiagnosis>& gpus,
                                               const DiagnoseOptions& options) {
   std::vector<KernelContext> context;
   context.reserve(gpus.size());
   for (const GpuDiagnosis& gpu : gpus) {
     context.push_back({gpu.hardware, options.thresholds, gpu.run.omitted.short_calls, options.dtype});
   }
-  for (const RunKernel& kernel : run.kernels) {
+  KernelClassifier classifier;
+  std::vector<std::int64_t> calls(gpus.size());
+  for (RunKernel& kernel : run.kernels) {
+    if (kernel.type.job == KernelJob::other) kernel.type = classifier(kernel);
     context[kernel.gpu].short_calls += short_calls_of(kernel, options.thresholds);
+    calls[kernel.gpu] += kernel.calls;
   }
+  for (std::size_t i = 0; i < gpus.size(); ++i)
+    context[i].replays_graphs = 2 * gpus[i].run.graph_calls > calls[i] + gpus[i].run.omitted.calls;
+  if (options.model != nullptr) predict_times(run.kernels, context, *options.model);
   std::map<std::tuple<std::size_t, std::string_view, Geometry, Bottleneck>, std::vector<const RunKernel*>>
       groups;
   for (const RunKernel& kernel : run.kernels) {
@@ -157,7 +159,7 @@ Bottleneck overall_verdict(std::span<const GpuDiagnosis> gpus, const FlowchartTh
       launches[verdict] += gpu.tally.launches[verdict];
     }
     seconds[Bottleneck::unknown] += gpu.run.unlisted_s;
-    if (gpu.tally.calls >= thresholds.many_launches) seconds[Bottleneck::latency] += gpu.run.gaps_s;
+    if (gpu.tally.calls >= thresholds.many_launches) seconds[Bottleneck::latency] += gpu.run.waiting_s();
   }
   const auto& weights = sum_of(seconds) > 0 ? seconds : launches;
   const double diagnosed = sum_of(weights) - weights[Bottleneck::unknown];
@@ -178,7 +180,7 @@ void add_up(Diagnosis& diagnosis) {
   double kernel_s = 0;
   for (GpuDiagnosis& gpu : diagnosis.gpus) {
     gpu.kernel_s = sum_of(gpu.tally.seconds) + gpu.run.unlisted_s;
-    gpu.run_s = std::max(gpu.kernel_s, gpu.run.span_s);
+    gpu.run_s = std::max(gpu.kernel_s, gpu.run.span_s - gpu.run.set_apart_s());
     gpu.verdict = overall_verdict({&gpu, 1}, diagnosis.thresholds);
     kernel_s += gpu.kernel_s;
     all.kernels += gpu.tally.kernels;
@@ -188,6 +190,11 @@ void add_up(Diagnosis& diagnosis) {
       all.seconds[verdict] += gpu.tally.seconds[verdict];
       all.launches[verdict] += gpu.tally.launches[verdict];
     }
+    for (const KernelKind kind : all_of<KernelKind>()) {
+      all.kind_seconds[kind] += gpu.tally.kind_seconds[kind];
+      all.kind_launches[kind] += gpu.tally.kind_launches[kind];
+    }
+    all.unfused_s += gpu.tally.unfused_s;
   }
   if (kernel_s > 0) diagnosis.kernel_s = kernel_s;
   diagnosis.verdict = overall_verdict(diagnosis.gpus, diagnosis.thresholds);
@@ -199,35 +206,40 @@ void prioritise(Diagnosis& diagnosis) {
     kernel.share = all.printed_share;
     if (!all.total_s || !diagnosis.kernel_s) continue;
     if (!kernel.share) kernel.share = *all.total_s / *diagnosis.kernel_s;
-    if (const double run_s = diagnosis.gpus[all.gpu].run_s; run_s > 0)
-      kernel.speedup = amdahl(kernel.saving_s(), run_s);
+    if (const double run_s = diagnosis.gpus[all.gpu].run_s; run_s > 0 && kernel.headroom)
+      kernel.speedup = amdahl(*kernel.saving_s(), run_s);
   }
   std::ranges::stable_sort(diagnosis.kernels, std::greater{}, [](const KernelDiagnosis& kernel) {
     const double weight =
         kernel.all.total_s ? 0 : kernel.share.value_or(static_cast<double>(kernel.all.calls));
-    return std::tuple(kernel.saving_s(), kernel.all.total_s, kernel.verdict() != Bottleneck::unknown,
-                      weight * kernel.headroom);
+    // A kernel of unknown headroom could save at most its own time.
+    const double most = kernel.headroom.value_or(1);
+    return std::tuple(kernel.all.total_s.value_or(0) * most, kernel.all.total_s,
+                      kernel.verdict() != Bottleneck::unknown, weight * most);
   });
 }
 
 std::vector<PlanStep> plan_of(const Diagnosis& diagnosis) {
   std::vector<PlanStep> plan;
-  if (diagnosis.kernels.empty() || !diagnosis.kernels[0].speedup) return plan;
+  if (diagnosis.kernels.empty() || !diagnosis.kernels[0].all.total_s) return plan;
   const std::size_t index = diagnosis.kernels[0].all.gpu;
   const GpuDiagnosis& gpu = diagnosis.gpus[index];
+  if (gpu.run_s <= 0) return plan;
   constexpr std::int64_t kMostSteps = 10;
   std::int64_t count = 0;
   double total_s = 0;
   double saved_s = 0;
+  bool is_known = true;
   for (const KernelDiagnosis& kernel : diagnosis.kernels) {
     if (kernel.all.gpu != index) continue;
     total_s += kernel.all.total_s.value_or(0);
-    saved_s += kernel.saving_s();
+    saved_s += kernel.saving_s().value_or(0);
+    is_known = is_known && kernel.headroom;
     ++count;
     if (count == 1 || count == 3 || count == 5 || count == std::min(kMostSteps, gpu.tally.kernels)) {
       plan.push_back({.kernels = count,
                       .share = total_s / gpu.run_s,
-                      .speedup = amdahl(saved_s, gpu.run_s),
+                      .speedup = is_known ? std::optional(amdahl(saved_s, gpu.run_s)) : std::nullopt,
                       .speedup_if_doubled = amdahl(total_s / 2, gpu.run_s)});
     }
     if (count == kMostSteps) break;
@@ -243,6 +255,25 @@ void add_to_tally(KernelTally& tally, const KernelDiagnosis& kernel, const Flowc
   for (const RunKernel& part : kernel.parts) tally.short_calls += short_calls_of(part, thresholds);
   tally.seconds[kernel.verdict()] += kernel.all.total_s.value_or(0);
   tally.launches[kernel.verdict()] += static_cast<double>(kernel.all.calls);
+  tally.kind_seconds[kernel.all.kind()] += kernel.all.total_s.value_or(0);
+  tally.kind_launches[kernel.all.kind()] += static_cast<double>(kernel.all.calls);
+  tally.unfused_s += kernel.all.unfused_s;
+}
+
+std::vector<KindShare> kind_shares(const Diagnosis& diagnosis) {
+  const KernelTally& tally = diagnosis.tally;
+  std::vector<KindShare> shares;
+  for (const KernelKind kind : all_of<KernelKind>()) {
+    if (tally.kind_launches[kind] <= 0) continue;
+    KindShare& share = shares.emplace_back(
+        KindShare{.kind = kind, .calls = std::llround(std::min(tally.kind_launches[kind], 0x1p62))});
+    if (!diagnosis.kernel_s) continue;
+    share.seconds = tally.kind_seconds[kind];
+    share.share = tally.kind_seconds[kind] / *diagnosis.kernel_s;
+  }
+  std::ranges::stable_sort(shares, std::greater{},
+                           [](const KindShare& share) { return std::pair(share.seconds, share.calls); });
+  return shares;
 }
 
 std::string gpu_label(const Diagnosis& diagnosis, std::size_t gpu) {

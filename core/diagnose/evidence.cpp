@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <vector>
 
+#include "core/diagnose/unfused_attention.hpp"
 #include "core/diagnose/wording.hpp"
 
 namespace rooftile {
@@ -63,12 +64,40 @@ struct EvidenceWriter {
                        format_duration(*mean_s));
   }
 
+  [[nodiscard]] std::string shape() const {
+    return kernel.gemm ? gemm_text(*kernel.gemm) : attention_text(*kernel.attention);
+  }
+
+  [[nodiscard]] std::string role() const {
+    if (!is_unfused_attention(kernel)) return {};
+    return fmt::format(
+        "{} part of attention that runs as a batched product, a softmax and a batched product.",
+        kernel.gaps_s ? "It is" : "By its count of calls, it looks like a");
+  }
+
+  [[nodiscard]] std::string prediction() const {
+    const auto& predicted = kernel.predicted;
+    if (!predicted || signals.in_conflict) return {};
+    return fmt::format("{} is predicted to take {} ({} to {}; {}), limited by {}.",
+                       kernel.gemm ? "The best config for this shape" : "A tuned kernel",
+                       format_duration(predicted->seconds), format_duration(predicted->low_s),
+                       format_duration(predicted->high_s), evidence_text(predicted->evidence),
+                       limiter_text(predicted->limiter, hardware));
+  }
+
+  [[nodiscard]] std::string graph() const {
+    if (kernel.graph_calls == 0) return {};
+    if (kernel.graph_calls == kernel.calls) return "It is replayed from a graph.";
+    return fmt::format("A graph replayed {} of them.", with_commas(kernel.graph_calls));
+  }
+
   [[nodiscard]] std::string roofline() const {
     if (!findings.roofline || !findings.roofline->ops_per_s) return {};
     const RooflinePlace& place = *findings.roofline;
-    std::string text = fmt::format("{} {} TFLOP/s",
-                                   kernel.gemm ? "At " + gemm_text(*kernel.gemm) + " that is" : "It reaches",
-                                   figure(place.ops_per_s.value_or(0) / 1e12));
+    std::string text = fmt::format(
+        "{} {} TFLOP/s",
+        kernel.has_shape() ? "At " + shape() + (kernel.gemm ? " that is" : ", that is") : "It reaches",
+        figure(place.ops_per_s.value_or(0) / 1e12));
     if (place.bytes_per_s) {
       text +=
           fmt::format(" and {} GB/s, or {} operations a byte", figure(*place.bytes_per_s / 1e9),
@@ -101,10 +130,9 @@ struct EvidenceWriter {
           "The file has no {} throughput, and what it has is under {}, so there is no verdict.",
           signals.compute ? "memory" : "compute", percent_of(thresholds.high));
     }
-    if (kernel.gemm && kernel.total_s && !hardware.gpu) {
+    if (kernel.has_shape() && kernel.total_s && !hardware.gpu) {
       return fmt::format(
-          "Its shape is {}, but without the device's peaks that cannot be placed on a roofline.",
-          gemm_text(*kernel.gemm));
+          "Its shape is {}, but without the device's peaks that cannot be placed on a roofline.", shape());
     }
     return fmt::format("The file has neither compute nor memory throughput for it, and {}.",
                        kernel.total_s ? "a time alone does not show what limits a kernel" : "no time");
@@ -121,13 +149,16 @@ struct EvidenceWriter {
         return fmt::format("At {} or more, {} binds: the limit is {}.", percent_of(thresholds.high), side,
                            limiter_text(findings, hardware));
       case Question::launches:
-        if (!findings.is_short) return "The GPU waits for these launches longer than they run.";
+        if (findings.is_starved) return "The GPU waits for these launches longer than they run.";
         return fmt::format(
-            "It is one of many launches under {}, in which starting and draining the GPU "
-            "outweigh the work. This rests on times alone.",
+            "It is one of many launches under {}, much of which a kernel spends filling and draining the "
+            "GPU. "
+            "This rests on times alone.",
             format_duration(thresholds.short_kernel_s));
       case Question::missing:
         return absence();
+      case Question::model:
+        return fmt::format("Neither roof alone settles it, so the model does: {} binds.", side);
       case Question::low:
         if (signals.from_roofline && findings.limiter == KernelLimiter::stalls) {
           return fmt::format(
@@ -256,8 +287,9 @@ std::string write_evidence(const RunKernel& kernel, const Findings& findings, co
   if (findings.signals.failed) return writer.reasoning();
   std::string paragraph;
   for (const std::string& sentence :
-       {writer.time(), writer.roofline(), writer.throughputs(), writer.reasoning(), writer.gaps(),
-        writer.grid(), writer.occupancy(), writer.symptoms(), writer.traffic(), writer.provenance()}) {
+       {writer.time(), writer.graph(), writer.role(), writer.roofline(), writer.prediction(),
+        writer.throughputs(), writer.reasoning(), writer.gaps(), writer.grid(), writer.occupancy(),
+        writer.symptoms(), writer.traffic(), writer.provenance()}) {
     if (!sentence.empty()) paragraph.append(paragraph.empty() ? "" : " ").append(sentence);
   }
   return paragraph;

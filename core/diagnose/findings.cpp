@@ -92,7 +92,10 @@ void find_occupancy(Findings& findings, const RunKernel& kernel, const Hardware&
 
 bool has_conflicts(const Metrics& metrics) { return metrics[bank_conflicts] > kManyBankConflicts; }
 
-KernelLimiter memory_limiter(const Metrics& metrics, const Findings& findings) {
+KernelLimiter memory_limiter(const RunKernel& kernel, const Findings& findings) {
+  const Metrics& metrics = kernel.counters.metrics;
+  if (findings.decision.settled_by == Question::model && kernel.predicted->limiter == Limiter::l2)
+    return KernelLimiter::l2;
   const double whole = findings.signals.memory.value_or(0);
   auto unit = largest(metrics, {dram, l2, shared, l1});
   if (!unit && !metrics[memory]) {
@@ -128,7 +131,9 @@ KernelLimiter latency_limiter(const RunKernel& kernel, const Findings& findings,
   const Metrics& metrics = kernel.counters.metrics;
   const Signals& signals = findings.signals;
   const bool counted = !signals.from_roofline && signals.compute;
-  if (signals.launch_bound && !counted) return KernelLimiter::launch;
+  // Only a trace shows launch overhead. A kernel's own time does not include it.
+  const KernelLimiter brief = findings.is_starved ? KernelLimiter::launch : KernelLimiter::short_kernel;
+  if (!counted && (findings.is_starved || !signals.compute)) return brief;
 
   // Without the profiler's own count of waves, a grid is small only if it leaves SMs empty: one block on each
   // is how persistent kernels run.
@@ -139,7 +144,7 @@ KernelLimiter latency_limiter(const RunKernel& kernel, const Findings& findings,
   if (printed == PrintedVerdict::small_grid || under_a_wave || leaves_sms) return KernelLimiter::small_grid;
 
   if (has_conflicts(metrics) && metrics[shared] >= kBusyWithConflicts) return KernelLimiter::bank_conflicts;
-  if (findings.is_short) return KernelLimiter::launch;
+  if (findings.is_short) return brief;
   if (findings.waves > 1 && filled_fraction(findings.waves.value_or(1)) < kLeastFilledWaves) {
     return KernelLimiter::tail_wave;
   }
@@ -155,7 +160,7 @@ KernelLimiter latency_limiter(const RunKernel& kernel, const Findings& findings,
 KernelLimiter name_limiter(const RunKernel& kernel, const Findings& findings, const Hardware& hardware) {
   switch (findings.decision.verdict) {
     case Bottleneck::memory:
-      return memory_limiter(kernel.counters.metrics, findings);
+      return memory_limiter(kernel, findings);
     case Bottleneck::compute:
       return findings.busiest_pipe == matrix ? KernelLimiter::matrix : KernelLimiter::pipe;
     case Bottleneck::latency:
@@ -170,9 +175,29 @@ void find_launches(Findings& findings, const RunKernel& kernel, const KernelCont
   const FlowchartThresholds& thresholds = context.thresholds;
   const auto mean_s = mean_seconds(kernel);
   findings.is_short = mean_s > 0 && mean_s < thresholds.short_kernel_s;
-  findings.is_starved = kernel.calls >= thresholds.many_launches && kernel.gaps_s > kernel.total_s;
-  findings.signals.launch_bound =
-      findings.is_starved || (findings.is_short && context.short_calls >= thresholds.many_launches);
+  const bool among_many = findings.is_short && context.short_calls >= thresholds.many_launches;
+  findings.is_starved =
+      (among_many || kernel.calls >= thresholds.many_launches) && kernel.gaps_s > kernel.total_s;
+  findings.from_graph = context.replays_graphs || 2 * kernel.graph_calls > kernel.calls;
+  // In a few microseconds a product may stream megabytes of weights, and be at its roof.
+  findings.signals.launch_bound = findings.is_starved || (among_many && !kernel.type.multiplies());
+}
+
+// Few shapes can reach a roof, so a kernel that is far from both need not be waiting.
+std::optional<Bottleneck> modelled_verdict(const RunKernel& kernel, const Findings& findings,
+                                           const FlowchartThresholds& thresholds) {
+  const Signals& signals = findings.signals;
+  if (!kernel.predicted || !signals.from_roofline || !signals.memory) return std::nullopt;
+  // At half of `near_roof` a kernel is working, whatever it waits for between launches. Under a quarter it is
+  // not.
+  const double busiest = std::max(*signals.compute, *signals.memory);
+  const bool works_hard = busiest >= thresholds.near_roof / 2;
+  if (!works_hard && (findings.is_starved || busiest < thresholds.near_roof / 4)) return std::nullopt;
+  const Limiter limiter = kernel.predicted->limiter;
+  if (limiter == Limiter::matrix) return Bottleneck::compute;
+  if (limiter == Limiter::dram) return Bottleneck::memory;
+  if (!works_hard && limiter != Limiter::l2 && limiter != Limiter::shared_memory) return std::nullopt;
+  return signals.compute >= signals.memory ? Bottleneck::compute : Bottleneck::memory;
 }
 
 }  // namespace
@@ -200,6 +225,7 @@ Findings examine(const RunKernel& kernel, const KernelContext& context) {
     if (!signals.memory) signals.memory = place->memory;
   }
   find_launches(findings, kernel, context);
+  signals.modelled = modelled_verdict(kernel, findings, context.thresholds);
   findings.decision = classify(signals, context.thresholds);
 
   find_occupancy(findings, kernel, hardware);

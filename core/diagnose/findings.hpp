@@ -39,11 +39,12 @@ enum class KernelLimiter : std::uint8_t {
   occupancy,
   stalls,
   launch,
+  short_kernel,
 };
 constexpr auto enum_names(KernelLimiter /*tag*/) {
   return name_list("unknown", "balanced", "dram", "l2", "l1", "shared_memory", "bank_conflicts",
                    "memory_system", "matrix", "pipe", "small_grid", "tail_wave", "occupancy", "stalls",
-                   "launch_overhead");
+                   "launch_overhead", "short_kernel");
 }
 
 struct Findings {
@@ -58,6 +59,7 @@ struct Findings {
   std::optional<RooflinePlace> roofline;
   bool is_short = false;
   bool is_starved = false;  // The GPU waits for its launches longer than they run.
+  bool from_graph = false;  // A graph replays most of its launches, or most of its GPU's.
   std::string conflict;     // A sentence, if the evidence is in conflict.
 
   // Compute, as a share of what the card can reach. Counters go by cycles, so only a time shows a lower
@@ -73,6 +75,7 @@ struct KernelContext {
   const FlowchartThresholds& thresholds;
   std::int64_t short_calls = 0;  // Short launches of all kernels on its GPU.
   std::optional<DType> dtype;    // The type that the user gave, for a kernel whose file does not give one.
+  bool replays_graphs = false;   // Most launches on its GPU come from a graph.
 };
 
 Findings examine(const RunKernel& kernel, const KernelContext& context);

@@ -19,8 +19,10 @@ Decision classify(const Signals& signals, const FlowchartThresholds& thresholds)
   if (has_any && reaches(busiest, thresholds.high)) return {Question::high, busier};
   if (!has_any && signals.launch_bound) return {Question::launches, Bottleneck::latency};
   if (!has_both) return {Question::missing, Bottleneck::unknown};
+  const bool one_leads = reaches(std::abs(compute - memory), thresholds.margin);
+  if (signals.modelled && !(reaches(busiest, low) && one_leads)) return {Question::model, *signals.modelled};
   if (!reaches(busiest, low)) return {Question::low, Bottleneck::latency};
-  if (reaches(std::abs(compute - memory), thresholds.margin)) return {Question::margin, busier};
+  if (one_leads) return {Question::margin, busier};
   return {Question::balanced, Bottleneck::mixed};
 }
 

@@ -34,12 +34,23 @@ struct Signals {
   bool failed = false;
   bool in_conflict = false;
   bool launch_bound = false;  // One of many short launches, or the GPU waits for it longer than it runs.
+  std::optional<Bottleneck> modelled;  // What the model says, where a shape and a time reach neither roof.
 };
 
 // The questions, in the order that they are asked.
-enum class Question : std::uint8_t { failed, conflict, high, launches, missing, low, margin, balanced };
+enum class Question : std::uint8_t {
+  failed,
+  conflict,
+  high,
+  launches,
+  missing,
+  model,
+  low,
+  margin,
+  balanced
+};
 constexpr auto enum_names(Question /*tag*/) {
-  return name_list("failed", "conflict", "high", "launches", "missing", "low", "margin", "balanced");
+  return name_list("failed", "conflict", "high", "launches", "missing", "model", "low", "margin", "balanced");
 }
 
 struct Decision {

@@ -1,14 +1,13 @@
 #include "core/diagnose/kernel_name.hpp"
 
 #include <algorithm>
-#include <array>
 #include <initializer_list>
 #include <utility>
 #include <vector>
 
 #include "core/base/escapes.hpp"
 #include "core/base/strings.hpp"
-#include "core/base/text.hpp"
+#include "core/diagnose/demangle.hpp"
 
 namespace rooftile {
 namespace {
@@ -30,10 +29,19 @@ struct Word {
   int depth = 0;  // Of template brackets.
 };
 
+// A condition in a return type may hold comparisons, which look like brackets.
+std::string_view without_enable_if(std::string_view name) {
+  constexpr std::string_view kEnd = ">::type ";
+  const std::size_t end = name.find(kEnd);
+  const bool has_one = name.substr(0, name.find('<')).ends_with("enable_if") && end != std::string_view::npos;
+  return has_one ? name.substr(end + kEnd.size()) : name;
+}
+
 // The identifiers and numbers before the parameter list, without namespaces and casts.
 std::vector<Word> signature_words(std::string_view name) {
   std::vector<Word> words;
   int depth = 0;
+  int parentheses = 0;  // Within template brackets, where they may hold a comparison.
   while (!name.empty()) {
     const auto length =
         static_cast<std::size_t>(std::ranges::find_if_not(name, is_word_letter) - name.begin());
@@ -49,8 +57,10 @@ std::vector<Word> signature_words(std::string_view name) {
     }
     if (skipped == 1) {
       if (depth == 0 && (name[0] == '(' || name[0] == '[') && !words.empty()) break;
-      if (name[0] == '<') ++depth;
-      if (name[0] == '>' && depth > 0) --depth;
+      if (name[0] == '(' && depth > 0) ++parentheses;
+      if (name[0] == ')' && parentheses > 0) --parentheses;
+      if (name[0] == '<' && parentheses == 0) ++depth;
+      if (name[0] == '>' && parentheses == 0 && depth > 0) --depth;
     }
     name.remove_prefix(skipped);
   }
@@ -59,7 +69,7 @@ std::vector<Word> signature_words(std::string_view name) {
 
 // The function follows its return type.
 std::vector<Word> from_the_function(std::string_view name) {
-  std::vector<Word> words = signature_words(name);
+  std::vector<Word> words = signature_words(without_enable_if(name));
   const auto function = std::find_if(words.rbegin(), words.rend(), [](Word word) { return word.depth == 0; });
   if (function != words.rend()) words.erase(words.begin(), function.base() - 1);
   return words;
@@ -72,29 +82,45 @@ bool names_an_operation(std::string_view word) {
          !is_one_of(word, {"AUnaryFunctor", "BUnaryFunctor", "BinaryFunctor"});
 }
 
+// It only launches the kernel that it is given, or guards it against other architectures.
+bool is_wrapper(std::string_view word) {
+  return is_one_of(word, {"Kernel", "Kernel2", "device_kernel", "kentry"}) || word.starts_with("enable_sm");
+}
+
 struct Title {
-  std::string_view function;
-  std::string_view detail;
+  std::string function;
+  std::string detail;
 };
 
-Title title_of(std::string_view name) {
-  const std::vector<Word> words = from_the_function(name);
+Title title_of(std::string_view given) {
+  const std::string name = demangled_name(given);
+  std::vector<Word> words = from_the_function(name);
   if (words.empty()) return {};
-  Title title{.function = words[0].text};
-  if (words.size() > 1 && is_one_of(title.function, {"Kernel", "Kernel2", "device_kernel"})) {
-    title.function = words[1].text;
-  } else if (words.size() > 1 && title.function == "kernel") {
-    title.detail = std::ranges::max(words, {}, [](Word word) { return word.text.size(); }).text;
-  } else if (has_any(title.function, {"elementwise", "reduce_kernel"})) {
+  words.erase(std::remove_if(words.begin() + 1, words.end(),
+                             [](Word word) {
+                               return is_digit(word.text[0]) || word.text.starts_with("gfx") ||
+                                      is_one_of(word.text, {"true", "false"});
+                             }),
+              words.end());
+  auto own = std::ranges::find_if_not(words, is_wrapper, &Word::text);
+  if (own == words.end()) own = words.begin();
+  std::string_view function = own->text;
+  std::string_view detail;
+  if (words.size() > 1 && function == "kernel") {
+    detail = std::ranges::max(words, {}, [](Word word) { return word.text.size(); }).text;
+  } else if (words.size() > 1 && function == "trampoline_kernel") {
+    detail = words[1].text;
+  } else if (has_any(function, {"elementwise", "multi_tensor_apply"}) || function == "reduce_kernel") {
     const auto found =
-        std::find_if(words.begin() + 1, words.end(), [](Word word) { return names_an_operation(word.text); });
-    if (found != words.end()) title.detail = found->text;
+        std::find_if(own + 1, words.end(), [](Word word) { return names_an_operation(word.text); });
+    if (found != words.end()) detail = found->text;
   }
-  // Tensile goes on to list every parameter after the tile.
-  if (const auto tile = title.function.find("_MT"); tile != name.npos && has_any(name, {"Cijk_"})) {
-    title.function = title.function.substr(0, title.function.find('_', tile + 1));
+  // Tensile and cuBLAS go on to list every parameter after the tile.
+  for (const auto& [library, tile] : {std::pair("Cijk_", "_MT"), std::pair("xmma_", "_tilesize")}) {
+    if (contains(function, library) && contains(function, tile))
+      function = function.substr(0, function.find('_', function.find(tile) + 1));
   }
-  return title;
+  return {.function = std::string(function), .detail = std::string(detail)};
 }
 
 // Cuts between UTF-8 characters.
@@ -105,25 +131,9 @@ std::string cut_short(std::string text) {
   return text.substr(0, end) + "…";
 }
 
-bool is_signature(std::string_view name) { return has_any(name, {"(", "<", "::", "[", "Cijk_"}); }
-
-KernelKind kind_from_name(std::string_view folded) {
-  using enum KernelKind;
-  if (has_any(folded, {"nccl", "rccl", "allreduce", "allgather", "crossdevicereduce"})) return communication;
-  if (has_any(folded, {"amdrocclr"})) return runtime;
-  if (has_any(folded, {"attention", "attn", "fmha", "flashfwd", "flashbwd", "sdpa"})) return attention;
-  if (has_any(folded, {"fprop", "dgrad", "wgrad", "scudnn", "winograd", "conv2d", "convolve", "asmconv",
-                       "igemmfwd", "igemmbwd", "igemmwrw", "convolution"})) {
-    return convolution;
-  }
-  if (has_any(folded, {"gemm", "gemv", "matmul", "cijk", "nvjet", "matrixmul"})) return gemm;
-  if (has_any(folded, {"softmax"})) return softmax;
-  if (has_any(folded, {"layernorm", "rmsnorm", "groupnorm", "batchnorm"})) return normalisation;
-  if (has_any(folded, {"crossentropy", "nllloss"})) return cross_entropy;
-  if (has_any(folded, {"rotary"})) return rotary;
-  if (has_any(folded, {"elementwise", "tritonpoi"})) return elementwise;
-  if (has_any(folded, {"reduce", "tritonred"})) return reduction;
-  return other;
+bool is_signature(std::string_view name) {
+  return has_any(name, {"(", "<", "::", "[", "Cijk_", "xmma_"}) || name.starts_with("_Z") ||
+         name.ends_with(".kd");
 }
 
 }  // namespace
@@ -134,20 +144,23 @@ std::string short_kernel_name(std::string_view name) {
   const Title title = is_signature(name) ? title_of(name) : Title{};
   if (title.function.empty())
     return is_unnamed(name) ? "the kernel" : cut_short(escape_control_chars(name, true));
-  std::string text(title.function);
-  if (!title.detail.empty()) text += "<" + std::string(title.detail) + ">";
-  return cut_short(std::move(text));
+  return cut_short(title.detail.empty() ? title.function : title.function + "<" + title.detail + ">");
+}
+
+std::string function_name(std::string_view name) {
+  return is_signature(name) ? title_of(name).function : std::string(name);
 }
 
 std::string kernel_filter(std::string_view name) {
   const Title title = is_unnamed(name) ? Title{} : title_of(name);
-  return std::string((title.detail.empty() ? title.function : title.detail).substr(0, kLongestShortName));
+  return (title.detail.empty() ? title.function : title.detail).substr(0, kLongestShortName);
 }
 
 std::string canonical_kernel_name(std::string_view name) {
-  if (!is_signature(name)) return std::string(name.substr(0, name.size() - (name.ends_with(".kd") ? 3 : 0)));
+  if (!is_signature(name)) return std::string(name);
+  const std::string plain = demangled_name(name);
   std::string text;
-  for (const Word& word : from_the_function(name)) {
+  for (const Word& word : from_the_function(plain)) {
     std::string_view spelt = word.text;
     if (spelt == "true") spelt = "1";
     if (spelt == "false") spelt = "0";
@@ -160,17 +173,6 @@ std::string canonical_kernel_name(std::string_view name) {
 std::string base_kernel_name(std::string_view name) {
   const std::string canonical = canonical_kernel_name(name);
   return is_signature(name) ? canonical.substr(0, canonical.find(' ')) : canonical;
-}
-
-KernelClass classify_kernel(std::string_view name) {
-  const Title title = title_of(name);
-  KernelKind kind = kind_from_name(fold_name(title.function));
-  if (kind == KernelKind::other) kind = kind_from_name(fold_name(name));
-  const bool from_library =
-      kind == KernelKind::communication || kind == KernelKind::runtime ||
-      has_any(name, {"Cijk_", "nvjet_", "xmma_", "cublas", "cudnn", "miopen", "MIOpen", "ampere_", "volta_",
-                     "turing_", "Kernel2<cutlass_", "at::", "pytorch_flash", "PyTorch", "gemvx", "gemv2"});
-  return {.kind = kind, .from_library = from_library};
 }
 
 }  // namespace rooftile

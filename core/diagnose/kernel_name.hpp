@@ -1,7 +1,6 @@
-// What can be told from a kernel's name.
+// A kernel's name, as it is shown and compared. Each function takes a mangled name too.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -14,6 +13,9 @@ bool is_unnamed(std::string_view name);
 // "elementwise_kernel<CUDAFunctor_add>".
 std::string short_kernel_name(std::string_view name);
 
+// The kernel's own, and not that of a launcher that wraps it, such as cutlass::device_kernel.
+std::string function_name(std::string_view name);
+
 // One identifier of the name, for a profiler's filter. It holds only letters, digits and underscores.
 std::string kernel_filter(std::string_view name);
 
@@ -22,27 +24,5 @@ std::string canonical_kernel_name(std::string_view name);
 
 // The function's own name, which is all that some profilers print.
 std::string base_kernel_name(std::string_view name);
-
-enum class KernelKind : std::uint8_t {
-  other,
-  communication,
-  runtime,  // The driver's own fills and copies.
-  attention,
-  convolution,
-  gemm,
-  softmax,
-  normalisation,
-  cross_entropy,
-  rotary,
-  reduction,
-  elementwise,
-};
-
-struct KernelClass {
-  KernelKind kind = KernelKind::other;
-  bool from_library = false;  // The user calls it, and cannot edit it.
-};
-
-KernelClass classify_kernel(std::string_view name);
 
 }  // namespace rooftile

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/diagnose/evidence.hpp"
+#include "core/diagnose/unfused_attention.hpp"
 
 namespace rooftile {
 namespace {
@@ -51,11 +52,12 @@ class Retiler {
 };
 
 // A new tile is a rewrite, so it waits for a verdict; and it cannot shorten the gaps between launches.
-void add_suggestion(Advice& advice, const Retiling& retiling, const Findings& findings) {
-  if (retiling.suggestion.empty() || advice.tiers.empty()) return;
+void add_suggestion(Advice& advice, const Retiling& retiling, const KernelDiagnosis& kernel) {
+  if (retiling.suggestion.empty() || advice.tiers.empty() || is_unfused_attention(kernel.all)) return;
   const bool large =
       retiling.gain.ratio >= kLargeGain || (retiling.padded && retiling.padded->gain.ratio >= kLargeGain);
-  auto& list = large && findings.limiter != KernelLimiter::launch ? advice.prefer_first : advice.consider;
+  auto& list =
+      large && kernel.findings.limiter != KernelLimiter::launch ? advice.prefer_first : advice.consider;
   list.insert(list.begin(), retiling.suggestion);
 }
 
@@ -78,7 +80,7 @@ std::vector<KernelReport> report_kernels(const Diagnosis& diagnosis, const Model
     report.tile = read_tile(part.name);
     if (!report.tile) continue;
     if (auto retiling = retiler.join(kernel, *report.tile, hardware)) {
-      add_suggestion(report.advice, *retiling, kernel.findings);
+      add_suggestion(report.advice, *retiling, kernel);
       report.tile_note = retiling->text;
       report.retiling = *std::move(retiling);
     } else {

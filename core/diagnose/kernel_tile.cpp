@@ -409,6 +409,8 @@ void read_common_parts(std::string_view name, std::string_view own, NamedTile& t
   if (tile.scales == Scales::nvfp4) tile.dtype = DType::fp4;
   if (!tile.dtype) tile.dtype = spelt_type(name);
   if (tile.library == TileLibrary::tensile) return;
+  if (const auto alignment = setting_of(own, "_align"); alignment > 0 && alignment <= kLongestSide)
+    tile.alignment = alignment;
   if (tile.library != TileLibrary::cutlass2) read_schedule(name, tile);
   tile.half_accumulator =
       tile.half_accumulator || std::ranges::any_of(name_list("_h884", "_h1688", "_h16816"),

@@ -37,7 +37,8 @@ struct NamedTile {
   std::optional<int> cluster_n;
   std::optional<int> split_k;
   std::optional<int> group_m;
-  Schedule schedule;  // With a plain main loop if the name gives none.
+  std::optional<int> alignment;  // Of the operands, in elements.
+  Schedule schedule;             // With a plain main loop if the name gives none.
   bool names_epilogue = false;
   Instruction instruction;  // Its k is zero if the name gives only m and n.
   std::optional<DType> dtype;

@@ -7,6 +7,7 @@
 
 #include "core/diagnose/features.hpp"
 #include "core/diagnose/kernel_name.hpp"
+#include "core/diagnose/unfused_attention.hpp"
 #include "core/diagnose/wording.hpp"
 
 namespace rooftile {
@@ -15,12 +16,20 @@ namespace {
 // Idle time under this share of a run is not worth a sentence.
 constexpr double kNotableIdle = 0.1;
 
-std::string launches_text(std::int64_t calls) {
-  return fmt::format("{} {}", with_commas(calls), calls == 1 ? "launch" : "launches");
-}
+// Unfused attention that takes this share of the kernel time comes before any one kernel.
+constexpr double kLeadingUnfused = 0.25;
 
 bool waits_for_launches(const GpuDiagnosis& gpu, const Diagnosis& diagnosis) {
-  return gpu.tally.calls >= diagnosis.thresholds.many_launches && gpu.run.gaps_s > gpu.kernel_s;
+  return gpu.tally.calls >= diagnosis.thresholds.many_launches && gpu.run.waiting_s() > gpu.kernel_s;
+}
+
+// A graph would not help it: it has one, or it waits between its steps and not between its launches.
+bool waits_for_host(const GpuDiagnosis& gpu) {
+  return 2 * gpu.run.graph_calls > gpu.tally.calls || gpu.run.host_s() > gpu.run.gaps_s;
+}
+
+double unfused_share(const Diagnosis& diagnosis) {
+  return diagnosis.kernel_s ? diagnosis.tally.unfused_s / *diagnosis.kernel_s : 0;
 }
 
 std::string split_by_verdict(const Diagnosis& diagnosis) {
@@ -45,33 +54,74 @@ std::string split_by_verdict(const Diagnosis& diagnosis) {
   return fmt::format(" By {}, {}.", diagnosis.kernel_s ? "time" : "count", join_choices(parts, "and"));
 }
 
-std::string idle_text(const Diagnosis& diagnosis) {
+std::string unfused_text(const Diagnosis& diagnosis) {
+  if (unfused_share(diagnosis) <= 0) return {};
+  const bool is_traced =
+      std::ranges::any_of(diagnosis.gpus, [](const auto& gpu) { return gpu.run.span_s > 0; });
+  return fmt::format(
+      " A batched product, a softmax and a batched product take {} of kernel time, and {} unfused attention. "
+      "{}",
+      percent_of(unfused_share(diagnosis)), is_traced ? "are" : "by their counts of calls look like",
+      kHowToFuseAttention);
+}
+
+// `subject` is "the GPU", or which one.
+std::string steps_text(const StepSummary& steps, std::string_view subject) {
+  std::string found =
+      fmt::format("Its launches repeat {} times, and the median round takes", with_commas(steps.count));
+  if (steps.source != StepSource::period) {
+    found = fmt::format("Its {} mark {}, {} takes",
+                        steps.source == StepSource::graphs ? "graph launches" : "annotations",
+                        count_of(steps.count, "step"), steps.count == 1 ? "which" : "and the median one");
+  }
+  return fmt::format(" {} {}; {} is idle for {} of that{}.", found, format_duration(steps.seconds()), subject,
+                     percent_of(steps.seconds() > 0 ? steps.idle_s() / steps.seconds() : 0),
+                     steps.host_s > 0 ? fmt::format(", with {} in waits of over a millisecond",
+                                                    format_duration(steps.host_s))
+                                      : "");
+}
+
+std::string pauses_text(const RunGpu& run) {
+  if (run.set_apart_s() <= kPauseS) return {};
+  const bool is_one = run.pauses == 1;
+  return fmt::format(" {} set apart. Start-up, compiling, loading data and the profiler cause such pauses.",
+                     is_one ? fmt::format("One pause of {} is", format_duration(run.set_apart_s()))
+                            : fmt::format("Pauses of over a millisecond, {} in all, are",
+                                          format_duration(run.set_apart_s())));
+}
+
+// Of the GPU that waits most.
+std::string timeline_text(const Diagnosis& diagnosis) {
   const auto idle_share = [](const GpuDiagnosis& gpu) {
-    return gpu.run_s > 0 ? (gpu.run.gaps_s + gpu.run.pauses_s) / gpu.run_s : 0;
+    return gpu.run_s > 0 ? gpu.run.waiting_s() / gpu.run_s : 0;
   };
   const auto idlest = std::ranges::max_element(diagnosis.gpus, {}, idle_share);
-  if (idlest == diagnosis.gpus.end() || idle_share(*idlest) < kNotableIdle) return {};
+  if (idlest == diagnosis.gpus.end()) return {};
   const RunGpu& run = idlest->run;
   const auto index = static_cast<std::size_t>(idlest - diagnosis.gpus.begin());
-  std::string text =
-      fmt::format(" {} stood idle for {} of the {} traced",
-                  diagnosis.gpus.size() > 1 ? capitalised(gpu_label(diagnosis, index)) : "The GPU",
-                  percent_of(idle_share(*idlest)), format_duration(idlest->run_s));
-  if (run.pauses_s > 0) {
-    text += fmt::format(
-        ", {} of it in pauses of over a millisecond, which point to the host: start-up, "
-        "compiling or loading data",
-        format_duration(run.pauses_s));
+  const std::string subject = diagnosis.gpus.size() > 1 ? gpu_label(diagnosis, index) : "the GPU";
+  std::string text;
+  if (run.steps) {
+    text = steps_text(*run.steps, subject);
+  } else if (idle_share(*idlest) >= kNotableIdle) {
+    text = fmt::format(" Between launches, {} stood idle for {} of {}.", subject,
+                       percent_of(idle_share(*idlest)), format_duration(idlest->run_s));
   }
-  text += ".";
-  if (run.gaps_s >= kNotableIdle * idlest->run_s && run.gaps_s < idlest->run_s) {
+  text += pauses_text(run);
+  if (run.graph_calls > 0) {
+    text += fmt::format(" A graph replayed {} of {}{}.", with_commas(run.graph_calls),
+                        launches_text(idlest->tally.calls), diagnosis.gpus.size() > 1 ? " there" : "");
+  }
+  if (idle_share(*idlest) >= kNotableIdle && run.waiting_s() < idlest->run_s) {
     text += fmt::format(
         " Without the gaps between launches, which profiling itself widens, the run would be up "
         "to {} as fast.",
-        times_text(idlest->run_s / (idlest->run_s - run.gaps_s)));
+        times_text(1 / (1 - idle_share(*idlest))));
   }
-  if (waits_for_launches(*idlest, diagnosis)) text += " " + how_to_replay_launches(idlest->hardware);
-  return text;
+  if (!waits_for_launches(*idlest, diagnosis)) return text;
+  if (!waits_for_host(*idlest)) return text + " " + how_to_replay_launches(idlest->hardware);
+  return text +
+         " Have the host prepare each step while the GPU runs the one before, and give each step more work.";
 }
 
 }  // namespace
@@ -82,6 +132,8 @@ std::string write_verdict(const KernelDiagnosis& kernel, const Hardware& hardwar
   if (findings.limiter == KernelLimiter::unknown) {
     return fmt::format("{}, with {}", name_of(kernel.verdict()), limiter_text(findings, hardware));
   }
+  if (findings.limiter == KernelLimiter::short_kernel && findings.decision.settled_by == Question::launches)
+    return "probably latency-bound, going by its short time alone";
   return fmt::format("{}, limited by {}", verdict_text(kernel.verdict()), limiter_text(findings, hardware));
 }
 
@@ -90,8 +142,15 @@ std::string write_answer(const Diagnosis& diagnosis) {
   const KernelDiagnosis& kernel = diagnosis.kernels.front();
   const GpuDiagnosis& gpu = diagnosis.gpus[kernel.all.gpu];
   if (waits_for_launches(gpu, diagnosis)) {
-    return fmt::format("Cut launch overhead first: the GPU waits {} between launches, and works for {}",
-                       format_duration(gpu.run.gaps_s), format_duration(gpu.kernel_s));
+    return fmt::format("Cut {} first: the GPU waits {} between launches, and works for {}",
+                       waits_for_host(gpu) ? "the host's time" : "launch overhead",
+                       format_duration(gpu.run.waiting_s()), format_duration(gpu.kernel_s));
+  }
+  if (unfused_share(diagnosis) >= kLeadingUnfused || is_unfused_attention(kernel.all)) {
+    return fmt::format(
+        "Fuse the attention first ({} of kernel time): call SDPA or FlashAttention in place of two "
+        "batched products and a softmax",
+        percent_of(unfused_share(diagnosis)));
   }
   const std::string name = short_kernel_name(kernel.all.name);
   const std::string verdict = write_verdict(kernel, gpu.hardware);
@@ -105,7 +164,21 @@ std::string write_answer(const Diagnosis& diagnosis) {
   if (kernel.findings.limiter == KernelLimiter::unknown) {
     return fmt::format("Profile {} first{}: its bottleneck is {}", name, share, verdict);
   }
-  return fmt::format("Work on {} first{}: it is {}", name, share, verdict);
+  const bool is_guess = kernel.findings.limiter == KernelLimiter::short_kernel && !kernel.headroom;
+  return fmt::format("{} {} first{}: it is {}", is_guess ? "Look at" : "Work on", name, share, verdict);
+}
+
+std::string write_kinds(const Diagnosis& diagnosis) {
+  if (!diagnosis.kernel_s || diagnosis.tally.kernels < 2) return {};
+  std::vector<std::string> parts;
+  double unlisted = 1;
+  for (const KindShare& kind : kind_shares(diagnosis)) {
+    parts.push_back(fmt::format("{} {}", percent_of(*kind.share), name_of(kind.kind)));
+    unlisted -= *kind.share;
+  }
+  constexpr double kLeastShown = 0.001;
+  if (unlisted >= kLeastShown) parts.push_back(percent_of(unlisted) + " not listed");
+  return fmt::format("Kernel time by kind: {}.", join_choices(parts, "and"));
 }
 
 std::string write_summary(const Diagnosis& diagnosis) {
@@ -117,19 +190,20 @@ std::string write_summary(const Diagnosis& diagnosis) {
   const std::string verdict = diagnosis.verdict == Bottleneck::unknown
                                   ? "The run's bottleneck is unknown"
                                   : fmt::format("The run is {}", verdict_text(diagnosis.verdict));
-  return fmt::format("{}: {} of {} on {}{}, {}.{}{}", verdict, launches_text(tally.calls),
+  return fmt::format("{}: {} of {} on {}{}, {}.{}{}{}", verdict, launches_text(tally.calls),
                      count_of(tally.kernels, "kernel"), diagnosis.gpus.size() == 1 ? "one " : "", where,
                      diagnosis.kernel_s ? "with " + format_duration(*diagnosis.kernel_s) + " of kernel time"
                                         : "without times",
-                     split_by_verdict(diagnosis), idle_text(diagnosis));
+                     split_by_verdict(diagnosis), timeline_text(diagnosis), unfused_text(diagnosis));
 }
 
 std::string write_gain(const KernelDiagnosis& kernel) {
   if (!kernel.speedup) return {};
+  const bool is_predicted = kernel.all.predicted && kernel.findings.signals.from_roofline;
+  if (is_predicted && kernel.headroom <= 0) return "It already runs as fast as is predicted.";
   return fmt::format("{} it would save {}, and the run would be {} as fast.",
-                     kernel.headroom_assumed ? "Its headroom is not known. At twice the speed"
-                                             : "At its roof, the most to hope for,",
-                     format_duration(kernel.saving_s()), times_text(*kernel.speedup));
+                     is_predicted ? "At the predicted time" : "At its roof, the most to hope for,",
+                     format_duration(*kernel.saving_s()), times_text(*kernel.speedup));
 }
 
 }  // namespace rooftile

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "core/base/arithmetic.hpp"
-#include "core/diagnose/kernel_name.hpp"
+#include "core/diagnose/predicted_times.hpp"
 #include "core/diagnose/wording.hpp"
 
 namespace rooftile {
@@ -17,17 +17,10 @@ constexpr double kLeastGain = 1.1;
 // The widest load.
 constexpr int kAlignmentBits = 128;
 
-Problem problem_of(const GemmCall& gemm, const NamedTile& tile, DType dtype) {
-  Problem problem = make_problem(gemm.m, gemm.n, gemm.k, dtype);
-  problem.batch = gemm.batch;
-  problem.out_dtype = gemm.out_dtype.value_or(problem.out_dtype);
+Problem problem_with(const GemmCall& gemm, const NamedTile& tile, DType dtype) {
+  Problem problem = problem_of(gemm, dtype);
   if (tile.half_accumulator && dtype == DType::fp16) problem.acc_dtype = DType::fp16;
-  problem.b_dtype = gemm.b_dtype.value_or(dtype);
-  problem.scales = gemm.scaling(dtype);
   if (tile.scales && dtype == tile.dtype && !problem.scales.any()) problem.scales = *tile.scales;
-  const Layout with_row_major_a = gemm.b_k_major ? Layout::rc : Layout::rr;
-  const Layout with_column_major_a = gemm.b_k_major ? Layout::cc : Layout::cr;
-  problem.layout = gemm.a_k_major ? with_row_major_a : with_column_major_a;
   return problem;
 }
 
@@ -86,11 +79,15 @@ std::string suggestion_of(const Retiling& retiling) {
 }
 
 std::string text_of(const Retiling& retiling, const RunKernel& kernel, bool transposed) {
+  const Config& config = retiling.current.config;
   std::string text = fmt::format(
-      "Its tile, {}{}, ranks {} of {} {} configs for {}.", tile_text(retiling.current.config),
-      transposed ? " (the name has m and n swapped, as BLAS does)" : "", with_commas(retiling.current.rank),
+      "Its tile, {}{}, ranks {}{} of {} {} configs for {}.",
+      retiling.names_depth ? tile_text(config) : fmt::format("{}x{}", config.block_m, config.block_n),
+      transposed ? " (the name has m and n swapped, as BLAS does)" : "",
+      retiling.names_depth ? "" : "at best ", with_commas(retiling.current.rank),
       with_commas(std::max(retiling.candidates, retiling.current.rank)), name_of(retiling.family),
       shape_text(retiling.problem));
+  if (!retiling.names_depth) text += " Its name does not give its depth in k.";
   if (retiling.family == Family::triton) text += " Its own family is not modelled for this problem.";
   const auto untimed = [](const Prediction& prediction) {
     return prediction.basis.evidence() == Evidence::physics;
@@ -121,7 +118,7 @@ std::string named_tile_text(const NamedTile& tile) {
 
 Result<Retiling> retile(const Estimator& estimator, const RunKernel& kernel, const NamedTile& tile,
                         DType dtype) {
-  const Problem problem = problem_of(kernel.gemm.value_or(GemmCall{}), tile, dtype);
+  const Problem problem = problem_with(kernel.gemm.value_or(GemmCall{}), tile, dtype);
   const auto named = kernel_config(estimator, problem, kernel.name, tile, kernel.geometry);
   if (!named) return fail(named.error());
   const RankRequest request{.problem = problem, .family = named->family, .top = 1};
@@ -130,14 +127,14 @@ Result<Retiling> retile(const Estimator& estimator, const RunKernel& kernel, con
   const auto current = why_not(estimator, request, named->pins);
   if (!current) return fail(current.error());
 
-  Retiling retiling{
-      .problem = problem,
-      .family = named->family,
-      .closed = tile.library == TileLibrary::cublas || classify_kernel(kernel.name).from_library,
-      .candidates = ranking->candidates_scored,
-      .asked = kernel_config_text(*named),
-      .current = current->asked,
-      .best = ranking->configs.front()};
+  Retiling retiling{.problem = problem,
+                    .family = named->family,
+                    .closed = tile.library == TileLibrary::cublas || !kernel.type.is_editable(),
+                    .candidates = ranking->candidates_scored,
+                    .asked = kernel_config_text(*named),
+                    .names_depth = tile.block_k.has_value(),
+                    .current = current->asked,
+                    .best = ranking->configs.front()};
   if (retiling.current.rank > 1)
     retiling.gain = gain_of(retiling.current.prediction, retiling.best.prediction);
   retiling.padded = try_padding(estimator, retiling);

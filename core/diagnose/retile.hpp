@@ -28,8 +28,9 @@ struct Retiling {
   Family family = Family::triton;  // For a closed library, the open one whose kernels are most like its own.
   bool closed = false;             // The user cannot choose this library's tile.
   std::int64_t candidates = 0;
-  std::string asked;     // The config that `why_not` answers with `current`, as a user would type it.
-  RankedConfig current;  // In the problem's row-major sense.
+  std::string asked;        // The config that `why_not` answers with `current`, as a user would type it.
+  bool names_depth = true;  // Otherwise the block_k of `current` is the best one, and not the kernel's.
+  RankedConfig current;     // In the problem's row-major sense.
   RankedConfig best;
   PredictedGain gain;
   std::optional<PaddedProblem> padded;  // Where a size is not aligned, and padding it would pay.

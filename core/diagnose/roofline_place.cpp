@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/device/usual.hpp"
+#include "core/diagnose/predicted_times.hpp"
 #include "core/diagnose/wording.hpp"
 
 namespace rooftile {
@@ -35,6 +37,13 @@ double bytes_of(const GemmCall& gemm, DType type) {
   const OperandFormat a{.dtype = type, .quantisation = scales.a};
   const OperandFormat b{.dtype = gemm.b_dtype.value_or(type), .quantisation = scales.b};
   return static_cast<double>(gemm.batch) * (a.bytes(gemm.m, gemm.k) + b.bytes(gemm.n, gemm.k) + m * n * out);
+}
+
+// One launch's FLOP and bytes.
+std::pair<double, double> work_of(const RunKernel& kernel, DType type) {
+  if (kernel.gemm) return {operations_of(*kernel.gemm), bytes_of(*kernel.gemm, type)};
+  const AttentionLayer layer = layer_of(*kernel.attention, type);
+  return {layer.flops(), layer.bytes()};
 }
 
 // A framework calls a tensor fp32 even where the library multiplies it as tf32.
@@ -95,13 +104,13 @@ std::optional<RooflinePlace> place_on_roofline(const RunKernel& kernel, const Ke
   const Hardware& hardware = context.hardware;
   if (!hardware.gpu) return std::nullopt;
   const Gpu& gpu = *hardware.gpu;
-  const auto type = kernel.gemm && kernel.gemm->dtype ? kernel.gemm->dtype : context.dtype;
+  const auto type = kernel.dtype() ? kernel.dtype() : context.dtype;
   RooflinePlace place{.dtype = type.value_or(gpu.default_dtype()), .dtype_assumed = !type};
 
   const double seconds = mean_seconds(kernel).value_or(0);
-  if (kernel.gemm && seconds > 0) {
-    const double bytes = bytes_of(*kernel.gemm, place.dtype);
-    place.ops_per_s = operations_of(*kernel.gemm) / seconds;
+  if (kernel.has_shape() && seconds > 0) {
+    const auto [operations, bytes] = work_of(kernel, place.dtype);
+    place.ops_per_s = operations / seconds;
     place.bytes_per_s = bytes / seconds;
     place.fits_cache = bytes <= gpu.l2_bytes + (gpu.llc ? gpu.llc->bytes : 0);
   } else {
@@ -123,7 +132,7 @@ std::string find_conflict(const RunKernel& kernel, const Signals& counted,
                           const std::optional<RooflinePlace>& place, const Hardware& hardware) {
   if (std::string sentence = impossible_figure(counted, place, hardware); !sentence.empty()) return sentence;
   // A profiler's own rates come from the same counters, and so check nothing.
-  if (!place || !hardware.gpu || (!kernel.gemm && kernel.profiler != Profiler::metrics)) return {};
+  if (!place || !hardware.gpu || (!kernel.has_shape() && kernel.profiler != Profiler::metrics)) return {};
 
   const double implied = least_compute(*place, *hardware.gpu);
   if (counted.compute && far_exceeds(implied, *counted.compute)) {

@@ -8,7 +8,7 @@
 
 namespace rooftile {
 
-// Needs the device's peaks, and either a GEMM's shape and time or a rate.
+// Needs the device's peaks, and either a shape and a time, or a rate.
 std::optional<RooflinePlace> place_on_roofline(const RunKernel& kernel, const KernelContext& context);
 
 // A sentence if the two cannot both be true; otherwise empty. `counted` holds the counters alone.

@@ -151,7 +151,7 @@ void fill_missing(RunKernel& kernel, const KernelRecord& other, Profiler profile
   if (!counters.printed) counters.printed = other.counters.printed;
   counters.failed = counters.failed && other.counters.failed;
   if (kernel.resources == KernelResources{}) kernel.resources = other.resources;
-  if (!kernel.gemm) kernel.gemm = other.gemm;
+  if (!kernel.has_shape()) kernel.gemm = other.gemm;
   if (!kernel.total_s && other.calls == kernel.calls) kernel.total_s = other.total_s;
   if (other.calls < kernel.calls) kernel.sampled_calls = other.calls;
 }
@@ -176,12 +176,14 @@ class Merger {
   [[nodiscard]] const Capture* superseder_of(const Capture& capture) const;
   void fill_from(const Capture& capture, const Records& records, std::span<const std::size_t> known);
   void append(const Capture& capture, const Records& records);
+  void add_timeline(const Timeline& timeline);
 
   ProfiledRun run_;
   std::map<LaunchesMark, std::vector<const Capture*>> added_;
   std::vector<const Capture*> origins_;                          // Of each of run_.kernels.
   std::vector<Profiler> gpu_profilers_;                          // That first told of each of run_.gpus.
   std::vector<std::size_t> placed_;                              // The present capture's GPUs, in run_.gpus.
+  std::vector<std::uint32_t> kept_;                              // Its records, in run_.kernels.
   std::vector<std::vector<std::size_t>> possible_;               // Those that each of them may be.
   std::map<std::string, std::vector<std::size_t>> gpus_by_key_;  // All but the first.
   std::map<std::string, KernelsByGpu> by_name_;
@@ -320,8 +322,26 @@ void Merger::append(const Capture& capture, const Records& records) {
     by_name_[name][placed_[record->gpu]].push_back(run_.kernels.size());
     by_base_name_[base_name][placed_[record->gpu]].push_back(run_.kernels.size());
     origins_.push_back(&capture);
+    kept_[static_cast<std::size_t>(record - capture.kernels.data())] =
+        static_cast<std::uint32_t>(run_.kernels.size());
     RunKernel& kernel = run_.kernels.emplace_back(RunKernel{*record, capture.profiler});
     kernel.gpu = placed_[record->gpu];
+  }
+}
+
+void Merger::add_timeline(const Timeline& timeline) {
+  RunGpu& gpu = run_.gpus[placed_[timeline.gpu]];
+  gpu.span_s += timeline.busy_s + timeline.gaps_s + timeline.pauses_s;
+  gpu.gaps_s += timeline.gaps_s;
+  gpu.pauses_s += timeline.pauses_s;
+  gpu.pauses += timeline.pauses;
+  // Of several traces of one GPU, the one with most steps speaks for it.
+  const auto steps = summarise_steps(timeline.sequence);
+  if (steps && (!gpu.steps || steps->count > gpu.steps->count)) gpu.steps = steps;
+  RunSequence& sequence = run_.sequences.emplace_back(RunSequence{timeline.sequence, placed_[timeline.gpu]});
+  for (TracedLaunch& launch : sequence.launches) {
+    launch.record = kept_[launch.record];
+    gpu.graph_calls += launch.graph != 0 ? 1 : 0;
   }
 }
 
@@ -349,16 +369,13 @@ void Merger::add(const Capture& capture) {
   }
   placed_.assign(capture.gpus.size(), 0);
   for (const std::size_t gpu : used_gpus) placed_[gpu] = place_gpu(capture, gpu);
+  kept_.assign(capture.kernels.size(), 0);
   for (const Records* records : fresh) append(capture, *records);
 
   if (!fresh.empty() && fresh.size() == kernels.size()) {
     run_.gpus[placed_[0]].unlisted_s += unlisted_seconds(capture);
     for (const Timeline& timeline : capture.timelines) {
-      if (capture.kind != CaptureKind::trace) break;
-      RunGpu& gpu = run_.gpus[placed_[timeline.gpu]];
-      gpu.span_s += timeline.busy_s + timeline.gaps_s + timeline.pauses_s;
-      gpu.gaps_s += timeline.gaps_s;
-      gpu.pauses_s += timeline.pauses_s;
+      if (capture.kind == CaptureKind::trace) add_timeline(timeline);
     }
   }
   add_once(run_.formats, capture.format);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -33,6 +34,7 @@ void keep_sound_figures(ProfiledRun& run) {
     KernelResources& uses = kernel.resources;
     for (auto* count : {&uses.registers, &uses.shared_bytes, &uses.spill_bytes}) sift_count(*count);
     for (auto* figure : {&kernel.total_s, &kernel.gaps_s, &kernel.printed_share}) sift(*figure);
+    kernel.unfused_s = std::min(kernel.unfused_s, kernel.total_s.value_or(0));
     for (auto& figure : kernel.counters.metrics.slots) sift(figure);
     for (auto& figure : kernel.counters.block_limits.slots) sift(figure);
   }
@@ -40,6 +42,7 @@ void keep_sound_figures(ProfiledRun& run) {
     sift_count(gpu.captured.sms);
     for (double* sum : {&gpu.span_s, &gpu.gaps_s, &gpu.pauses_s, &gpu.unlisted_s}) sift_sum(*sum);
     for (double& sum : gpu.omitted.seconds.slots) sift_sum(sum);
+    for (double& sum : gpu.omitted.kind_seconds.slots) sift_sum(sum);
     for (auto* figure : {&gpu.captured.dram_bytes, &gpu.captured.measured_dram_bytes_per_s}) {
       sift(*figure);
       if (*figure == 0.0) figure->reset();  // Others are divided by it.

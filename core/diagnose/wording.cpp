@@ -7,7 +7,8 @@ namespace rooftile {
 std::string percent_of(double fraction) {
   const double percent = fraction * 100;
   if (percent == 0) return "0%";
-  std::string text = fmt::format("{:.{}f}", percent, percent < 0.095 ? 2 : 1);
+  std::string text =
+      fmt::format("{:.{}f}", percent, percent < 0.095 || (percent >= 99.95 && percent < 99.995) ? 2 : 1);
   if (text.ends_with(".0")) text.resize(text.size() - 2);
   return text == "0.00" ? "under 0.01%" : text + "%";
 }
@@ -17,6 +18,30 @@ std::string times_text(double ratio) { return fmt::format("{:.{}f}×", ratio, ra
 std::string gemm_text(const GemmCall& gemm) {
   const std::string shape = fmt::format("{}x{}x{}", gemm.m, gemm.n, gemm.k);
   return gemm.batch > 1 ? fmt::format("{} × {}", gemm.batch, shape) : shape;
+}
+
+std::string attention_text(const AttentionCall& attention) {
+  std::string text =
+      fmt::format("{} × {} {} on {}, {} of {}", attention.batch, with_commas(attention.q_len),
+                  attention.q_len == 1 ? "query" : "queries", count_of(attention.kv_len, "key"),
+                  count_of(attention.heads, "head"), attention.head_dim);
+  if (attention.kv_heads != attention.heads) text += " on " + count_of(attention.kv_heads, "KV head");
+  if (attention.window > 0) text += fmt::format(", a window of {}", with_commas(attention.window));
+  if (!attention.causal) return text + ", taken as unmasked";
+  return *attention.causal ? text + ", causal" : text;
+}
+
+std::string launches_text(std::int64_t calls) {
+  return fmt::format("{} {}", with_commas(calls), calls == 1 ? "launch" : "launches");
+}
+
+std::string limiter_text(Limiter limiter, const Hardware& hardware) {
+  if (limiter == Limiter::matrix) return unit_text(Metric::matrix, hardware);
+  if (limiter == Limiter::shared_memory) return fmt::format("{} bandwidth", hardware.shared());
+  if (limiter == Limiter::waves) return fmt::format("idle {}s", hardware.sm());
+  constexpr EnumArray<Limiter, std::string_view> kTexts{
+      {"", "", "L2 bandwidth", "DRAM bandwidth", "the latency of its loads", "spills", "", "its launch"}};
+  return std::string(kTexts[limiter]);
 }
 
 std::string unit_text(Metric metric, const Hardware& hardware) {
@@ -96,7 +121,10 @@ std::string limiter_text(const Findings& findings, const Hardware& hardware) {
     case KernelLimiter::occupancy:
       return findings.occupancy_cap ? "occupancy, capped by " + cap_text(*findings.occupancy_cap, hardware)
                                     : "low occupancy";
+    case KernelLimiter::short_kernel:
+      return "too little work a launch";
     case KernelLimiter::stalls:
+      if (findings.signals.from_roofline && !findings.main_stall) return "what only counters would show";
       return findings.main_stall ? "stalls on " + unit_text(*findings.main_stall, hardware)
                                  : "stalls inside the kernel";
     case KernelLimiter::launch:

@@ -17,6 +17,15 @@ std::string times_text(double ratio);
 // "4096x4096x4096", "8 × 128x128x64"
 std::string gemm_text(const GemmCall& gemm);
 
+// "4 × 512 queries on 512 keys, 32 heads of 128, causal"
+std::string attention_text(const AttentionCall& attention);
+
+// "1 launch", "425 launches"
+std::string launches_text(std::int64_t calls);
+
+// Continues "limited by", for what the model predicts.
+std::string limiter_text(Limiter limiter, const Hardware& hardware);
+
 // "the tensor cores", "the vector ALU", "L2", "global memory" for a stall on it.
 std::string unit_text(Metric metric, const Hardware& hardware);
 

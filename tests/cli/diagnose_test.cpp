@@ -139,7 +139,7 @@ TEST_CASE("diagnose gives the samples their known launches and verdicts") {
            {"ncu_text/failed_profile_all_nan.txt", 1, "unknown", "unknown"},
            {"rocprof_v1/hipblas_results.stats.csv", 11, "unknown", "unknown"},
            {"rocprofv3_kernel_trace/hipkittens_kernel_trace.csv", 70, "unknown", "unknown"},
-           {"rocprofv3_counter_collection/mi350x_gemm_lds_conflict.csv", 362, "latency", "launch_overhead"},
+           {"rocprofv3_counter_collection/mi350x_gemm_lds_conflict.csv", 362, "latency", "short_kernel"},
            {"rocprof_compute_text/mi300x_sgemm_wrong_peaks.txt", 1, "latency", "bank_conflicts"},
            {"rocprof_compute_workload/mi200_vcopy", 3, "memory", "dram"},
            {"rocprof_compute_workload/mi325x_bf16_gemm", 70, "compute", "matrix"},

@@ -83,7 +83,7 @@ TEST_CASE("Kernels are ordered by the time that they could save") {
   CHECK(diagnosis.kernels.at(2).all.name == "large");
   CHECK(diagnosis.kernels[0].speedup.value_or(0) == Approx(1 / 0.85));
   CHECK(diagnosis.plan.at(0).speedup_if_doubled == Approx(1 / 0.9));
-  CHECK(diagnosis.plan.back().speedup == Approx(1 / 0.75));
+  CHECK(diagnosis.plan.back().speedup.value_or(0) == Approx(1 / 0.75));
   CHECK(diagnosis.verdict == Bottleneck::mixed);
   CHECK(mentions(diagnosis.answer, "Work on small first (20% of kernel time)"));
 }
@@ -93,7 +93,7 @@ TEST_CASE("A partial summary keeps its printed shares") {
       diagnosed({statistics_of({{.name = "a", .calls = 100'000, .total_s = 0.3, .printed_share = 0.3},
                                 {.name = "b", .total_s = 0.1, .printed_share = 0.1}})});
   CHECK(diagnosis.kernels.at(0).share == 0.3);
-  CHECK(diagnosis.kernels[0].speedup.value_or(0) == Approx(1 / 0.85));
+  CHECK(diagnosis.plan.at(0).speedup_if_doubled == Approx(1 / 0.85));
   CHECK(diagnosis.kernels[0].verdict() == Bottleneck::latency);
   CHECK(diagnosis.verdict == Bottleneck::unknown);
 }
@@ -149,7 +149,7 @@ TEST_CASE("GPUs stay apart") {
     CHECK(diagnosis.gpus[0].verdict == Bottleneck::latency);
     CHECK(diagnosis.gpus[1].verdict == Bottleneck::unknown);
     CHECK(gpu_label(diagnosis, diagnosis.kernels.at(0).all.gpu) == "GPU 1 (AMD GPU)");
-    CHECK(diagnosis.kernels[0].speedup.value_or(0) == Approx(2));
+    CHECK(diagnosis.plan.at(0).speedup_if_doubled == Approx(2));
   }
 }
 

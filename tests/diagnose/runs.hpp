@@ -32,8 +32,9 @@ inline Capture capture_of(const std::vector<SeenLaunch>& launches, CaptureKind k
 inline Diagnosis diagnosed(std::vector<Capture> captures, const std::string& device = "") {
   const auto profile = find_profile(builtin_catalogue(), device);
   REQUIRE((profile || device.empty()));
-  auto diagnosis = diagnose(merge_captures(std::move(captures)),
-                            {.catalogue = builtin_catalogue(), .device = profile ? &*profile : nullptr});
+  auto diagnosis = diagnose(
+      merge_captures(std::move(captures)),
+      {.catalogue = builtin_catalogue(), .device = profile ? &*profile : nullptr, .model = &builtin_model()});
   REQUIRE(diagnosis);
   return *std::move(diagnosis);
 }

@@ -228,14 +228,14 @@ TEST_CASE("Every tier has its page") {
   }
 }
 
-TEST_CASE("A GEMM's headroom ends at what its card holds under the power limit") {
+TEST_CASE("Without a prediction, a GEMM's headroom ends at what its card holds under the power limit") {
   const auto headroom = [](const std::string& device, double ops_per_s) {
     const SeenLaunch launch{.name = "gemm",
                             .gemm = GemmCall{.m = 8192, .n = 8192, .k = 8192, .dtype = DType::bf16},
                             .total_s = 2.0 * 8192 * 8192 * 8192 / ops_per_s};
-    const Diagnosis diagnosis =
-        diagnosed({capture_of({launch}, CaptureKind::counters, Profiler::metrics)}, device);
-    return diagnosis.kernels.at(0).headroom;
+    const Profile profile = find_profile(builtin_catalogue(), device).value();
+    const auto diagnosis = diagnose(merge_captures({capture_of({launch})}), {.device = &profile});
+    return diagnosis.value().kernels.at(0).headroom.value();
   };
   CHECK(headroom("h100-sxm", 0.79 * 989e12) < 0.1);
   CHECK(headroom("h20", 0.79 * 148e12) > 0.2);

@@ -10,6 +10,7 @@
 #include "cli/bridge/options.hpp"
 #include "cli/file_bytes.hpp"
 #include "core/base/escapes.hpp"
+#include "core/diagnose/kernel_kind.hpp"
 #include "core/diagnose/kernel_name.hpp"
 #include "core/diagnose/kernel_tile.hpp"
 #include "core/importers/shape_column.hpp"

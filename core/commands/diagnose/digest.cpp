@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 #include <set>
 #include <utility>
@@ -20,6 +21,16 @@ constexpr std::size_t kMostChanges = 8;
 constexpr std::size_t kMostParts = 4;
 constexpr std::size_t kMostMembers = 3;
 constexpr std::size_t kMostNameBytes = 12'000;
+
+constexpr std::array<std::pair<std::string_view, std::int64_t AttentionCall::*>, 7> kAttentionSizes{{
+    {"batch", &AttentionCall::batch},
+    {"q_len", &AttentionCall::q_len},
+    {"kv_len", &AttentionCall::kv_len},
+    {"heads", &AttentionCall::heads},
+    {"kv_heads", &AttentionCall::kv_heads},
+    {"head_dim", &AttentionCall::head_dim},
+    {"v_head_dim", &AttentionCall::v_head_dim},
+}};
 
 template <class T>
 void put(Json& json, std::string_view key, const std::optional<T>& value) {
@@ -68,6 +79,15 @@ Json digest_kernel_json(const RunKernel& kernel) {
     if (gemm->scales.name != Scales::none) shape["scales"] = name_of(gemm->scales.name);
     if (gemm->out_dtype) shape["out_dtype"] = name_of(*gemm->out_dtype);
   }
+  if (const auto& call = kernel.attention) {
+    Json& shape = json["attention"];
+    for (const auto& [key, size] : kAttentionSizes) shape[key] = *call.*size;
+    shape["window"] = call->window;
+    put(shape, "causal", call->causal);
+    if (call->dtype) shape["dtype"] = name_of(*call->dtype);
+  }
+  if (kernel.graph_calls > 0) json["graph_calls"] = kernel.graph_calls;
+  if (kernel.unfused_s > 0) json["unfused_s"] = kernel.unfused_s;
   return json;
 }
 
@@ -84,7 +104,19 @@ Json digest_gpu_json(const RunGpu& gpu, const KernelTally& omitted) {
             {"other_calls", std::min(omitted.calls, kMostRunCount)},
             {"other_short_calls", std::min(omitted.short_calls, kMostRunCount)},
             {"other_seconds", by_name(omitted.seconds)},
-            {"other_launches", by_name(omitted.launches)}};
+            {"other_launches", by_name(omitted.launches)},
+            {"other_kind_seconds", by_name(omitted.kind_seconds)},
+            {"other_kind_launches", by_name(omitted.kind_launches)},
+            {"other_unfused_s", omitted.unfused_s},
+            {"pauses", gpu.pauses},
+            {"graph_calls", gpu.graph_calls}};
+  if (const auto& steps = gpu.steps) {
+    json["steps"] = {{"source", name_of(steps->source)},
+                     {"count", steps->count},
+                     {"busy_s", steps->busy_s},
+                     {"gaps_s", steps->gaps_s},
+                     {"host_s", steps->host_s}};
+  }
   if (captured.vendor) json["vendor"] = name_of(*captured.vendor);
   put(json, "sms", captured.sms);
   put(json, "dram_bytes", captured.dram_bytes);
@@ -160,6 +192,22 @@ GemmCall read_gemm(JsonFields fields) {
           .b_k_major = fields.flag("b_k_major")};
 }
 
+AttentionCall read_attention(JsonFields fields) {
+  AttentionCall call{.window = whole(fields, "window").value_or(0), .dtype = named<DType>(fields, "dtype")};
+  for (const auto& [key, size] : kAttentionSizes)
+    call.*size = std::clamp<std::int64_t>(fields.count(key), 1, kMaxDimension);
+  if (fields.has("causal")) call.causal = fields.flag("causal");
+  return call;
+}
+
+StepSummary read_steps(JsonFields fields) {
+  return {.source = fields.name<StepSource>("source"),
+          .count = std::max<std::int64_t>(whole(fields, "count").value_or(1), 1),
+          .busy_s = real(fields, "busy_s").value_or(0),
+          .gaps_s = real(fields, "gaps_s").value_or(0),
+          .host_s = real(fields, "host_s").value_or(0)};
+}
+
 RunKernel read_digest_kernel(JsonFields& fields, std::size_t gpus) {
   const auto sides = [&](std::string_view key) {
     JsonFields object = fields.object(key);
@@ -185,6 +233,9 @@ RunKernel read_digest_kernel(JsonFields& fields, std::size_t gpus) {
   kernel.gaps_s = real(fields, "gaps_s");
   kernel.printed_share = real(fields, "printed_share");
   if (fields.has("gemm")) kernel.gemm = read_gemm(fields.object("gemm"));
+  if (fields.has("attention")) kernel.attention = read_attention(fields.object("attention"));
+  kernel.graph_calls = std::min(whole(fields, "graph_calls").value_or(0), kernel.calls);
+  kernel.unfused_s = real(fields, "unfused_s").value_or(0);
   return kernel;
 }
 
@@ -207,6 +258,14 @@ RunGpu read_gpu(JsonFields& fields) {
   }
   read_by_name(fields.object("other_seconds"), gpu.omitted.seconds);
   read_by_name(fields.object("other_launches"), gpu.omitted.launches);
+  if (fields.has("other_kind_seconds")) {
+    read_by_name(fields.object("other_kind_seconds"), gpu.omitted.kind_seconds);
+    read_by_name(fields.object("other_kind_launches"), gpu.omitted.kind_launches);
+  }
+  gpu.omitted.unfused_s = real(fields, "other_unfused_s").value_or(0);
+  gpu.pauses = whole(fields, "pauses").value_or(0);
+  gpu.graph_calls = whole(fields, "graph_calls").value_or(0);
+  if (fields.has("steps")) gpu.steps = read_steps(fields.object("steps"));
   return gpu;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/commands/diagnose/markdown.hpp"
 #include "core/commands/report_parts.hpp"
+#include "core/diagnose/demangle.hpp"
 #include "core/diagnose/kernel_name.hpp"
 #include "core/diagnose/overview.hpp"
 #include "core/diagnose/wording.hpp"
@@ -54,6 +55,7 @@ constexpr json::Table<Retiling> kRetilingJson{
      {"closed_library", [](auto& retiling) { return retiling.closed; }},
      {"candidates", [](auto& retiling) { return retiling.candidates; }},
      {"why_not", [](auto& retiling) { return retiling.asked; }},
+     {"names_block_k", [](auto& retiling) { return retiling.names_depth; }},
      {"current", [](auto& retiling) -> auto& { return retiling.current; }, kPlacedConfigJson},
      {"best", [](auto& retiling) -> auto& { return retiling.best; }, kPlacedConfigJson},
      {"gain", [](auto& retiling) { return retiling.gain; }, kPredictedGainJson},
@@ -80,9 +82,32 @@ constexpr json::Table<RunKernel> kKernelShapeJson{
      {"calls", [](auto& part) { return part.calls; }},
      {"total_us", [](auto& part) { return us(part.total_s); }}}};
 
-auto parts_with_shapes(const KernelDiagnosis& kernel) {
-  return json::List{kernel.parts.size(), [&](std::size_t i) {
-                      return json::omit_unless(kernel.parts[i].gemm.has_value(), kernel.parts[i]);
+constexpr json::Table<RunKernel> kAttentionShapeJson{
+    "AttentionShape",
+    {{"batch", [](auto& part) { return part.attention->batch; }},
+     {"q_len", [](auto& part) { return part.attention->q_len; }},
+     {"kv_len", [](auto& part) { return part.attention->kv_len; }},
+     {"heads", [](auto& part) { return part.attention->heads; }},
+     {"kv_heads", [](auto& part) { return part.attention->kv_heads; }},
+     {"head_dim", [](auto& part) { return part.attention->head_dim; }},
+     {"v_head_dim", [](auto& part) { return part.attention->v_head_dim; }},
+     {"window", [](auto& part) { return part.attention->window; }},
+     {"causal", [](auto& part) { return part.attention->causal; }},
+     {"dtype", [](auto& part) { return part.attention->dtype; }},
+     {"calls", [](auto& part) { return part.calls; }},
+     {"total_us", [](auto& part) { return us(part.total_s); }}}};
+
+constexpr json::Table<PredictedTime> kPredictedTimeJson{
+    "PredictedTime",
+    {{"predicted_us", [](auto& time) { return us(time.seconds); }},
+     {"low_us", [](auto& time) { return us(time.low_s); }},
+     {"high_us", [](auto& time) { return us(time.high_s); }},
+     {"limiter", [](auto& time) { return time.limiter; }},
+     {"rests_on", [](auto& time) { return time.evidence; }}}};
+
+auto parts_with(const KernelDiagnosis& kernel, auto KernelRecord::* shape) {
+  return json::List{kernel.parts.size(), [&kernel, shape](std::size_t i) {
+                      return json::omit_unless((kernel.parts[i].*shape).has_value(), kernel.parts[i]);
                     }};
 }
 
@@ -90,10 +115,13 @@ constexpr json::Table<RunKernel> kKernelRunJson{
     "",
     {{"name", [](auto& all) { return all.name; }},
      {"short_name", [](auto& all) { return short_kernel_name(all.name); }},
+     {"demangled_name", [](auto& all) { return demangled_name(all.name); }},
+     {"kind", [](auto& all) { return all.kind(); }},
      {"gpu", [](auto& all) { return all.gpu; }},
      {"grid", [](auto& all) { return json::null_unless(all.geometry.blocks() > 0, all.geometry.grid); }},
      {"block", [](auto& all) { return json::null_unless(all.geometry.threads() > 0, all.geometry.block); }},
      {"calls", [](auto& all) { return all.calls; }},
+     {"graph_calls", [](auto& all) { return all.graph_calls; }},
      {"total_us", [](auto& all) { return us(all.total_s); }},
      {"mean_us", [](auto& all) { return us(mean_seconds(all)); }},
      {"gaps_us", [](auto& all) { return us(all.gaps_s); }}}};
@@ -103,9 +131,7 @@ constexpr json::Table<KernelDiagnosis> kKernelVerdictJson{
     {{json::kInline, [](auto& kernel) -> auto& { return kernel.all; }, kKernelRunJson},
      {"share", [](auto& kernel) { return kernel.share; }},
      {"headroom", [](auto& kernel) { return kernel.headroom; }},
-     {"headroom_assumed", [](auto& kernel) { return kernel.headroom_assumed; }},
-     {"saving_us",
-      [](auto& kernel) { return json::null_unless(kernel.all.total_s.has_value(), us(kernel.saving_s())); }},
+     {"saving_us", [](auto& kernel) { return us(kernel.saving_s()); }},
      {"speedup", [](auto& kernel) { return kernel.speedup; }},
      {"gain_text", [](auto& kernel) { return write_gain(kernel); }},
      {"verdict", [](auto& kernel) { return kernel.verdict(); }},
@@ -135,7 +161,10 @@ constexpr json::Table<KernelDiagnosis> kKernelFindingsJson{
      {"printed_verdict", [](auto& kernel) { return kernel.parts.front().counters.printed; }},
      {"metrics", [](auto& kernel) { return known_metrics(kernel.parts.front().counters.metrics); }},
      {"roofline", [](auto& kernel) { return if_on_roofline(kernel.findings); }, kRooflinePlaceJson},
-     {"shapes", [](auto& kernel) { return parts_with_shapes(kernel); }, kKernelShapeJson}}};
+     {"shapes", [](auto& kernel) { return parts_with(kernel, &KernelRecord::gemm); }, kKernelShapeJson},
+     {"attention_shapes", [](auto& kernel) { return parts_with(kernel, &KernelRecord::attention); },
+      kAttentionShapeJson},
+     {"prediction", [](auto& kernel) -> auto& { return kernel.all.predicted; }, kPredictedTimeJson}}};
 
 std::string kernel_limiter_text(const DiagnosedKernelView& view) {
   return limiter_text(view.kernel.findings, view.whole.diagnosis.gpus[view.kernel.all.gpu].hardware);

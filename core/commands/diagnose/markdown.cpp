@@ -62,8 +62,9 @@ std::string kernel_markdown(const DiagnosisReport& report, std::size_t index) {
 std::string diagnosis_markdown(const DiagnosisReport& report, std::size_t sections) {
   const Diagnosis& diagnosis = report.diagnosis;
   const std::size_t rows = std::min(std::max(kUsualRows, sections), report.top);
-  std::string text =
-      fmt::format("## {}\n\n{}", markdown_text(diagnosis.answer), markdown_paragraph(diagnosis.summary));
+  std::string text = fmt::format("## {}\n\n", markdown_text(diagnosis.answer));
+  if (diagnosis.tally.kernels > 1) text += markdown_table(kind_rows(diagnosis));
+  text += markdown_paragraph(diagnosis.summary);
   for (const std::string& note : gpu_notes(diagnosis)) text += markdown_paragraph(note);
   for (const std::string& warning : diagnosis.warnings) text += "> " + markdown_paragraph(warning);
   if (diagnosis.gpus.size() > 1) text += markdown_table(gpu_rows(diagnosis));

@@ -29,6 +29,19 @@ struct DiagnosedGpuView : GpuDiagnosis {
   }
 };
 
+constexpr json::Table<StepSummary> kStepSummaryJson{
+    "TraceSteps",
+    {{"found_by", [](auto& steps) { return steps.source; }},
+     {"count", [](auto& steps) { return steps.count; }},
+     {"step_us", [](auto& steps) { return us(steps.seconds()); }},
+     {"idle_us", [](auto& steps) { return us(steps.idle_s()); }}}};
+
+constexpr json::Table<KindShare> kKindShareJson{"KernelKindShare",
+                                                {{"kind", [](auto& kind) { return kind.kind; }},
+                                                 {"calls", [](auto& kind) { return kind.calls; }},
+                                                 {"total_us", [](auto& kind) { return us(kind.seconds); }},
+                                                 {"share", [](auto& kind) { return kind.share; }}}};
+
 constexpr json::Table<DiagnosedGpuView> kDiagnosedGpuJson{
     "DiagnosedGpu",
     {{"key", [](auto& gpu) { return gpu.run.captured.key; }},
@@ -43,7 +56,10 @@ constexpr json::Table<DiagnosedGpuView> kDiagnosedGpuJson{
      {"unlisted_us", [](auto& gpu) { return us(gpu.run.unlisted_s); }},
      {"span_us", [](auto& gpu) { return gpu.if_traced(gpu.run.span_s); }},
      {"gaps_us", [](auto& gpu) { return gpu.if_traced(gpu.run.gaps_s); }},
-     {"pauses_us", [](auto& gpu) { return gpu.if_traced(gpu.run.pauses_s); }}}};
+     {"pauses_us", [](auto& gpu) { return gpu.if_traced(gpu.run.pauses_s); }},
+     {"set_apart_us", [](auto& gpu) { return gpu.if_traced(gpu.run.set_apart_s()); }},
+     {"graph_calls", [](auto& gpu) { return gpu.run.graph_calls; }},
+     {"steps", [](auto& gpu) -> auto& { return gpu.run.steps; }, kStepSummaryJson}}};
 
 auto diagnosed_gpus(const Diagnosis& run) {
   return json::List{run.gpus.size(),
@@ -84,6 +100,8 @@ constexpr json::Table<Diagnosis> kDiagnosedRunJson{
      {"kernel_count", [](auto& run) { return run.tally.kernels; }},
      {"calls", [](auto& run) { return run.tally.calls; }},
      {"total_us", [](auto& run) { return us(run.kernel_s); }},
+     {"kinds", [](auto& run) { return kind_shares(run); }, kKindShareJson},
+     {"unfused_attention_us", [](auto& run) { return us(run.tally.unfused_s); }},
      {"verdict_us", [](auto& run) { return us_by_verdict(run.tally); }},
      {"thresholds", [](auto& run) { return run.thresholds; }, kThresholdsJson},
      {"gpus", [](auto& run) { return diagnosed_gpus(run); }, kDiagnosedGpuJson},

@@ -59,7 +59,8 @@ Result<std::array<std::int64_t, 3>> parse_shape(const FieldText& typed) {
 }
 
 Result<DiagnoseOptions> read_options(const DiagnoseArgs& args) {
-  DiagnoseOptions options{.catalogue = builtin_catalogue(), .gemm_kernel = args.kernel.text};
+  DiagnoseOptions options{
+      .catalogue = builtin_catalogue(), .model = &builtin_model(), .gemm_kernel = args.kernel.text};
   if (args.dtype) options.dtype = args.dtype->a;
   FlowchartThresholds& thresholds = options.thresholds;
   thresholds.high = args.high.value_or(thresholds.high);

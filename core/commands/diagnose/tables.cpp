@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "core/base/lists.hpp"
@@ -37,18 +38,22 @@ std::string change_text(const KernelChange& change) {
 
 ShownRows kernel_rows(const Diagnosis& diagnosis, std::size_t count) {
   ShownRows rows;
+  const bool has_savings =
+      std::ranges::any_of(std::span(diagnosis.kernels).first(std::min(count, diagnosis.kernels.size())),
+                          [](const KernelDiagnosis& kernel) { return kernel.saving_s().has_value(); });
   for (const KernelDiagnosis& kernel : diagnosis.kernels) {
     if (rows.size() == count) break;
     const RunKernel& all = kernel.all;
     const GpuDiagnosis& gpu = diagnosis.gpus[all.gpu];
     const bool named = kernel.findings.limiter != KernelLimiter::unknown;
-    const std::string saving = kernel.speedup ? format_duration(kernel.saving_s()) : "";
     rows.push_back({{"#", std::to_string(rows.size() + 1)},
                     words("GPU", diagnosis.gpus.size() > 1 ? gpu.run.captured.key : ""),
                     {"calls", with_commas(all.calls)},
                     {"time", shown(all.total_s, format_duration)},
                     {"share", shown(kernel.share, percent_of)},
-                    {"could save", kernel.headroom_assumed && !saving.empty() ? "~" + saving : saving},
+                    {"could save",
+                     has_savings && !kernel.headroom ? "unknown" : shown(kernel.saving_s(), format_duration)},
+                    words("kind", name_of(all.kind())),
                     words("verdict", name_of(kernel.verdict())),
                     words("limiter", named ? limiter_text(kernel.findings, gpu.hardware) : ""),
                     words("kernel", short_kernel_name(all.name))});
@@ -56,14 +61,25 @@ ShownRows kernel_rows(const Diagnosis& diagnosis, std::size_t count) {
   return without_empty_columns(std::move(rows));
 }
 
+ShownRows kind_rows(const Diagnosis& diagnosis) {
+  ShownRows rows;
+  for (const KindShare& kind : kind_shares(diagnosis)) {
+    rows.push_back({words("kind", name_of(kind.kind)),
+                    {"calls", with_commas(kind.calls)},
+                    {"time", shown(kind.seconds, format_duration)},
+                    {"share", shown(kind.share, percent_of)}});
+  }
+  return without_empty_columns(std::move(rows));
+}
+
 ShownRows gpu_rows(const Diagnosis& diagnosis) {
   ShownRows rows;
   for (const GpuDiagnosis& gpu : diagnosis.gpus) {
-    const bool traced = gpu.run.span_s > 0;
+    const bool traced = gpu.run.span_s > 0 && gpu.run_s > 0;
     rows.push_back({words("GPU", gpu_label(diagnosis, rows.size())),
                     {"calls", with_commas(gpu.tally.calls)},
                     {"kernel time", gpu.kernel_s > 0 ? format_duration(gpu.kernel_s) : ""},
-                    {"idle", traced ? percent_of((gpu.run.gaps_s + gpu.run.pauses_s) / gpu.run_s) : ""},
+                    {"idle", traced ? percent_of(gpu.run.waiting_s() / gpu.run_s) : ""},
                     words("verdict", name_of(gpu.verdict))});
   }
   return without_empty_columns(std::move(rows));
@@ -72,11 +88,12 @@ ShownRows gpu_rows(const Diagnosis& diagnosis) {
 ShownRows plan_rows(const Diagnosis& diagnosis) {
   ShownRows rows;
   for (const PlanStep& step : diagnosis.plan) {
+    if (!step.speedup) break;
     rows.push_back(
         {words("work on", step.kernels == 1 ? "the first" : fmt::format("the first {}", step.kernels)),
          {"share of the run", percent_of(step.share)},
          {"if twice as fast", times_text(step.speedup_if_doubled)},
-         {"with all headroom used", times_text(step.speedup)}});
+         {"with all headroom used", times_text(*step.speedup)}});
   }
   return rows;
 }

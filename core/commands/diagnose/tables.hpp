@@ -13,8 +13,9 @@ namespace rooftile {
 
 // A column with no text in it is left out.
 ShownRows kernel_rows(const Diagnosis& diagnosis, std::size_t count);
+ShownRows kind_rows(const Diagnosis& diagnosis);
 ShownRows gpu_rows(const Diagnosis& diagnosis);
-ShownRows plan_rows(const Diagnosis& diagnosis);
+ShownRows plan_rows(const Diagnosis& diagnosis);  // Only those whose gain is known.
 ShownRows change_rows(const DiagnosisReport& report, std::size_t count);
 
 // "1.25× as fast", "added"

@@ -112,7 +112,8 @@ Capture capture_of_dispatches(const AmdDispatches& run, std::span<const AmdDescr
     SeenLaunch launch{.name = run.names[dispatch.name],
                       .gpu = dispatch.gpu,
                       .geometry = dispatch.geometry,
-                      .resources = dispatch.resources};
+                      .resources = dispatch.resources,
+                      .correlation = dispatch.correlation};
     if (!std::isnan(dispatch.seconds)) launch.total_s = dispatch.seconds;
     if (dispatch.start_ns > 0) launch.start_ns = dispatch.start_ns;
     Counters counters;

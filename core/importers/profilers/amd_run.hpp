@@ -25,6 +25,7 @@ struct AmdDispatch {
   KernelResources resources;
   std::int64_t start_ns = 0;
   double seconds = kNotKnown;
+  std::int64_t correlation = 0;
   std::vector<AmdCount> counts;
 
   // Keeps a value that it has already. True if the counter is new.

@@ -30,12 +30,14 @@ struct TraceColumns {
         name(find_column(header, {"kernelname", "name"})),
         device(find_column(header, {"device", "devid"})),
         registers(find_column(header, {"regtrd"})),
+        correlation(find_column(header, {"corrid"})),
+        api(find_column(header, {"apifunction"})),
         whole_grid(find_column(header, {"gridxyz"})),
         whole_block(find_column(header, {"blockxyz"})),
         grid{find_column(header, {"grdx"}), find_column(header, {"grdy"}), find_column(header, {"grdz"})},
         block{find_column(header, {"blkx"}), find_column(header, {"blky"}), find_column(header, {"blkz"})} {}
 
-  ColumnIndex start, duration, name, device, registers, whole_grid, whole_block;
+  ColumnIndex start, duration, name, device, registers, correlation, api, whole_grid, whole_block;
   std::array<ColumnIndex, 3> grid, block;
 };
 
@@ -83,7 +85,9 @@ class GpuTraceReader {
                                 sides_at(row, columns_.whole_block, columns_.block)},
                    .resources = {.registers = count_at(row, columns_.registers)},
                    .total_s = *duration_s,
-                   .start_ns = start_ns});
+                   .start_ns = start_ns,
+                   .correlation = count_at(row, columns_.correlation).value_or(0),
+                   .from_graph = contains(cell_at(row, columns_.api), "GraphLaunch")});
     return {};
   }
 

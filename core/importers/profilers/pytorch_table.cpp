@@ -13,7 +13,7 @@
 #include "core/base/lists.hpp"
 #include "core/base/strings.hpp"
 #include "core/base/text.hpp"
-#include "core/diagnose/kernel_name.hpp"
+#include "core/diagnose/kernel_kind.hpp"
 #include "core/importers/profilers/format.hpp"
 #include "core/importers/profilers/key_averages.hpp"
 #include "core/importers/profilers/rows.hpp"
@@ -60,7 +60,7 @@ bool is_runtime_name(std::string_view name) {
 bool is_surely_kernel(std::string_view name) {
   const KernelClass kind = classify_kernel(name);
   return name.starts_with("void ") || name.starts_with("triton_") || contains(name, "<") ||
-         has_folded(name, "kernel") || (kind.from_library && kind.kind != KernelKind::communication) ||
+         has_folded(name, "kernel") || (!kind.is_editable() && kind.job != KernelJob::communication) ||
          (name.ends_with(')') && !contains(name, " ("));
 }
 
@@ -183,7 +183,7 @@ class LauncherIndex {
   [[nodiscard]] std::optional<GemmCall> call_of(const AveragesRow& kernel) const {
     const auto found = by_figures_.find({kernel.calls, kernel.self_gpu_s});
     if (found == by_figures_.end() || found->second == nullptr) return std::nullopt;
-    return classify_kernel(kernel.name).kind == KernelKind::gemm ? call_of_row(*found->second) : std::nullopt;
+    return classify_kernel(kernel.name).job == KernelJob::gemm ? call_of_row(*found->second) : std::nullopt;
   }
 
  private:

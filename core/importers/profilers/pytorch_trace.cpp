@@ -6,6 +6,7 @@
 #include <map>
 #include <vector>
 
+#include "core/diagnose/kernel_kind.hpp"
 #include "core/importers/profilers/format.hpp"
 #include "core/importers/profilers/rows.hpp"
 #include "core/importers/profilers/torch_trace.hpp"
@@ -13,41 +14,30 @@
 namespace rooftile {
 namespace {
 
-void describe(CapturedGpu& gpu, const TraceDevice& device) {
-  gpu.name = device.name;
-  if (device.sms > 0) gpu.sms = device.sms;
-  if (device.dram_bytes > 0) gpu.dram_bytes = static_cast<double>(device.dram_bytes);
-  const bool is_amd =
-      device.warp_size == 64 || has_folded(device.name, "amd") || has_folded(device.name, "radeon");
-  gpu.vendor = is_amd ? Vendor::amd : Vendor::nvidia;
-  if (device.major <= 0) return;
-  if (!is_amd) gpu.arch = fmt::format("sm_{}{}", device.major, device.minor);
-  // HIP gives only the first two parts of an AMD target, which settle it for the Instinct cards.
-  if (!is_amd || device.major != 9) return;
-  if (device.minor == 4) gpu.arch = "gfx942";
-  if (device.minor == 5) gpu.arch = "gfx950";
-  if (device.minor == 0 && (device.sms == 104 || device.sms == 110)) gpu.arch = "gfx90a";
-  if (device.minor == 0 && device.sms == 120) gpu.arch = "gfx908";
-}
-
-// A call may launch helpers too, such as a copy or a split-K reduction. Its longest kernel is taken to
-// multiply.
-std::vector<const TraceKernel*> multiplying_kernels(const TorchTrace& trace) {
-  std::vector<bool> is_helper;
-  is_helper.reserve(trace.kernel_names.size());
-  for (const std::string& name : trace.kernel_names) {
-    is_helper.push_back(std::ranges::any_of(
-        name_list("elementwise_kernel", "splitkreduce", "postgsu", "memset", "fillbuffer"),
-        [&](std::string_view part) { return has_folded(name, part); }));
-  }
-  std::vector<const TraceKernel*> longest(trace.gemms.size());
+// A call may launch helpers too, such as a copy or a split-K reduction. The longest of its kernels that may
+// do its work is taken to do it. `call` is where a kernel has its call's place, among `count`.
+std::vector<const TraceKernel*> main_kernels(const TorchTrace& trace,
+                                             std::optional<std::uint32_t> TraceKernel::* call,
+                                             std::size_t count, bool (*may_work)(const std::string& name)) {
+  std::vector<bool> works(trace.kernel_names.size());
+  std::transform(trace.kernel_names.begin(), trace.kernel_names.end(), works.begin(), may_work);
+  std::vector<const TraceKernel*> longest(count);
   for (const TraceKernel& kernel : trace.kernels) {
-    if (!kernel.gemm || is_helper[kernel.name]) continue;
-    const TraceKernel*& kept = longest[*kernel.gemm];
+    if (!(kernel.*call) || !works[kernel.name]) continue;
+    const TraceKernel*& kept = longest[*(kernel.*call)];
     if (kept == nullptr || kernel.duration_us > kept->duration_us) kept = &kernel;
   }
   return longest;
 }
+
+bool may_multiply(const std::string& name) {
+  return std::ranges::none_of(
+      name_list("elementwise_kernel", "splitkreduce", "postgsu", "memset", "fillbuffer"),
+      [&](std::string_view part) { return has_folded(name, part); });
+}
+
+// SDPA's math back end launches no such kernel.
+bool is_fused_attention(const std::string& name) { return classify_kernel(name).job == KernelJob::attention; }
 
 std::optional<GemmCall> call_of(const TraceGemm& gemm) {
   if (!gemm.problem || gemm.problem->groups > 1) return std::nullopt;
@@ -71,19 +61,28 @@ Result<Capture> capture_of_trace(const TorchTrace& trace) {
     if (const auto known = gpus.find(id); known != gpus.end()) return known->second;
     const std::size_t index =
         builder.gpu(trace.rank ? fmt::format("rank {} device {}", *trace.rank, id) : std::to_string(id));
-    if (const TraceDevice* device = device_of(trace, id)) describe(builder.describe(index), *device);
+    if (const TraceDevice* device = device_of(trace, id))
+      describe_traced_gpu(builder.describe(index), *device);
     return gpus[id] = index;
   };
-  const std::vector<const TraceKernel*> multiplying = multiplying_kernels(trace);
+  const auto multiplying = main_kernels(trace, &TraceKernel::gemm, trace.gemms.size(), may_multiply);
+  const auto attending =
+      main_kernels(trace, &TraceKernel::attention, trace.attentions.size(), is_fused_attention);
+  builder.annotate_steps(trace.steps);
   for (const TraceKernel& kernel : trace.kernels) {
     SeenLaunch launch{.name = trace.kernel_names[kernel.name],
                       .gpu = gpu_of(kernel.device),
                       .resources = {.registers = kernel.registers, .shared_bytes = kernel.shared_bytes},
                       .total_s = kernel.duration_us / 1e6,
-                      .start_ns = nanoseconds(kernel.start_us)};
+                      .start_ns = nanoseconds(kernel.start_us),
+                      .correlation = kernel.correlation,
+                      .from_graph = kernel.from_graph,
+                      .step = kernel.step};
     std::ranges::copy(kernel.grid, launch.geometry.grid.begin());
     std::ranges::copy(kernel.block, launch.geometry.block.begin());
     if (kernel.gemm && multiplying[*kernel.gemm] == &kernel) launch.gemm = call_of(trace.gemms[*kernel.gemm]);
+    if (kernel.attention && attending[*kernel.attention] == &kernel && !launch.gemm)
+      launch.attention = trace.attentions[*kernel.attention];
     builder.add(launch);
   }
   for (const TraceTransfer& transfer : trace.transfers)

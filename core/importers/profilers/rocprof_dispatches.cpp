@@ -24,6 +24,7 @@ struct DispatchColumns {
       : style(header.numbers),
         name(find_column(header, {"kernelname"})),
         id(find_column(header, {"dispatchid", "index"})),
+        correlation(find_column(header, {"correlationid"})),
         process(find_column(header, {"processid"})),
         gpu(find_column(header, {"gpuid", "agentid"})),
         start(find_column(header, {"starttimestamp", "beginns", "startns"})),
@@ -41,7 +42,7 @@ struct DispatchColumns {
               find_column(header, {"workgroupsizey"}), find_column(header, {"workgroupsizez"})} {}
 
   NumberStyle style;
-  ColumnIndex name, id, process, gpu, start, end, duration, lds, scratch, vgprs, accumulators;
+  ColumnIndex name, id, correlation, process, gpu, start, end, duration, lds, scratch, vgprs, accumulators;
   ColumnIndex counter_name, counter_value;
   std::array<ColumnIndex, 3> grid, block;
 };
@@ -181,6 +182,7 @@ class DispatchReader {
     if (const auto start = cell_at(row, columns.start); rounded_start_.empty() && is_rounded(start))
       rounded_start_ = start;
     read_dispatch_launch(dispatch, columns, row);
+    dispatch.correlation = count_of_cell(cell_at(row, columns.correlation), columns.style).value_or(0);
     std::string_view gpu = cell_at(row, columns.gpu);
     gpu.remove_prefix(gpu.rfind(' ') + 1);  // "Agent 2"
     const auto number = count_of_cell(gpu, columns.style);

@@ -64,18 +64,6 @@ bool last_is_contiguous(const Sizes& strides, bool usual) {
   return last == (strides[strides.size() - 2] == 1) ? usual : last;
 }
 
-Result<DType> type_at(JsonValue types, std::size_t index) {
-  std::string_view name = types.at(index).text();
-  if (name.empty()) return DType::bf16;
-  if (name.starts_with("c10::")) name.remove_prefix(std::string_view("c10::").size());
-  if (name == "signed char" || name == "unsigned char") return DType::int8;
-  return parse_dtype(name).map_error([&](const Error& /*unknown*/) {
-    return Error{.code = ErrorCode::unsupported_type,
-                 .field = "dtype",
-                 .message = fmt::format("No GEMM kernel that Rooftile models takes the type {:?}.", name)};
-  });
-}
-
 Result<void> set_sizes(Problem& problem, OperandForm form, const Sizes& a, Sizes b) {
   if (b.size() == 1) {
     b.push_back(1);
@@ -98,6 +86,18 @@ Result<void> set_sizes(Problem& problem, OperandForm form, const Sizes& a, Sizes
 
 }  // namespace
 
+Result<DType> operator_type(JsonValue types, std::size_t index) {
+  std::string_view name = types.at(index).text();
+  if (name.empty()) return DType::bf16;
+  if (name.starts_with("c10::")) name.remove_prefix(std::string_view("c10::").size());
+  if (name == "signed char" || name == "unsigned char") return DType::int8;
+  return parse_dtype(name).map_error([&](const Error& /*unknown*/) {
+    return Error{.code = ErrorCode::unsupported_type,
+                 .field = "dtype",
+                 .message = fmt::format("No GEMM kernel that Rooftile models takes the type {:?}.", name)};
+  });
+}
+
 bool is_gemm_operator(std::string_view name) {
   return std::ranges::find(kOperators, name, &GemmOperator::name) != kOperators.end();
 }
@@ -109,8 +109,8 @@ Result<Problem> operator_problem(std::string_view name, const OperatorInputs& in
   const Sizes b = sizes_at(inputs.dims, op->first + 1);
   if (a.empty() || b.empty())
     return fail(ErrorCode::bad_input, "", "The trace has no shapes for it. Profile with record_shapes=True.");
-  const auto a_type = type_at(inputs.types, op->first);
-  const auto b_type = type_at(inputs.types, op->first + 1);
+  const auto a_type = operator_type(inputs.types, op->first);
+  const auto b_type = operator_type(inputs.types, op->first + 1);
   if (!a_type || !b_type) return fail(a_type ? b_type.error() : a_type.error());
 
   Problem problem = make_problem(0, 0, 0, *a_type);

@@ -15,6 +15,9 @@ struct OperatorInputs {
   JsonValue types;
 };
 
+// Of the input at `index`; bf16 if the trace gives none.
+Result<DType> operator_type(JsonValue types, std::size_t index);
+
 bool is_gemm_operator(std::string_view name);
 
 // Without types, it is in the default ones; without strides, it has the layout that is usual for the

@@ -4,12 +4,17 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 #include <tuple>
 #include <unordered_map>
 #include <utility>
 
+#include "core/base/strings.hpp"
 #include "core/base/text.hpp"
+#include "core/importers/profilers/rows.hpp"
+#include "core/importers/profilers/torch_attention.hpp"
 #include "core/importers/profilers/torch_gemms.hpp"
+#include "core/importers/profilers/torch_steps.hpp"
 #include "core/io/json_stream.hpp"
 #include "core/io/numbers.hpp"
 
@@ -17,7 +22,7 @@ namespace rooftile {
 namespace {
 
 // Categories are capitalised in traces from before PyTorch 1.13.
-enum class EventKind : std::uint8_t { other, kernel, transfer, launch, op };
+enum class EventKind : std::uint8_t { other, kernel, transfer, launch, op, annotation, gpu_annotation };
 
 EventKind kind_of(std::string_view category) {
   if (category == "cpu_op" || category == "Operator") return EventKind::op;
@@ -26,7 +31,8 @@ EventKind kind_of(std::string_view category) {
     return EventKind::launch;
   if (category == "gpu_memcpy" || category == "gpu_memset" || category == "Memcpy" || category == "Memset")
     return EventKind::transfer;
-  return EventKind::other;
+  if (category == "user_annotation") return EventKind::annotation;
+  return category == "gpu_user_annotation" ? EventKind::gpu_annotation : EventKind::other;
 }
 
 std::optional<std::int32_t> small_count(JsonValue value) {
@@ -55,15 +61,17 @@ std::int64_t external_id(JsonValue args) {
 // A stretch of one CPU thread's time.
 struct HostSpan {
   std::uint32_t thread = 0;
+  bool launches_graph = false;
   double start_us = 0;
   double end_us = 0;
   std::int64_t id = 0;  // An operator's external id, or a launch's correlation id. 0 if it has none.
 };
 
-struct KernelIds {
-  std::int64_t external = 0;
-  std::int64_t correlation = 0;
+struct AttentionSpan : HostSpan {
+  AttentionCall call;
 };
+
+using PlacesById = std::unordered_map<std::int64_t, std::uint32_t>;
 
 class TraceReader {
  public:
@@ -93,6 +101,7 @@ class TraceReader {
       trace_.warnings.push_back(
           fmt::format("Left out for want of a time: {}.", count_of(untimed_, "kernel")));
     keep_innermost_gemms();
+    keep_outermost_attention();
     link_kernels();
     return std::move(trace_);
   }
@@ -130,8 +139,17 @@ class TraceReader {
     // Every convolution passes through one of these, once.
     if (kind == EventKind::op && (name == "aten::convolution" || name == "aten::convolution_backward"))
       trace_.convolution_lines.push_back(line);
-    if (kind == EventKind::launch && name.find("Launch") != std::string_view::npos)
+    if (kind == EventKind::op && is_attention_operator(name)) add_attention(event, name);
+    if (kind == EventKind::launch && contains(name, "Launch")) {
       launches_.push_back(span_of(event, event["args"]["correlation"].integer().value_or(0)));
+      launches_.back().launches_graph = contains(name, "GraphLaunch");
+    }
+    // Old traces list annotations among the operators.
+    const bool is_old_step = kind == EventKind::op && name.starts_with("ProfilerStep");
+    if (kind == EventKind::annotation || kind == EventKind::gpu_annotation || is_old_step) {
+      const HostSpan span = span_of(event, 0);
+      (kind == EventKind::gpu_annotation ? gpu_steps_ : host_steps_).add(name, span.start_us, span.end_us);
+    }
   }
 
   HostSpan span_of(JsonValue event, std::int64_t id) {
@@ -143,12 +161,22 @@ class TraceReader {
             .id = id};
   }
 
+  static OperatorInputs inputs_of(JsonValue args) {
+    return {.dims = either_member(args, "Input Dims", "Input dims"),
+            .strides = args["Input Strides"],
+            .types = args["Input type"]};
+  }
+
+  void add_attention(JsonValue event, std::string_view name) {
+    const JsonValue args = event["args"];
+    if (const auto call = operator_attention(name, inputs_of(args), args["Concrete Inputs"]))
+      attentions_.push_back({span_of(event, external_id(args)), *call});
+  }
+
   void add_gemm(JsonValue event, std::string_view name, std::int64_t line) {
     const JsonValue args = event["args"];
     calls_.push_back(span_of(event, external_id(args)));
-    const OperatorInputs inputs{.dims = either_member(args, "Input Dims", "Input dims"),
-                                .strides = args["Input Strides"],
-                                .types = args["Input type"]};
+    const OperatorInputs inputs = inputs_of(args);
     trace_.gemms.push_back({.op = std::string(name),
                             .line = line,
                             .problem = operator_problem(name, inputs),
@@ -160,12 +188,12 @@ class TraceReader {
                        .start_us = event["ts"].number().value_or(0),
                        .duration_us = event["dur"].number().value_or(-1)};
     const JsonValue args = event["args"];
-    const KernelIds ids{.external = external_id(args),
-                        .correlation = args["correlation"].integer().value_or(0)};
     const bool is_copy = kind == EventKind::transfer;
     for (const JsonValue value : args) {
       const std::string_view key = value.key();
       if (key == "device") kernel.device = small_count(value).value_or(kernel.device);
+      if (key == "correlation") kernel.correlation = value.integer().value_or(0);
+      if (key == "graph id") kernel.from_graph = value.integer() > 0;
       if (key == "grid") kernel.grid = read_sides(value);
       if (key == "block") kernel.block = read_sides(value);
       if (key == "registers per thread") kernel.registers = small_count(value);
@@ -183,7 +211,7 @@ class TraceReader {
       if (is_new) trace_.kernel_names.push_back(key_);
       kernel.name = named->second;
       trace_.kernels.push_back(kernel);
-      kernel_ids_.push_back(ids);
+      external_ids_.push_back(external_id(args));
     }
   }
 
@@ -223,32 +251,71 @@ class TraceReader {
     trace_.gemms.resize(kept);
   }
 
+  void keep_outermost_attention() {
+    std::ranges::stable_sort(attentions_, {}, [](const HostSpan& span) {
+      return std::tuple(span.thread, span.start_us, -span.end_us);
+    });
+    for (const AttentionSpan& span : attentions_) {
+      const bool is_inner = !attention_spans_.empty() && attention_spans_.back().thread == span.thread &&
+                            span.start_us < attention_spans_.back().end_us;
+      if (!is_inner) {
+        attention_spans_.push_back(static_cast<const HostSpan&>(span));
+        trace_.attentions.push_back(span.call);
+      }
+      attention_by_id_.emplace(span.id, static_cast<std::uint32_t>(trace_.attentions.size() - 1));
+    }
+  }
+
   // A kernel belongs to the call during which it was launched. Where the trace lacks the launch, the kernel
-  // names its operator by the external id.
+  // names its operator by the external id. `order` has the places of `calls` by thread and start.
+  static std::optional<std::uint32_t> call_of(const HostSpan* launch, std::int64_t external,
+                                              const std::deque<HostSpan>& calls, const auto& order,
+                                              const PlacesById& by_id) {
+    if (launch != nullptr) {
+      const auto after = std::ranges::upper_bound(
+          order, std::pair(launch->thread, launch->start_us), {},
+          [&](std::uint32_t i) { return std::pair(calls[i].thread, calls[i].start_us); });
+      const HostSpan* call = after == order.begin() ? nullptr : &calls[*(after - 1)];
+      if (call != nullptr && call->thread == launch->thread)
+        return launch->start_us <= call->end_us ? std::optional(*(after - 1)) : std::nullopt;
+    }
+    const auto found = by_id.find(external);
+    return external == 0 || found == by_id.end() ? std::nullopt : std::optional(found->second);
+  }
+
   void link_kernels() {
     const std::vector<std::uint32_t> order = calls_in_time();
-    std::unordered_map<std::int64_t, std::uint32_t> by_external_id;
-    for (const std::uint32_t i : order) by_external_id.emplace(calls_[i].id, i);
+    PlacesById gemm_by_id;
+    for (const std::uint32_t i : order) gemm_by_id.emplace(calls_[i].id, i);
+    const auto attention_order = std::views::iota(0U, static_cast<std::uint32_t>(attention_spans_.size()));
     std::ranges::sort(launches_, {}, &HostSpan::id);
-    const auto call_of = [&](const KernelIds& ids) -> std::optional<std::uint32_t> {
-      const auto launch = std::ranges::lower_bound(launches_, ids.correlation, {}, &HostSpan::id);
-      if (ids.correlation != 0 && launch != launches_.end() && launch->id == ids.correlation) {
-        const auto after = std::ranges::upper_bound(
-            order, std::pair(launch->thread, launch->start_us), {},
-            [&](std::uint32_t i) { return std::pair(calls_[i].thread, calls_[i].start_us); });
-        const HostSpan* call = after == order.begin() ? nullptr : &calls_[*(after - 1)];
-        if (call != nullptr && call->thread == launch->thread)
-          return launch->start_us <= call->end_us ? std::optional(*(after - 1)) : std::nullopt;
-      }
-      const auto found = by_external_id.find(ids.external);
-      return ids.external == 0 || found == by_external_id.end() ? std::nullopt : std::optional(found->second);
-    };
-    for (std::size_t i = 0; i < kernel_ids_.size(); ++i) trace_.kernels[i].gemm = call_of(kernel_ids_[i]);
+    // The GPU may run a step long after the host has left it, so the time of the launch decides.
+    const bool by_launch = gpu_steps_.empty() || (!host_steps_.empty() && !launches_.empty());
+    StepAnnotations& steps = by_launch ? host_steps_ : gpu_steps_;
+    trace_.steps = steps.settle();
+    for (std::size_t i = 0; i < external_ids_.size(); ++i) {
+      TraceKernel& kernel = trace_.kernels[i];
+      const auto found = std::ranges::lower_bound(launches_, kernel.correlation, {}, &HostSpan::id);
+      const bool has_launch =
+          kernel.correlation != 0 && found != launches_.end() && found->id == kernel.correlation;
+      const HostSpan* launch = has_launch ? &*found : nullptr;
+      kernel.gemm = call_of(launch, external_ids_[i], calls_, order, gemm_by_id);
+      kernel.attention =
+          call_of(launch, external_ids_[i], attention_spans_, attention_order, attention_by_id_);
+      kernel.from_graph = kernel.from_graph || (has_launch && launch->launches_graph);
+      if (by_launch && has_launch) kernel.step = steps.step_at(launch->start_us);
+      if (!by_launch || launches_.empty()) kernel.step = steps.step_at(kernel.start_us);
+    }
   }
 
   TorchTrace trace_;
-  std::deque<HostSpan> calls_;        // Beside the trace's `gemms`.
-  std::deque<KernelIds> kernel_ids_;  // Beside its `kernels`.
+  std::deque<HostSpan> calls_;             // Beside the trace's `gemms`.
+  std::deque<std::int64_t> external_ids_;  // Beside its `kernels`.
+  std::deque<HostSpan> attention_spans_;   // Beside its `attentions`.
+  std::vector<AttentionSpan> attentions_;  // With those that nest.
+  PlacesById attention_by_id_;
+  StepAnnotations host_steps_;
+  StepAnnotations gpu_steps_;
   std::vector<HostSpan> launches_;
   std::unordered_map<std::string, std::uint32_t> names_;
   std::unordered_map<std::string, std::uint32_t> threads_;
@@ -264,6 +331,23 @@ const TraceDevice* device_of(const TorchTrace& trace, std::int64_t id) {
   // ROCm numbers the CPUs too, so a kernel's device may be past the end of the list.
   const auto device = std::ranges::find(trace.devices, id, &TraceDevice::id);
   return device == trace.devices.end() ? &trace.devices.front() : &*device;
+}
+
+void describe_traced_gpu(CapturedGpu& gpu, const TraceDevice& device) {
+  gpu.name = device.name;
+  if (device.sms > 0) gpu.sms = device.sms;
+  if (device.dram_bytes > 0) gpu.dram_bytes = static_cast<double>(device.dram_bytes);
+  const bool is_amd =
+      device.warp_size == 64 || has_folded(device.name, "amd") || has_folded(device.name, "radeon");
+  gpu.vendor = is_amd ? Vendor::amd : Vendor::nvidia;
+  if (device.major <= 0) return;
+  if (!is_amd) gpu.arch = fmt::format("sm_{}{}", device.major, device.minor);
+  // HIP gives only the first two parts of an AMD target, which settle it for the Instinct cards.
+  if (!is_amd || device.major != 9) return;
+  if (device.minor == 4) gpu.arch = "gfx942";
+  if (device.minor == 5) gpu.arch = "gfx950";
+  if (device.minor == 0 && (device.sms == 104 || device.sms == 110)) gpu.arch = "gfx90a";
+  if (device.minor == 0 && device.sms == 120) gpu.arch = "gfx908";
 }
 
 bool is_torch_trace(std::string_view opening) {

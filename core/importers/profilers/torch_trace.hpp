@@ -1,4 +1,5 @@
-// What a PyTorch profiler trace says of GEMMs and kernels. It is read as a stream, and only this is kept.
+// What a PyTorch profiler trace says of GEMMs, attention, steps and kernels. It is read as a stream, and only
+// this is kept.
 #pragma once
 
 #include <array>
@@ -10,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/diagnose/capture.hpp"
 #include "core/io/text_source.hpp"
 #include "rooftile/ops/gemm/problem.hpp"
 
@@ -35,6 +37,10 @@ struct TraceKernel {
   std::optional<std::int32_t> shared_bytes;
   std::optional<std::int32_t> occupancy_pct;  // The profiler's estimate from the geometry, and not a counter.
   std::optional<std::uint32_t> gemm;          // The place in `gemms` of the call that launched it.
+  std::optional<std::uint32_t> attention;     // Likewise, in `attentions`.
+  std::optional<std::uint32_t> step;          // Likewise, in `steps`.
+  bool from_graph = false;
+  std::int64_t correlation = 0;  // The id of the host's launch.
 };
 
 // A copy or a fill.
@@ -58,8 +64,10 @@ struct TorchTrace {
   std::vector<TraceDevice> devices;
   std::optional<std::int64_t> rank;  // Of a distributed run.
   std::vector<std::string> kernel_names;
-  std::deque<TraceKernel> kernels;  // In the file's order. Copies and fills are not kernels.
-  std::deque<TraceGemm> gemms;      // In the file's order.
+  std::deque<TraceKernel> kernels;        // In the file's order. Copies and fills are not kernels.
+  std::deque<TraceGemm> gemms;            // In the file's order.
+  std::vector<AttentionCall> attentions;  // The calls whose shapes are known; of nested ones, the outermost.
+  std::vector<std::vector<std::string>> steps;  // Each one's annotations, in order of time.
   std::deque<TraceTransfer> transfers;
   std::deque<std::int64_t> convolution_lines;
   std::vector<std::string> warnings;
@@ -67,6 +75,9 @@ struct TorchTrace {
 
 // What a kernel with this device id ran on; null if the trace lists no device.
 const TraceDevice* device_of(const TorchTrace& trace, std::int64_t id);
+
+// Sets all but the key.
+void describe_traced_gpu(CapturedGpu& gpu, const TraceDevice& device);
 
 bool is_torch_trace(std::string_view opening);
 
