@@ -54,6 +54,30 @@ TEST_CASE("diagnose takes files, folders, standard input and typed figures") {
   shell.check_refused("rooftile diagnose - --baseline - < old.csv", "only one");
 }
 
+TEST_CASE("workload takes its GPU from a trace, unless one is given or the catalogue lacks it") {
+  const Shell shell;
+  const auto trace = [](const std::string& gpu) {
+    return R"({"deviceProperties": [)" + gpu + R"(], "padding": ")" + std::string(200'000, ' ') +
+           R"(", "traceEvents": [
+{"ph": "X", "cat": "cpu_op", "name": "aten::mm", "ts": 1, "dur": 2, "args": {"External id": 1, "Input Dims": [[64, 64], [64, 64]]}},
+{"ph": "X", "cat": "kernel", "name": "gemm", "ts": 5, "dur": 90, "args": {"External id": 1}}]})";
+  };
+  shell.write("l4.json", trace(R"({"name": "NVIDIA L4"})"));
+  shell.write("new.json", trace(R"({"name": "NVIDIA Z9000"})"));
+  shell.write(
+      "bare.json",
+      trace(
+          R"({"computeMajor": 9, "computeMinor": 4, "numSms": 304, "warpSize": 64, "totalGlobalMem": 206141652992})"));
+  const auto planned = [&](const std::string& command) {
+    return Json::parse(shell.output_of(command + " --json 2>notes"));
+  };
+  CHECK(planned("cat l4.json | rooftile workload -").at("device").at("id") == "l4");
+  CHECK(planned("rooftile workload l4.json --device t4").at("device").at("id") == "t4");
+  CHECK(planned("rooftile workload bare.json").at("shapes").at(0).at("saving_us") > 0);
+  CHECK(mentions(shell.output_of("cat notes"), "taken from the MI300X"));
+  shell.check_refused("rooftile workload new.json", "Z9000");
+}
+
 TEST_CASE("diagnose names the manual's files where they are, and writes as many sections as asked") {
   const Shell shell;
   std::string text = "Name,Calls,TotalDurationNs,AverageNs,Percentage\n";

@@ -32,8 +32,9 @@ TEST_CASE("A mangled name is read, with types that demanglers lack and when it i
 TEST_CASE("A hostile mangled name stays short") {
   std::string doubling = "_Z1fI1AIiiE";
   for (char level = '0'; level <= 'Z'; ++level) doubling += std::string("S_IS") + level + "_S" + level + "_E";
-  for (const std::string& name : {doubling, "_Z1f" + std::string(1'000'000, 'I'),
-                                  "_Z" + std::string(1'000'000, 'N') + "1f", "_Z99999999999999999999999f"}) {
+  for (const std::string& name :
+       {doubling, "_Z1f" + std::string(1'000'000, 'I'), "_Z" + std::string(1'000'000, 'N') + "1f",
+        std::string("_Z99999999999999999999999f")}) {
     CHECK(demangled_name(name).size() < 10'000);
     CHECK(short_kernel_name(name) == "f");
   }

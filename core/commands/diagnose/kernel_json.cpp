@@ -131,6 +131,7 @@ constexpr json::Table<KernelDiagnosis> kKernelVerdictJson{
     {{json::kInline, [](auto& kernel) -> auto& { return kernel.all; }, kKernelRunJson},
      {"share", [](auto& kernel) { return kernel.share; }},
      {"headroom", [](auto& kernel) { return kernel.headroom; }},
+     {"headroom_assumed", [](auto& kernel) { return !kernel.headroom; }},
      {"saving_us", [](auto& kernel) { return us(kernel.saving_s()); }},
      {"speedup", [](auto& kernel) { return kernel.speedup; }},
      {"gain_text", [](auto& kernel) { return write_gain(kernel); }},

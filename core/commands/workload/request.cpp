@@ -99,6 +99,7 @@ void ExpertArgs::add_fields(FieldTable& table) {
 
 void WorkloadArgs::add_fields(FieldTable& table) {
   device.add_fields(table);
+  table["device"].help = "An id from `rooftile devices`, or a profile (default: the GPU that a trace names)";
   table.group = "Shapes";
   table.add("dtype", type_name_value(dtype), "TYPE",
             "Type of A and B, or a quantisation such as w4a16, where a file does not say. A narrow one "

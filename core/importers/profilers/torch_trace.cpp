@@ -11,6 +11,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/base/text.hpp"
+#include "core/device/catalogue.hpp"
 #include "core/importers/profilers/rows.hpp"
 #include "core/importers/profilers/torch_attention.hpp"
 #include "core/importers/profilers/torch_gemms.hpp"
@@ -348,6 +349,14 @@ void describe_traced_gpu(CapturedGpu& gpu, const TraceDevice& device) {
   if (device.minor == 5) gpu.arch = "gfx950";
   if (device.minor == 0 && (device.sms == 104 || device.sms == 110)) gpu.arch = "gfx90a";
   if (device.minor == 0 && device.sms == 120) gpu.arch = "gfx908";
+}
+
+std::optional<Hardware> catalogued_gpu(const TraceDevice& device) {
+  CapturedGpu gpu;
+  describe_traced_gpu(gpu, device);
+  std::vector<std::string> warnings;
+  const auto hardware = identify_hardware(gpu, true, builtin_catalogue(), nullptr, warnings);
+  return hardware && hardware->profile ? std::optional(*hardware) : std::nullopt;
 }
 
 bool is_torch_trace(std::string_view opening) {

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/diagnose/capture.hpp"
+#include "core/diagnose/hardware.hpp"
 #include "core/io/text_source.hpp"
 #include "rooftile/ops/gemm/problem.hpp"
 
@@ -78,6 +78,9 @@ const TraceDevice* device_of(const TorchTrace& trace, std::int64_t id);
 
 // Sets all but the key.
 void describe_traced_gpu(CapturedGpu& gpu, const TraceDevice& device);
+
+// As a diagnosis identifies it; absent unless that finds its peaks.
+std::optional<Hardware> catalogued_gpu(const TraceDevice& device);
 
 bool is_torch_trace(std::string_view opening);
 

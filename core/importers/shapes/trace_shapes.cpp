@@ -72,6 +72,13 @@ Result<ShapeFile> read_trace(TextSource& source, const ShapeOptions& /*options*/
                     " Capture them with torch.profiler.profile(activities=[ProfilerActivity.CPU, "
                     "ProfilerActivity.CUDA], record_shapes=True), outside any CUDA graph.");
   }
+  // A driver may leave the card unnamed, or name its series. Its other figures then tell which it is.
+  if (const auto hardware = trace->devices.empty() ? std::nullopt : catalogued_gpu(trace->devices.front())) {
+    const std::string given = trace->devices.front().name;
+    for (TraceDevice& device : trace->devices) {
+      if (device.name == given && !hardware->note.empty()) device.name = hardware->gpu->name;
+    }
+  }
   const std::vector<Launched> launches = launches_of(*trace);
   for (std::size_t i = 0; i < launches.size(); ++i) {
     const TraceGemm& gemm = trace->gemms[i];
