@@ -16,6 +16,7 @@
 #include "cli/workload_text.hpp"
 #include "core/commands/review/workload_review.hpp"
 #include "core/commands/workload/json.hpp"
+#include "core/importers/shapes/traced_gpu.hpp"
 #include "core/ops/engines.hpp"
 
 namespace rooftile::cli {
@@ -71,9 +72,14 @@ std::string planning_text(std::size_t done, std::size_t count) {
 }
 
 // Checks all that it can before the work, so that a slip costs no wait.
-Result<Run> prepare(const WorkloadArgs& args, const Arguments& arguments) {
+Result<Run> prepare(WorkloadArgs& args, const Arguments& arguments) {
   const auto review = read_review_options(arguments, args.exporting.target.value.has_value());
   if (!review) return fail(review.error());
+  auto files = input_files(arguments.subjects);
+  if (!files) return fail(files.error());
+  const auto gpu_note = take_traced_gpu(args.device, *files);
+  if (!gpu_note) return fail(gpu_note.error());
+  if (!gpu_note->empty()) print_note(*gpu_note);
   const auto devices = load_devices(args, arguments);
   if (!devices) return fail(devices.error());
   Run run{.devices = *devices, .review = *review, .json = !arguments.json.empty()};
@@ -89,8 +95,6 @@ Result<Run> prepare(const WorkloadArgs& args, const Arguments& arguments) {
   run.rows = static_cast<std::size_t>(*rows);
   run.threads = on_threads(static_cast<unsigned>(*threads), planning_text);
   run.query = *std::move(query);
-  auto files = input_files(arguments.subjects);
-  if (!files) return fail(files.error());
   run.files = *std::move(files);
   // A link reads a model's config again.
   if (const auto kept = run.review ? keep_pipes(run.files) : Result<void>(); !kept) return fail(kept.error());
@@ -143,7 +147,8 @@ Result<void> export_table(const Run& run, const WorkloadReport& report, TableFor
   return run.output.save({&file, 1});
 }
 
-Result<void> plan(const WorkloadArgs& args, const Arguments& arguments) {
+Result<void> plan(const WorkloadArgs& given, const Arguments& arguments) {
+  WorkloadArgs args = given;
   const auto run = prepare(args, arguments);
   if (!run) return fail(run.error());
   auto report = report_workload(run->files, run->query, run->threads);

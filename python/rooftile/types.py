@@ -925,6 +925,13 @@ class BridgeReport(BridgeCoverage):
 Bottleneck: TypeAlias = Literal["unknown", "memory", "compute", "latency", "mixed"]
 
 
+class KernelKindShare(Fields):
+    kind: Literal["gemm", "moe", "attention", "communication", "norm", "elementwise", "other"]
+    calls: int
+    total_us: float | None
+    share: float | None
+
+
 class DiagnosisVerdictUs(Fields):
     unknown: float
     memory: float
@@ -942,6 +949,13 @@ class Thresholds(Fields):
     many_launches: int
 
 
+class TraceSteps(Fields):
+    found_by: Literal["annotations", "graphs", "period"]
+    count: int
+    step_us: float
+    idle_us: float
+
+
 class DiagnosedGpu(Fields):
     key: str
     label: str
@@ -956,12 +970,15 @@ class DiagnosedGpu(Fields):
     span_us: float | None
     gaps_us: float | None
     pauses_us: float | None
+    set_apart_us: float | None
+    graph_calls: int
+    steps: TraceSteps | None
 
 
 class DiagnosisPlanItem(Fields):
     kernels: int
     share: float
-    speedup: float
+    speedup: float | None
     speedup_if_doubled: float
 
 
@@ -971,10 +988,10 @@ class DiagnosisTierPagesItem(Fields):
     path: str
 
 
-KernelLimiter: TypeAlias = Literal["unknown", "balanced", "dram", "l2", "l1", "shared_memory", "bank_conflicts", "memory_system", "matrix", "pipe", "small_grid", "tail_wave", "occupancy", "stalls", "launch_overhead"]
+KernelLimiter: TypeAlias = Literal["unknown", "balanced", "dram", "l2", "l1", "shared_memory", "bank_conflicts", "memory_system", "matrix", "pipe", "small_grid", "tail_wave", "occupancy", "stalls", "launch_overhead", "short_kernel"]
 
 
-Question: TypeAlias = Literal["failed", "conflict", "high", "launches", "missing", "low", "margin", "balanced"]
+Question: TypeAlias = Literal["failed", "conflict", "high", "launches", "missing", "model", "low", "margin", "balanced"]
 
 
 class DiagnosedKernelRoofline(Fields):
@@ -992,6 +1009,29 @@ class KernelShape(Fields):
     dtype: DType | None
     calls: int
     total_us: float | None
+
+
+class AttentionShape(Fields):
+    batch: int
+    q_len: int
+    kv_len: int
+    heads: int
+    kv_heads: int
+    head_dim: int
+    v_head_dim: int
+    window: int
+    causal: bool | None
+    dtype: DType | None
+    calls: int
+    total_us: float | None
+
+
+class PredictedTime(Fields):
+    predicted_us: float
+    low_us: float
+    high_us: float
+    limiter: Limiter
+    rests_on: Literal["calibration", "this_gpu", "sibling", "physics"]
 
 
 class PlacedConfig(Config):
@@ -1019,6 +1059,7 @@ class TileRanking(Fields):
     closed_library: bool
     candidates: int
     why_not: str
+    names_block_k: bool
     current: PlacedConfig
     best: PlacedConfig
     gain: Gain
@@ -1039,15 +1080,18 @@ class KernelTile(Fields):
 class DiagnosedKernel(Fields):
     name: str
     short_name: str
+    demangled_name: str
+    kind: Literal["gemm", "moe", "attention", "communication", "norm", "elementwise", "other"]
     gpu: int
     grid: list[int] | None
     block: list[int] | None
     calls: int
+    graph_calls: int
     total_us: float | None
     mean_us: float | None
     gaps_us: float | None
     share: float | None
-    headroom: float
+    headroom: float | None
     headroom_assumed: bool
     saving_us: float | None
     speedup: float | None
@@ -1071,6 +1115,8 @@ class DiagnosedKernel(Fields):
     metrics: dict[str, float]
     roofline: DiagnosedKernelRoofline | None
     shapes: list[KernelShape]
+    attention_shapes: list[AttentionShape]
+    prediction: PredictedTime | None
     tile: KernelTile | None
     markdown: str
 
@@ -1116,6 +1162,8 @@ class Diagnosis(Versioned):
     kernel_count: int
     calls: int
     total_us: float | None
+    kinds: list[KernelKindShare]
+    unfused_attention_us: float
     verdict_us: DiagnosisVerdictUs
     thresholds: Thresholds
     gpus: list[DiagnosedGpu]

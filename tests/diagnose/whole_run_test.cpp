@@ -1,6 +1,7 @@
 // Invented PyTorch traces: their steps, graphs and attention, and the advice that rests on those.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <catch2/catch_approx.hpp>
 #include <catch2/catch_test_macros.hpp>
 
@@ -201,7 +202,10 @@ TEST_CASE("A batched product, a softmax and a batched product are unfused attent
   };
   const Json report = report_of(trace("[[32,1024,1024],[32,1024,64]]"));
   CHECK(mentions(report.at("answer").get<std::string>(), "Fuse the attention first (90% of kernel time)"));
-  const Json& softmax = report.at("kernels").at(0);
+  const Json& kernels = report.at("kernels");
+  const Json& softmax = *std::find_if(kernels.begin(), kernels.end(), [](const Json& kernel) {
+    return kernel.at("name") == "softmax_warp_forward";
+  });
   CHECK(softmax.at("kind") == "attention");
   CHECK(mentions(softmax.at("prefer_first").at(0).get<std::string>(), "(SDPA), or FlashAttention"));
   CHECK(report.dump().find("Any rewrite") == std::string::npos);
@@ -250,8 +254,7 @@ TEST_CASE("A GEMM at a third of its peak is not latency-bound, and has its workl
   trace.op("aten::mm", "[[4096,4096],[4096,4096]]").kernel("Cijk_Ailk_Bljk_HHS_MT128x128x32", 301);
   const Json kernel = report_of(trace).at("kernels").at(0);
   CHECK(kernel.at("verdict") == "compute");
-  const Json shape =
-      asked_of({{"command", "workload"}, {"text", trace.text()}, {"device", "mi300x"}}).at("shapes").at(0);
+  const Json shape = asked_of({{"command", "workload"}, {"text", trace.text()}}).at("shapes").at(0);
   CHECK(kernel.at("prediction").at("predicted_us") == shape.at("predicted_us"));
   CHECK(kernel.at("prediction").at("limiter") == shape.at("limiter"));
   CHECK(kernel.at("saving_us").get<double>() == Approx(shape.at("saving_us").get<double>()));

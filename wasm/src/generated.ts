@@ -363,6 +363,8 @@ export type Diagnosis = Versioned & {
   kernel_count: number;
   calls: number;
   total_us: number | null;
+  kinds: KernelKindShare[];
+  unfused_attention_us: number;
   verdict_us: {
     unknown: number;
     memory: number;
@@ -375,7 +377,7 @@ export type Diagnosis = Versioned & {
   plan: {
     kernels: number;
     share: number;
-    speedup: number;
+    speedup: number | null;
     speedup_if_doubled: number;
   }[];
   tier_pages: {
@@ -402,9 +404,10 @@ export type KernelLimiter =
   | "tail_wave"
   | "occupancy"
   | "stalls"
-  | "launch_overhead";
+  | "launch_overhead"
+  | "short_kernel";
 export type Question =
-  "failed" | "conflict" | "high" | "launches" | "missing" | "low" | "margin" | "balanced";
+  "failed" | "conflict" | "high" | "launches" | "missing" | "model" | "low" | "margin" | "balanced";
 export type PlacedConfig = Config & {
   rank: number;
   predicted_us: number;
@@ -1089,6 +1092,12 @@ export interface BridgeShape {
   working_kernel: string | null;
   best_tflops: number | null;
 }
+export interface KernelKindShare {
+  kind: "gemm" | "moe" | "attention" | "communication" | "norm" | "elementwise" | "other";
+  calls: number;
+  total_us: number | null;
+  share: number | null;
+}
 export interface Thresholds {
   high: number;
   low: number;
@@ -1111,19 +1120,31 @@ export interface DiagnosedGpu {
   span_us: number | null;
   gaps_us: number | null;
   pauses_us: number | null;
+  set_apart_us: number | null;
+  graph_calls: number;
+  steps: TraceSteps | null;
+}
+export interface TraceSteps {
+  found_by: "annotations" | "graphs" | "period";
+  count: number;
+  step_us: number;
+  idle_us: number;
 }
 export interface DiagnosedKernel {
   name: string;
   short_name: string;
+  demangled_name: string;
+  kind: "gemm" | "moe" | "attention" | "communication" | "norm" | "elementwise" | "other";
   gpu: number;
   grid: [number, number, number] | null;
   block: [number, number, number] | null;
   calls: number;
+  graph_calls: number;
   total_us: number | null;
   mean_us: number | null;
   gaps_us: number | null;
   share: number | null;
-  headroom: number;
+  headroom: number | null;
   headroom_assumed: boolean;
   saving_us: number | null;
   speedup: number | null;
@@ -1154,6 +1175,8 @@ export interface DiagnosedKernel {
     gbps: number | null;
   } | null;
   shapes: KernelShape[];
+  attention_shapes: AttentionShape[];
+  prediction: PredictedTime | null;
   tile: KernelTile | null;
   markdown?: string;
 }
@@ -1165,6 +1188,27 @@ export interface KernelShape {
   dtype: DType | null;
   calls: number;
   total_us: number | null;
+}
+export interface AttentionShape {
+  batch: number;
+  q_len: number;
+  kv_len: number;
+  heads: number;
+  kv_heads: number;
+  head_dim: number;
+  v_head_dim: number;
+  window: number;
+  causal: boolean | null;
+  dtype: DType | null;
+  calls: number;
+  total_us: number | null;
+}
+export interface PredictedTime {
+  predicted_us: number;
+  low_us: number;
+  high_us: number;
+  limiter: Limiter;
+  rests_on: "calibration" | "this_gpu" | "sibling" | "physics";
 }
 export interface KernelTile {
   library: "cutlass2" | "cutlass3" | "cublas" | "tensile" | "ck";
@@ -1182,6 +1226,7 @@ export interface TileRanking {
   closed_library: boolean;
   candidates: number;
   why_not: string;
+  names_block_k: boolean;
   current: PlacedConfig;
   best: PlacedConfig;
   gain: Gain;

@@ -11,6 +11,7 @@
 #include "core/commands/review/workload_review.hpp"
 #include "core/commands/workload/carried.hpp"
 #include "core/commands/workload/json.hpp"
+#include "core/importers/shapes/traced_gpu.hpp"
 
 namespace rooftile {
 namespace {
@@ -154,10 +155,12 @@ PlanKey key_of(const WorkloadRequest& request, std::span<const InputFile> files,
 using PlanAnswer = Result<std::string> (*)(KeptPlan& plan, const WorkloadRequest& request,
                                            const WorkloadQuery& query, const Host& host);
 
-Result<std::string> answer_from_plan(const WorkloadRequest& request, const Host& host, PlanAnswer answer) {
+Result<std::string> answer_from_plan(WorkloadRequest request, const Host& host, PlanAnswer answer) {
+  std::vector<InputFile> files = request.inputs.all(host);
+  const auto gpu_note = take_traced_gpu(request.args.device, files);
+  if (!gpu_note) return fail(gpu_note.error());
   const auto query = read_query_of(request.args);
   if (!query) return fail(query.error());
-  const std::vector<InputFile> files = request.inputs.all(host);
   const PlanKey key = key_of(request, files, *query);
   std::shared_ptr<KeptPlan>& kept = host.session->kept;
   const bool serves = kept && kept->key == key &&
@@ -170,6 +173,7 @@ Result<std::string> answer_from_plan(const WorkloadRequest& request, const Host&
     if (keeps) kept.reset();
     auto report = report_workload(files, *query, host.run);
     if (!report) return fail(report.error());
+    if (!gpu_note->empty()) report->input.notes.push_back(*gpu_note);
     plan = std::make_shared<KeptPlan>(KeptPlan{.key = key, .report = *std::move(report)});
     if (keeps) kept = plan;
   }

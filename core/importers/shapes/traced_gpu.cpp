@@ -38,14 +38,14 @@ std::string peek_opening(InputFile& file) {
   return source ? std::string(source->opening()) : "";
 }
 
-Result<std::optional<TracedGpu>> gpu_among(std::span<const TraceDevice> devices) {
+Result<Hardware> gpu_among(std::span<const TraceDevice> devices) {
   const TraceDevice& device = devices.front();
   if (std::ranges::any_of(devices, [&](const TraceDevice& other) { return other.name != device.name; })) {
     return fail(ErrorCode::bad_input, "device",
                 "The trace lists GPUs of several kinds. Name the one to plan for with --device.");
   }
   const auto hardware = catalogued_gpu(device);
-  if (hardware) return TracedGpu{.id = hardware->profile->device.id, .note = hardware->note};
+  if (hardware) return *hardware;
   return fail(ErrorCode::bad_input, "device",
               fmt::format("The trace is from {}, which is not in the catalogue. Name a GPU with --device: a "
                           "profile from `rooftile probe`, or one that `rooftile devices` lists.",
@@ -54,17 +54,21 @@ Result<std::optional<TracedGpu>> gpu_among(std::span<const TraceDevice> devices)
 
 }  // namespace
 
-Result<std::optional<TracedGpu>> find_traced_gpu(std::span<InputFile> files) {
+Result<std::string> take_traced_gpu(DeviceArgs& device, std::span<InputFile> files) {
+  if (device.source) return "";
   for (InputFile& file : files) {
     const std::string opening = peek_opening(file);
     if (!is_torch_trace(opening)) continue;
     const auto trace = TextSource::open(memory_source(opening)).and_then([](TextSource source) {
       return read_torch_trace(source);
     });
-    if (trace && !trace->devices.empty())
-      return gpu_among(trace->devices).map_error([&](const Error& error) { return file.blame(error); });
+    if (!trace || trace->devices.empty()) continue;
+    const auto gpu = gpu_among(trace->devices);
+    if (!gpu) return fail(file.blame(gpu.error()));
+    device.source = device_arg(gpu->profile->device.id);
+    return gpu->note;
   }
-  return std::nullopt;
+  return "";
 }
 
 }  // namespace rooftile

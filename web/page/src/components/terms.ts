@@ -7,7 +7,7 @@ export const TERMS = {
   kernel_share: ["Share of time", "A kernel's part of all the run's kernel time."],
   saving: [
     "Could save",
-    "Its time, times its headroom under the busiest unit's peak. ~ marks a headroom taken as half.",
+    "Its time beyond the predicted one, or else under the busiest unit's peak. Where unknown, its share sets its place.",
   ],
   amdahl: ["Amdahl's law", "A run gains only on the part of its time that gets faster."],
   ridge: ["Ridge", "The operations a byte at which a GPU's compute and memory peaks are both reached."],

@@ -7,7 +7,9 @@ import { Gauge } from "../../components/Gauge.tsx";
 import { colourOf } from "../../components/Swatch.tsx";
 import { VERDICT_COLOURS } from "./verdicts.tsx";
 
-type Step = [id: Question, question: string, outcome: Bottleneck | "the busier"];
+type Step = [id: Question, question: string, outcome: Bottleneck | "the busier" | "its limiter"];
+
+const MODEL_STEP: Step = ["model", "Does neither roof settle it, and the model does?", "its limiter"];
 
 function stepsOf(thresholds: Thresholds, fromRoofline: boolean): Step[] {
   const points = (fraction: number): string => brief(fraction * 100);
@@ -17,6 +19,7 @@ function stepsOf(thresholds: Thresholds, fromRoofline: boolean): Step[] {
     ["high", `Is C or M at least ${points(thresholds.high)}%?`, "the busier"],
     ["launches", `Only times, and many launches under ${brief(thresholds.short_us)} µs?`, "latency"],
     ["missing", "Is C or M missing?", "unknown"],
+    ...(fromRoofline ? [MODEL_STEP] : []),
     ["low", `Are both under ${points(fromRoofline ? thresholds.near_roof : thresholds.low)}%?`, "latency"],
     ["margin", `Does one lead by ${points(thresholds.margin)} points?`, "the busier"],
     ["balanced", "They are balanced", "mixed"],

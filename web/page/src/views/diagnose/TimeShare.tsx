@@ -70,6 +70,10 @@ function columnsOf({ report, chosen }: Props): (Column<DiagnosedKernel> | false)
   return [
     { heading: "Kernel", namesRow: true, cell: choice },
     report.gpus.length > 1 && { heading: "GPU", cell: ({ gpu }) => report.gpus[gpu]?.label },
+    {
+      heading: "Kind",
+      cell: ({ kind }) => <span class="verdict">{kind}</span>,
+    },
     { term: "verdict", cell: ({ verdict }) => <VerdictName verdict={verdict} /> },
     {
       term: "limiter",
@@ -84,24 +88,24 @@ function columnsOf({ report, chosen }: Props): (Column<DiagnosedKernel> | false)
       numeric: true,
       cell: ({ share }) => share !== null && percent(share, 1),
     },
-    timed && {
+    report.kernels.some(({ saving_us }) => saving_us !== null) && {
       term: "saving",
       numeric: true,
-      cell: ({ saving_us, headroom_assumed }) =>
-        saving_us !== null && `${headroom_assumed ? "~" : ""}${time(saving_us)}`,
+      cell: ({ saving_us }) => (saving_us === null ? <span class="muted">unknown</span> : time(saving_us)),
     },
   ];
 }
 
 function Plan({ plan }: Pick<DiagnosisReport, "plan">): VNode | null {
-  if (plan.length === 0) return null;
+  const known = plan.flatMap(({ speedup, ...step }) => (speedup === null ? [] : [{ speedup, ...step }]));
+  if (known.length === 0) return null;
   return (
     <div class="row plan">
       <p class="small">
         The whole run's gain by <Term id="amdahl" />, with all headroom used (or at twice the speed):
       </p>
       <dl class="facts">
-        {plan.map(({ kernels, speedup, speedup_if_doubled }) => (
+        {known.map(({ kernels, speedup, speedup_if_doubled }) => (
           <div key={kernels}>
             <dt>{kernels === 1 ? "The first" : `The first ${kernels}`}</dt>
             <dd>
@@ -122,7 +126,7 @@ export function TimeShare({ report, chosen }: Props): VNode {
   return (
     <Card
       title="Where the time goes"
-      aside={`${part}${plural(kernel_count, "kernel")}, by the time that each could save`}
+      aside={`${part}${plural(kernel_count, "kernel")}, by the most that each could save`}
     >
       <ShareBar report={report} chosen={chosen} />
       <Table
