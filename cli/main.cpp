@@ -28,6 +28,8 @@ constexpr std::string_view kFooter = R"(Start with:
   rooftile diagnose trace.json
   rooftile rank --help
 
+The Python package adds `rooftile bench`, which times configs on your GPU.
+
 Exit status: 0 done, 1 failed, 2 bad input or usage, 3 unsupported here.)";
 
 int report(std::string_view message, int status) {

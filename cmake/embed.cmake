@@ -1,6 +1,8 @@
 # Embeds files of data/ in the program, for core/base/embedded.hpp. Included, this file defines rooftile_embed_data;
 # the build then runs it as a script to write the source.
 if(CMAKE_SCRIPT_MODE_FILE)
+  cmake_policy(VERSION 3.25)
+  include("${CMAKE_CURRENT_LIST_DIR}/inline_modules.cmake")
   file(STRINGS "${LIST}" paths)
   set(entries "")
   foreach(path IN LISTS paths)
@@ -13,6 +15,9 @@ if(CMAKE_SCRIPT_MODE_FILE)
       # The page downloads these. Only its lists of weights have a digit before a space, and those read ".5".
       string(REGEX REPLACE "([0-9] -?)0\\." "\\1." text "${text}")
       string(REPLACE "\": " "\":" text "${text}")
+    endif()
+    if(path STREQUAL "templates/triton_bench.py")
+      inline_modules(text "${DATA}/../python/rooftile/bench")
     endif()
     string(APPEND entries "    {\"${path}\", R\"embedded(${text})embedded\"sv},\n")
   endforeach()
@@ -41,11 +46,13 @@ function(rooftile_embed_data target)
   list(JOIN paths "\n" lines)
   file(CONFIGURE OUTPUT "${list}" CONTENT "${lines}")
   list(TRANSFORM paths PREPEND "${data}/")
+  file(GLOB inlined CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/python/rooftile/bench/*.py"
+       "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/inline_modules.cmake")
   add_custom_command(
     OUTPUT "${output}"
     COMMAND "${CMAKE_COMMAND}" "-DDATA=${data}" "-DLIST=${list}" "-DOUTPUT=${output}"
             -P "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
-    DEPENDS ${paths} "${list}" "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
+    DEPENDS ${paths} ${inlined} "${list}" "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
     COMMENT "Embedding data/"
     VERBATIM)
   target_sources(${target} PRIVATE "${output}")

@@ -108,7 +108,6 @@ function(compiler_check name)
 endfunction()
 
 compiler_check(aarch64)
-compiler_check(bench)
 compiler_check(cutlass core/ops/gemm/*/cutlass* core/ops/gemm/families/blocks.* core/ops/gemm/families/guesses.*
                tests/compilers/cutlass*)
 compiler_check(descriptors native-probe/kernels tests/gpu/checks/descriptor* tests/compilers/cutlass.yml)
@@ -117,7 +116,7 @@ compiler_check(drivers native-probe/gpu/api.hpp native-probe/gpu/*driver.* tests
 compiler_check(kernels native-probe/kernels native-probe/gpu/products.* tests/gpu/checks scripts/lib/kernels.sh
                scripts/cuda.yml scripts/rocm.yml)
 compiler_check(moe core/ops/moe/kernel.* core/ops/gemm/families/triton_* tests/compilers/moe*
-               tests/compilers/triton*)
+               tests/compilers/triton* python/rooftile/bench/moe_kernel.py)
 compiler_check(triton core/ops/gemm/*triton* core/ops/gemm/families/blocks.* tests/compilers/triton*)
 
 file(GLOB scripts RELATIVE "${root}" "${root}/tests/system/check-*")

@@ -12,6 +12,7 @@ import io
 import multiprocessing
 import os
 import re
+import runpy
 import subprocess
 import sys
 import tempfile
@@ -24,7 +25,6 @@ from unittest import mock
 
 import triton
 import triton.language as tl
-from moe_kernel import expert_gemm
 from triton._C import libtriton
 from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource, make_backend
@@ -32,6 +32,9 @@ from triton_case import AnyCase, Case, MoeCase, Usage
 from triton_kernel import matmul
 
 RELEASE = tuple(int(part) for part in triton.__version__.split(".")[:2])
+# By its path, as the package's native module is not built for these environments.
+MOE_KERNEL = Path(__file__).resolve().parents[2] / "python/rooftile/bench/moe_kernel.py"
+expert_gemm = runpy.run_path(str(MOE_KERNEL))["expert_gemm"]
 TOOLS = Path(sys.executable).parent
 BITS = {"fp64": 64, "fp32": 32, "tf32": 32, "bf16": 16, "fp16": 16, "fp8": 8, "int8": 8, "fp4": 4, "int4": 4}
 MX_FORMATS = {"fp4": "e2m1", "fp8": "e4m3", "bf16": "bf16", "fp16": "fp16"}
@@ -83,8 +86,10 @@ def moe_source_of(case: MoeCase) -> ASTSource:
     pointers |= dict.fromkeys(("x_scales", "gates"), tl.float32)
     pointers |= dict.fromkeys(("order", "owners", "padded_rows"), tl.int32)
     sizes = dict.fromkeys(("n", "k", "x_stride", "w_stride", "expert_stride"), 4096)
-    sizes |= {"most_rows": 4097, "rows_in_use": 4097, "scale_stride": 56 if case.part == "up" else 32}
-    constants = {
+    sizes |= dict.fromkeys(("expert_scale_stride", "expert_zero_stride"), 4096)
+    sizes |= dict.fromkeys(("most_rows", "rows_in_use", "group_m"), 4097)  # They are not specialised.
+    sizes["scale_stride"] = 56 if case.part == "up" else 32
+    constants: dict[str, object] = {
         "BM": case.block_m,
         "BN": case.block_n,
         "BK": case.block_k,
@@ -92,10 +97,15 @@ def moe_source_of(case: MoeCase) -> ASTSource:
         "SCALES": case.scales,
         "BITS": BITS[case.b_dtype],
         "GROUP": case.group_size,
+        "GROUP_COLUMNS": case.group_size,
         "ZERO_POINTS": bool(case.zero_points),
         "SWAPPED": case.arch == "sm_90" and case.dtype == "fp8" and case.block_m < 64 <= case.block_n,
         "WEIGHTED": case.part == "down",
+        "PRECISION": None,
     }
+    if BITS[case.dtype] == 16:
+        del pointers["x_scales"]
+        constants["x_scales"] = None
     # The engines' kernel for grouped weights has the sizes as constants.
     if grouped:
         constants |= {name: sizes.pop(name) for name in ("n", "k")}

@@ -123,6 +123,12 @@ TEST_CASE("the benchmark's plan is the problem as given") {
   CHECK(text.find("\nCONFIGS = ") == text.rfind("\nCONFIGS = "));
 }
 
+TEST_CASE("the benchmark holds the package's modules, and imports none of them") {
+  const std::string text = pinned(ExportTarget::triton_bench, "h100-sxm").text();
+  CHECK_THAT(text, ContainsSubstring("\ndef matmul(") && ContainsSubstring("\nclass Timer:"));
+  CHECK_THAT(text, !ContainsSubstring("from rooftile") && !ContainsSubstring("import rooftile"));
+}
+
 TEST_CASE("the benchmark times split-K configs on request") {
   Exporting desc = deep(ExportTarget::triton_bench);
   CHECK(std::ranges::none_of(desc.result().configs, splits));
@@ -137,7 +143,11 @@ TEST_CASE("the benchmark refuses what its kernel cannot express") {
   CHECK(desc.fault_after([](RankRequest& request) { request.problem.b_dtype = DType::int8; }) == "b_dtype");
   CHECK(desc.fault_after([](RankRequest& request) { request.problem.out_dtype = DType::int8; }) ==
         "out_dtype");
-  CHECK(desc.fault_after([](RankRequest& request) { request.problem.scales = Scales::mx; }) == "scales");
+  CHECK(desc.fault_after([](RankRequest& request) { request.problem.dtype = DType::fp4; }) == "dtype");
+  CHECK(desc.fault_after([](RankRequest& request) {
+    request.problem = make_problem(256, 256, 1024, DType::bf16);
+    request.problem.scales = Scales::mx;
+  }) == "scales");
   CHECK(desc.fault_after([](RankRequest& request) { request.kernel.form = KernelForm::persistent; }) ==
         "form");
   desc.pin("block_k=256");

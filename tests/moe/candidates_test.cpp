@@ -132,7 +132,7 @@ TEST_CASE("Shared memory is what Triton 3.6 allocates for a kernel of the engine
     return kernel.explain_launch(kernel.complete(config_of(config)));
   };
   const StatedScales groups{.name = Scales::group};
-  // From tests/compilers/moe_kernel.py. The dense weight-only kernel would fit in the first two.
+  // From bench/moe_kernel.py. The dense weight-only kernel would fit in the first two.
   CHECK(check("l40s", DType::int4, groups, "128x128x256 stages=2 warps=4").shared_bytes == 131'072);
   CHECK(check("l40s", DType::int8, groups, "16x256x128 stages=3 warps=4").shared_bytes == 139'264);
   CHECK(check("h100-sxm", DType::int4, groups, "128x256x128 stages=5 warps=4").shared_bytes == 229'376);

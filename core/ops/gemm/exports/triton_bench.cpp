@@ -1,7 +1,9 @@
 // A script that checks and times the short list on the user's GPU: data/templates/triton_bench.py, with its
-// plan filled in.
+// plan filled in. The build has put the modules of python/rooftile/bench in place of its imports.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#include <algorithm>
 
 #include "core/base/embedded.hpp"
 #include "core/ops/gemm/exports/triton.hpp"
@@ -76,26 +78,31 @@ Result<void> prepare_triton_bench(const RankRequest& request) {
         fmt::format("The benchmark script's kernel {}, or export for triton and time your own kernel.",
                     what));
   };
+  const int a_bits = bits_of(problem.dtype);
+  const int b_bits = bits_of(problem.b_dtype);
   if (problem.scales.is_microscaled()) {
-    return refuse("scales",
-                  fmt::format("has no {} scales. Use block or group scales", name_of(problem.scales)));
+    if (b_bits > 8) {
+      return refuse("scales", fmt::format("applies {} scales only to fp8 and fp4 weights. Use one of those",
+                                          name_of(problem.scales)));
+    }
+  } else if (a_bits < 8) {
+    return refuse("dtype", "takes a 4-bit A only with mx or nvfp4 scales. Use mxfp4 or nvfp4");
+  } else if (b_bits < 8 && (problem.b_dtype != DType::int4 || a_bits > 16)) {
+    return refuse(
+        "b_dtype",
+        "unpacks int4 weights under 8- or 16-bit activations, and fp4 only with mx or nvfp4 scales. "
+        "Use one of those");
   }
-  const bool packs_weights = problem.is_weight_only() && problem.b_dtype == DType::int4;
-  if (bits_of(problem.dtype) < 8 || (bits_of(problem.b_dtype) < 8 && !packs_weights)) {
-    return refuse(bits_of(problem.dtype) < 8 ? "dtype" : "b_dtype",
-                  "unpacks no 4-bit operands but the weights of w4a16. Use a wider type");
-  }
-  if (packs_weights && problem.k % 2 != 0)
-    return refuse("k", "packs two weights to a byte along k. Use an even k");
-  if (problem.dtype != problem.b_dtype && bits_of(problem.math_dtype()) == 8) {
+  if (std::min(a_bits, b_bits) < 8 && problem.k % 2 != 0)
+    return refuse("k", "packs two values to a byte along k. Use an even k");
+  if (problem.dtype != problem.b_dtype && a_bits == 8 && b_bits == 8)
     return refuse("b_dtype", "does not multiply fp8 by int8. Use one type for both");
-  }
   if (request.kernel.form != KernelForm::plain) return refuse("form", "is a plain one. Use the plain form");
   // Its random operands give sums that these outputs would overflow or truncate.
   const bool whole_sums = is_integer(problem.math_dtype()) && !problem.scales.any();
-  const bool whole_operand = is_integer(problem.dtype) || is_integer(problem.b_dtype);
+  const bool large_values = is_integer(problem.dtype) || is_integer(problem.b_dtype) || b_bits < 8;
   const bool writable = bits_of(problem.out_dtype) >= 16 ? whole_sums || !is_integer(problem.out_dtype)
-                                                         : problem.out_dtype == DType::fp8 && !whole_operand;
+                                                         : problem.out_dtype == DType::fp8 && !large_values;
   if (!writable) {
     return refuse("out_dtype",
                   fmt::format("does not write these products as {}. Use a bf16, fp16 or fp32 output",

@@ -7,17 +7,23 @@ import triton.language as tl
 @triton.jit
 def grouped_weights(
     weights: tl.tensor, scales: tl.tensor, zeros: tl.tensor, columns: tl.tensor, first: tl.tensor,
-    scale_stride: tl.tensor, BK: tl.constexpr, BITS: tl.constexpr, GROUP: tl.constexpr,
+    scale_stride: tl.tensor, K: tl.constexpr, BK: tl.constexpr, BITS: tl.constexpr, GROUP: tl.constexpr,
     ZERO_POINTS: tl.constexpr,
 ) -> tl.tensor:  # fmt: skip
     """One step's weights as floats. Each element loads its own byte and its own scale, as the engines' do."""
     depths = tl.arange(0, BK)[:, None]
-    stored = tl.load(weights)
+    if K % BK == 0:
+        stored = tl.load(weights)
+        groups = (first + depths) // GROUP
+    else:
+        stored = tl.load(weights, first + depths < K, 0.0)
+        groups = tl.minimum(first + depths, K - 1) // GROUP
     if BITS == 4:
         stored = (stored >> (depths % 2 * 4)) & 15
-    groups = (first + depths) // GROUP
     scale = tl.load(scales + columns[None, :] * scale_stride + groups).to(tl.float32)
-    if not ZERO_POINTS:
+    if stored.dtype.is_floating():
+        zero = 0
+    elif not ZERO_POINTS:
         zero = 1 << (BITS - 1)
     elif BITS == 4:
         pairs = tl.load(zeros + columns[None, :] // 2 * scale_stride + groups)
@@ -27,21 +33,27 @@ def grouped_weights(
     return (stored.to(tl.float32) - zero) * scale
 
 
-@triton.jit
+# These only count and order the tiles, so batches and tile orders share a binary.
+@triton.jit(do_not_specialize=["most_rows", "rows_in_use", "group_m"])
 def expert_gemm(
     x: tl.tensor, w: tl.tensor, out: tl.tensor, x_scales: tl.tensor, w_scales: tl.tensor, zeros: tl.tensor,
     gates: tl.tensor, order: tl.tensor, owners: tl.tensor, padded_rows: tl.tensor,
-    n: tl.tensor, k: tl.tensor, most_rows: tl.tensor, rows_in_use: tl.tensor,
+    n: tl.tensor, k: tl.tensor, most_rows: tl.tensor, rows_in_use: tl.tensor, group_m: tl.tensor,
     x_stride: tl.tensor, w_stride: tl.tensor, expert_stride: tl.tensor, scale_stride: tl.tensor,
+    expert_scale_stride: tl.tensor, expert_zero_stride: tl.tensor,
     BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr, COPIES: tl.constexpr, SCALES: tl.constexpr,
-    BITS: tl.constexpr, GROUP: tl.constexpr, ZERO_POINTS: tl.constexpr, SWAPPED: tl.constexpr,
-    WEIGHTED: tl.constexpr,
+    BITS: tl.constexpr, GROUP: tl.constexpr, GROUP_COLUMNS: tl.constexpr, ZERO_POINTS: tl.constexpr,
+    SWAPPED: tl.constexpr, WEIGHTED: tl.constexpr, PRECISION: tl.constexpr,
 ) -> None:  # fmt: skip
-    """`order` lists the rows by expert, padded to whole tiles, and `owners` gives each row tile's expert."""
+    """`order` lists the rows by expert, padded to whole tiles, and `owners` gives each row tile's expert.
+
+    COPIES rows read each row of x. SCALES is "none"; "tensor" or "channel", which the epilogue applies;
+    "block", for both operands in the loop; or "group", for the weights alone, with k as a constant.
+    """
     OUT: tl.constexpr = out.dtype.element_ty
-    band = 16 * tl.cdiv(n, BN)
-    top = tl.program_id(0) // band * 16
-    height = tl.minimum(tl.cdiv(most_rows, BM) - top, 16)
+    band = group_m * tl.cdiv(n, BN)
+    top = tl.program_id(0) // band * group_m
+    height = tl.minimum(tl.cdiv(most_rows, BM) - top, group_m)
     tile_row = top + tl.program_id(0) % band % height
     first_column = tl.program_id(0) % band // height * BN
     if tile_row * BM >= tl.load(padded_rows):
@@ -60,6 +72,10 @@ def expert_gemm(
     columns = (first_column + tl.arange(0, BN).to(tl.int64)) % n
     depths = tl.arange(0, BK)
     w += expert * expert_stride
+    if SCALES != "none":
+        w_scales += expert * expert_scale_stride
+    if ZERO_POINTS:
+        zeros += expert * expert_zero_stride
     if SWAPPED:
         xs = x + (depths[:, None] + tokens[None, :] * x_stride)
         ws = w + (columns[:, None] * w_stride + depths[None, :])
@@ -69,8 +85,8 @@ def expert_gemm(
         ws = w + (depths[:, None] // (2 if BITS == 4 else 1) + columns[None, :] * w_stride)
         total = tl.zeros((BM, BN), tl.float32)
     if SCALES == "channel":
-        column_scale = tl.load(w_scales + expert * n + columns[None, :])
-        if x.dtype.element_ty.primitive_bitwidth == 8:
+        column_scale = tl.load(w_scales + columns[None, :])
+        if x_scales is not None:
             row_scale = tl.load(x_scales + tokens, real, 0.0)[:, None]
 
     for step in range(tl.cdiv(k, BK)):
@@ -82,14 +98,14 @@ def expert_gemm(
             first = tl.load(xs, real[:, None] & left[None, :], 0.0)
             if SCALES == "group":
                 second = grouped_weights(
-                    ws, w_scales, zeros, columns, step * BK, scale_stride, BK, BITS, GROUP, ZERO_POINTS
+                    ws, w_scales, zeros, columns, step * BK, scale_stride, k, BK, BITS, GROUP, ZERO_POINTS
                 ).to(OUT)
             else:
                 second = tl.load(ws, left[:, None], 0.0).to(first.dtype)
         if SCALES == "block":
             group = step * BK // GROUP
             of_rows = tl.load(x_scales + tokens * scale_stride + group, real, 0.0)
-            of_columns = tl.load(w_scales + columns // GROUP * scale_stride + group)
+            of_columns = tl.load(w_scales + columns // GROUP_COLUMNS * scale_stride + group)
             if SWAPPED:
                 total += tl.dot(first, second) * of_columns[:, None] * of_rows[None, :]
             else:
@@ -97,18 +113,18 @@ def expert_gemm(
         elif first.dtype == tl.int8:
             total += tl.dot(first, second)
         else:
-            total = tl.dot(first, second, total)
+            total = tl.dot(first, second, total, input_precision=PRECISION)
         xs += BK
         ws += BK // (2 if BITS == 4 else 1)
 
     if SWAPPED:
         total = total.T
     if SCALES == "channel":
-        if x.dtype.element_ty.primitive_bitwidth == 8:
+        if x_scales is not None:
             total *= row_scale
         total *= column_scale
     elif SCALES == "tensor":
-        total *= tl.load(x_scales) * tl.load(w_scales + expert)
+        total *= tl.load(x_scales) * tl.load(w_scales)
     if WEIGHTED:
         total *= tl.load(gates + rows, real, 0.0)[:, None]
     tl.store(places, total.to(OUT), inside)

@@ -1,0 +1,56 @@
+# Makes a script that imports modules of rooftile.bench stand alone, by putting their text in place of those imports.
+# They all then share one namespace, so no two may define the same name.
+
+# Moves the docstring and the imports off the front of TEXT. Ours are a line each.
+macro(take_opening text docstring imports)
+  string(FIND "${${text}}" "\"\"\"\n\n" end)
+  math(EXPR end "${end} + 5")
+  string(SUBSTRING "${${text}}" 0 ${end} ${docstring})
+  string(SUBSTRING "${${text}}" ${end} -1 ${text})
+  string(REGEX MATCH "^((import|from) [^\n]*\n+)*" opening "${${text}}")
+  string(LENGTH "${opening}" end)
+  string(SUBSTRING "${${text}}" ${end} -1 ${text})
+  string(REGEX MATCHALL "[^\n]+" ${imports} "${opening}")
+endmacro()
+
+# Adds to the caller's `modules`, `other_imports` and `inlined` what these lines import, each after what it needs.
+function(follow_imports folder lines)
+  foreach(line IN LISTS lines)
+    if(line MATCHES "\\(|^from rooftile(\\._| )")
+      message(FATAL_ERROR "The exported script cannot take this import: ${line}")
+    elseif(NOT line MATCHES "^from rooftile\\.bench\\.([a-z_]+) ")
+      list(APPEND other_imports "${line}")
+    elseif(NOT CMAKE_MATCH_1 IN_LIST modules)
+      list(APPEND modules ${CMAKE_MATCH_1})
+      file(READ "${folder}/${CMAKE_MATCH_1}.py" text)
+      take_opening(text docstring imports)
+      follow_imports("${folder}" "${imports}")
+      string(REGEX REPLACE "^\"\"\"([^\n]*)\"\"\"" "# ---- \\1" heading "${docstring}")
+      string(APPEND inlined "\n${heading}${text}\n")
+    endif()
+  endforeach()
+  return(PROPAGATE modules other_imports inlined)
+endfunction()
+
+# Rewrites the script in VARIABLE with the modules of FOLDER.
+function(inline_modules variable folder)
+  set(script "${${variable}}")
+  set(modules "")
+  set(other_imports "")
+  set(inlined "")
+  take_opening(script docstring imports)
+  follow_imports("${folder}" "${imports}")
+
+  # One line for each name, so that none is imported twice.
+  set(lines "")
+  foreach(line IN LISTS other_imports)
+    if(line MATCHES "^(from [^ ]+ import )")
+      string(REPLACE ", " ";${CMAKE_MATCH_1}" line "${line}")
+    endif()
+    list(APPEND lines ${line})
+  endforeach()
+  list(REMOVE_DUPLICATES lines)
+  list(SORT lines)
+  list(JOIN lines "\n" lines)
+  set(${variable} "${docstring}${lines}\n\n${inlined}${script}" PARENT_SCOPE)
+endfunction()
