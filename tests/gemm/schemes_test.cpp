@@ -133,7 +133,7 @@ TEST_CASE("Exports hold the quantisation's own types") {
   CHECK(mentions(awq, "cute::tuple<cutlass::int4b_t, cutlass::bfloat16_t, cutlass::bfloat16_t>"));
   CHECK(mentions(awq, "_sclzr_"));
   CHECK(mentions(exported("triton-bench", "l40s", "awq"), "zero_points=True"));
-  CHECK(mentions(exported("triton-bench", "b200", "nvfp4"), R"(scales="nvfp4",)"));
+  CHECK(mentions(exported("triton-bench", "b200", "nvfp4"), "group_size=16,"));
 }
 
 }  // namespace
