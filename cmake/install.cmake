@@ -17,8 +17,12 @@ if(NOT ROOFTILE_PROGRAM)
 endif()
 
 install(TARGETS rooftile DESTINATION bin COMPONENT program)
-# conda's compilers name their environment as the run path, whatever CMake asks for.
-install(CODE [[file(RPATH_REMOVE FILE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/bin/rooftile")]] COMPONENT program)
+if(SKBUILD)
+  set_target_properties(rooftile PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON) # For an OpenSSL that is not the system's.
+else()
+  # conda's compilers name their environment as the run path, whatever CMake asks for.
+  install(CODE [[file(RPATH_REMOVE FILE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/bin/rooftile")]] COMPONENT program)
+endif()
 if(ROOFTILE_SQLITE_LIBRARY)
   install(FILES "${carried_sqlite}" DESTINATION lib/rooftile COMPONENT program)
 endif()

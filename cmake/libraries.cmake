@@ -17,15 +17,21 @@ function(rooftile_is_recent result folder)
   endif()
 endfunction()
 
-# `header` defines what matches `recent` in a release that will do. `url` holds the release in environment.yml.
-function(rooftile_use_library package header recent url sha256)
+# Sets `result` to the folder of `header`, which defines what matches `recent` in a release that will do. `url` holds
+# the release in environment.yml. Our sdist carries them all in build/vendor.
+function(rooftile_find_library result package header recent url sha256)
   set(found ROOFTILE_${package}_HEADERS)
-  find_path(${found} "${header}" HINTS ENV CONDA_PREFIX PATH_SUFFIXES include include/eigen3 eigen3
-            VALIDATOR rooftile_is_recent NO_CMAKE_FIND_ROOT_PATH)
+  find_path(${found} "${header}" HINTS "${PROJECT_SOURCE_DIR}/build/vendor" ENV CONDA_PREFIX
+            PATH_SUFFIXES include include/eigen3 eigen3 VALIDATOR rooftile_is_recent NO_CMAKE_FIND_ROOT_PATH)
   set(folder "${${found}}")
   if(NOT folder)
     rooftile_fetch_library(folder ${package} "${header}" "${url}" ${sha256})
   endif()
+  set(${result} "${folder}" PARENT_SCOPE)
+endfunction()
+
+function(rooftile_use_library package header recent url sha256)
+  rooftile_find_library(folder ${package} "${header}" "${recent}" "${url}" ${sha256})
   rooftile_link_headers("${folder}" "${header}")
 endfunction()
 

@@ -1,11 +1,13 @@
 # The layers of web/: http (what both ends share), server and client.
 find_package(Threads REQUIRED)
 
-# OpenSSL is linked statically, so that the program still runs wherever it is copied.
 use_headers(libopenssl-static openssl/ssl.h)
-use_headers(libsqlite sqlite3.h)
-find_library(NETWORK_SSL libssl.a HINTS ENV CONDA_PREFIX PATH_SUFFIXES lib REQUIRED)
-find_library(NETWORK_CRYPTO libcrypto.a HINTS ENV CONDA_PREFIX PATH_SUFFIXES lib REQUIRED)
+find_compiled_library(NETWORK_SSL ssl)
+find_compiled_library(NETWORK_CRYPTO crypto)
+
+rooftile_use_library(libsqlite sqlite3.h "SQLITE_VERSION_NUMBER 30[3-9]"
+                     https://www.sqlite.org/2026/sqlite-autoconf-3540100.tar.gz
+                     926ef8d3eab93fbf6e06011901273eec076b25594a4e1cdadd50c987f4f6d64e)
 
 # conda-forge has no static SQLite, so the store loads it on first use (web/server/sqlite.cpp): from lib/rooftile,
 # in the build as in an installed copy, or else the system's.
@@ -19,13 +21,15 @@ endif()
 # cpp-httplib takes long to compile. Its header marks where the definitions lie, so that they can be cut out
 # and compiled once. The settings go into the header, as every file must see the same ones.
 function(split_httplib folder)
-  find_file(NETWORK_HTTPLIB httplib.h HINTS ENV CONDA_PREFIX PATH_SUFFIXES include REQUIRED)
-  file(READ "${NETWORK_HTTPLIB}" whole)
+  rooftile_find_library(source cpp-httplib httplib.h "CPPHTTPLIB_VERSION \"0.43"
+                        https://github.com/yhirose/cpp-httplib/archive/refs/tags/v0.43.2.tar.gz
+                        c2aba52598df7b2169a0510497fdd95c843421040b0997db82fefa22f9d50a5b)
+  file(READ "${source}/httplib.h" whole)
   string(REPEAT "-" 76 dashes)
   string(FIND "${whole}" "\n// ${dashes}\n" first)
   string(FIND "${whole}" "\n// ${dashes}\n" last REVERSE)
   if(first EQUAL last)
-    message(FATAL_ERROR "${NETWORK_HTTPLIB} does not mark its definitions. Use the release in environment.yml.")
+    message(FATAL_ERROR "${source}/httplib.h does not mark its definitions. Use the release in environment.yml.")
   endif()
   math(EXPR length "${last} - ${first}")
   string(SUBSTRING "${whole}" 0 ${first} opening)

@@ -1,22 +1,44 @@
 # The command line, with the server and the probe.
 
-# The libraries that only the program and its tests need are never fetched.
+# What is not headers alone is never fetched, and nor is what only the tests need.
+string(CONCAT ways_to_libraries "The program needs OpenSSL 3 and zlib: `apt install libssl-dev zlib1g-dev`, or "
+       "`dnf install openssl-devel zlib-devel`. A prefix of your own goes in CMAKE_PREFIX_PATH. scripts/build "
+       "installs everything, and -DROOFTILE_PROGRAM=OFF builds only the C++ library.")
+
 function(use_headers package header)
   find_path(${package}_HEADERS "${header}" HINTS ENV CONDA_PREFIX PATH_SUFFIXES include NO_CMAKE_FIND_ROOT_PATH)
   if(NOT ${package}_HEADERS)
-    message(FATAL_ERROR "${header} was not found. Install ${package} and put its prefix in CMAKE_PREFIX_PATH, "
-                        "or run scripts/build, which installs everything. -DROOFTILE_PROGRAM=OFF builds only "
-                        "the C++ library.")
+    message(FATAL_ERROR "${header} of ${package} was not found. ${ways_to_libraries}")
   endif()
   rooftile_link_headers("${${package}_HEADERS}" "${header}")
 endfunction()
 
-use_headers(cli11 CLI/CLI.hpp)
+# With archives, the program runs wherever it is copied. pip builds for one machine, whose own libraries serve.
+function(find_compiled_library result name)
+  if(NOT SKBUILD)
+    set(name lib${name}.a)
+  endif()
+  find_library(${result} ${name} HINTS ENV CONDA_PREFIX PATH_SUFFIXES lib)
+  if(NOT ${result})
+    message(FATAL_ERROR "The library ${name} was not found. ${ways_to_libraries}")
+  endif()
+endfunction()
 
-# For gzipped files and for links. Like the other archives, it lets the program run wherever it is copied.
+rooftile_use_library(cli11 CLI/Version.hpp "CLI11_VERSION_MINOR [7-9]"
+                     https://github.com/CLIUtils/CLI11/archive/v2.7.2.tar.gz
+                     46eef3101da70852ec7af026e09d485ccee81813331c8c6052d39344443b83da)
+
+# For gzipped files and for links.
 use_headers(zlib zlib.h)
 use_headers(zlib zconf.h)
-find_library(ZLIB_ARCHIVE libz.a HINTS ENV CONDA_PREFIX PATH_SUFFIXES lib REQUIRED)
+find_compiled_library(ZLIB_ARCHIVE z)
+
+# A program or a module with these needs only the C library. Fedora's compiler comes without their archives.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -static-libstdc++ ROOFTILE_HAS_STATIC_RUNTIME)
+if(ROOFTILE_HAS_STATIC_RUNTIME)
+  set(static_runtime -static-libstdc++ -static-libgcc)
+endif()
 
 rooftile_add_layer(host FOLDERS host USES device)
 include("${CMAKE_CURRENT_LIST_DIR}/network.cmake")
@@ -29,8 +51,7 @@ target_link_libraries(rooftile_cli PRIVATE "${ZLIB_ARCHIVE}")
 add_executable(rooftile cli/main.cpp)
 target_link_libraries(rooftile PRIVATE rooftile_cli)
 if(NOT ROOFTILE_SANITIZE)
-  # The program then needs only the C library.
-  target_link_options(rooftile PRIVATE -static-libstdc++ -static-libgcc LINKER:--strip-debug)
+  target_link_options(rooftile PRIVATE ${static_runtime} LINKER:--strip-debug)
   # Optimising the option parser's header is slow, and gains nothing.
   set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O1)
   # The command line only passes work on. Of a template's copies the linker keeps the first, so the optimised ones lead.

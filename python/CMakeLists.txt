@@ -1,9 +1,10 @@
 # The extension module, for one Python. cmake/python.cmake says how this file is used.
-cmake_minimum_required(VERSION 3.26)
+cmake_minimum_required(VERSION 3.25)
 project(rooftile_module LANGUAGES CXX)
 if(PROJECT_IS_TOP_LEVEL)
   find_package(Threads REQUIRED)
   include("${ROOFTILE_BINDING}")
+  set(static_runtime -static-libstdc++ -static-libgcc)
 endif()
 
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module OPTIONAL_COMPONENTS Development.SABIModule)
@@ -15,9 +16,10 @@ target_compile_features(_core PRIVATE cxx_std_20)
 target_link_libraries(_core PRIVATE rooftile_binding)
 # It shares a process with PyTorch, so it exports its entry point alone.
 file(CONFIGURE OUTPUT exports.map CONTENT "{ global: PyInit__core; local: *; };\n")
-target_link_options(_core PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map")
-if(PROJECT_IS_TOP_LEVEL)
-  target_link_options(_core PRIVATE -static-libstdc++ -static-libgcc)
-endif()
+target_link_options(_core PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map" ${static_runtime})
 
-install(TARGETS _core DESTINATION . COMPONENT module)
+# The prefix is the package's _program, which takes the program and its files.
+install(TARGETS _core DESTINATION .. COMPONENT module)
+if(PROJECT_IS_TOP_LEVEL)
+  install(CODE [[file(RPATH_REMOVE FILE "${CMAKE_INSTALL_PREFIX}/../$<TARGET_FILE_NAME:_core>")]] COMPONENT module)
+endif()

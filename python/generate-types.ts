@@ -46,6 +46,7 @@ const FUNCTIONS: Record<string, string[]> = {
   export: GEMM,
   moe_rank: LAYER,
   moe_export: LAYER,
+  evaluate: ["device", "shape", "text"],
   workload: FILES,
   workload_export: FILES,
   diagnose: FILES,

@@ -34,13 +34,14 @@ jobs:
       - run: scripts/test ${{ github.event_name == 'schedule' && '--full' || '' }}
         env:
           ROOFTILE_CHROMIUM: /usr/bin/google-chrome
-      - name: Make the archive and the npm package
+      - name: Make the archive, the npm package and the Python package
         shell: bash
         run: |
           source scripts/lib/build.sh
           use_build_env
           cpack --config build/native/CPackConfig.cmake -B build/packages
           npm pack --workspace wasm --pack-destination build/packages
+          scripts/build python && cp build/dist/* build/packages
       - uses: actions/upload-artifact@v4
         with:
           name: packages

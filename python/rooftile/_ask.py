@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any, cast
 
 from rooftile import _core
-from rooftile._device import device_of
+from rooftile._device import source_of
 from rooftile._errors import RooftileError
 from rooftile._files import files_of
 from rooftile._options import option_text, text_of
@@ -31,8 +31,7 @@ _NEED_A_DEVICE = (
 
 def _json_value(key: str, value: Any) -> object:  # noqa: ANN401
     if key in ("device", "compare"):
-        is_text = isinstance(value, Mapping)  # A CPU's profile answers some commands, and is no Device.
-        return json.dumps(dict(value), default=text_of) if is_text else device_of(value)._source
+        return source_of(value)
     is_object = isinstance(value, Mapping) and key not in ("pins", "config", "names")
     return value if is_object or key == "files" else option_text(key, value)
 
@@ -46,7 +45,7 @@ def report_of(command: str, /, *inputs: object, threads: int | None = None, **op
     if threads is not None and threads < 1:
         raise RooftileError(f"threads is {threads}. Give 1 or more.", field="threads")
     if options.get("device") is None and command.startswith(_NEED_A_DEVICE):
-        options["device"] = device_of(None)
+        options["device"] = source_of(None)
     request = {key: _json_value(key, value) for key, value in options.items() if value is not None}
     text = json.dumps({**request, "command": command}, default=text_of)
     reply = json.loads(_core.ask(text, files_of(inputs), threads or 0), object_hook=Record)

@@ -6,20 +6,19 @@ import functools
 import json
 import os
 import re
-import warnings
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from rooftile import _core
-from rooftile._errors import RooftileError, RooftileWarning
+from rooftile._errors import RooftileError, warn
 from rooftile._files import File
-from rooftile._options import Options, options_of, text_of
+from rooftile._options import options_of, text_of
 
-PROGRAM = Path(__file__).parent / "_program" / "bin" / "rooftile"
+PROGRAM = Path(_core.__file__).parent / "_program" / "bin" / "rooftile"
 
 _MAX_PROFILE_BYTES = 1 << 20
-_LINK = re.compile(r"https?://|.*#profile=", re.IGNORECASE)
+_TORCH_DEVICE = re.compile(r"cuda(?::([0-9]{1,4}))?")
 
 
 class Device:
@@ -27,7 +26,7 @@ class Device:
 
     `source` is an id of the catalogue (`"h100-sxm"`), the name that the driver reports, the path or link of a
     profile, or a profile as a dict or as its text. Without one, it is the GPU that PyTorch or Triton is
-    using. `sms`, `clock_mhz` and `dram_gbps` change its figures.
+    using, and `"cuda:1"` or a `torch.device` is that one. `sms`, `clock_mhz` and `dram_gbps` change its figures.
     """
 
     def __init__(
@@ -41,7 +40,7 @@ class Device:
         base = device_of(source)
         changes = options_of({"sms": sms, "clock_mhz": clock_mhz, "dram_gbps": dram_gbps})
         if changes:
-            base = _load(_load_core(base._source, changes).profile_json())
+            base = _load(_core.LoadedDevice.load(base._source, changes).profile_json())
         self._source: str = base._source
         self._loaded: _core.LoadedDevice = base._loaded
 
@@ -84,7 +83,17 @@ class Device:
         return f"<Device {self.id}: {self.name}, {self.arch}>"
 
 
-DeviceLike: TypeAlias = Device | str | os.PathLike[str] | Mapping[str, Any]
+class TorchDevice(Protocol):
+    """A `torch.device`."""
+
+    @property
+    def type(self) -> str: ...
+
+
+DeviceLike: TypeAlias = Device | str | os.PathLike[str] | Mapping[str, Any] | TorchDevice
+
+
+_NAMED: dict[str, Device] = {}
 
 
 def device_of(given: DeviceLike | None) -> Device:
@@ -93,77 +102,81 @@ def device_of(given: DeviceLike | None) -> Device:
         return named
     if isinstance(given, Device):
         return given
-    if given is None:
+    source = source_of(given)
+    try:
+        device = _load(source)
+    except RooftileError as error:
+        if isinstance(given, os.PathLike) or (isinstance(given, str) and given != source):
+            raise RooftileError(f"{given!s:.200}: {error}", error.code, error.field) from None
+        raise
+    if given == source and "{" not in source:
+        _NAMED[source] = device
+    return device
+
+
+def source_of(given: object) -> str:
+    """A name in the catalogue, or a profile's text."""
+    if isinstance(given, Device):
+        return given._source
+    if isinstance(given, Mapping):
+        return json.dumps(dict(given), default=text_of)
+    if isinstance(given, os.PathLike):
+        return _read_file(os.fsdecode(given))
+    if in_torch := _TORCH_DEVICE.fullmatch("cuda" if given is None else str(given)):
         from rooftile.detect import current_device
 
-        return current_device()
-    if isinstance(given, Mapping):
-        return _load(json.dumps(dict(given), default=text_of))
-    if isinstance(given, os.PathLike):
-        return _load_file(os.fsdecode(given))
+        return current_device(None if in_torch[1] is None else int(in_torch[1]))._source
     if not isinstance(given, str):
         raise RooftileError(
-            f"A device cannot be of type {type(given).__name__}. Give an id such as 'h100-sxm' or a "
-            "profile. Leave it out for the GPU that PyTorch is using.",
+            f"{given!r} is not a GPU. Give an id such as 'h100-sxm', a profile, or a device such as 'cuda:0'.",
             field="device",
         )
-    return _load_text(given)
-
-
-_NAMED: dict[str, Device] = {}
-
-
-def _load_text(given: str) -> Device:
     if given.lstrip().startswith("{"):
-        return _load(given)
-    if _LINK.match(given):
-        return _load_link(given)
-    if given.endswith(".json") or "/" in given:
-        return _load_file(given)
+        return given
+    if "://" in given or given.startswith("#"):
+        return _read_link(given)
+    is_path = given.endswith(".json") or "/" in given
+    # Path.is_file raises for a name that is too long.
+    return _read_file(given) if is_path or (os.path.isfile(given) and not _is_listed(given)) else given  # noqa: PTH113
+
+
+def _is_listed(name: str) -> bool:
     try:
-        return _NAMED.setdefault(given, _load(given))
+        _load(name)
     except RooftileError:
-        if not os.path.isfile(given):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
-            raise
-    return _load_file(given)
-
-
-def _load_core(source: str, changes: Options = ()) -> _core.LoadedDevice:
-    return _core.LoadedDevice.load(source, changes)
+        return False
+    return True
 
 
 @functools.lru_cache(maxsize=64)
 def _load(source: str) -> Device:
     device = object.__new__(Device)
     device._source = source
-    device._loaded = _load_core(source)
+    device._loaded = _core.LoadedDevice.load(source, ())
     for warning in device._loaded.warnings:
-        warnings.warn(warning, RooftileWarning, stacklevel=1)
+        warn(warning)
     return device
 
 
-def _load_file(path: str) -> Device:
+def _read_file(path: str) -> str:
     content = b""
-    try:
-        for piece in File(path, Path(path)).pieces():
-            if isinstance(piece, str):
-                raise RooftileError(piece)
-            content += piece
-            if len(content) > _MAX_PROFILE_BYTES:
-                break  # The core says that it is too long.
-        text = content.decode(json.detect_encoding(content), errors="replace")
-        if "{" not in text:
-            raise RooftileError("It is not a profile. Give a file that `rooftile probe` wrote.")
-        return _load(text)
-    except RooftileError as error:
-        raise RooftileError(f"{path}: {error}", error.code, "device") from None
+    for piece in File(path, Path(path)).pieces():
+        if isinstance(piece, str):
+            raise RooftileError(f"{path}: {piece}", field="device")
+        content += piece
+        if len(content) > _MAX_PROFILE_BYTES:
+            break  # The core says that it is too long.
+    text = content.decode(json.detect_encoding(content), errors="replace")
+    if "{" not in text:
+        raise RooftileError(f"{path}: It is not a profile. Give one that `rooftile probe` wrote.", field="device")
+    return text
 
 
 @functools.lru_cache(maxsize=64)
-def _load_link(link: str) -> Device:
-    import subprocess
+def _read_link(link: str) -> str:
+    import subprocess  # It takes longer to import than all the rest.
 
     done = subprocess.run([PROGRAM, "devices", "--json", "--", link], capture_output=True, encoding="utf-8")
     if done.returncode != 0:
         raise RooftileError(done.stderr.strip(), "unknown_device", "device")
-    return _load(done.stdout)
+    return done.stdout

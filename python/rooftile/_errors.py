@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import sys
+import warnings
+
 from rooftile.types import ErrorCode
 
 
@@ -18,3 +21,13 @@ class RooftileError(ValueError):
 
 class RooftileWarning(UserWarning):
     """Something that colours an answer, such as a calibration that was ignored."""
+
+
+def warn(message: str) -> None:
+    """As from the caller's own line, however deep in the package this is."""
+    level = 2
+    frame = sys._getframe(1)
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("rooftile."):
+        frame = frame.f_back
+        level += 1
+    warnings.warn(message, RooftileWarning, stacklevel=level)

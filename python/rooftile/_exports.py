@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class Export(Record, types.Exported):
-    """An export's `files`, its `notes` for you, and the `configs` in it. `str` gives its `text`."""
+    """An export's `files`, its `notes` and, but for a workload's, its `configs`. `str` gives its `text`."""
 
     @property
     def text(self) -> str:
@@ -51,14 +51,14 @@ class Export(Record, types.Exported):
         return list(contents)
 
     def rows(self) -> list[Row]:
-        """A dict for each config, as in `pandas.DataFrame(export.rows())`."""
-        return flat_rows(self.configs)
+        """A dict for each config, as in `pandas.DataFrame(export.rows())`. A workload's lists none."""
+        return flat_rows(self.get("configs", []))
 
     def __str__(self) -> str:
         return self.text if len(self.files) == 1 else repr(self)
 
     def __repr__(self) -> str:
-        return f"<Export for {self.target}: {', '.join(file.name for file in self.files)}>"
+        return f"<Export of {', '.join(file.name for file in self.files)}>"
 
 
 def export(
@@ -78,7 +78,7 @@ def export(
     of m.
     """
     return Export(
-        report_of("export", m=m, n=n, k=k, target=target, device=device, dtype=dtype, top=top, **options)
+        report_of("export", several_files=True, m=m, n=n, k=k, target=target, device=device, dtype=dtype, top=top, **options)
     )
 
 
@@ -110,5 +110,5 @@ def export_workload(
 ) -> Export:
     """The same for all the shapes of a `workload`."""
     return Export(
-        report_of("workload_export", *inputs, target=target, device=device, threads=threads, **options)
+        report_of("workload_export", *inputs, several_files=True, target=target, device=device, threads=threads, **options)
     )

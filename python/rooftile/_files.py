@@ -7,14 +7,13 @@ import gzip
 import io
 import json
 import os
-import warnings
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Protocol, TypeAlias
 
-from rooftile._errors import RooftileError, RooftileWarning
+from rooftile._errors import RooftileError, warn
 from rooftile._options import text_of
 
 _PIECE_BYTES = 1 << 20  # Each piece takes the GIL, and a busy thread keeps that for 5 ms.
@@ -49,8 +48,7 @@ class File:
             else:
                 yield from _decompressed(io.BufferedReader(io.BytesIO(self.source)))
         except EOFError:
-            message = f"{self.name}: Its gzip data is cut off, so its end is missing."
-            warnings.warn(message, RooftileWarning, stacklevel=2)
+            warn(f"{self.name or 'A file'}: Its gzip data is cut off, so its end is missing.")
         except (gzip.BadGzipFile, zlib.error):
             yield "Its gzip data is damaged. Copy or write it again."
         except OSError as error:

@@ -74,6 +74,14 @@ def config_text(config: object) -> tuple[str, bool]:
     )
 
 
+def config_texts(configs: object) -> list[tuple[str, bool]]:
+    if hasattr(configs, "to_dict"):  # A DataFrame.
+        configs = configs.to_dict("records")
+    if isinstance(configs, str | Mapping) or not isinstance(configs, Iterable):
+        raise RooftileError("configs is not a list. Put a single config in brackets.", field="configs")
+    return [config_text(config) for config in configs]
+
+
 def _dict_text(values: Mapping[str, Any]) -> str:
     texts = ((_PUNCTUATION.sub("_", str(name)), text_of(value)) for name, value in values.items())
     items = ", ".join(f"{name}: {_PUNCTUATION.sub('_', text)}" for name, text in texts if text)

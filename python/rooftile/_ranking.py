@@ -133,7 +133,7 @@ class Ranking(Sequence[Item], Generic[Item, Report]):
 
     def export(self, target: str = "triton", **options: object) -> Export:
         """The same question as source text or a table. `options` are added to those of the ranking."""
-        return Export(self._explanation.ask("export", target=target, **options))
+        return Export(self._explanation.ask("export", target=target, several_files=True, **options))
 
     def __repr__(self) -> str:
         lines = [f"{config.predicted_us:12,.1f} us  {config.text}" for config in self]

@@ -6,15 +6,14 @@ import csv
 import io
 import json
 import re
-import warnings
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Literal, SupportsIndex
 
 from rooftile import _core, types
 from rooftile._device import DeviceLike, device_of
-from rooftile._errors import RooftileError, RooftileWarning
+from rooftile._errors import RooftileError, warn
 from rooftile._files import FileLike, files_of
-from rooftile._options import PARAMETERS, ConfigLike, DTypeLike, config_text, options_of, text_of
+from rooftile._options import PARAMETERS, ConfigLike, DTypeLike, config_texts, options_of, text_of
 from rooftile._ranking import gemm_question
 from rooftile._records import Record, Row
 
@@ -56,9 +55,7 @@ class Scores(list[Score]):
 def _scores(
     question: _core.Question, sizes: tuple[str, str, str] | None, configs: Iterable[ConfigLike]
 ) -> Scores:
-    if isinstance(configs, str | Mapping) or not isinstance(configs, Iterable):
-        raise RooftileError("configs is not a list. Put a single config in brackets.", field="configs")
-    rows = question.score(sizes, [config_text(config) for config in configs])
+    rows = question.score(sizes, config_texts(configs))
     return Scores(Score(zip(_COLUMNS, row, strict=True)) for row in rows)
 
 
@@ -100,11 +97,16 @@ def score_moe(
     return _scores(device_of(device)._loaded.moe_question(stated), None, configs)
 
 
+class TableOptions(types.EvaluateOptions, total=False):
+    model: str | None
+    """physical (default) or closed-form."""
+
+
 def _cell_value(text: str) -> object:
     return json.loads(text) if _JSON_SCALAR.fullmatch(text) else text or None
 
 
-def score_table(table: FileLike, *, device: DeviceLike | None = None, **defaults: object) -> Scores:
+def score_table(table: FileLike, *, device: DeviceLike | None = None, **defaults: Unpack[TableOptions]) -> Scores:
     """What `rooftile score` gives: each row of a table, of any `op`, with its prediction added.
 
     `table` is a list of dicts, a DataFrame, or a file. `defaults` fill what a row leaves out, such as
@@ -115,6 +117,6 @@ def score_table(table: FileLike, *, device: DeviceLike | None = None, **defaults
         raise RooftileError(f"There are {len(files)} tables. Give one at a time.")
     text, notes = device_of(device)._loaded.score_file(options_of(defaults), files[0])
     for note in notes:
-        warnings.warn(note, RooftileWarning, stacklevel=2)
+        warn(note)
     header, *rows = csv.reader(io.StringIO(text, newline=""))
     return Scores(Score(zip(header, map(_cell_value, row), strict=True)) for row in rows)

@@ -2516,6 +2516,61 @@ class MoeExportOptions(TypedDict, total=False):
     """How much slower than the best those may be (default 5%)."""
 
 
+class EvaluateOptions(TypedDict, total=False):
+    sms: str | SupportsIndex | None
+    """Use this many SMs or compute units."""
+    clock_mhz: str | float | None
+    """Use this clock."""
+    dram_gbps: str | float | None
+    """Use this memory bandwidth."""
+    column_major: str | bool | None
+    """The rows are column-major BLAS calls: swap m and n."""
+    autotune_key: str | None
+    """What the numbers in the key of Triton's autotuner are (default m,n,k)."""
+    m: str | SupportsIndex | None
+    """Rows of A and C."""
+    n: str | SupportsIndex | None
+    """Columns of B and C."""
+    k: str | SupportsIndex | None
+    """Columns of A, and rows of B."""
+    dtype: DTypeLike | None
+    """Type of A and B: fp64, fp32, tf32, bf16 (default), fp16, fp8, int8, fp4 or int4; or a quantisation: w4a16, awq, w8a16, fp8_w8a16, mxfp4_w4a16, nvfp4_w4a16, w8a8, fp8_w8a8, fp8_block, mxfp8, mxfp4, nvfp4, fp8_w4a8, int8_w4a8, mxfp4_w4a8 or nvfp4_w4a8."""
+    b_dtype: DTypeLike | None
+    """Type or quantisation of B, if it differs."""
+    acc_dtype: DTypeLike | None
+    """Type of the accumulator."""
+    out_dtype: DTypeLike | None
+    """Type of C."""
+    layout: str | None
+    """Row- or column-major, for A then B: rc (default; a linear layer), rr, cr or cc."""
+    batch: str | SupportsIndex | None
+    """Independent problems in one launch."""
+    groups: str | SupportsIndex | None
+    """Experts that share the m rows, each with its own B."""
+    scales: str | None
+    """Scales that the main loop applies: none, block, group, mx or nvfp4 (default: the type's)."""
+    group_size: str | SupportsIndex | None
+    """Weights along k that share a scale, as in w4a16 (default 128)."""
+    zero_points: str | bool | None
+    """Each group of weights has a zero point beside its scale (default for awq)."""
+    accumulate: str | bool | None
+    """C is read as well as written."""
+    quantises_a: str | bool | None
+    """Include the kernel that quantises 16-bit activations into A."""
+    copies: str | SupportsIndex | None
+    """A timing loop cycles through N copies of the operands, which may stay in cache (default: cold)."""
+    family: str | None
+    """triton, cutlass2, cutlass3, deepgemm, ck, tensile or library (default triton; for NVFP4, cutlass3 or library)."""
+    triton_release: str | None
+    """Triton's release (default 3.6)."""
+    form: str | None
+    """How the Triton kernel is written: plain, persistent, tma or persistent_tma."""
+    divisible_by_16: str | bool | None
+    """Whether sizes and strides divide by 16 (default: from the shape)."""
+    reserved_shared_bytes: str | SupportsIndex | None
+    """Shared memory to leave for your own epilogue."""
+
+
 class WorkloadOptions(TypedDict, total=False):
     sms: str | SupportsIndex | None
     """Use this many SMs or compute units."""

@@ -37,6 +37,8 @@ setup(npm RUN "${step}" install_npm_packages)
 setup(chromium RUN "${step}" ensure_chromium)
 setup(program SECONDS 200 RUN scripts/build native)
 setup(suites SECONDS 100 NEEDS program RUN cmake --build --preset native --target suites)
+setup(python-package SECONDS 40 NEEDS program RUN cmake --build --preset native --target rooftile_python)
+set_tests_properties(suites python-package PROPERTIES RESOURCE_LOCK native-build)
 setup(site SECONDS 150 NEEDS npm RUN scripts/build site)
 if(FULL)
   setup(sanitize-folder NEEDS program RUN "${step}" configure_sanitize) # The program's build leaves the GPU kernels.
@@ -56,6 +58,7 @@ check(lint/biome NEEDS npm RUN npm run --silent lint)
 check(lint/tsc NEEDS npm RUN npm run --silent typecheck)
 
 check(tidy/native SECONDS 150 NEEDS precompiled RUN "${step}" tidy_native)
+check(tidy/python NEEDS sanitize-folder RUN "${step}" tidy_python)
 check(tidy/wasm NEEDS sanitize-folder RUN "${step}" tidy_wasm)
 
 file(GLOB suites RELATIVE "${root}/tests" "${root}/tests/*/*_test.cpp")
@@ -95,6 +98,13 @@ foreach(kind IN ITEMS times files)
 endforeach()
 
 check(browser/playwright SECONDS 200 NEEDS program site chromium RUN "${step}" run_playwright ${full})
+
+check(python/pytest SECONDS 10 NEEDS python-package RUN tests/python/run)
+if(FULL)
+  setup(python-dist NEEDS python-package site RUN "${step}" build_python_dist build/native)
+  check(python/torch SECONDS 200 NEEDS python-package RUN tests/python/run --torch)
+  check(python/install SECONDS 600 NEEDS python-dist RUN tests/python/run tests/python/install)
+endif()
 
 # compiler_check(NAME [SOURCE...]) runs tests/compilers/check-NAME with --full. Without, it runs a sample if the files
 # that match the SOURCEs differ from those that last passed.

@@ -1,4 +1,4 @@
-"""Prints "N passed, M failed" from CTest's report, counting each Catch2 or Playwright case as one test."""
+"""Prints "N passed, M failed" from CTest's report, counting each case of a test suite as one test."""
 
 import re
 import sys

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@playwright/test";
 import { Ajv2020 } from "ajv/dist/2020.js";
+import { GENERATED_PYTHON, pythonTypesOf } from "../../python/generate-types.ts";
 import { GENERATED_TYPES, printedSchema, typesOf } from "../../wasm/generate-types.ts";
 import { commandsOf, runNative, wasmCore } from "./cores.ts";
 
@@ -83,6 +84,7 @@ function faultFinder(): (path: string, value: unknown) => unknown {
 
 test("the generated types are up to date", async () => {
   expect(readFileSync(GENERATED_TYPES, "utf8"), "Run `npm run types`.").toBe(await typesOf(printedSchema()));
+  expect(readFileSync(GENERATED_PYTHON, "utf8"), "Run `npm run types`.").toBe(pythonTypesOf(printedSchema()));
 });
 
 test("every command's reports conform to the schema", async () => {

@@ -1,0 +1,56 @@
+import inspect
+import re
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+from program import EXAMPLES, ROOT, output_of
+
+import rooftile
+
+
+def test_the_command_is_the_program():
+    assert rooftile.__version__ in output_of("--version")
+    failed = subprocess.run([sys.executable, "-m", "rooftile", "rank", "0x0x0"], capture_output=True)
+    assert failed.returncode == 2 and failed.stderr
+
+
+def test_the_command_ends_quietly_on_a_closed_pipe():
+    with subprocess.Popen(
+        [sys.executable, "-m", "rooftile", "schema"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", -signal.SIGPIPE)
+
+
+def test_ranking_needs_only_the_standard_library():
+    code = """if True:
+        import sys
+        before = set(sys.modules)
+        import rooftile
+        rooftile.rank(64, 64, 64, device="l40s", top=1).rows()
+        print(*{name.split(".")[0] for name in sys.modules.keys() - before} - sys.stdlib_module_names)
+    """
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["rooftile"]
+
+
+def test_submodules_load_on_first_use():
+    code = "import rooftile; print(rooftile.triton.prune.__name__, hasattr(rooftile, 'tritom'))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["prune", "False"]
+
+
+@pytest.mark.parametrize("name", rooftile.__all__)
+def test_every_public_name_has_a_docstring(name):
+    assert inspect.cleandoc(getattr(rooftile, name).__doc__)
+
+
+def test_the_manuals_examples_run(tmp_path, monkeypatch):
+    shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"(?ms)^```python\n(.*?)^```", (ROOT / "docs/python.md").read_text())
+    names = {}
+    for block in blocks:
+        exec(re.sub(r"(?m)^.*# Needs .*", "", block), names)
+    assert "best" in names
