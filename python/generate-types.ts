@@ -38,9 +38,9 @@ if TYPE_CHECKING:
     from rooftile._options import ConfigLike, DTypeLike`;
 
 /** The keys that a function takes as parameters of its own, and so not among its `**options`. */
-const GEMM = ["device", "m", "n", "k", "shape", "dtype", "top", "target"];
+const GEMM = ["device", "m", "n", "k", "shape", "dtype", "top", "target", "several_files"];
 const LAYER = ["device", "tokens", "hidden", "intermediate", "experts", "top_k", "dtype", "top", "target"];
-const FILES = ["device", "files", "text", "key", "target", "baseline_files"];
+const FILES = ["device", "files", "text", "key", "target", "baseline_files", "several_files"];
 const FUNCTIONS: Record<string, string[]> = {
   rank: GEMM,
   export: GEMM,

@@ -78,6 +78,16 @@ nb::list score_list(const Question& question, const Question::Sizes& sizes,
   return rows;
 }
 
+nb::list best_rows(const Question& question, const PreparedConfigs& configs, const Question::Sizes& sizes) {
+  nb::list rows;
+  for (const GivenConfig& given : value_of([&] { return question.best(configs, sizes); })) {
+    rows.append(config_row(given.config, true, given.index, given.seconds * kMicroseconds,
+                           name_of(given.fit.verdict), given.fit.shared_bytes,
+                           name_of(given.fit.spill_risk)));
+  }
+  return rows;
+}
+
 // Pulls from an iterator of bytes, which gives a sentence in their place if it cannot go on.
 class Pieces {
  public:
@@ -165,7 +175,13 @@ void define_module(nb::module_& module) {
         return value_of([&] { return Question::about_moe(device, options); });
       });
 
+  const nb::class_<PreparedConfigs> prepared(module, "PreparedConfigs");
   nb::class_<Question>(module, "Question")
+      .def("prepare",
+           [](const Question& question, const std::vector<ConfigText>& configs) {
+             return value_of([&] { return question.prepare(configs); });
+           })
+      .def("best", best_rows)
       .def("shortlist", shortlist_rows, nb::arg().none())
       .def("score", score_list, nb::arg().none(), nb::arg());
 

@@ -40,31 +40,37 @@ Result<Args> read_options(const Options& options, std::string_view command) {
   return form.args;
 }
 
+// The device's own keeps what earlier rankings worked out.
 Result<Estimator> estimator_of(const LoadedDevice& device, const DeviceArgs& args) {
   if (args.changes.overrides() == Overrides{}) return device.estimator;
   return args.apply(device.profile).and_then(builtin_estimator);
 }
 
-Result<Config> read_config(const ConfigText& given, const ParameterNames& names, Release release) {
-  const auto& [text, is_whole] = given;
-  const auto pins = is_triton_config(text) ? parse_triton_config(text, names) : parse_pins(text);
-  if (!pins) return fail(pins.error());
-  return is_whole ? with_triton_defaults(*pins, release).values : pins->values;
+Result<std::vector<Config>> read_configs(std::span<const ConfigText> texts, const ParameterNames& names,
+                                         const KernelOptions& kernel) {
+  std::vector<Config> configs;
+  configs.reserve(texts.size());
+  for (const auto& [text, is_whole] : texts) {
+    const auto pins = is_triton_config(text) ? parse_triton_config(text, names) : parse_pins(text);
+    if (!pins) {
+      return fail(pins.error().code, "configs",
+                  fmt::format("The config at index {}: {}", configs.size(), pins.error().message));
+    }
+    configs.push_back(is_whole ? with_triton_defaults(*pins, kernel.triton_release).values : pins->values);
+  }
+  return configs;
 }
 
 // `score_one` takes a Config.
 template <class Request, class Score>
 Result<Answers<ScoredConfig>> score_each(const Request& request, const ParameterNames& names,
-                                         std::span<const ConfigText> configs, Score score_one) {
+                                         std::span<const ConfigText> texts, Score score_one) {
+  const auto configs = read_configs(texts, names, request.kernel);
+  if (!configs) return fail(configs.error());
   Answers<ScoredConfig> scores{.has_known_tile = has_known_tile(request.family)};
-  scores.items.reserve(configs.size());
-  for (const ConfigText& given : configs) {
-    const auto config = read_config(given, names, request.kernel.triton_release);
-    if (!config) {
-      return fail(config.error().code, "configs",
-                  fmt::format("The config at index {}: {}", scores.items.size(), config.error().message));
-    }
-    auto scored = score_one(*config);
+  scores.items.reserve(configs->size());
+  for (const Config& config : *configs) {
+    auto scored = score_one(config);
     if (!scored) return fail(scored.error());
     scores.items.push_back(*std::move(scored));
   }
@@ -125,13 +131,15 @@ Result<Question> Question::about_gemm(const LoadedDevice& device, const Options&
 }
 
 Result<Question> Question::about_moe(const LoadedDevice& device, const Options& options) {
-  const auto query = read_options<MoeRankArgs>(options, "moe_rank").and_then([&](const MoeRankArgs& args) {
-    return read_moe_query(device.profile, args);
-  });
-  return query.and_then(check_one_count).map([&] {
-    return Question(std::make_shared<State>(
-        State{.estimator = query->common.estimator, .names = query->common.names, .moe = query->request}));
-  });
+  const auto args = read_options<MoeRankArgs>(options, "moe_rank");
+  if (!args) return fail(args.error());
+  const auto query = read_moe_query(device.profile, *args);
+  return query.and_then(check_one_count)
+      .and_then([&] { return estimator_of(device, args->common.device); })
+      .map([&](const Estimator& estimator) {
+        return Question(std::make_shared<State>(
+            State{.estimator = estimator, .names = query->common.names, .moe = query->request}));
+      });
 }
 
 Result<Answers<Timed>> Question::shortlist(const Sizes& sizes) const {
@@ -155,6 +163,16 @@ Result<Answers<ScoredConfig>> Question::score(const Sizes& sizes, std::span<cons
       return rooftile::score(state.estimator, request, config);
     });
   });
+}
+
+Result<PreparedConfigs> Question::prepare(std::span<const ConfigText> configs) const {
+  return read_configs(configs, state_->names, state_->gemm.gemm.kernel.options())
+      .and_then([&](const std::vector<Config>& read) { return prepare_configs(state_->estimator, read); });
+}
+
+Result<std::vector<GivenConfig>> Question::best(const PreparedConfigs& configs, const Sizes& sizes) const {
+  return state_->request_at(sizes).and_then(
+      [&](const RankRequest& request) { return best_configs(configs, request); });
 }
 
 Result<std::pair<std::string, std::vector<std::string>>> score_rows(const LoadedDevice& device,

@@ -52,6 +52,11 @@ class Question {
   [[nodiscard]] Result<Answers<ScoredConfig>> score(const Sizes& sizes,
                                                     std::span<const ConfigText> configs) const;
 
+  // These two are for a GEMM.
+  [[nodiscard]] Result<PreparedConfigs> prepare(std::span<const ConfigText> configs) const;
+  [[nodiscard]] Result<std::vector<GivenConfig>> best(const PreparedConfigs& configs,
+                                                      const Sizes& sizes) const;
+
  private:
   struct State;
   explicit Question(std::shared_ptr<const State> state) : state_(std::move(state)) {}

@@ -17,9 +17,11 @@ from rooftile._core import VERSION
 from rooftile._device import Device
 from rooftile._errors import RooftileError, RooftileWarning
 from rooftile._exports import Export, export, export_moe, export_workload
+from rooftile._prepared import Pick, Prepared, prepare
 from rooftile._ranking import MoeRankedConfig, RankedConfig, Ranking, rank, rank_moe
+from rooftile._records import Records
 from rooftile._reports import Diagnosis, Workload, devices, diagnose, workload
-from rooftile._scores import Score, Scores, score, score_moe, score_table
+from rooftile._scores import Score, score, score_moe, score_table
 
 __version__ = VERSION
 __all__ = [
@@ -27,12 +29,14 @@ __all__ = [
     "Diagnosis",
     "Export",
     "MoeRankedConfig",
+    "Pick",
+    "Prepared",
     "RankedConfig",
     "Ranking",
+    "Records",
     "RooftileError",
     "RooftileWarning",
     "Score",
-    "Scores",
     "Workload",
     "ask",
     "devices",
@@ -40,6 +44,7 @@ __all__ = [
     "export",
     "export_moe",
     "export_workload",
+    "prepare",
     "rank",
     "rank_moe",
     "score",

@@ -26,7 +26,8 @@ class Device:
 
     `source` is an id of the catalogue (`"h100-sxm"`), the name that the driver reports, the path or link of a
     profile, or a profile as a dict or as its text. Without one, it is the GPU that PyTorch or Triton is
-    using, and `"cuda:1"` or a `torch.device` is that one. `sms`, `clock_mhz` and `dram_gbps` change its figures.
+    using, and `"cuda:1"` or a `torch.device` is that one. `sms`, `clock_mhz` and `dram_gbps` change its
+    figures.
     """
 
     def __init__(
@@ -128,7 +129,7 @@ def source_of(given: object) -> str:
         return current_device(None if in_torch[1] is None else int(in_torch[1]))._source
     if not isinstance(given, str):
         raise RooftileError(
-            f"{given!r} is not a GPU. Give an id such as 'h100-sxm', a profile, or a device such as 'cuda:0'.",
+            f"{given!r} is not a GPU. Give an id such as 'h100-sxm', a profile, or PyTorch's 'cuda:0'.",
             field="device",
         )
     if given.lstrip().startswith("{"):
@@ -168,7 +169,9 @@ def _read_file(path: str) -> str:
             break  # The core says that it is too long.
     text = content.decode(json.detect_encoding(content), errors="replace")
     if "{" not in text:
-        raise RooftileError(f"{path}: It is not a profile. Give one that `rooftile probe` wrote.", field="device")
+        raise RooftileError(
+            f"{path}: It is not a profile. Give one that `rooftile probe` wrote.", field="device"
+        )
     return text
 
 

@@ -78,7 +78,18 @@ def export(
     of m.
     """
     return Export(
-        report_of("export", several_files=True, m=m, n=n, k=k, target=target, device=device, dtype=dtype, top=top, **options)
+        report_of(
+            "export",
+            several_files=True,
+            m=m,
+            n=n,
+            k=k,
+            target=target,
+            device=device,
+            dtype=dtype,
+            top=top,
+            **options,
+        )
     )
 
 
@@ -110,5 +121,13 @@ def export_workload(
 ) -> Export:
     """The same for all the shapes of a `workload`."""
     return Export(
-        report_of("workload_export", *inputs, several_files=True, target=target, device=device, threads=threads, **options)
+        report_of(
+            "workload_export",
+            *inputs,
+            several_files=True,
+            target=target,
+            device=device,
+            threads=threads,
+            **options,
+        )
     )

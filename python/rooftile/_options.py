@@ -52,7 +52,7 @@ def text_of(value: object) -> str:
     if hasattr(value, "__index__"):
         return str(operator.index(value))
     if isinstance(value, Iterable):
-        return ",".join(map(text_of, value))
+        return ", ".join(map(text_of, value))  # Without the space, a size of [8, 128] would read as 8,128.
     return str(value)
 
 

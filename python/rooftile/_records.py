@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 Row = dict[str, Any]
 
@@ -28,6 +28,17 @@ class Record(dict[str, Any], Fields):
     """What `json.loads` would give, with attributes."""
 
     __dir__ = Fields.__dir__
+
+
+Item = TypeVar("Item", bound=Record)
+
+
+class Records(list[Item]):
+    """A list of results."""
+
+    def rows(self) -> list[Row]:
+        """A dict for each, as in `pandas.DataFrame(results.rows())`."""
+        return [dict(record) for record in self]
 
 
 def flat_row(record: Mapping[str, Any], prefix: str = "") -> Row:

@@ -6,7 +6,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal, SupportsIndex
 
 from rooftile import _core, types
@@ -15,7 +15,7 @@ from rooftile._errors import RooftileError, warn
 from rooftile._files import FileLike, files_of
 from rooftile._options import PARAMETERS, ConfigLike, DTypeLike, config_texts, options_of, text_of
 from rooftile._ranking import gemm_question
-from rooftile._records import Record, Row
+from rooftile._records import Record, Records
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -44,19 +44,11 @@ class Score(Record, types.ConfigParameters):
     validated: bool
 
 
-class Scores(list[Score]):
-    """One for each config or row, in the order given."""
-
-    def rows(self) -> list[Row]:
-        """A dict for each, as in `pandas.DataFrame(scores.rows())`."""
-        return [dict(score) for score in self]
-
-
 def _scores(
     question: _core.Question, sizes: tuple[str, str, str] | None, configs: Iterable[ConfigLike]
-) -> Scores:
+) -> Records[Score]:
     rows = question.score(sizes, config_texts(configs))
-    return Scores(Score(zip(_COLUMNS, row, strict=True)) for row in rows)
+    return Records(Score(zip(_COLUMNS, row, strict=True)) for row in rows)
 
 
 def score(
@@ -68,8 +60,8 @@ def score(
     device: DeviceLike | None = None,
     dtype: DTypeLike = None,
     **options: Unpack[types.RankOptions],
-) -> Scores:
-    """A time, its range and a `fit` for each of `configs` on one GEMM, which is stated as for `rank`.
+) -> Records[Score]:
+    """A time, its range and a `fit` for each of `configs` on one GEMM, in order. The rest is as for `rank`.
 
     A config is a result of ours, a `triton.Config`, a dict such as `{"block_m": 128, ...}` or `{"BLOCK_M":
     128, "num_warps": 8, ...}`, or text such as `"128x128x64 stages=4"`. The option `names` gives your
@@ -90,7 +82,7 @@ def score_moe(
     device: DeviceLike | None = None,
     dtype: DTypeLike = None,
     **options: Unpack[types.MoeRankOptions],
-) -> Scores:
+) -> Records[Score]:
     """As `score`, on the layer of `rank_moe`."""
     layer = {"tokens": tokens, "hidden": hidden, "intermediate": intermediate, "experts": experts}
     stated = options_of({**layer, "top_k": top_k, "dtype": dtype, **options})
@@ -106,7 +98,9 @@ def _cell_value(text: str) -> object:
     return json.loads(text) if _JSON_SCALAR.fullmatch(text) else text or None
 
 
-def score_table(table: FileLike, *, device: DeviceLike | None = None, **defaults: Unpack[TableOptions]) -> Scores:
+def score_table(
+    table: FileLike, *, device: DeviceLike | None = None, **defaults: Unpack[TableOptions]
+) -> Records[Score]:
     """What `rooftile score` gives: each row of a table, of any `op`, with its prediction added.
 
     `table` is a list of dicts, a DataFrame, or a file. `defaults` fill what a row leaves out, such as
@@ -119,4 +113,4 @@ def score_table(table: FileLike, *, device: DeviceLike | None = None, **defaults
     for note in notes:
         warn(note)
     header, *rows = csv.reader(io.StringIO(text, newline=""))
-    return Scores(Score(zip(header, map(_cell_value, row), strict=True)) for row in rows)
+    return Records(Score(zip(header, map(_cell_value, row), strict=True)) for row in rows)

@@ -35,15 +35,17 @@ def race(device: str, family: str, count: int) -> None:
             )
             times["python"].append(time.process_time() - start)
             for call in ("rank", "shortlist"):
-                print(call, *(size for problem in problems for size in problem), file=native.stdin, flush=True)
+                print(
+                    call, *(size for problem in problems for size in problem), file=native.stdin, flush=True
+                )
                 seconds, its_picks = native.stdout.readline().split()
                 if int(its_picks) != picks:
                     raise SystemExit(f"Python and {call} picked other configs.")
                 times[call].append(float(seconds))
     python, rank, shortlist = (min(rounds) / count * 1e6 for rounds in times.values())
     print(
-        f"{family} on {device}, top {TOP}: Python {python:.1f} us; {python / rank:.2f} of C++ rank ({rank:.1f} us), "
-        f"{python / shortlist:.2f} of shortlist ({shortlist:.1f} us)"
+        f"{family} on {device}, top {TOP}: Python {python:.1f} us; "
+        f"{python / rank:.2f} of C++ rank ({rank:.1f} us), {python / shortlist:.2f} of shortlist ({shortlist:.1f} us)"
     )
 
 

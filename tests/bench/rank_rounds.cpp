@@ -2,8 +2,8 @@
 //
 //   bench_rank_rounds DEVICE FAMILY TOP
 //
-// Each line of its input is `rank` or `shortlist`, and then the m, n and k of many problems. It answers with the
-// CPU seconds that they took and the sum of their best block_m.
+// Each line of its input is `rank` or `shortlist`, and then the m, n and k of many problems. It answers with
+// the CPU seconds that they took and the sum of their best block_m.
 #include <fmt/format.h>
 
 #include <cstdio>
@@ -43,7 +43,8 @@ void time_rounds(const Estimator& gpu, Family family, std::int64_t top) {
 int main(int count, char** words) try {
   if (count != 4) throw std::runtime_error("Give a device, a family and how many configs.");
   rooftile::time_rounds(rooftile::load_estimator(words[1]).value(),
-                        rooftile::parse_name<rooftile::Family>(words[2], "family").value(), std::stoi(words[3]));
+                        rooftile::parse_name<rooftile::Family>(words[2], "family").value(),
+                        std::stoi(words[3]));
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);
   return 1;

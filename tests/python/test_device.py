@@ -18,13 +18,15 @@ def test_every_way_to_name_a_device_gives_it(tmp_path):
     (tmp_path / "card.json").write_text(text, encoding="utf-16")
     (tmp_path / "card.gz").write_bytes(gzip.compress(text.encode()))
     files = [tmp_path / "card.json", str(tmp_path / "card.gz")]
-    assert {Device(given) for given in ["NVIDIA H100 80GB HBM3", device, device.profile, text, *files]} == {device}
+    assert {Device(given) for given in ["NVIDIA H100 80GB HBM3", device, device.profile, text, *files]} == {
+        device
+    }
     assert device in rooftile.devices()
 
 
 def test_a_link_is_a_device():
     profile = json.loads((EXAMPLES / "my-card.json").read_text())
-    state = zlib.compress(json.dumps({"device": json.dumps(profile)}).encode())
+    state = zlib.compress(json.dumps({"profile": json.dumps(profile)}).encode())
     link = "#1." + base64.urlsafe_b64encode(state).decode().rstrip("=")
     assert Device(link) == Device(profile)
     with pytest.raises(RooftileError, match="link"):
@@ -54,12 +56,16 @@ def test_a_calibration_that_is_ignored_warns():
 def test_a_cpu_has_a_bound_and_no_ranking():
     cpu = EXAMPLES / "cpu.json"
     printed = report_of("bound", "-d", cpu, "--flops", "1e9", "--bytes", "1e6", "--dtype", "fp32")
-    assert rooftile.ask("bound", device=cpu, flops=1e9, bytes=1e6, dtype="fp32").limit_us == printed["limit_us"]
+    assert (
+        rooftile.ask("bound", device=cpu, flops=1e9, bytes=1e6, dtype="fp32").limit_us == printed["limit_us"]
+    )
     with pytest.raises(RooftileError, match="cpu.json"):
         Device(cpu)
 
 
-@pytest.mark.parametrize(("content", "words"), [(None, "Cannot read"), ("l40s", "not a profile"), ("{", "JSON")])
+@pytest.mark.parametrize(
+    ("content", "words"), [(None, "Cannot read"), ("l40s", "not a profile"), ("{", "JSON")]
+)
 def test_a_bad_file_is_named(tmp_path, content, words):
     path = tmp_path / "card.json"
     if content:
@@ -68,7 +74,9 @@ def test_a_bad_file_is_named(tmp_path, content, words):
         Device(path)
 
 
-@pytest.mark.parametrize("call", [Device, lambda: rooftile.rank(8, 8, 8), lambda: rooftile.workload([(8, 8, 8)])])
+@pytest.mark.parametrize(
+    "call", [Device, lambda: rooftile.rank(8, 8, 8), lambda: rooftile.workload([(8, 8, 8)])]
+)
 def test_no_gpu_stands_in_for_one_that_is_not_named(call):
     with pytest.raises(RooftileError, match="h100-sxm"):
         call()

@@ -18,7 +18,9 @@ SHAPES = b"m,n,k\n1,512,512\n256,256,1024\n"
 
 def test_a_workload_is_the_command_lines():
     config = EXAMPLES / "config.json"
-    printed = report_of("workload", config, "-d", "h200", "--family", "library", "--tokens", "1,64", "--tp", 2)
+    printed = report_of(
+        "workload", config, "-d", "h200", "--family", "library", "--tokens", "1,64", "--tp", 2
+    )
     options = {"device": "h200", "family": "library", "tokens": [1, 64], "tp": 2}
     workload = rooftile.workload(config, **options)
     assert workload == printed
@@ -33,7 +35,9 @@ def test_a_diagnosis_is_the_command_lines():
     before, after = EXAMPLES / "before.txt", EXAMPLES / "after.txt"
     diagnosis = rooftile.diagnose(after, baseline=before)
     assert report_of("diagnose", after, "--baseline", before).items() <= diagnosis.items()
-    assert diagnosis.baseline and [row["name"] for row in diagnosis.rows()] == [it.name for it in diagnosis.kernels]
+    assert diagnosis.baseline and [row["name"] for row in diagnosis.rows()] == [
+        it.name for it in diagnosis.kernels
+    ]
 
 
 def test_a_workloads_export_is_the_command_lines(tmp_path):

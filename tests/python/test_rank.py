@@ -76,7 +76,9 @@ def test_a_result_pins_its_own_config():
     second = rooftile.rank(*GEMM, device="h200", family="cutlass3", top=2)[1]
     (pinned,) = rooftile.rank(*GEMM, device="h200", family="cutlass3", pins=second)
     assert (pinned.text, pinned.predicted_us) == (second.text, second.predicted_us)
-    assert rooftile.ask("why_not", shape="512x1024x2048", device="h200", family="cutlass3", config=second).offered
+    assert rooftile.ask(
+        "why_not", shape="512x1024x2048", device="h200", family="cutlass3", config=second
+    ).offered
 
 
 def test_a_later_change_to_the_options_changes_no_ranking():
@@ -93,6 +95,7 @@ def test_a_later_change_to_the_options_changes_no_ranking():
         lambda: rooftile.rank(*GEMM, device=rooftile.Device("l40s", sms=70), top=1)[0],
         lambda: rooftile.rank_moe(*LAYER, device="l40s", top=2),
         lambda: rooftile.score(["64x64x64"], *GEMM, device="l40s"),
+        lambda: rooftile.prepare(["64x64x64"], device="l40s").best(*GEMM),
         lambda: rooftile.export(*GEMM, device="l40s", top=1),
         lambda: rooftile.workload([GEMM], device="l40s"),
         lambda: rooftile.diagnose(compute_pct=12, dram_pct=90),
@@ -109,7 +112,7 @@ def test_results_pickle_and_copy(make):
     ("sizes", "options", "code", "field", "words"),
     [
         ((0, 8, 8), {}, "bad_input", "m", "from 1 to"),
-        ((8, 2**70, 8), {}, "bad_input", "n", "n is"),
+        ((8, 2**70, 8), {}, "limit_exceeded", "n", "n is"),
         ((8, 8, 8.5), {}, "bad_input", "k", "8.5"),
         ((True, 8, 8), {}, "bad_input", "m", "true"),
         ((None, 8, 8), {}, "bad_input", "m", "missing"),

@@ -1,5 +1,6 @@
 import csv
 import io
+import pickle
 from types import SimpleNamespace
 
 import pytest
@@ -59,17 +60,29 @@ def test_scores_and_tables_are_the_command_lines():
 
 def test_a_table_mixes_operations_and_keeps_its_own_columns():
     layer = {"tokens": 32, "hidden": 2048, "intermediate": 512, "experts": 16, "top_k": 2}
+    attention = {"batch": 4, "q_len": 1, "kv_len": 512, "heads": 8, "kv_heads": 2, "head_dim": 128}
     tile = {"block_m": 16, "block_n": 64, "block_k": 64}
-    rows = [{"m": 64, "n": 64, "k": 64, **tile, "note": 'a, "b"'}, {"op": "moe", **layer, **tile, "note": "007"}]
-    gemm, moe = rooftile.score_table(rows, device="h200", dtype="fp16")
-    assert gemm.predicted_us == rooftile.score([tile], 64, 64, 64, device="h200", dtype="fp16")[0].predicted_us
-    assert moe.predicted_us == rooftile.score_moe([tile], **layer, device="h200", dtype="fp16")[0].predicted_us
+    rows = [
+        {"m": 64, "n": 64, "k": 64, **tile, "note": 'a, "b"'},
+        {"op": "moe", **layer, **tile, "note": "007"},
+    ]
+    rows += [{"op": "attention", **attention}, {"op": "all_reduce", "gpus": 8, "bytes": 1 << 20}]
+    gemm, moe, *others = rooftile.score_table(rows, device="h200", dtype="fp16")
+    assert (
+        gemm.predicted_us == rooftile.score([tile], 64, 64, 64, device="h200", dtype="fp16")[0].predicted_us
+    )
+    assert (
+        moe.predicted_us == rooftile.score_moe([tile], **layer, device="h200", dtype="fp16")[0].predicted_us
+    )
     assert (gemm.note, moe.note) == ('a, "b"', "007")
+    assert [(row.op, row.predicted_us > 0) for row in others] == [("attention", True), ("all_reduce", True)]
 
 
 def test_a_row_that_cannot_be_weighed_stays_with_its_reason():
     with pytest.warns(RooftileWarning, match="without a prediction") as caught:
-        (row,) = rooftile.score_table([{"m": 8, "n": 8, "k": 8, "dtype": "complex64"}], device="l40s")
+        (row,) = rooftile.score_table(
+            [{"m": 8, "n": 8, "k": 8, "dtype": "int8", "b_dtype": "fp64"}], device="l40s"
+        )
     assert (row.fit, row.predicted_us) == ("fails", None)
     assert caught[0].filename == __file__
 
@@ -101,3 +114,19 @@ def test_nothing_scores_as_nothing_but_the_question_is_checked():
 def test_a_bad_config_is_named(configs, words):
     with pytest.raises(RooftileError, match=words):
         rooftile.score(configs, *GEMM, device="l40s")
+
+
+def test_a_prepared_list_gives_the_fastest_that_launch():
+    sides = (16, 64, 256)
+    configs = [{"block_m": m, "block_n": n, "block_k": 128, "stages": 3} for m in sides for n in sides]
+    prepared = rooftile.prepare(configs, device="l40s", dtype="fp8", layout="rc")
+    for m, options in [(1, {}), (700, {"batch": 4}), (4096, {"dtype": "fp16"})]:
+        scores = rooftile.score(configs, m, 4096, 1024, device="l40s", **{"dtype": "fp8", **options})
+        launching = sorted((it.predicted_us, index) for index, it in enumerate(scores) if it.fit != "fails")
+        assert 3 < len(launching) < len(configs)
+        for copy in (prepared, pickle.loads(pickle.dumps(prepared))):
+            picks = copy.best(m, 4096, 1024, top=3, **options)
+            assert [(pick.predicted_us, pick.index) for pick in picks] == launching[:3]
+    assert rooftile.prepare(configs[-1:], device="l40s").best(*GEMM).rows() == []
+    with pytest.raises(RooftileError, match="to prepare"):
+        prepared.best(*GEMM, sms=20)

@@ -126,6 +126,10 @@ void ExportArgs::add_fields(FieldTable& table) {
            "LIST",
            "Your Triton kernel's names, as in BM,BN,BK or block_m=X. Naming split_k implies --split-k")
       .repeated();
+  table
+      .add_key("several_files", boolean_value(several_files),
+               "The export may be several files, as in a folder")
+      .only_for("export workload_export");
 }
 
 void RankArgs::add_fields(FieldTable& table) {
@@ -172,7 +176,8 @@ Query query_options(Estimator estimator, const RankArgs& args) {
               .tokens = args.tokens.value_or({}),
               .max_loss = args.exporting.max_loss.value,
               .given_top = args.top.value,
-              .names = args.exporting.names.value_or({})};
+              .names = args.exporting.names.value_or({}),
+              .several_files = args.exporting.several_files.value_or(false)};
   if (const auto& target = args.exporting.target) {
     if (const auto* tool = std::get_if<ExportTarget>(&*target)) query.target = *tool;
     if (const auto* format = std::get_if<TableFormat>(&*target)) query.table_format = *format;

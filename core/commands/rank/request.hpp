@@ -36,6 +36,7 @@ struct ExportArgs {
   Arg<double> max_loss;
   Arg<std::variant<ExportTarget, TableFormat>> target;
   Arg<ParameterNames> names;
+  Arg<bool> several_files;
 
   // `max_loss` joins the table's present group.
   void add_fields(FieldTable& table);

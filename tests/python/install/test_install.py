@@ -19,7 +19,11 @@ from program import EXAMPLES, ROOT
 DIST = ROOT / "build" / "dist"
 SYSTEM = {"PATH": "/usr/bin:/bin", "HOME": str(Path.home()), "PIP_NO_INDEX": "1", "PIP_NO_CACHE_DIR": "1"}
 # Unoptimised, it builds in a third of the time.
-QUICKLY = {"SKBUILD_CMAKE_BUILD_TYPE": "Debug", "CXXFLAGS": "-g0", "CMAKE_ARGS": "-DCMAKE_CXX_FLAGS_DEBUG=-g0"}
+QUICKLY = {
+    "SKBUILD_CMAKE_BUILD_TYPE": "Debug",
+    "CXXFLAGS": "-g0",
+    "CMAKE_ARGS": "-DCMAKE_CXX_FLAGS_DEBUG=-g0",
+}
 
 
 def run(*command, **variables):
@@ -30,7 +34,9 @@ def run(*command, **variables):
 
 def python_of(environment):
     script = 'cd "$0" && source scripts/lib/environment.sh && ensure_env "$1"'
-    return Path(subprocess.check_output(["bash", "-c", script, ROOT, environment], text=True).strip(), "bin/python")
+    return Path(
+        subprocess.check_output(["bash", "-c", script, ROOT, environment], text=True).strip(), "bin/python"
+    )
 
 
 def install(source, folder, python=sys.executable, **variables):
@@ -55,8 +61,8 @@ def check_serves_the_page_and_stores(programs, data):
             page = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(site).read()
             assert b"<title>Rooftile" in page
             link = run(programs / "rooftile", "upload", EXAMPLES / "my-card.json", "--to", site).strip()
-            code = f"import rooftile as r; assert r.Device({link!r}) == r.Device({str(EXAMPLES / 'my-card.json')!r})"
-            run(programs / "python", "-c", code)
+            code = "import rooftile, sys; assert len(set(map(rooftile.Device, sys.argv[1:]))) == 1"
+            run(programs / "python", "-c", code, link, EXAMPLES / "my-card.json")
             return Path(f"/proc/{server.pid}/maps").read_text()
         finally:
             server.terminate()
@@ -97,7 +103,9 @@ def test_the_wheel_needs_only_the_c_library_that_its_tag_names(wheel, tmp_path):
     zipfile.ZipFile(wheel).extractall(tmp_path)
     assert (tmp_path / "rooftile/py.typed").exists()
     assert not re.search("(?m)^Requires-Dist", next(tmp_path.glob("*.dist-info/METADATA")).read_text())
-    binaries = [path for path in tmp_path.rglob("*") if path.is_file() and path.read_bytes()[:4] == b"\x7fELF"]
+    binaries = [
+        path for path in tmp_path.rglob("*") if path.is_file() and path.read_bytes()[:4] == b"\x7fELF"
+    ]
     assert len(binaries) == 5
     for binary in binaries:
         described = run("readelf", "--wide", "--dynamic", "--version-info", binary)
@@ -111,7 +119,9 @@ def test_the_wheel_needs_only_the_c_library_that_its_tag_names(wheel, tmp_path):
 def test_the_sdist_builds_with_the_systems_compiler_and_no_download(tmp_path):
     (sdist,) = DIST.glob("*.tar.gz")
     offline = "-DROOFTILE_CONDA=OFF -DFETCHCONTENT_FULLY_DISCONNECTED=ON"
-    programs = install(sdist, tmp_path / "venv", **QUICKLY | {"CMAKE_ARGS": f"{QUICKLY['CMAKE_ARGS']} {offline}"})
+    programs = install(
+        sdist, tmp_path / "venv", **QUICKLY | {"CMAKE_ARGS": f"{QUICKLY['CMAKE_ARGS']} {offline}"}
+    )
     check_ranks(programs)
     check_serves_the_page_and_stores(programs, tmp_path / "data")
     assert has_kernels(tmp_path)
@@ -125,7 +135,13 @@ def test_a_git_url_builds_with_the_systems_compiler(tmp_path):
     run(*git, f"--work-tree={ROOT}", "add", "--all", ROOT)
     run(*git, f"--work-tree={ROOT}", "commit", "--message", "The working tree")
     conda = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])))
-    variables = os.environ.keys() & {"SSL_CERT_FILE", "CONDARC", "MAMBA_ROOT_PREFIX", "https_proxy", "HTTPS_PROXY"}
+    variables = os.environ.keys() & {
+        "SSL_CERT_FILE",
+        "CONDARC",
+        "MAMBA_ROOT_PREFIX",
+        "https_proxy",
+        "HTTPS_PROXY",
+    }
     programs = install(
         f"git+{clone.as_uri()}",
         tmp_path / "venv",

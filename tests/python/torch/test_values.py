@@ -41,7 +41,9 @@ def test_numbers():
 
 
 def test_a_triton_config():
-    config = triton.Config({"BLOCK_M": 64, "BLOCK_N": 32, "BLOCK_K": 32, "SPLIT_K": 2}, num_warps=2, num_stages=5)
+    config = triton.Config(
+        {"BLOCK_M": 64, "BLOCK_N": 32, "BLOCK_K": 32, "SPLIT_K": 2}, num_warps=2, num_stages=5
+    )
     (scored,) = rooftile.score([config], 512, 512, 512, device="l40s")
     assert (scored.block_n, scored.split_k, scored.warps, scored.stages, scored.group_m) == (32, 2, 2, 5, 1)
 
