@@ -54,7 +54,11 @@ __all__ = [
     "workload",
 ]
 
-if not TYPE_CHECKING:
+if TYPE_CHECKING:
+    from rooftile import detect as detect
+    from rooftile import inductor as inductor
+    from rooftile import triton as triton
+else:
 
     def __getattr__(name: str) -> object:
         """A submodule is imported when it is first used, as some import PyTorch or Triton."""

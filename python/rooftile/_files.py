@@ -9,9 +9,8 @@ import json
 import os
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, Protocol, TypeAlias
+from typing import IO, Any, NamedTuple, Protocol, TypeAlias
 
 from rooftile._errors import RooftileError, warn
 from rooftile._options import text_of
@@ -31,8 +30,7 @@ FileLike: TypeAlias = str | os.PathLike[str] | bytes | IO[Any] | DataFrame | Map
 """A file's or a folder's path, a file's bytes, an open file, parsed JSON, rows, or a list of files."""
 
 
-@dataclass(frozen=True)
-class File:
+class File(NamedTuple):
     """What the module reads."""
 
     name: str

@@ -97,12 +97,13 @@ def _pins_text(pins: object) -> str:
 
 
 def option_text(key: str, value: object) -> str:
-    """As `text_of`, for the options that take a config or a dict too."""
+    """As `text_of`, for the options that take a config, a dict or a list too."""
     if key in ("pins", "config"):
         return _pins_text(value)
     if key == "names" and isinstance(value, Mapping):
         return ",".join(f"{parameter}={name or 'none'}" for parameter, name in value.items())
-    return text_of(value)
+    text = text_of(value)
+    return text.replace(", ", ",") if key in ("tokens", "prompts") else text
 
 
 def options_of(options: Mapping[str, object]) -> Options:

@@ -1678,6 +1678,8 @@ class ExportRequest(Settings, total=False):
     """How much slower than the best those may be (default 5%)."""
     target: str | None
     """Write the configs for triton, triton-bench, vllm, cutlass, ck, sglang, vllm-tuner or sglang-tuner, or the table as csv or json."""
+    several_files: str | bool | None
+    """The export may be several files, as in a folder."""
 
 
 class CoverRequest(Settings, total=False):
@@ -2142,6 +2144,8 @@ class WorkloadReviewRequest(WorkloadSettings, total=False):
 
 
 class WorkloadExportRequest(WorkloadSettings, total=False):
+    several_files: str | bool | None
+    """The export may be several files, as in a folder."""
     filter: Mapping[str, Any] | None
 
 

@@ -80,9 +80,7 @@ def test_a_table_mixes_operations_and_keeps_its_own_columns():
 
 def test_a_row_that_cannot_be_weighed_stays_with_its_reason():
     with pytest.warns(RooftileWarning, match="without a prediction") as caught:
-        (row,) = rooftile.score_table(
-            [{"m": 8, "n": 8, "k": 8, "dtype": "int8", "b_dtype": "fp64"}], device="l40s"
-        )
+        (row,) = rooftile.score_table([{"m": 8, "n": 8, "k": 8, "dtype": "int32"}], device="l40s")
     assert (row.fit, row.predicted_us) == ("fails", None)
     assert caught[0].filename == __file__
 

@@ -1480,6 +1480,7 @@ export interface Requests {
     tokens?: string | number | number[];
     max_loss?: string | number;
     target?: string;
+    several_files?: string | boolean;
   };
   cover: Settings & {
     tokens?: string | number | number[];
@@ -1527,6 +1528,7 @@ export interface Requests {
   };
   workload_carried: WorkloadSettings;
   workload_export: WorkloadSettings & {
+    several_files?: string | boolean;
     filter?: ShapeFilter;
   };
   moe_layer: MoeLayerRequest;
