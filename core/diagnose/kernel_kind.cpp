@@ -140,9 +140,9 @@ KernelJob job_of(std::string_view name) {
 
   const KernelJob job = job_by(kJobRules, function);
   // One GEMM kernel serves dense layers and experts, and only its arguments tell which.
-  if (job == gemm &&
-      has_mark(whole,
-               "_moe _group_problem_shape_ _m_grouped_ _deep_gemm_gemm_type_1_ _deep_gemm_gemm_type_2_"))
+  if (job == gemm && has_mark(whole,
+                              "_moe _group_problem_shape_ _m_grouped_ _deep_gemm_gemm_type_1_ "
+                              "_deep_gemm_gemm_type_2_ _deep_gemm_gemm_type_5_"))
     return expert_gemm;
   if (job == softmax && contains(whole, "_log_soft_max")) return cross_entropy;
   // PyTorch's RMSNorm is its layer norm with a flag.

@@ -12,8 +12,8 @@
 #include <utility>
 
 #include "core/base/lists.hpp"
-#include "core/diagnose/capture_builder.hpp"
 #include "core/diagnose/kernel_name.hpp"
+#include "core/diagnose/sampled_counters.hpp"
 
 namespace rooftile {
 namespace {
@@ -72,56 +72,6 @@ double unlisted_seconds(const Capture& capture) {
   return whole_s - listed_s > kLeastUnlisted * whole_s ? whole_s - listed_s : 0;
 }
 
-// A file's records of one kernel, taken together for each size of launch. A size of 0 is not known, and
-// agrees with any.
-class RecordsByLaunchSize {
- public:
-  explicit RecordsByLaunchSize(std::span<const KernelRecord* const> records) : records_(records) {
-    for (std::size_t i = 0; i < records.size(); ++i) places_[size_of(records[i]->geometry)].push_back(i);
-  }
-
-  const KernelRecord& of(const Geometry& geometry) {
-    const auto [entry, is_new] = merged_.try_emplace(size_of(geometry));
-    KernelRecord& other = entry->second;
-    if (!is_new) return other;
-    for (const std::size_t place : agreeing_with(entry->first)) {
-      if (other.calls == 0) {
-        other = *records_[place];
-      } else {
-        absorb(other, *records_[place]);
-      }
-    }
-    return other;
-  }
-
- private:
-  using Size = std::pair<double, double>;  // Blocks, and threads.
-
-  static Size size_of(const Geometry& geometry) { return {geometry.blocks(), geometry.threads()}; }
-
-  [[nodiscard]] std::set<std::size_t> agreeing_with(Size size) const {
-    const auto [blocks, threads] = size;
-    std::set<std::size_t> found;
-    if (blocks != 0 && threads != 0) {
-      for (const Size& other : {size, Size(0, threads), Size(blocks, 0), Size(0, 0)}) {
-        if (const auto entry = places_.find(other); entry != places_.end())
-          found.insert(entry->second.begin(), entry->second.end());
-      }
-      return found;
-    }
-    const auto agree = [](double one, double other) { return one == 0 || other == 0 || one == other; };
-    for (const auto& [other, places] : places_) {
-      if (agree(blocks, other.first) && agree(threads, other.second))
-        found.insert(places.begin(), places.end());
-    }
-    return found;
-  }
-
-  std::span<const KernelRecord* const> records_;
-  std::map<Size, std::vector<std::size_t>> places_;
-  std::map<Size, KernelRecord> merged_;
-};
-
 // Equal for two files that record the same launches: their trace's start, or else their first time.
 using LaunchesMark = std::pair<std::int64_t, std::optional<double>>;
 
@@ -134,26 +84,6 @@ bool same_metrics(const Counters& left, const Counters& right) {
   return std::ranges::equal(left.metrics.slots, right.metrics.slots, [](const auto& one, const auto& other) {
     return one.has_value() == other.has_value();
   });
-}
-
-// Copies to `kernel` what only `other` has.
-void fill_missing(RunKernel& kernel, const KernelRecord& other, Profiler profiler) {
-  const auto fill = [](auto& into, const auto& from) {
-    for (std::size_t i = 0; i < into.size(); ++i) {
-      if (!into[i]) into[i] = from[i];
-    }
-  };
-  if (other.counters.metrics.empty()) return;
-  Counters& counters = kernel.counters;
-  if (!counters.metrics[Metric::compute] && !counters.metrics[Metric::memory]) kernel.profiler = profiler;
-  fill(counters.metrics.slots, other.counters.metrics.slots);
-  fill(counters.block_limits.slots, other.counters.block_limits.slots);
-  if (!counters.printed) counters.printed = other.counters.printed;
-  counters.failed = counters.failed && other.counters.failed;
-  if (kernel.resources == KernelResources{}) kernel.resources = other.resources;
-  if (!kernel.has_shape()) kernel.gemm = other.gemm;
-  if (!kernel.total_s && other.calls == kernel.calls) kernel.total_s = other.total_s;
-  if (other.calls < kernel.calls) kernel.sampled_calls = other.calls;
 }
 
 class Merger {
@@ -304,13 +234,11 @@ const Capture* Merger::superseder_of(const Capture& capture) const {
 }
 
 void Merger::fill_from(const Capture& capture, const Records& records, std::span<const std::size_t> known) {
-  RecordsByLaunchSize by_size(records);
+  add_sampled_counters(run_.kernels, known, records, capture.profiler);
   for (const std::size_t index : known) {
-    RunKernel& kernel = run_.kernels[index];
-    fill_missing(kernel, by_size.of(kernel.geometry), capture.profiler);
     if (const auto& gpu = capture.gpus[records.front()->gpu];
         capture.gpus.size() == 1 && run_.gpus.size() == 1) {
-      complete(run_.gpus[kernel.gpu].captured, gpu);
+      complete(run_.gpus[run_.kernels[index].gpu].captured, gpu);
     }
   }
 }

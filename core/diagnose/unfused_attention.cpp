@@ -1,12 +1,14 @@
 #include "core/diagnose/unfused_attention.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
+#include "core/base/lists.hpp"
 #include "core/diagnose/kernel_kind.hpp"
 
 namespace rooftile {
@@ -51,29 +53,54 @@ void find_in_order(std::span<const TracedLaunch> launches, std::span<const Kerne
   }
 }
 
-// A large softmax, and exactly two launches of products for each of its own.
+struct CallsAndTime {
+  std::int64_t calls = 0;
+  double seconds = 0;
+
+  void add(const KernelRecord& kernel) {
+    calls += kernel.calls;
+    seconds += kernel.total_s.value_or(0);
+  }
+};
+
+// Two products that are called as often as the softmax, or one that is called twice as often. All three move
+// the scores, so of more, those are taken whose time is nearest to its own.
+std::vector<std::string_view> products_around(const CallsAndTime& softmax,
+                                              const std::map<std::string_view, CallsAndTime>& products) {
+  for (const std::size_t count : {2U, 1U}) {
+    const auto each = static_cast<std::int64_t>(2 / count);
+    std::vector<std::string_view> names;
+    for (const auto& [name, product] : products) {
+      if (product.calls == each * softmax.calls) names.push_back(name);
+    }
+    if (names.size() < count) continue;
+    std::ranges::stable_sort(names, {}, [&](std::string_view name) {
+      return std::abs(products.at(name).seconds - static_cast<double>(each) * softmax.seconds);
+    });
+    names.resize(count);
+    return names;
+  }
+  return {};
+}
+
 void find_by_counts(std::span<const KernelClass> classes, std::vector<KernelRecord>& kernels) {
-  std::map<std::string_view, std::int64_t> product_calls;
-  std::int64_t softmax_calls = 0;
-  double softmax_s = 0;
-  double all_s = 0;
+  std::map<std::string_view, CallsAndTime> products;
+  CallsAndTime softmax;
+  CallsAndTime fused;
+  CallsAndTime all;
   for (std::size_t i = 0; i < kernels.size(); ++i) {
     const KernelRecord& kernel = kernels[i];
-    all_s += kernel.total_s.value_or(0);
+    all.add(kernel);
+    if (classes[i].job == KernelJob::softmax) softmax.add(kernel);
+    if (classes[i].job == KernelJob::attention) fused.add(kernel);
     if (classes[i].job == KernelJob::gemm && could_attend(kernel.gemm, std::nullopt))
-      product_calls[kernel.name] += kernel.calls;
-    if (classes[i].job != KernelJob::softmax) continue;
-    softmax_calls += kernel.calls;
-    softmax_s += kernel.total_s.value_or(0);
+      products[kernel.name].add(kernel);
   }
-  const auto called = [&](std::int64_t calls) {
-    return std::ranges::count_if(product_calls, [&](const auto& entry) { return entry.second == calls; });
-  };
-  const std::int64_t calls = called(softmax_calls) == 2 ? softmax_calls : 2 * softmax_calls;
-  if (softmax_s < kLeastSoftmaxShare * all_s || called(calls) * calls != 2 * softmax_calls) return;
-  for (std::size_t i = 0; i < kernels.size(); ++i) {
-    const auto product = product_calls.find(kernels[i].name);
-    if (classes[i].job == KernelJob::softmax || (product != product_calls.end() && product->second == calls))
+  if (softmax.seconds <= kLeastSoftmaxShare * all.seconds || fused.calls >= softmax.calls) return;
+  const std::vector<std::string_view> names = products_around(softmax, products);
+  for (std::size_t i = 0; i < kernels.size() && !names.empty(); ++i) {
+    const bool is_product = is_among(kernels[i].name, names) && could_attend(kernels[i].gemm, std::nullopt);
+    if (is_product || classes[i].job == KernelJob::softmax)
       kernels[i].unfused_s = kernels[i].total_s.value_or(0);
   }
 }

@@ -215,7 +215,7 @@ TEST_CASE("A batched product, a softmax and a batched product are unfused attent
   const Json counts =
       asked_of({{"text",
                  "Name,Calls,TotalDurationNs,AverageNs,Percentage\nsoftmax,8,800000,100000,\n"
-                 "gemm_tn,8,400000,50000,\ngemm_nn,8,400000,50000,\ngemm_qkv,32,400000,12500,\n"}});
+                 "gemm_tn,8,400000,50000,\ngemm_nn,8,400000,50000,\ngemm_out,8,80000,10000,\n"}});
   CHECK(counts.at("unfused_attention_us").get<double>() == Approx(1600));
 }
 

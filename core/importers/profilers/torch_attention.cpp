@@ -34,7 +34,9 @@ constexpr auto kAttentionOperators = [] {
       {"aten::_efficient_attention_forward", tokens_first, 9},
       {"flash_attn::_flash_attn_forward", tokens_first, 5, 6},
       {"flash_attn::_flash_attn_varlen_forward", packed, 9, 10},
+      {"FlashAttnFunc", tokens_first, 5},
       {"aiter::mha_fwd", tokens_first, 5, 6},
+      {"aiter::mha_varlen_fwd", packed, 12, 13},
       {"aiter::fmha_v3_fwd", tokens_first, 5, 6},
   });
 }();
