@@ -57,7 +57,8 @@ rooftile_add_layer(importers FOLDERS core/importers USES workload calibrate diag
 rooftile_add_layer(bridge FOLDERS core/bridge USES importers)
 rooftile_add_layer(commands FOLDERS core/commands USES bridge bands)
 # Unoptimised, the model's vector code is a hundred times slower, and the tests rank thousands of problems.
-set_source_files_properties(core/model/scorer.cpp core/ops/gemm/cost/kernels.cpp PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(core/model/scorer.cpp core/ops/gemm/cost/kernels.cpp core/ops/gemm/cost/contest.cpp
+                            PROPERTIES COMPILE_OPTIONS
                             $<$<OR:$<CONFIG:Debug>,$<CONFIG:>>:-O1>)
 rooftile_embed_data(rooftile_device)
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <tuple>
 #include <utility>
@@ -29,7 +30,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 }
 
 std::string three_digits(double value) {
-  return fmt::format("{:.{}f}", value, static_cast<int>(value < 99.95) + static_cast<int>(value < 9.995));
+  return fixed_point(value, static_cast<int>(value < 99.95) + static_cast<int>(value < 9.995));
 }
 
 }  // namespace
@@ -42,14 +43,42 @@ std::string fold_name(std::string_view name) {
   return folded;
 }
 
-std::string with_commas(std::int64_t value) { return fmt::format("{}", fmt::group_digits(value)); }
+std::string with_commas(std::int64_t value) {
+  const fmt::format_int digits(value);
+  std::string text(digits.data(), digits.size());
+  for (std::size_t end = text.size(); end > (value < 0 ? 4U : 3U);) text.insert(end -= 3, 1, ',');
+  return text;
+}
+
+std::string fixed_point(double value, int decimals) {
+  constexpr std::array kScales{1.0, 10.0, 100.0, 1000.0};
+  const auto places = static_cast<std::size_t>(decimals);
+  const double raised = (value * kScales.at(places)) + 0.5;
+  const auto whole = value > 0 && raised < 1e9 ? static_cast<int>(raised) : 0;
+  // Only near a tie can the product's own rounding decide the last digit.
+  if (const double rest = raised - whole; !(value > 0 && rest > 1e-6 && rest < 1 - 1e-6))
+    return fmt::format("{:.{}f}", value, decimals);
+  std::string text = fmt::format_int(whole).str();
+  if (text.size() <= places) text.insert(0, places + 1 - text.size(), '0');
+  if (places > 0) text.insert(text.size() - places, 1, '.');
+  return text;
+}
 
 std::string count_of(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+  return concatenate({with_commas(count), " ", noun, count == 1 ? "" : "s"});
+}
+
+std::string concatenate(std::initializer_list<std::string_view> parts) {
+  std::size_t size = 0;
+  for (const std::string_view part : parts) size += part.size();
+  std::string text(size, '\0');
+  char* next = text.data();
+  for (const std::string_view part : parts) next = std::ranges::copy(part, next).out;
+  return text;
 }
 
 std::string format_duration(double seconds) {
-  if (seconds < 9.995e-6) return fmt::format("{:.1f} µs", seconds * 1e6);
+  if (seconds < 9.995e-6) return fixed_point(seconds * 1e6, 1) + " µs";
   if (seconds < 999.5e-6) return three_digits(seconds * 1e6) + " µs";
   if (seconds < 999.5e-3) return three_digits(seconds * 1e3) + " ms";
   return three_digits(seconds) + " s";

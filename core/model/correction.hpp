@@ -71,12 +71,11 @@ inline ProblemContext prepare_context(const Correction& correction, std::span<co
   return context;
 }
 
-using Units = std::array<Lanes, kMaxUnits>;
-
-template <std::size_t kGroup>
-ROOFTILE_INLINE void sum_units(const Lanes* inputs, std::size_t count, const float* weights,
-                               std::size_t width, const float* biases, Lanes* outputs) {
-  std::array<Lanes, kGroup> sums;
+// `Value` is Lanes, or anything else with its arithmetic.
+template <std::size_t kGroup, class Value>
+ROOFTILE_INLINE void sum_units(const Value* inputs, std::size_t count, const float* weights,
+                               std::size_t width, const float* biases, Value* outputs) {
+  std::array<Value, kGroup> sums;
 #pragma GCC unroll 8
   for (std::size_t o = 0; o < kGroup; ++o) sums[o] = biases[o];
   for (std::size_t i = 0; i < count; ++i) {
@@ -87,13 +86,48 @@ ROOFTILE_INLINE void sum_units(const Lanes* inputs, std::size_t count, const flo
   for (std::size_t o = 0; o < kGroup; ++o) outputs[o] = sums[o];
 }
 
-ROOFTILE_INLINE void apply_layer(const Lanes* inputs, std::size_t count, const float* weights,
-                                 std::size_t width, const float* biases, Units& outputs) {
+template <class Value>
+ROOFTILE_INLINE void apply_layer(const Value* inputs, std::size_t count, const float* weights,
+                                 std::size_t width, const float* biases, Value* outputs) {
   std::size_t o = 0;
   for (; o + (2 * kUnitGroup) <= width; o += 2 * kUnitGroup) {
-    sum_units<2 * kUnitGroup>(inputs, count, weights + o, width, biases + o, &outputs[o]);
+    sum_units<2 * kUnitGroup>(inputs, count, weights + o, width, biases + o, outputs + o);
   }
-  if (o < width) sum_units<kUnitGroup>(inputs, count, weights + o, width, biases + o, &outputs[o]);
+  if (o < width) sum_units<kUnitGroup>(inputs, count, weights + o, width, biases + o, outputs + o);
+}
+
+// Makes the kernel's features the first layer's inputs. Returns their distance outside the trained ranges.
+ROOFTILE_INLINE Lanes centre_features(const Correction& correction, const ProblemContext& context,
+                                      std::span<Lanes> features) {
+  const float* lows = correction.trained.low.data() + correction.problem_inputs;
+  const float* highs = correction.trained.high.data() + correction.problem_inputs;
+  Lanes distance = context.distance;
+  for (std::size_t i = 0; i < features.size(); ++i) {
+    const Lanes inside = min(max(features[i], lows[i]), highs[i]);
+    distance = distance + max(features[i] - inside, inside - features[i]);
+    features[i] = inside - ((lows[i] + highs[i]) / 2);
+  }
+  return distance;
+}
+
+template <class Value>
+ROOFTILE_INLINE std::array<Value, kHeads> apply_layers(const Correction& correction,
+                                                       const ProblemContext& context,
+                                                       std::span<const Value> centred) {
+  std::array<Value, kMaxUnits> inputs;  // Each is written before it is read.
+  std::array<Value, kMaxUnits> outputs;
+  const Layer& first = correction.layers.front();
+  std::size_t width = first.biases.size();
+  apply_layer(centred.data(), centred.size(), &first.weights[correction.problem_inputs * width], width,
+              context.sums.data(), outputs.data());
+  for (std::size_t depth = 1; depth < correction.layers.size(); ++depth) {
+    const Layer& layer = correction.layers[depth];
+    for (std::size_t i = 0; i < width; ++i) inputs[i] = max(outputs[i], 0);
+    apply_layer(inputs.data(), width, layer.weights.data(), layer.biases.size(), layer.biases.data(),
+                outputs.data());
+    width = layer.biases.size();
+  }
+  return {outputs[0], outputs[1], outputs[2], outputs[3]};
 }
 
 // Takes any number to between 1 / bound and bound, and 0 to 1. A `strength` under 1 narrows that.
@@ -116,40 +150,16 @@ ROOFTILE_INLINE Multipliers multipliers_of(std::span<const Lanes, 3> outputs, fl
           .overhead = bounded(output(Head::overhead), bound, strength)};
 }
 
-struct Corrected {
-  Multipliers multipliers;
-  Lanes spread_output;  // For `bounded`, with kSpreadBound.
-};
-
-ROOFTILE_INLINE Corrected correct(const Correction& correction, const ProblemContext& context,
-                                  std::span<const Lanes> features) {
-  const std::size_t skipped = correction.problem_inputs;
-  Units inputs;  // Each is written before it is read.
-  Units outputs;
-  Lanes distance = context.distance;
-  for (std::size_t i = 0; i < features.size(); ++i) {
-    const float low = correction.trained.low[skipped + i];
-    const float high = correction.trained.high[skipped + i];
-    const Lanes inside = min(max(features[i], low), high);
-    distance = distance + max(features[i] - inside, inside - features[i]);
-    inputs[i] = inside - ((low + high) / 2);
-  }
-
-  const Layer& first = correction.layers.front();
-  std::size_t width = first.biases.size();
-  apply_layer(inputs.data(), features.size(), &first.weights[skipped * width], width, context.sums.data(),
-              outputs);
-  for (std::size_t depth = 1; depth < correction.layers.size(); ++depth) {
-    const Layer& layer = correction.layers[depth];
-    for (std::size_t i = 0; i < width; ++i) inputs[i] = max(outputs[i], 0);
-    apply_layer(inputs.data(), width, layer.weights.data(), layer.biases.size(), layer.biases.data(),
-                outputs);
-    width = layer.biases.size();
-  }
-
-  return {.multipliers = multipliers_of(std::span(outputs).first<3>(), correction.bound,
-                                        context.strength * fade(distance), context.dram_strength),
-          .spread_output = outputs[static_cast<std::size_t>(Head::spread)]};
+// No kernel of the problem gets less, rounding included.
+inline Multipliers least_multipliers(const Correction& correction, const ProblemContext& context) {
+  constexpr float kRoundingMargin = 0.9999F;
+  const auto least = [&](float strength) {
+    const float skew = strength * fade(context.distance) * (correction.bound - 1) / (correction.bound + 1);
+    return kRoundingMargin * (1 - skew) / (1 + skew);
+  };
+  return {.sm = least(context.strength),
+          .dram = least(context.strength * context.dram_strength),
+          .overhead = least(context.strength)};
 }
 
 }  // namespace rooftile

@@ -1,19 +1,17 @@
 #include "core/model/scorer.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <memory>
 #include <new>
 
 #include "core/base/arithmetic.hpp"
+#include "core/model/paired_lanes.hpp"
 
 namespace rooftile {
 namespace {
 
-constexpr float kNever = std::numeric_limits<float>::infinity();
-
 void analyse(std::span<const float> parameters, const ModelInputs& given, std::span<const Work> work,
-             Analysis* results) {
+             Analysis* results, const Multipliers& scale = {}) {
   with_widest_vectors([&, work, results]() ROOFTILE_INLINE_LAMBDA {
     const SharedParameters p(parameters);
     const ModelInputs inputs = given;
@@ -34,7 +32,7 @@ void analyse(std::span<const float> parameters, const ModelInputs& given, std::s
       a.demand = sum_waves(p, inputs.machine, work[i], a);
     }
     for (std::size_t i = 0; i < work.size(); ++i)
-      results[i].physical_s = to_seconds(p, inputs.speed, results[i].demand);
+      results[i].physical_s = to_seconds(p, inputs.speed, results[i].demand, scale);
   });
 }
 
@@ -46,9 +44,14 @@ ProblemFeatures problem_features(const Kernels& kernels) {
   return features;
 }
 
+bool is_corrected(const FittedParameters& fitted) {
+  return fitted.correction != nullptr && fitted.correction_strength > 0;
+}
+
 // The correction, as it stands for one problem. What it learned from one set of timings alone fades away from
 // that set's problems, and leaves what it learned from all.
 ProblemContext context_for(const FittedParameters& fitted, const Kernels& kernels) {
+  if (!is_corrected(fitted)) return {};
   const Correction& correction = *fitted.correction;
   const ProblemFeatures features = problem_features(kernels);
   ProblemContext context = prepare_context(correction, features);
@@ -67,15 +70,9 @@ ProblemContext context_for(const FittedParameters& fitted, const Kernels& kernel
   return context;
 }
 
-// What a Scoring is for. `features` leaves the correction out, but can give its inputs.
-enum class Use : std::uint8_t { times, physics, features };
-
-struct LeastTime {
-  float share;  // Of the physical estimate.
-  float fixed_s;
-
-  [[nodiscard]] float of(float physical_s) const { return (share * physical_s) + fixed_s; }
-};
+// What a Scoring is for. `features` leaves the correction out, but can give its inputs. `bounds` takes it at
+// its least.
+enum class Use : std::uint8_t { times, bounds, physics, features };
 
 // A problem's kernels with their physical estimates, ready to be corrected batch by batch.
 class Scoring {
@@ -86,26 +83,28 @@ class Scoring {
     Lanes doubt;
   };
 
-  Scoring(const FittedParameters& fitted, const Kernels& kernels, Use use = Use::times)
-      : Scoring(fitted, kernels, use, kernels.inputs()) {}
-
+  // `context` is that of `context_for`, and outlives this. Only times and bounds need one.
   // NOLINTBEGIN(*-avoid-c-arrays): a vector would clear them first.
-  Scoring(const FittedParameters& fitted, const Kernels& kernels, Use use, const ModelInputs& inputs)
+  Scoring(const FittedParameters& fitted, const Kernels& kernels, Use use, const ModelInputs& inputs,
+          const ProblemContext* context = nullptr)
       : kernels_(&kernels),
-        correction_(use == Use::times && fitted.correction_strength > 0 ? fitted.correction : nullptr),
-        fast_kinds_(use == Use::times && inputs.regime < fitted.fast_kinds.size()
+        correction_(use == Use::times && is_corrected(fitted) ? fitted.correction : nullptr),
+        context_(context),
+        fast_kinds_(context != nullptr && inputs.regime < fitted.fast_kinds.size()
                         ? &fitted.fast_kinds[inputs.regime]
                         : nullptr),
         parameters_(fitted.values),
         kernel_inputs_(kSharedFeatures + fitted.model->operation->kernel_features.size()),
         batches_(ceil_div(kernels.count(), kLanes)),
-        storage_(std::make_unique_for_overwrite<Lanes[]>(batches_ * (sizeof(Work) + sizeof(Analysis)) /
-                                                         sizeof(Lanes))),
-        work_(new(storage_.get()) Work[batches_]),
+        storage_(batches_ > ProblemScorer::kBestBatches
+                     ? std::make_unique_for_overwrite<Lanes[]>(batches_ * kLanesPerBatch)
+                     : nullptr),
+        work_(new(storage_ ? storage_.get() : own_storage_.data()) Work[batches_]),
         analyses_(new(work_ + batches_) Analysis[batches_]) {
     kernels.describe(fitted.values, {work_, batches_});
-    analyse(fitted.values, inputs, {work_, batches_}, analyses_);
-    if (correction_ != nullptr) context_ = context_for(fitted, kernels);
+    analyse(fitted.values, inputs, {work_, batches_}, analyses_,
+            use == Use::bounds && is_corrected(fitted) ? least_multipliers(*fitted.correction, *context)
+                                                       : Multipliers{});
     if (inputs.copies == 0 || (correction_ == nullptr && use != Use::features)) return;
     ModelInputs cold = inputs;
     cold.copies = 0;
@@ -130,118 +129,117 @@ class Scoring {
 
   [[nodiscard]] std::size_t kernel_inputs() const { return kernel_inputs_; }
 
-  [[nodiscard]] Finished finish(std::size_t batch, const Lanes& doubt) const {
-    const Analysis& analysis = analyses_[batch];
-    Finished finished{.seconds = analysis.physical_s, .doubt = doubt};
-    if (correction_ != nullptr) {
-      const auto inputs = features(batch);
-      const Speed& speed = kernels_->inputs().speed;
-      with_widest_vectors([&]() ROOFTILE_INLINE_LAMBDA {
-        const Corrected corrected = correct(*correction_, context_, {inputs.data(), kernel_inputs_});
-        finished.seconds = to_seconds(parameters_, speed, analysis.demand, corrected.multipliers);
-        finished.spread_output = corrected.spread_output;
-      });
+  // Calls `take` with each batch and its Finished, in order.
+  template <class Take>
+  void finish_each(Take take) const {
+    std::size_t batch = 0;
+#ifdef __x86_64__
+    for (; correction_ != nullptr && batch + 2 <= batches_ && has_avx512(); batch += 2) {
+      const auto [first, second] = correct_pair(batch);
+      take(batch, with_doubt(batch, first));
+      take(batch + 1, with_doubt(batch + 1, second));
     }
-    finished.seconds = finished.seconds * (1 + doubt);
-    return finished;
+#endif
+    for (; batch < batches_; ++batch)
+      take(batch,
+           with_doubt(batch, correction_ != nullptr ? correct(batch)
+                                                    : Finished{.seconds = analyses_[batch].physical_s}));
   }
 
-  [[nodiscard]] Finished finish(std::size_t batch) const { return finish(batch, doubt(batch)); }
-
-  [[nodiscard]] Lanes doubt(std::size_t batch) const {
-    Lanes fraction = 0;
-    if (fast_kinds_ == nullptr) return fraction;
-    std::array<Lanes, kMaxKindAxes> kind;
-    kernels_->kind(batch, kind);
-    with_widest_vectors([&]() ROOFTILE_INLINE_LAMBDA { fraction = doubt_about(*fast_kinds_, kind); });
-    return fraction;
-  }
-
-  // No correction brings a time below this. It scales all but the launch, and fades away from its timings.
-  [[nodiscard]] LeastTime least_time() const {
-    constexpr float kRoundingMargin = 0.9999F;
-    if (correction_ == nullptr) return {.share = 1, .fixed_s = 0};
-    const float skew =
-        context_.strength * fade(context_.distance) * (correction_->bound - 1) / (correction_->bound + 1);
-    const float least = (1 - skew) / (1 + skew);
-    return {.share = kRoundingMargin * least,
-            .fixed_s = kRoundingMargin * (1 - least) * launch_seconds(parameters_)};
+  void finish_all(std::span<Lanes> seconds) const {
+    finish_each([&](std::size_t batch, const Finished& finished) { seconds[batch] = finished.seconds; });
   }
 
   void finish_all(std::vector<float>& seconds) const {
     seconds.resize(batches_ * kLanes);
-    for (std::size_t batch = 0; batch < batches_; ++batch) {
-      const Lanes times = finish(batch).seconds;
-      for (std::size_t lane = 0; lane < kLanes; ++lane) seconds[(batch * kLanes) + lane] = times[lane];
-    }
+    finish_each([&](std::size_t batch, const Finished& finished) {
+      for (std::size_t lane = 0; lane < kLanes; ++lane)
+        seconds[(batch * kLanes) + lane] = finished.seconds[lane];
+    });
     seconds.resize(kernels_->count());
   }
 
  private:
+  static constexpr std::size_t kLanesPerBatch = (sizeof(Work) + sizeof(Analysis)) / sizeof(Lanes);
+
+  [[nodiscard]] ROOFTILE_INLINE Finished corrected_by(const std::array<Lanes, kHeads>& heads,
+                                                      const Lanes& distance, const Speed& speed,
+                                                      std::size_t batch) const {
+    const Multipliers multipliers =
+        multipliers_of(std::span(heads).first<3>(), correction_->bound, context_->strength * fade(distance),
+                       context_->dram_strength);
+    return {.seconds = to_seconds(parameters_, speed, analyses_[batch].demand, multipliers),
+            .spread_output = heads[static_cast<std::size_t>(Head::spread)]};
+  }
+
+  [[nodiscard]] Finished correct(std::size_t batch) const {
+    auto inputs = features(batch);
+    const Speed& speed = kernels_->inputs().speed;
+    Finished finished;
+    with_widest_vectors([&]() ROOFTILE_INLINE_LAMBDA {
+      const std::span<Lanes> used(inputs.data(), kernel_inputs_);
+      const Lanes distance = centre_features(*correction_, *context_, used);
+      finished = corrected_by(apply_layers<Lanes>(*correction_, *context_, used), distance, speed, batch);
+    });
+    return finished;
+  }
+
+#ifdef __x86_64__
+  // This batch and the next.
+  [[nodiscard]] std::array<Finished, 2> correct_pair(std::size_t batch) const {
+    auto first = features(batch);
+    auto second = features(batch + 1);
+    const Speed& speed = kernels_->inputs().speed;
+    std::array<Finished, 2> finished;
+    with_avx512([&]() ROOFTILE_INLINE_LAMBDA {
+      const Lanes first_distance = centre_features(*correction_, *context_, {first.data(), kernel_inputs_});
+      const Lanes second_distance = centre_features(*correction_, *context_, {second.data(), kernel_inputs_});
+      std::array<PairedLanes, kMaxFeatures> inputs;
+      for (std::size_t i = 0; i < kernel_inputs_; ++i) inputs[i] = {first[i], second[i]};
+      const auto [sm, dram, overhead, spread] =
+          apply_layers<PairedLanes>(*correction_, *context_, {inputs.data(), kernel_inputs_});
+      finished = {corrected_by({sm.first(), dram.first(), overhead.first(), spread.first()}, first_distance,
+                               speed, batch),
+                  corrected_by({sm.second(), dram.second(), overhead.second(), spread.second()},
+                               second_distance, speed, batch + 1)};
+    });
+    return finished;
+  }
+#endif
+
+  [[nodiscard]] Finished with_doubt(std::size_t batch, Finished finished) const {
+    if (fast_kinds_ == nullptr) return finished;
+    std::array<Lanes, kMaxKindAxes> kind;
+    kernels_->kind(batch, kind);
+    with_widest_vectors([&]() ROOFTILE_INLINE_LAMBDA {
+      finished.doubt = doubt_about(*fast_kinds_, kind);
+      finished.seconds = finished.seconds * (1 + finished.doubt);
+    });
+    return finished;
+  }
+
   const Kernels* kernels_;
   const Correction* correction_;
+  const ProblemContext* context_;
   const Box* fast_kinds_;
   SharedParameters parameters_;
   std::size_t kernel_inputs_;
   std::size_t batches_;
-  // One allocation for both arrays. Freeing two this large makes glibc trim its heap, and the page faults of
-  // the next call then cost more than the model does.
+  std::array<Lanes, ProblemScorer::kBestBatches * kLanesPerBatch> own_storage_;
+  // For more batches: one allocation for both arrays. Freeing two this large makes glibc trim its heap, and
+  // the page faults of the next call then cost more than the model does.
   std::unique_ptr<Lanes[]> storage_;
   Work* work_;
   Analysis* analyses_;
   // NOLINTEND(*-avoid-c-arrays)
   std::vector<Analysis> cold_;  // The features are those of cold operands. Empty if they are cold anyway.
-  ProblemContext context_;
 };
-
-// The kernels that are still in a contest, and the time that another must meet to join them.
-class Leaders {
- public:
-  Leaders(const Contest& contest, std::size_t count) : top_(contest.top), cut_off_(contest.slowest_s) {
-    contenders_.reserve(std::min(count, (4 * top_) + kLanes));
-    best_.reserve(std::min(count, top_));
-  }
-
-  [[nodiscard]] float cut_off() const { return cut_off_; }
-
-  void enter(const Contender& contender) {
-    if (contender.seconds > cut_off_) return;
-    contenders_.push_back(contender);
-    if (best_.size() == top_) {
-      std::ranges::pop_heap(best_);
-      best_.pop_back();
-    }
-    best_.push_back(contender.seconds);
-    std::ranges::push_heap(best_);
-    if (best_.size() == top_) cut_off_ = best_.front();
-  }
-
-  [[nodiscard]] std::vector<Contender> finalists() && {
-    std::erase_if(contenders_, [&](const Contender& contender) { return contender.seconds > cut_off_; });
-    return std::move(contenders_);
-  }
-
- private:
-  std::size_t top_;
-  float cut_off_;
-  std::vector<Contender> contenders_;
-  std::vector<float> best_;  // A heap of the `top` least times so far.
-};
-
-bool has_lane(unsigned lanes, std::size_t lane) { return ((lanes >> lane) & 1U) != 0; }
-
-float least_of(const Lanes& values, unsigned lanes) {
-  float least = kNever;
-  for (std::size_t lane = 0; lane < kLanes; ++lane)
-    least = std::min(least, has_lane(lanes, lane) ? values[lane] : kNever);
-  return least;
-}
 
 }  // namespace
 
 std::vector<std::vector<Lanes>> correction_inputs(const FittedParameters& fitted, const Kernels& kernels,
                                                   std::size_t problem_inputs) {
-  const Scoring scoring(fitted, kernels, Use::features);
+  const Scoring scoring(fitted, kernels, Use::features, kernels.inputs());
   const ProblemFeatures shared = problem_features(kernels);
   std::vector<std::vector<Lanes>> batches(scoring.batches());
   for (std::size_t batch = 0; batch < batches.size(); ++batch) {
@@ -252,7 +250,8 @@ std::vector<std::vector<Lanes>> correction_inputs(const FittedParameters& fitted
 }
 
 void time_all(const FittedParameters& fitted, const Kernels& kernels, std::vector<float>& seconds) {
-  Scoring(fitted, kernels).finish_all(seconds);
+  const ProblemContext context = context_for(fitted, kernels);
+  Scoring(fitted, kernels, Use::times, kernels.inputs(), &context).finish_all(seconds);
 }
 
 void time_all(const FittedParameters& fitted, const Launches& launches, std::vector<float>& seconds) {
@@ -264,53 +263,15 @@ void time_all(const FittedParameters& fitted, const Launches& launches, std::vec
   }
 }
 
-std::vector<Contender> find_contenders(const FittedParameters& fitted, const Kernels& kernels,
-                                       const Contest& contest) {
-  const Scoring scoring(fitted, kernels);
-  const LeastTime least = scoring.least_time();
-  const std::size_t count = kernels.count();
-  const auto entrants_of = [&](std::size_t batch) -> Entrants {
-    if (!contest.entrants.empty()) return contest.entrants[batch];
-    return {.lanes = static_cast<std::uint8_t>((1U << std::min(kLanes, count - (batch * kLanes))) - 1)};
-  };
+ProblemScorer::ProblemScorer(const FittedParameters& fitted, const Kernels& kernels)
+    : fitted_(&fitted), context_(context_for(fitted, kernels)) {}
 
-  // Batches, each with those that repeat it, in order of the best that they could do. So the cut-off tightens
-  // early.
-  std::vector<Contender> lower_bounds;
-  lower_bounds.reserve(scoring.batches());
-  for (std::size_t batch = 0; batch < scoring.batches(); ++batch) {
-    const Entrants entrants = entrants_of(batch);
-    if (!entrants.repeats)
-      lower_bounds.push_back({.seconds = kNever, .index = static_cast<std::uint32_t>(batch)});
-    float& bound = lower_bounds.back().seconds;
-    bound = std::min(bound, least.of(least_of(scoring.analysis(batch).physical_s, entrants.lanes)));
-  }
-  std::ranges::make_heap(lower_bounds, std::greater{}, &Contender::seconds);
+void ProblemScorer::time(const Kernels& kernels, std::span<Lanes> seconds) const {
+  Scoring(*fitted_, kernels, Use::times, kernels.inputs(), &context_).finish_all(seconds);
+}
 
-  Leaders leaders(contest, count);
-  while (!lower_bounds.empty() && lower_bounds.front().seconds <= leaders.cut_off()) {
-    std::size_t batch = lower_bounds.front().index;
-    std::ranges::pop_heap(lower_bounds, std::greater{}, &Contender::seconds);
-    lower_bounds.pop_back();
-    std::array<Contender, kLanes> best;
-    unsigned timed = 0;
-    do {
-      const unsigned lanes = entrants_of(batch).lanes;
-      const Lanes doubt = scoring.doubt(batch);
-      if (least.of(least_of(scoring.analysis(batch).physical_s * (1 + doubt), lanes)) > leaders.cut_off())
-        continue;
-      const Lanes times = scoring.finish(batch, doubt).seconds;
-      for (std::size_t lane = 0; lane < kLanes; ++lane) {
-        if (has_lane(lanes, lane) && (!has_lane(timed, lane) || times[lane] < best[lane].seconds))
-          best[lane] = {.seconds = times[lane], .index = static_cast<std::uint32_t>((batch * kLanes) + lane)};
-      }
-      timed |= lanes;
-    } while (++batch < scoring.batches() && entrants_of(batch).repeats);
-    for (std::size_t lane = 0; lane < kLanes; ++lane) {
-      if (has_lane(timed, lane)) leaders.enter(best[lane]);
-    }
-  }
-  return std::move(leaders).finalists();
+void ProblemScorer::bound(const Kernels& kernels, std::span<Lanes> seconds) const {
+  Scoring(*fitted_, kernels, Use::bounds, kernels.inputs(), &context_).finish_all(seconds);
 }
 
 std::size_t library_choice(const FittedParameters& fitted, const Kernels& kernels) {
@@ -330,17 +291,17 @@ std::size_t library_choice(const FittedParameters& fitted, const Kernels& kernel
 }
 
 std::vector<BatchDetails> time_in_detail(const FittedParameters& fitted, const Kernels& kernels) {
-  const Scoring scoring(fitted, kernels);
+  const ProblemContext context = context_for(fitted, kernels);
+  const Scoring scoring(fitted, kernels, Use::times, kernels.inputs(), &context);
   std::vector<BatchDetails> details;
   details.reserve(scoring.batches());
-  for (std::size_t batch = 0; batch < scoring.batches(); ++batch) {
-    const Scoring::Finished finished = scoring.finish(batch);
+  scoring.finish_each([&](std::size_t batch, const Scoring::Finished& finished) {
     details.push_back({.work = scoring.work(batch),
                        .analysis = scoring.analysis(batch),
                        .seconds = finished.seconds,
                        .spread = bounded(finished.spread_output, kSpreadBound, 1),
                        .doubt = finished.doubt});
-  }
+  });
   return details;
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <memory>
 #include <span>
 #include <vector>
@@ -20,29 +19,24 @@ using Launches = std::vector<std::shared_ptr<const Kernels>>;
 // Writes their sum for each config.
 void time_all(const FittedParameters& fitted, const Launches& launches, std::vector<float>& seconds);
 
-struct Contender {
-  float seconds = 0;
-  std::uint32_t index = 0;
-};
+// Times one problem's kernels a few batches at a time, working out only once what they share.
+class ProblemScorer {
+ public:
+  // The model's work on so many takes no memory from the heap, and stays in the processor's first cache.
+  static constexpr std::size_t kBestBatches = 20;
 
-// What one batch enters in a contest.
-struct Entrants {
-  std::uint8_t lanes = 0xff;  // A bit for each that takes part.
-  // They are the kernels of the batch before, launched in another way. A kernel takes part once, in the first
-  // of its fastest ways.
-  bool repeats = false;
-};
+  // `kernels` are any of the problem's, or none.
+  ProblemScorer(const FittedParameters& fitted, const Kernels& kernels);
 
-struct Contest {
-  std::size_t top = 1;
-  float slowest_s = std::numeric_limits<float>::infinity();  // Anything slower is of no interest.
-  std::span<const Entrants> entrants;                        // For each batch. If empty, all take part.
-};
+  // Each writes a value for each batch. The times are those of `time_all`.
+  void time(const Kernels& kernels, std::span<Lanes> seconds) const;
+  // A time that the kernel cannot beat: the physics and the doubt, with the correction at its least.
+  void bound(const Kernels& kernels, std::span<Lanes> seconds) const;
 
-// The `top` fastest kernels and any that tie with them, in no order. Their times are those of `time_all`, but
-// the correction is skipped where its bound shows that it could not matter.
-std::vector<Contender> find_contenders(const FittedParameters& fitted, const Kernels& kernels,
-                                       const Contest& contest);
+ private:
+  const FittedParameters* fitted_;
+  ProblemContext context_;
+};
 
 // The kernel that a library would choose. Like a real library, it knows the GPU's make but not its present
 // clock or bandwidth, nor what is in its cache.

@@ -12,7 +12,7 @@ namespace rooftile {
 
 // A config's time in each Monte Carlo sample of the model's error, as a multiple of the predicted one.
 using ErrorSamples = std::array<Lanes, 32>;
-using ErrorSampleMemo = Memo<Config, ErrorSamples, 8192, 2048>;
+using ErrorSampleMemo = Memo<Config, ErrorSamples, 8192, 4096>;
 
 struct EstimatorMemos {
   Gpu gpu;  // That the spaces are for. A caller can change an Estimator's own.

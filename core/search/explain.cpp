@@ -38,7 +38,7 @@ std::string_view limiter_phrase(const ScoredConfig& scored) {
 std::string against(double own_s, double other_s) {
   const std::string own = format_duration(own_s);
   const std::string other = format_duration(other_s);
-  if (own != other) return fmt::format("{} against {}", own, other);
+  if (own != other) return concatenate({own, " against ", other});
   return fmt::format("{:.4g} µs against {:.4g} µs", own_s * 1e6, other_s * 1e6);
 }
 
@@ -65,7 +65,7 @@ constexpr EnumArray<Cause, CausePhrases> kCausePhrases{{{
 
 // "it loads less from L2 (88 µs against 131 µs)"
 std::string cause_text(Cause cause, const Gap& gap, const Prediction& own, const Prediction& rival) {
-  std::string figures = against(gap.own_s, gap.rival_s);
+  std::string figures;
   if (cause == Cause::correction) {
     figures = fmt::format("{:+.1f}% against {:+.1f}%", 100 * gap.own_s / (own.seconds - gap.own_s),
                           100 * gap.rival_s / (rival.seconds - gap.rival_s));
@@ -78,19 +78,22 @@ std::string cause_text(Cause cause, const Gap& gap, const Prediction& own, const
     };
     figures = fmt::format("{:.1f}% of its time against {:.1f}%, with {} on {} SMs", share(own), share(rival),
                           count_of(own.waves.blocks, "block"), own.waves.usable_sms);
+  } else {
+    figures = against(gap.own_s, gap.rival_s);
   }
   const CausePhrases& phrases = kCausePhrases[cause];
-  return fmt::format("it {} ({})", gap.ratio < 1 ? phrases.better : phrases.worse, figures);
+  return concatenate({"it ", gap.ratio < 1 ? phrases.better : phrases.worse, " (", figures, ")"});
 }
 
 std::string margin_text(double ratio) {
-  if (ratio >= 2) return fmt::format("{:.1f} times", ratio);
-  return fmt::format("{:.{}f}%", 100 * (ratio - 1), ratio < 1.1 ? 1 : 0);
+  if (ratio >= 2) return fixed_point(ratio, 1) + " times";
+  return fixed_point(100 * (ratio - 1), ratio < 1.1 ? 1 : 0) + '%';
 }
 
 // What tells `other` from `own`: "the same tile with stages 4".
 std::string contrast(const Config& own, const Config& other) {
-  if (tile_text(own) != tile_text(other)) return tile_text(other);
+  if (own.block_m != other.block_m || own.block_n != other.block_n || own.block_k != other.block_k)
+    return tile_text(other);
   std::vector<std::string> differences;
   for (const Parameter parameter : all_of<Parameter>()) {
     const std::string value = parameter_text(other, parameter);
@@ -154,8 +157,8 @@ std::string why_it_trails(const Gap& gap, const ScoredConfig& own, const ScoredC
     return fmt::format("It would beat the best candidate by {} because {}.", margin_text(1 / gap.ratio),
                        cause);
   const bool also_spills = gap.cause != Cause::spills && own.fit.spill_risk == SpillRisk::certain;
-  return fmt::format("It is {} slower than the best because {}{}.", margin_text(gap.ratio), cause,
-                     also_spills ? ", and it spills registers" : "");
+  return concatenate({"It is ", margin_text(gap.ratio), " slower than the best because ", cause,
+                      also_spills ? ", and it spills registers." : "."});
 }
 
 }  // namespace rooftile

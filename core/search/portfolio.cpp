@@ -18,6 +18,8 @@ namespace {
 constexpr std::size_t kSamples = ErrorSamples().size() * kLanes;
 constexpr std::int64_t kLargestPortfolio = 64;  // Beyond it, the further picks are simply the next fastest.
 
+constexpr float kRoundingMargin = 1.0001F;
+
 struct ErrorTerm {
   std::uint64_t key;  // Configs with the same key share the term.
   float deviation;    // The standard deviation of the relative error.
@@ -81,16 +83,15 @@ struct SampledTimes {
     return sum;
   }
 
-  // A sum in lanes is far quicker, and differs from that one only by rounding.
-  [[nodiscard]] float most_gain(const ErrorSamples& best) const {
-    constexpr float kRoundingMargin = 1.0001F;
+  // The same, summed in lanes. That is far quicker, and within kRoundingMargin of it.
+  [[nodiscard]] float rough_gain(const ErrorSamples& best) const {
     float sum = 0;
     with_widest_vectors([&]() ROOFTILE_INLINE_LAMBDA {
       Lanes sums = 0;
       for (std::size_t i = 0; i < best.size(); ++i) sums = sums + savings(best, i);
       for (std::size_t lane = 0; lane < kLanes; ++lane) sum += sums[lane];
     });
-    return kRoundingMargin * sum;
+    return sum;
   }
 };
 
@@ -109,6 +110,26 @@ std::vector<SampledTimes> sample_times(std::span<const Timed> ranked, const Erro
   return all;
 }
 
+// The place among `positions` of the first with the greatest gain. A config's gain only falls as others are
+// chosen, so its last one, in `rough_gains`, bounds it.
+std::ptrdiff_t most_gainful(std::span<const std::size_t> positions, std::span<const SampledTimes> times,
+                            const ErrorSamples& best, std::span<float> rough_gains) {
+  float greatest = 0;
+  const auto may_lead = [&](std::size_t position) {
+    return kRoundingMargin * rough_gains[position] > greatest;
+  };
+  for (const std::size_t position : positions) {
+    if (may_lead(position)) rough_gains[position] = times[position].rough_gain(best);
+    greatest = std::max(greatest, rough_gains[position]);
+  }
+  auto pick = std::ranges::find_if(positions, may_lead);
+  if (pick == positions.end()) return 0;
+  for (auto other = pick + 1; other != positions.end(); ++other) {
+    if (may_lead(*other) && times[*other].gain(best) > times[*pick].gain(best)) pick = other;
+  }
+  return pick - positions.begin();
+}
+
 }  // namespace
 
 std::int64_t portfolio_pool(std::int64_t size) {
@@ -125,18 +146,13 @@ std::vector<std::size_t> choose_portfolio(std::span<const Timed> ranked, std::in
   std::iota(order.begin(), order.end(), std::size_t{0});
   const auto wanted = static_cast<std::size_t>(std::min<std::int64_t>(size, std::ssize(ranked)));
   ErrorSamples best = *times.front().errors;
-  // A config's gain only falls as others are chosen, so its last one bounds it.
-  std::vector<float> gains(sampled, std::numeric_limits<float>::infinity());
+  std::vector<float> rough_gains(sampled, std::numeric_limits<float>::infinity());
   for (std::ptrdiff_t chosen = 1;
        chosen < std::min<std::int64_t>(static_cast<std::int64_t>(wanted), kLargestPortfolio); ++chosen) {
     const auto rest = order.begin() + chosen;
-    auto pick = rest;
-    gains[*pick] = times[*pick].gain(best);
-    for (auto other = rest + 1; other != order.begin() + static_cast<std::ptrdiff_t>(sampled); ++other) {
-      if (gains[*other] > gains[*pick]) gains[*other] = times[*other].most_gain(best);
-      if (gains[*other] > gains[*pick]) gains[*other] = times[*other].gain(best);
-      if (gains[*other] > gains[*pick]) pick = other;
-    }
+    const auto pick =
+        most_gainful({rest, order.begin() + static_cast<std::ptrdiff_t>(sampled)}, times, best, rough_gains) +
+        rest;
     std::rotate(rest, pick, pick + 1);
     for (std::size_t i = 0; i < best.size(); ++i) best[i] = min(best[i], times[*rest].at(i));
   }

@@ -1,11 +1,26 @@
 #include "core/base/text.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 
 namespace rooftile {
 namespace {
 
 using Names = std::vector<std::string>;
+
+TEST_CASE("quick numbers are written as fmt writes them, ties included") {
+  std::vector<double> values{0, -0.0, -1.25, 1e-9, 0.05, 0.125, 2.5, 9.995, 99.95, 999'999'999.5, 1e300};
+  for (int i = 1; i < 3000; ++i) values.insert(values.end(), {i * 0.005, i / 7.0});
+  for (int decimals = 0; decimals <= 3; ++decimals) {
+    CHECK(std::ranges::all_of(values, [&](double value) {
+      return fixed_point(value, decimals) == fmt::format("{:.{}f}", value, decimals);
+    }));
+  }
+  CHECK(with_commas(-123'456) == "-123,456");
+  CHECK(with_commas(1'234'567'890) == "1,234,567,890");
+}
 
 TEST_CASE("folding keeps lower-case letters and digits") {
   CHECK(fold_name("H100 SXM") == "h100sxm");

@@ -111,9 +111,9 @@ TEST_CASE_METHOD(ElementwiseBench, "another operation gets a time, a range and a
 
 TEST_CASE_METHOD(ElementwiseBench, "another operation's candidates are ranked") {
   // Only the smallest tile gives most SMs a block.
-  const auto best = find_contenders(fitted(), Elementwise(gpu, 1 << 17), {.top = 1});
-  REQUIRE(best.size() == 1);
-  CHECK(best[0].index == 0);
+  std::vector<float> seconds;
+  time_all(fitted(), Elementwise(gpu, 1 << 17), seconds);
+  CHECK(seconds.front() < std::ranges::min(std::span(seconds).subspan(1)));
 }
 
 TEST_CASE_METHOD(ElementwiseBench, "another operation is calibrated by its own names") {

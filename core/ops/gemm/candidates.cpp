@@ -12,6 +12,7 @@
 #include "core/base/text.hpp"
 #include "core/model/scorer.hpp"
 #include "core/ops/gemm/closed_form.hpp"
+#include "core/ops/gemm/cost/contest.hpp"
 #include "core/ops/gemm/cost/fitted.hpp"
 #include "core/ops/gemm/cost/kernels.hpp"
 #include "core/ops/gemm/families/vllm_space.hpp"
@@ -282,7 +283,8 @@ std::vector<Placed> fastest_places(const Estimator& estimator, const RankRequest
     timed = closed_form_contenders(desc, candidates.configs, count);
   } else {
     const FittedParameters& fitted = fitted_for(estimator, request.family, request.problem);
-    const auto contenders = find_contenders(fitted, GemmKernels(desc, candidates.packed), {.top = count});
+    const auto contenders = find_contenders(fitted, gemm_inputs(desc),
+                                            {.entrants = entrants_of(candidates.packed), .top = count});
     timed.reserve(contenders.size());
     for (const auto& [seconds, place] : contenders)
       timed.push_back({{.config = candidates.configs[place], .seconds = seconds}, place});

@@ -52,7 +52,8 @@ struct KernelLister {
   // only on whether it splits k.
   void (*kernels)(const GemmDesc& desc, std::vector<FamilyKernel>& kernels);
 
-  // Writes, for each kernel, its launches that are worth weighing for this problem. They are `allowed` ones.
+  // Writes, for each kernel, its launches that are worth weighing for this problem. They are `allowed` ones,
+  // and each set starts empty.
   void (*launches)(const GemmDesc& desc, std::span<const FamilyKernel> kernels,
                    std::span<LaunchSet> launches);
 

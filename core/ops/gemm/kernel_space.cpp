@@ -4,6 +4,7 @@
 #include <bit>
 #include <functional>
 
+#include "core/base/arithmetic.hpp"
 #include "core/ops/gemm/candidates.hpp"
 #include "core/ops/memos.hpp"
 
@@ -33,6 +34,7 @@ KernelSpace make_kernel_space(const GemmDesc& desc, Family family) {
     space.whole.add(desc, whole, of_whole);
     space.split.add(desc, split, of_split);
   }
+  space.launchable.resize(round_up(weighed.size(), kLanes));
   return space;
 }
 
@@ -45,32 +47,53 @@ std::shared_ptr<const KernelSpace> kernel_space(const Estimator& estimator, cons
   return estimator.memos->spaces.get(size_class_of(desc, request.family).value(), make);
 }
 
+Config LaunchBatches::config(const KernelSpace& space, std::size_t index) const {
+  const Entrants& own = entrants[index / kLanes];
+  const GemmBatches& packed = own.split_k > 1 ? space.split : space.whole;
+  const auto batch = static_cast<std::size_t>(own.kernels - packed.batches.data());
+  Config config = space.kernels[(batch * kLanes) + (index % kLanes)].config;
+  config.split_k = own.split_k;
+  config.group_m = own.group_m;
+  return config;
+}
+
 LaunchBatches batch_launches(const KernelSpace& space, std::span<const LaunchSet> listed, LaunchSet wanted) {
   LaunchBatches batches;
   batches.entrants.reserve(2 * space.whole.batches.size());
-  batches.sources.reserve(2 * space.whole.batches.size());
-  for (std::size_t first = 0; first < space.launchable.size(); first += kLanes) {
-    std::array<LaunchSet, kLanes> sets{};
-    LaunchSet left = 0;
-    for (std::size_t lane = 0; lane < std::min(kLanes, space.launchable.size() - first); ++lane)
-      left |= sets[lane] = listed[first + lane] & space.launchable[first + lane] & wanted;
-    for (int last_split = 0; left != 0; left &= left - 1) {
-      const int bit = std::countr_zero(left);
-      unsigned lanes = 0;
-      for (std::size_t lane = 0; lane < kLanes; ++lane) lanes |= ((sets[lane] >> bit) & 1U) << lane;
-      batches.entrants.push_back(
-          {.lanes = static_cast<std::uint8_t>(lanes), .repeats = split_k_of(bit) == last_split});
-      batches.sources.push_back({.first_kernel = static_cast<std::uint32_t>(first), .launch_bit = bit});
-      batches.count += std::popcount(lanes);
-      last_split = split_k_of(bit);
+  with_widest_vectors([&]() ROOFTILE_INLINE_LAMBDA {
+    int count = 0;
+    for (std::size_t batch = 0; batch < space.whole.batches.size(); ++batch) {
+      const std::size_t first = batch * kLanes;
+      std::array<LaunchSet, kLanes> sets;
+      LaunchSet left = 0;
+      for (std::size_t lane = 0; lane < kLanes; ++lane)
+        left |= sets[lane] = listed[first + lane] & space.launchable[first + lane] & wanted;
+      for (int last_split = 0; left != 0; left &= left - 1) {
+        const int bit = std::countr_zero(left);
+        unsigned lanes = 0;
+        for (std::size_t lane = 0; lane < kLanes; ++lane) lanes |= ((sets[lane] >> bit) & 1U) << lane;
+        const std::int16_t split_k = split_k_of(bit);
+        const GemmBatches& packed = split_k > 1 ? space.split : space.whole;
+        batches.entrants.push_back(
+            {{.kernels = &packed.batches[batch], .split_k = split_k, .group_m = group_m_of(bit)},
+             static_cast<std::uint8_t>(lanes),
+             split_k == last_split});
+        count += std::popcount(lanes);
+        last_split = split_k;
+      }
     }
-  }
-  batches.packed.reserve(batches.sources.size() * kLanes);
-  for (const auto& [first, bit] : batches.sources) {
-    const GemmBatches& kernels = split_k_of(bit) > 1 ? space.split : space.whole;
-    batches.packed.add_relaunched(kernels.batches[first / kLanes], split_k_of(bit), group_m_of(bit));
-  }
+    int all = 0;
+    for (const LaunchSet set : listed) all += std::popcount(set & wanted);
+    batches.count = count;
+    batches.dropped = all - count;
+  });
   return batches;
+}
+
+std::vector<LaunchSet> listed_launches(const KernelSpace& space, const GemmDesc& desc, Family family) {
+  std::vector<LaunchSet> listed(round_up(space.kernels.size(), kLanes));
+  rules_of(family).lister->launches(desc, space.kernels, listed);
+  return listed;
 }
 
 }  // namespace rooftile

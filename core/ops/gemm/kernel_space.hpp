@@ -7,40 +7,34 @@
 #include <span>
 #include <vector>
 
-#include "core/model/scorer.hpp"
-#include "core/ops/gemm/cost/batch.hpp"
+#include "core/ops/gemm/cost/contest.hpp"
 #include "rooftile/ops/estimator.hpp"
 
 namespace rooftile {
 
 struct KernelSpace {
   std::vector<FamilyKernel> kernels;  // Those that are `only_counted` come last.
-  std::vector<LaunchSet> launchable;  // For each of the others.
+  std::vector<LaunchSet> launchable;  // For each of the others, to the end of its batch.
   GemmBatches whole, split;           // The same, without and with split-K, which may change their resources.
 };
 
 // It lasts as long as the estimator. The family has a KernelLister, and supports the problem.
 std::shared_ptr<const KernelSpace> kernel_space(const Estimator& estimator, const RankRequest& request);
 
-// Launches of a space's kernels, as the model takes them.
+// Launches of a space's kernels, as a contest takes them.
 struct LaunchBatches {
-  struct Source {
-    std::uint32_t first_kernel;
-    int launch_bit;
-  };
-
-  GemmBatches packed;
   std::vector<Entrants> entrants;
-  std::vector<Source> sources;
-  std::int64_t count = 0;  // Of launches.
+  std::int64_t count = 0;    // Of launches.
+  std::int64_t dropped = 0;  // Those that were wanted too, but cannot launch.
 
-  [[nodiscard]] Config config(const KernelSpace& space, std::size_t index) const {
-    const Source& source = sources[index / kLanes];
-    return with_launch(space.kernels[source.first_kernel + (index % kLanes)].config, source.launch_bit);
-  }
+  // Of a Contender.
+  [[nodiscard]] Config config(const KernelSpace& space, std::size_t index) const;
 };
 
-// Those of `listed`, a set for each kernel, that are also `wanted` and can launch.
+// A set for each kernel, to the end of its batch.
+std::vector<LaunchSet> listed_launches(const KernelSpace& space, const GemmDesc& desc, Family family);
+
+// Those of `listed` that are also `wanted` and can launch.
 LaunchBatches batch_launches(const KernelSpace& space, std::span<const LaunchSet> listed, LaunchSet wanted);
 
 }  // namespace rooftile

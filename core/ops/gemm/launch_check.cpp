@@ -81,10 +81,9 @@ std::string suggest_change(const GemmDesc& desc, ResourcesOf resources_of, const
 std::string shared_arithmetic(const GemmDesc& desc, const Resources& resources) {
   const bool exact = resources.shared_error_below == 0 && resources.shared_error_above == 0;
   const std::int32_t reserved = desc.kernel.reserved_shared_bytes;
-  return fmt::format("needs {}{} bytes{}, the {} allows {}", exact ? "" : "about ",
-                     with_commas(shared_total(desc, resources)),
-                     reserved > 0 ? fmt::format(" ({} of them reserved)", with_commas(reserved)) : "",
-                     desc.gpu.name, with_commas(desc.gpu.shared_bytes_per_block));
+  return concatenate({"needs ", exact ? "" : "about ", with_commas(shared_total(desc, resources)), " bytes",
+                      reserved > 0 ? fmt::format(" ({} of them reserved)", with_commas(reserved)) : "",
+                      ", the ", desc.gpu.name, " allows ", with_commas(desc.gpu.shared_bytes_per_block)});
 }
 
 std::string misalignment_text(const LaunchCheck& check, char tensor, char dimension) {

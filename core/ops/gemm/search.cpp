@@ -1,7 +1,6 @@
 #include "core/ops/gemm/search.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "core/ops/gemm/cost/fitted.hpp"
 #include "core/ops/gemm/cost/kernels.hpp"
@@ -24,28 +23,22 @@ bool CandidateSearch::select_from_space() {
       rules_of(request.family).lister == nullptr || !check_request(desc, request))
     return false;
   auto space = kernel_space(*estimator_, request);
-  listed_.resize(space->kernels.size());
-  rules_of(request.family).lister->launches(desc, space->kernels, listed_);
-  const LaunchSet wanted = may_split_k(request) ? kAllLaunches : kUnsplit;
-  batches_ = batch_launches(*space, listed_, wanted);
+  listed_ = listed_launches(*space, desc, request.family);
+  batches_ = batch_launches(*space, listed_, may_split_k(request) ? kAllLaunches : kUnsplit);
   if (batches_.count == 0) return false;
-  std::uint32_t listed = 0;
-  for (const LaunchSet set : listed_) listed += static_cast<std::uint32_t>(std::popcount(set & wanted));
-  candidates_.dropped = listed - batches_.count;
   space_ = std::move(space);
   return true;
 }
 
-std::vector<Contender> CandidateSearch::contenders(const LaunchBatches& batches, Contest contest) const {
-  contest.entrants = batches.entrants;
+std::vector<Contender> CandidateSearch::contenders(const Contest& contest) const {
   return find_contenders(fitted_for(*estimator_, request_->family, request_->problem),
-                         GemmKernels(desc_of(*estimator_, *request_), batches.packed), contest);
+                         gemm_inputs(desc_of(*estimator_, *request_)), contest);
 }
 
 std::vector<Timed> CandidateSearch::fastest_kernels(std::int64_t top) const {
   if (!space_) return rooftile::fastest_kernels(*estimator_, *request_, candidates_, top);
   const auto count = static_cast<std::size_t>(std::min(top, batches_.count));
-  const std::vector<Contender> best = contenders(batches_, {.top = count});
+  const std::vector<Contender> best = contenders({.entrants = batches_.entrants, .top = count});
   std::vector<Timed> timed;
   timed.reserve(best.size());
   for (const auto& [seconds, index] : best)
@@ -62,7 +55,8 @@ std::optional<double> CandidateSearch::splitting_seconds(double most_s) const {
   } else if (!may_split_k(*request_)) {
     const LaunchBatches splitting = batch_launches(*space_, listed_, ~kUnsplit);
     if (splitting.count == 0) return std::nullopt;
-    const std::vector<Contender> best = contenders(splitting, {.slowest_s = static_cast<float>(most_s)});
+    const std::vector<Contender> best =
+        contenders({.entrants = splitting.entrants, .slowest_s = static_cast<float>(most_s)});
     if (!best.empty()) seconds = best.front().seconds;
   }
   return seconds && *seconds <= most_s ? seconds : std::nullopt;

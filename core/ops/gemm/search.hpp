@@ -21,7 +21,7 @@ class CandidateSearch {
   [[nodiscard]] std::int64_t scored() const {
     return space_ ? batches_.count : std::ssize(candidates_.configs);
   }
-  [[nodiscard]] std::int64_t dropped() const { return candidates_.dropped; }
+  [[nodiscard]] std::int64_t dropped() const { return space_ ? batches_.dropped : candidates_.dropped; }
 
   [[nodiscard]] std::vector<Timed> fastest_kernels(std::int64_t top) const;
 
@@ -35,11 +35,11 @@ class CandidateSearch {
   // False if the request needs the whole list, or the space has nothing for it.
   bool select_from_space();
 
-  [[nodiscard]] std::vector<Contender> contenders(const LaunchBatches& batches, Contest contest) const;
+  [[nodiscard]] std::vector<Contender> contenders(const Contest& contest) const;
 
   const Estimator* estimator_;
   const RankRequest* request_;
-  Candidates candidates_;  // With a space, it holds only the count of those dropped.
+  Candidates candidates_;  // Empty with a space.
   std::shared_ptr<const KernelSpace> space_;
   std::vector<LaunchSet> listed_;  // For each kernel of the space.
   LaunchBatches batches_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
+#include <cstring>
 #include <utility>
 
 #include "core/base/arithmetic.hpp"
@@ -104,7 +106,7 @@ std::int32_t tile_traits_of(const GemmDesc& desc, const Config& config, const Re
   return flag_bit(TileTrait::irregular, irregular) |
          flag_bit(TileTrait::whole_tiles, !resources.stands_in && !config.schedule.stream_k) |
          flag_bit(TileTrait::transposes_in_memory, asynchronous && !in_registers) |
-         flag_bit(TileTrait::other_swizzle, config.group_m != kDefaultGroupM) |
+         swizzle_trait(config.group_m) |
          flag_bit(TileTrait::two_sm, config.schedule.mainloop == Mainloop::two_sm);
 }
 
@@ -149,13 +151,17 @@ void GemmBatches::add(const GemmDesc& desc, const Config& config, const Resource
   }
 }
 
-void GemmBatches::add_relaunched(const GemmBatch& kernels, int split_k, int group_m) {
-  GemmBatch& batch = batches.emplace_back(kernels);
-  batch.split_k = static_cast<float>(split_k);
-  batch.group_m = static_cast<float>(group_m);
-  batch.traits.v = (batch.traits.v & ~flag_bit(TileTrait::other_swizzle)) |
-                   flag_bit(TileTrait::other_swizzle, group_m != kDefaultGroupM);
-  count += kLanes;
+void LaunchedBatch::copy_lane(std::size_t lane, GemmBatch& target, std::size_t target_lane) const {
+  // Every field is a vector of four-byte values.
+  const auto* from = reinterpret_cast<const std::byte*>(kernels) + (lane * sizeof(float));
+  auto* to = reinterpret_cast<std::byte*>(&target) + (target_lane * sizeof(float));
+  for (std::size_t field = 0; field < sizeof(GemmBatch); field += sizeof(Lanes))
+    std::memcpy(to + field, from + field, sizeof(float));
+  if (split_k == 0) return;
+  target.split_k.v[target_lane] = split_k;
+  target.group_m.v[target_lane] = group_m;
+  target.traits.v[target_lane] =
+      (kernels->traits.v[lane] & ~flag_bit(TileTrait::other_swizzle)) | swizzle_trait(group_m);
 }
 
 }  // namespace rooftile

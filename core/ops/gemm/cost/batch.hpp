@@ -18,6 +18,10 @@ enum class TileTrait : std::uint8_t {
   transposes_in_memory,
 };
 
+constexpr std::int32_t swizzle_trait(int group_m) {
+  return flag_bit(TileTrait::other_swizzle, group_m != kDefaultGroupM);
+}
+
 struct GemmBatch {
   ThreadBlock block;
   Lanes block_m, block_n, block_k;
@@ -27,6 +31,25 @@ struct GemmBatch {
   Flags<TileTrait> traits;
 };
 
+// A packed batch, at the split and tile order that it has or at others.
+struct LaunchedBatch {
+  const GemmBatch* kernels = nullptr;
+  std::int16_t split_k = 0;  // 0 leaves each kernel its own launch.
+  std::int16_t group_m = 0;
+
+  [[nodiscard]] ROOFTILE_INLINE GemmBatch get() const {
+    GemmBatch batch = *kernels;
+    if (split_k == 0) return batch;
+    batch.split_k = split_k;
+    batch.group_m = group_m;
+    batch.traits.v = (batch.traits.v & ~flag_bit(TileTrait::other_swizzle)) | swizzle_trait(group_m);
+    return batch;
+  }
+
+  // Puts one of these kernels in a lane of another batch.
+  void copy_lane(std::size_t lane, GemmBatch& target, std::size_t target_lane) const;
+};
+
 // They serve any problem of the same types, layout and alignment.
 struct GemmBatches {
   std::vector<GemmBatch> batches;
@@ -34,8 +57,6 @@ struct GemmBatches {
 
   void reserve(std::size_t configs) { batches.reserve((configs / kLanes) + 1); }
   void add(const GemmDesc& desc, const Config& config, const Resources& resources);
-  // A whole batch, at another split and tile order. Those before it must be whole too.
-  void add_relaunched(const GemmBatch& kernels, int split_k, int group_m);
 };
 
 }  // namespace rooftile

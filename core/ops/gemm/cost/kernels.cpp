@@ -169,11 +169,11 @@ void GemmKernels::describe(std::span<const float> parameters, std::span<Work> wo
   with_widest_vectors([&, work]() ROOFTILE_INLINE_LAMBDA {
     const GemmParameters p(parameters);
     const GemmInputs gemm = inputs_;
-    const GemmBatch* kernels = packed_->batches.data();
     for (std::size_t i = 0; i < work.size(); ++i) {
-      const GemmBatch& kernel = kernels[i];
+      const LaunchedBatch launched = at(i);
+      const GemmBatch kernel = launched.get();
       const Tiling tiling = tiling_of(gemm, kernel);
-      work[i].block = &kernel.block;
+      work[i].block = &launched.kernels->block;
       work[i].grid = grid_of(gemm, kernel, tiling);
       work[i].occupancy = occupancy_of(gemm.machine, kernel.block, work[i].grid);
       work[i].step = step_work(p, gemm, kernel, tiling);
@@ -183,9 +183,10 @@ void GemmKernels::describe(std::span<const float> parameters, std::span<Work> wo
       work[i].helper = quantising_work(p, gemm);
     }
     // A loop of its own, so that several batches' chains of divisions overlap.
-    for (std::size_t i = 0; i < work.size(); ++i)
-      work[i].dram =
-          dram_work(p, gemm, kernels[i], tiling_of(gemm, kernels[i]), work[i].grid, work[i].occupancy);
+    for (std::size_t i = 0; i < work.size(); ++i) {
+      const GemmBatch kernel = at(i).get();
+      work[i].dram = dram_work(p, gemm, kernel, tiling_of(gemm, kernel), work[i].grid, work[i].occupancy);
+    }
   });
 }
 
@@ -195,14 +196,14 @@ void GemmKernels::problem_features(std::span<float> values) const {
 
 void GemmKernels::kernel_features(std::size_t batch, std::span<Lanes> values) const {
   with_widest_vectors([&]() ROOFTILE_INLINE_LAMBDA {
-    const GemmBatch& kernel = packed_->batches[batch];
+    const GemmBatch kernel = at(batch).get();
     copy_values(tile_features(inputs_, kernel, tiling_of(inputs_, kernel)), values);
   });
 }
 
 void GemmKernels::kind(std::size_t batch, std::span<Lanes> values) const {
   with_widest_vectors(
-      [&]() ROOFTILE_INLINE_LAMBDA { copy_values(kind_axes(inputs_, packed_->batches[batch]), values); });
+      [&]() ROOFTILE_INLINE_LAMBDA { copy_values(kind_axes(inputs_, *at(batch).kernels), values); });
 }
 
 }  // namespace rooftile

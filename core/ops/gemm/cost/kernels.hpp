@@ -39,22 +39,31 @@ struct GemmInputs : ModelInputs {
 
 GemmInputs gemm_inputs(const GemmDesc& desc);
 
-// A short-lived view of `packed`.
+// A short-lived view of some batches.
 class GemmKernels final : public Kernels {
  public:
   GemmKernels(const GemmInputs& inputs, const GemmBatches& packed) : inputs_(inputs), packed_(&packed) {}
   GemmKernels(const GemmDesc& desc, const GemmBatches& packed) : GemmKernels(gemm_inputs(desc), packed) {}
+  GemmKernels(const GemmInputs& inputs, std::span<const LaunchedBatch> launched)
+      : inputs_(inputs), launched_(launched) {}
 
   [[nodiscard]] const ModelInputs& inputs() const override { return inputs_; }
-  [[nodiscard]] std::size_t count() const override { return packed_->count; }
+  [[nodiscard]] std::size_t count() const override {
+    return packed_ != nullptr ? packed_->count : launched_.size() * kLanes;
+  }
   void describe(std::span<const float> parameters, std::span<Work> work) const override;
   void problem_features(std::span<float> values) const override;
   void kernel_features(std::size_t batch, std::span<Lanes> values) const override;
   void kind(std::size_t batch, std::span<Lanes> values) const override;
 
  private:
+  [[nodiscard]] ROOFTILE_INLINE LaunchedBatch at(std::size_t batch) const {
+    return packed_ != nullptr ? LaunchedBatch{.kernels = &packed_->batches[batch]} : launched_[batch];
+  }
+
   GemmInputs inputs_;
-  const GemmBatches* packed_;
+  const GemmBatches* packed_ = nullptr;
+  std::span<const LaunchedBatch> launched_;  // In its place.
 };
 
 }  // namespace rooftile

@@ -6,12 +6,6 @@
 #include <utility>
 
 namespace rooftile::blocks {
-namespace {
-
-// A part of k must be long enough to pay for filling the pipeline and for the reduction.
-constexpr std::int64_t kMinStepsPerSplit = 4;
-
-}  // namespace
 
 std::int32_t register_limit(const Gpu& gpu, std::int64_t threads) {
   // Registers belong to one of four schedulers, and are handed out eight a thread at a time.
@@ -39,37 +33,33 @@ std::int64_t count_tiles(const Problem& problem, const Config& config) {
   return problem.matrices() * ceil_div(problem.rows(), config.block_m) * ceil_div(problem.n, config.block_n);
 }
 
-TileLaunches::TileLaunches(const GemmDesc& desc, const Config& tile, int most_splits)
-    : k_(desc.problem.k), tile_rows_(ceil_div(desc.problem.rows(), tile.block_m)) {
-  const Problem& problem = desc.problem;
-  const std::int64_t tiles = count_tiles(problem, tile);
-  // Up to two waves: the second may still be better filled than the first was.
-  while (2 * most_splits_ <= most_splits && tiles <= desc.gpu.sms / most_splits_) most_splits_ *= 2;
+LaunchRules::LaunchRules(const GemmDesc& desc, int most_splits)
+    : rows_(static_cast<std::uint32_t>(desc.problem.rows())),
+      columns_(static_cast<std::uint32_t>(desc.problem.n)),
+      k_(desc.problem.k),
+      matrices_(desc.problem.matrices()),
+      sms_(desc.gpu.sms),
+      most_splits_(most_splits) {
   // Order matters once later waves could miss L2, of which an SM reaches about half at full speed.
-  const double operands = (static_cast<double>(problem.rows()) * bytes_of(problem.dtype) +
-                           static_cast<double>(problem.n) * bytes_of(problem.b_dtype)) *
-                          static_cast<double>(problem.k);
-  order_matters_ = 2 * operands > desc.gpu.l2_bytes && tiles > desc.gpu.sms;
-}
-
-int TileLaunches::most_splits(int block_k) const {
-  int splits = most_splits_;
-  while (splits > 1 && k_ <= ((splits * kMinStepsPerSplit) - 1) * block_k) splits /= 2;
-  return splits;
+  const double operands =
+      ((rows_ * bytes_of(desc.problem.dtype)) + (columns_ * bytes_of(desc.problem.b_dtype))) *
+      static_cast<double>(k_);
+  overflows_l2_ = 2 * operands > desc.gpu.l2_bytes;
 }
 
 void append_launches(const GemmDesc& desc, Config config, int most_splits,
                      std::span<const std::int16_t> orders, std::vector<Config>& configs) {
-  const TileLaunches launches(desc, config, most_splits);
+  const LaunchRules rules(desc, most_splits);
+  const LaunchRules::Grid grid = rules.grid_of(config);
   config.group_m = orders.front();
-  for (int splits = 1; splits <= launches.most_splits(config.block_k); splits *= 2) {
+  for (int splits = 1; splits <= rules.most_splits(grid, config.block_k); splits *= 2) {
     config.split_k = saturate(splits);
     configs.push_back(config);
   }
   config.split_k = 1;
   for (const std::int16_t order : orders.subspan(1)) {
     config.group_m = order;
-    if (launches.orders_differ(order, orders.front())) configs.push_back(config);
+    if (grid.orders_differ(order, orders.front())) configs.push_back(config);
   }
 }
 

@@ -97,24 +97,46 @@ constexpr bool suits(std::int64_t side, std::int64_t extent, std::int64_t small_
 
 std::int64_t count_tiles(const Problem& problem, const Config& config);
 
-// The launches that are worth weighing for a tile's block_m and block_n.
-class TileLaunches {
+// Which launches of a tile are worth weighing for a problem.
+class LaunchRules {
  public:
-  TileLaunches(const GemmDesc& desc, const Config& tile, int most_splits);
+  // What follows from block_m and block_n.
+  struct Grid {
+    std::int64_t tile_rows = 0;
+    int most_splits = 1;
+    bool order_matters = false;
+
+    // They do not if both walk every row together.
+    [[nodiscard]] bool orders_differ(int group_m, int usual) const {
+      return order_matters && std::min(group_m, usual) < tile_rows;
+    }
+  };
+
+  LaunchRules(const GemmDesc& desc, int most_splits);
+
+  [[nodiscard]] Grid grid_of(const Config& tile) const {
+    const std::int64_t tile_rows = ceil_div<std::uint32_t>(rows_, tile.block_m);
+    const std::int64_t tiles = matrices_ * tile_rows * ceil_div<std::uint32_t>(columns_, tile.block_n);
+    Grid grid{.tile_rows = tile_rows, .order_matters = overflows_l2_ && tiles > sms_};
+    // Up to two waves: the second may still be better filled than the first was.
+    while (2 * grid.most_splits <= most_splits_ && tiles * grid.most_splits <= sms_) grid.most_splits *= 2;
+    return grid;
+  }
 
   // The largest split of k that could fill idle SMs. It is a power of two.
-  [[nodiscard]] int most_splits(int block_k) const;
-
-  // They do not if both walk every row together.
-  [[nodiscard]] bool orders_differ(int group_m, int usual) const {
-    return order_matters_ && std::min(group_m, usual) < tile_rows_;
+  [[nodiscard]] int most_splits(const Grid& grid, int block_k) const {
+    // A part of k must be long enough to pay for filling the pipeline and for the reduction.
+    constexpr std::int64_t kMinStepsPerSplit = 4;
+    int splits = grid.most_splits;
+    while (splits > 1 && k_ <= ((splits * kMinStepsPerSplit) - 1) * block_k) splits /= 2;
+    return splits;
   }
 
  private:
-  std::int64_t k_;
-  std::int64_t tile_rows_;
-  int most_splits_ = 1;
-  bool order_matters_ = false;
+  std::uint32_t rows_, columns_;
+  std::int64_t k_, matrices_;
+  int sms_, most_splits_;
+  bool overflows_l2_;
 };
 
 // Appends `config` at each of those splits, and in each of `orders` that differs from the first, usual one.

@@ -159,7 +159,7 @@ void list_launches(const GemmDesc& desc, std::span<const FamilyKernel> kernels,
                    std::span<LaunchSet> launches) {
   const Problem& problem = desc.problem;
   const int usual_depth = 128 * 8 / bits_of(problem.math_dtype());
-  std::ranges::fill(launches, 0);
+  const blocks::LaunchRules rules(desc, kMostSplits);
   for (std::size_t first = 0, end = 0; first < kernels.size(); first = end) {
     const Config& tile = kernels[first].config;
     while (end < kernels.size() && kernels[end].config.block_m == tile.block_m &&
@@ -167,14 +167,14 @@ void list_launches(const GemmDesc& desc, std::span<const FamilyKernel> kernels,
       ++end;
     if (!blocks::suits(tile.block_m, problem.rows(), 32) || !blocks::suits(tile.block_n, problem.n, 32))
       continue;
-    const blocks::TileLaunches worth(desc, tile, kMostSplits);
-    const LaunchSet orders = (worth.orders_differ(4, kDefaultGroupM) ? at_group_m(4) : 0) |
-                             (worth.orders_differ(16, kDefaultGroupM) ? at_group_m(16) : 0);
+    const blocks::LaunchRules::Grid grid = rules.grid_of(tile);
+    const LaunchSet orders = (grid.orders_differ(4, kDefaultGroupM) ? at_group_m(4) : 0) |
+                             (grid.orders_differ(16, kDefaultGroupM) ? at_group_m(16) : 0);
     for (std::size_t i = first; i < end; ++i) {
       const int block_k = kernels[i].config.block_k;
       if (!blocks::suits(block_k, problem.k, usual_depth)) continue;
       launches[i] =
-          (splits_up_to(worth.most_splits(block_k)) & at_group_m(kDefaultGroupM)) | (kUnsplit & orders);
+          (splits_up_to(rules.most_splits(grid, block_k)) & at_group_m(kDefaultGroupM)) | (kUnsplit & orders);
     }
   }
 }
