@@ -55,6 +55,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from rooftile import bench as bench
     from rooftile import detect as detect
     from rooftile import inductor as inductor
     from rooftile import triton as triton

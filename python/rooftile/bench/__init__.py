@@ -46,7 +46,8 @@ def run(
     """Checks and times each problem's `top` configs on PyTorch's current GPU, and adds rows to `output`.
 
     `options` are those of `rank` or `rank_moe`, for every problem; with no problem, they state one. `tokens`
-    lists values of m, or a layer's batch sizes. `device` ranks the configs, and is this GPU unless given.
+    lists values of m, or a layer's batch sizes. `device` ranks the configs, and is this GPU unless given;
+    one such as `"cuda:1"` also runs them.
     `top="all"` is the whole space. The likeliest configs go first, and what is left after `budget_s` is
     `unreached`. `timeout_s` is for one config, and `jobs` processes compile.
 

@@ -1,9 +1,12 @@
 """A sweep as the package runs it: planned by the core, with the package's errors and results."""
 
 import contextlib
+import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+
+import torch
 
 from rooftile._device import DeviceLike, device_of
 from rooftile._errors import RooftileError
@@ -58,8 +61,10 @@ def measure(
     limits: Limits,
 ) -> Results:
     with package_errors():
-        gpu = find_gpu()
-        ranked_for = device_of(device)
+        gpu, ranked_for = find_gpu(), device_of(device)
+        if named := re.fullmatch(r"cuda:(\d+)", str(device)):
+            with torch.cuda.device(int(named[1])):
+                gpu = find_gpu()
         plans = make_plans(problems, options, top, ranked_for)
         sweep = Sweep(order_trials(plans), gpu, output, force)
         warn_of_other_arch(ranked_for.arch, gpu)

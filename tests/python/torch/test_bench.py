@@ -94,9 +94,10 @@ def test_a_call_writes_cold_times_that_score_as_they_were_ranked(run, tmp_path):
     (tmp_path / "tune.py").write_text(
         "import json, rooftile\n"
         f"problems = [{SMALL!r}, dict(shape={SMALL!r}, dtype='awq'), dict({LAYER}, tokens=8, part='gemms')]\n"
-        "json.dump(rooftile.bench.run(*problems, top=2).rows(), open('rows.json', 'w'))\n"
+        "json.dump(rooftile.bench.run(*problems, top=2, device='cuda:1').rows(), open('rows.json', 'w'))\n"
     )
     run(sys.executable, "tune.py")
+    assert (tmp_path / "gpu-in-use").read_text() == "1"
     table = tmp_path / "timings.csv"
     rows = rows_of(table)
     assert len(rows) == 6

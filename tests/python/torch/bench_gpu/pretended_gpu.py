@@ -8,7 +8,9 @@ A worker that compiles does so for real.
 import os
 import sys
 import time
+from pathlib import Path
 from types import SimpleNamespace
+from unittest import mock
 
 COMPILES = sys.orig_argv[-2:-1] == ["compile"]
 FAULTS = dict(fault.split("=") for fault in os.environ.get("BENCH_FAULTS", "").split(",") if fault)
@@ -23,7 +25,7 @@ from triton.runtime.interpreter import InterpretedFunction  # noqa: E402
 vars(triton.knobs.runtime)["interpret"] = not COMPILES
 del os.environ["TRITON_INTERPRET"]
 
-gpu = SimpleNamespace(clock_us=0.0, cached=set(), loaded=set(), capturing=None, stream=None)
+gpu = SimpleNamespace(clock_us=0.0, cached=set(), loaded=set(), capturing=None, stream=None, number=0)
 
 
 def run(kernel, *arguments, grid, warmup, **keywords):
@@ -98,9 +100,10 @@ if not COMPILES:
     )
     vars(torch.cuda).update(
         is_available=lambda: True,
-        current_device=lambda: 0,
+        current_device=lambda: gpu.number,
+        device=lambda number: mock.patch.object(gpu, "number", number),
         get_device_properties=lambda _number: card,
-        set_device=lambda _number: None,
+        set_device=lambda number: Path("gpu-in-use").write_text(str(number)),
         set_stream=lambda stream: vars(gpu).update(stream=stream),
         synchronize=lambda: None,
         memory_allocated=lambda: 0,
