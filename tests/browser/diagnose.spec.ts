@@ -65,6 +65,9 @@ test("a traced GEMM opens in the ranking, on the file's GPU", async ({ page, ope
   await open({ view: "diagnose", device: "mi300x" });
   await button(page, "Try an example trace").click();
   await expect(region(page, "What to try")).toContainText("Its tile, 64x64x32, ranks");
+  const kinds = region(page, "Answer").getByRole("img", { name: /^Time by kind of work: gemm/ });
+  await expect(kinds.locator("span")).toHaveCount(3);
+  await expect(page.getByRole("row", { name: /layer_norm/ })).toContainText(/norm.*unknown/s);
   const ranking = (await nativeDiagnosis(page, traceExample())).kernels[0]?.tile?.ranking;
   await button(page, "Open in the ranking").click();
   await expect(region(page, "Answer")).toContainText(/2048x14336x4096.*CUTLASS 2.*A100 SXM 80 GB/s);

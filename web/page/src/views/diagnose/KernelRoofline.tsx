@@ -101,8 +101,8 @@ export function KernelRoofline(props: {
       <p class="small">
         {placed > 0 ? (
           <>
-            Left of the <Term id="ridge">ridge</Term> memory is the nearer roof. The gap above a kernel is its
-            headroom.
+            Left of the <Term id="ridge">ridge</Term> memory is the nearer roof. The gap above a kernel bounds
+            its headroom.
           </>
         ) : (
           "No kernel can be placed. That takes compute and memory throughputs above zero, or a GEMM's shape, time and GPU."

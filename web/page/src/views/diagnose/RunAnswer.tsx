@@ -4,6 +4,7 @@ import type { VNode } from "preact";
 import { AnswerCard } from "../../components/AnswerCard.tsx";
 import { CopyButton } from "../../components/Copy.tsx";
 import { count, filesText, time } from "../../components/format.ts";
+import { KindBar } from "../../components/KindBar.tsx";
 import { Note, Notes } from "../../components/Note.tsx";
 import { HandOver } from "../../shell/HandOver.tsx";
 import { heldFiles } from "../../state/files.ts";
@@ -75,6 +76,17 @@ function Gpus({ gpus }: Pick<DiagnosisReport, "gpus">): VNode {
   );
 }
 
+function Kinds({ report: { kinds, kernel_count, total_us } }: Pick<Props, "report">): VNode | null {
+  if (!total_us || kernel_count < 2) return null;
+  const parts = kinds.map((part) => ({
+    kind: part.kind,
+    name: part.kind,
+    us: part.total_us ?? 0,
+    share: part.share ?? 0,
+  }));
+  return <KindBar parts={parts} fullUs={total_us} />;
+}
+
 export function RunAnswer(props: Props): VNode {
   const { state, report, stale } = props;
   const files = heldFiles(state.diagnose_files);
@@ -89,6 +101,7 @@ export function RunAnswer(props: Props): VNode {
   );
   return (
     <AnswerCard question={[origin, ...report.formats, gpu]} answer={report.answer}>
+      <Kinds report={report} />
       <p>{report.summary}</p>
       {report.gpus.length > 1 && <Gpus gpus={report.gpus} />}
       {files?.[0]?.name.startsWith(INVENTED) && (

@@ -5,7 +5,7 @@ import { useState } from "preact/hooks";
 import { Card } from "../../components/Card.tsx";
 import { classes } from "../../components/classes.ts";
 import { count, percent, plural, time } from "../../components/format.ts";
-import { colourOf } from "../../components/Swatch.tsx";
+import { colourOf, Swatch } from "../../components/Swatch.tsx";
 import type { Column } from "../../components/Table.tsx";
 import { Table } from "../../components/Table.tsx";
 import { Term } from "../../components/Term.tsx";
@@ -72,7 +72,12 @@ function columnsOf({ report, chosen }: Props): (Column<DiagnosedKernel> | false)
     report.gpus.length > 1 && { heading: "GPU", cell: ({ gpu }) => report.gpus[gpu]?.label },
     {
       heading: "Kind",
-      cell: ({ kind }) => <span class="verdict">{kind}</span>,
+      cell: ({ kind }) => (
+        <span class="verdict">
+          <Swatch colour={kind} />
+          {kind}
+        </span>
+      ),
     },
     { term: "verdict", cell: ({ verdict }) => <VerdictName verdict={verdict} /> },
     {
@@ -91,7 +96,8 @@ function columnsOf({ report, chosen }: Props): (Column<DiagnosedKernel> | false)
     report.kernels.some(({ saving_us }) => saving_us !== null) && {
       term: "saving",
       numeric: true,
-      cell: ({ saving_us }) => (saving_us === null ? <span class="muted">unknown</span> : time(saving_us)),
+      cell: ({ saving_us }) =>
+        saving_us ? time(saving_us) : <span class="muted">{saving_us === null ? "unknown" : "none"}</span>,
     },
   ];
 }
