@@ -11,6 +11,7 @@
 #include "cli/output_files.hpp"
 #include "core/base/escapes.hpp"
 #include "core/commands/rank/request.hpp"
+#include "core/importers/models/model_folder.hpp"
 #include "rooftile/ops/estimator.hpp"
 
 namespace rooftile::cli {
@@ -71,6 +72,11 @@ Result<std::vector<InputFile>> input_files(std::span<const std::string> paths) {
     const auto inside = files_under(path);
     if (!inside) return fail(in_file(path, inside.error()));
     for (const std::string& file : *inside) add(file, true);
+  }
+  for (const std::filesystem::path path : paths) {
+    const auto beside = path.parent_path() / kQuantisationFile;
+    if (path.filename() == kConfigFile && std::filesystem::is_regular_file(beside, ignored))
+      add(beside.string(), false);
   }
   return files;
 }

@@ -18,7 +18,7 @@ namespace rooftile::cli {
 Result<TextSource> open_text(const std::string& path);
 
 // The same for many, none of them opened yet. A folder gives every file under it, in order of path, and a
-// file that is named twice comes once.
+// file that is named twice comes once. A model's config.json brings the hf_quant_config.json beside it.
 Result<std::vector<InputFile>> input_files(std::span<const std::string> paths);
 
 // Reads each one that is no plain file into memory, so that it can be opened again.

@@ -7,7 +7,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
   set(entries "")
   foreach(path IN LISTS paths)
     file(READ "${DATA}/${path}" text)
-    if(path MATCHES "^(devices|model)/")
+    if(path MATCHES "^(architectures|devices|model)/")
       # Safe, as no JSON string holds a line break.
       string(REGEX REPLACE "\r?\n[ \t]*" "" text "${text}")
     endif()
@@ -33,8 +33,8 @@ endif()
 # rooftile_embed_data(TARGET [REGEX]) takes only the paths that match, if given. A program's own files replace a library's.
 function(rooftile_embed_data target)
   set(data "${PROJECT_SOURCE_DIR}/data")
-  file(GLOB paths CONFIGURE_DEPENDS RELATIVE "${data}" "${data}/devices/*.json" "${data}/model/*.json"
-       "${data}/model/*/constants.json" "${data}/templates/*.*")
+  file(GLOB paths CONFIGURE_DEPENDS RELATIVE "${data}" "${data}/architectures/*.json" "${data}/devices/*.json"
+       "${data}/model/*.json" "${data}/model/*/constants.json" "${data}/templates/*.*")
 
   if(ARGN)
     list(FILTER paths INCLUDE REGEX "${ARGN}")

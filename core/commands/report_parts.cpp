@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/ops/gemm/args.hpp"
+#include "core/ops/moe/parallelism.hpp"
 #include "rooftile/base/version.hpp"
 
 namespace rooftile {
@@ -79,7 +80,7 @@ constexpr json::Table<MoeLayer> kMoeLayerJson{
      {"intermediate", [](auto& layer) { return layer.intermediate; }},
      {"experts", [](auto& layer) { return layer.experts; }},
      {"top_k", [](auto& layer) { return layer.top_k; }},
-     {"tp", [](auto& layer) { return layer.tp; }},
+     {"tp", [](auto& layer) { return engine_tp(layer); }},
      {"ep", [](auto& layer) { return layer.ep; }},
      {"local_experts", [](auto& layer) { return layer.local_experts(); }},
      {"local_intermediate", [](auto& layer) { return layer.local_intermediate(); }},

@@ -35,13 +35,12 @@ void add_padded(const Problem& problem, std::vector<Trial>& trials) {
   if (padded != problem && validate(padded)) trials.push_back({.problem = padded, .cliff = Cliff::alignment});
 }
 
-// `step` is how much of the size one row of tiles holds.
-void add_trimmed(const Problem& problem, std::int64_t Problem::* size, std::int64_t step, const Waves& waves,
-                 std::vector<Trial>& trials) {
-  const std::int64_t whole = problem.*size;
+// `step` is how much of m one row of tiles holds.
+void add_trimmed(const Problem& problem, std::int64_t step, const Waves& waves, std::vector<Trial>& trials) {
+  const std::int64_t whole = problem.m;
   const auto add = [&](std::int64_t trimmed, Cliff cliff) {
     Problem smaller = problem;
-    smaller.*size = trimmed;
+    smaller.m = trimmed;
     const bool is_near = trimmed > 0 && trimmed < whole && whole - trimmed <= whole / kNearDivisor;
     if (is_near && std::ranges::count(trials, smaller, &Trial::problem) == 0)
       trials.push_back({.problem = smaller, .cliff = cliff});
@@ -75,8 +74,10 @@ std::optional<NearbySize> find_nearby_size(const Estimator& estimator, const Ran
   const Problem& problem = request.problem;
   std::vector<Trial> trials;
   add_padded(problem, trials);
-  add_trimmed(problem, &Problem::m, best.config.block_m * problem.active_groups(), waves, trials);
-  add_trimmed(problem, &Problem::n, best.config.block_n, waves, trials);
+  // Only the tokens are the caller's to choose. A trained weight fixes n and k, and in its gradient's GEMM,
+  // whose A is column-major, m too.
+  if (problem.a_is_k_major())
+    add_trimmed(problem, best.config.block_m * problem.active_groups(), waves, trials);
 
   RankRequest near = request;
   near.top = 1;

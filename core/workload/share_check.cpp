@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/base/text.hpp"
+#include "core/ops/moe/parallelism.hpp"
 #include "core/workload/transformer.hpp"
 #include "core/workload/weight_shard.hpp"
 
@@ -61,20 +62,16 @@ ShareFault scale_fault(const Weight& weight, const Block& block, const ForwardPa
 }
 
 ShareFault expert_fault(const Block& block, const ForwardPass& pass) {
-  const std::int64_t tp = pass.tensor_parallel;
   const std::int64_t ep = pass.expert_parallel;
-  if (tp % ep != 0 && ep % tp != 0) {
-    return Error{.field = "ep",
-                 .message = fmt::format(
-                     "{} GPUs cannot form {} equal groups that each hold some of the experts.", tp, ep)};
-  }
+  const auto slices = expert_slices(pass.tensor_parallel, ep);
+  if (!slices) return slices.error();
   const Weight& down = *find_weight(block, LayerRole::experts_down);
   if (down.batch % ep != 0) {
     return Error{.field = "ep",
                  .message = fmt::format("ep is {}, which does not divide the {}.", ep,
                                         count_of(down.batch, "expert"))};
   }
-  return count_fault({.count = down.k, .what = "channels of each expert"}, expert_slices(pass));
+  return count_fault({.count = down.k, .what = "channels of each expert"}, *slices);
 }
 
 ShareFault share_fault(const Transformer& model, const ForwardPass& pass) {

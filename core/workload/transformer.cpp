@@ -46,7 +46,8 @@ std::vector<Weight> running_weights(const Transformer& model, const Block& block
     if (is_shared && pass.fuses_shared_experts) continue;
     Weight shard = shard_of(weight, pass);
     if (shard.role == LayerRole::latent_up) shard.role = LayerRole::mixer_in;
-    if (pass.fused && !shard.fused_name.empty() && !running.empty() &&
+    // The parts of one module are never apart.
+    if ((pass.fused || shard.name == shard.fused_name) && !shard.fused_name.empty() && !running.empty() &&
         running.back().fused_name == shard.fused_name && running.back().types == shard.types) {
       running.back().name = shard.fused_name;
       running.back().n += shard.n;
@@ -161,8 +162,8 @@ Result<std::vector<LinearLayer>> linear_layers(const Transformer& model, const F
     }
   }
   if (model.head) {
-    add(dense_layer(model, shard_of(*model.head, pass), pass.sequences.value_or(pass.tokens), pass),
-        model.blocks.size(), 1);
+    const std::int64_t rows = model.is_encoder ? pass.tokens : pass.sequences.value_or(pass.tokens);
+    add(dense_layer(model, shard_of(*model.head, pass), rows, pass), model.blocks.size(), 1);
   }
   return layers;
 }

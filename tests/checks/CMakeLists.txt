@@ -93,7 +93,7 @@ endif()
 foreach(suite IN ITEMS sets quantised moe)
   check(accuracy/${suite} SECONDS 10 NEEDS program RUN "${step}" run_shared_tool accuracy --suite ${suite})
 endforeach()
-foreach(kind IN ITEMS times files)
+foreach(kind IN ITEMS times files models)
   check(accuracy/cases-${kind} NEEDS program RUN "${step}" run_shared_tool cases --only ${kind})
 endforeach()
 

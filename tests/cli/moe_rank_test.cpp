@@ -27,7 +27,7 @@ TEST_CASE("A layer's command line prints that same report") {
   const Shell shell;
   for (
       const char* changes : {
-          R"({"dtype": "fp8_block", "tp": 2, "ep": 4, "routing": "power-law-1.2", "engine": "sglang", "top": 2})",
+          R"({"dtype": "fp8_block", "tp": 8, "ep": 4, "routing": "power-law-1.2", "engine": "sglang", "top": 2})",
           R"({"family": "library", "pins": "", "gated": false, "part": "up", "copies": 2})",
           R"({"command": "moe_why_not", "config": "64x64x64", "top": 2})",
           R"({"command": "moe_cover", "tokens": "1,64"})",
@@ -63,6 +63,13 @@ TEST_CASE("A model's config gives its layer, and the file that workload writes")
       Json::parse(shell.output_of("rooftile rank config.json --device h100-sxm --tokens 4 --tp 2 --json"));
   CHECK(ranked.at("layer").at("group_size") == 64);
   CHECK(ranked.at("layer").at("tp") == 2);
+  // tp and ep mean the same with a config as with sizes.
+  for (const std::string& layer :
+       {std::string("rooftile rank config.json --device h100-sxm "), rank_layer("")}) {
+    const Json split = Json::parse(shell.output_of(layer + " --tokens 4 --tp 4 --ep 2 --json")).at("layer");
+    CHECK(split.at("tp") == 4);
+    CHECK(split.at("local_intermediate") == split.at("intermediate").get<int>() / 2);
+  }
   CHECK(Json::parse(shell.output_of(ranked.at("command").get<std::string>() + " --json")) == ranked);
 
   const std::string options =
@@ -82,7 +89,7 @@ TEST_CASE("A model's config gives its layer, and the file that workload writes")
 TEST_CASE("A layer's CSV comes back from score with the same times") {
   const Shell shell;
   const std::string table =
-      rank_layer("--tokens 8 --dtype awq --ep 2 --routing balanced --no-gated --top 3 --export csv");
+      rank_layer("--tokens 8 --dtype awq --tp 4 --ep 2 --routing balanced --no-gated --top 3 --export csv");
   const std::string pick =
       "awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == \"predicted_us\") c = i } { print $c }'";
   // The reason holds commas, and comes after the time.
@@ -108,7 +115,7 @@ TEST_CASE("rank refuses what does not go with a layer") {
   shell.write("dense.json", R"({"hidden_size": 512, "num_hidden_layers": 2, "num_attention_heads": 8,
                                 "intermediate_size": 1024, "vocab_size": 1000})");
   shell.check_refused(rank_layer("--tokens 8 --tp 5"), "does not divide the intermediate size");
-  shell.check_refused(rank_layer("--tokens 8 --tp 8 --dtype fp8_block"), "tp 4 and ep 2");
+  shell.check_refused(rank_layer("--tokens 8 --tp 8 --dtype fp8_block"), "--tp 8 --ep 2");
   shell.check_refused(rank_layer("--tokens 8 --layout rr"), "--layout is for a GEMM");
   shell.check_refused(rank_layer("--why-not 64x64x64"), "tokens is missing");
   shell.check_refused(rank_layer("64x64x64"), "is for an MoE layer");

@@ -45,9 +45,9 @@ TEST_CASE("A bad layer names the cause and the way out") {
     return fails_with(checked, says) && checked.error().field == field;
   };
   CHECK(refuses([](MoeLayer& layer) { layer.top_k = 300; }, "top_k", "at most 256"));
-  CHECK(refuses([](MoeLayer& layer) { layer.tp = 3; }, "tp", "Use a tp of 1, 2, 4, 8 or 16"));
+  CHECK(refuses([](MoeLayer& layer) { layer.tp = 3; }, "tp", "Leave 1, 2, 4, 8 or 16 to each"));
   CHECK(refuses([](MoeLayer& layer) { layer.ep = 5; }, "ep", "does not divide the 256 experts"));
-  CHECK(refuses([](MoeLayer& layer) { layer.intermediate = 1536; }, "tp", "the 8 GPUs with tp 4 and ep 2"));
+  CHECK(refuses([](MoeLayer& layer) { layer.intermediate = 1536; }, "tp", "the 8 GPUs with --tp 8 --ep 2"));
   CHECK(refuses([](MoeLayer& layer) { layer.intermediate = 2880; }, "intermediate", "Pad it to 2,944"));
   CHECK(refuses([](MoeLayer& layer) { layer.tokens = 0; }, "tokens", "from 1"));
   CHECK(

@@ -9,8 +9,8 @@ namespace {
 using namespace std::string_literals;
 
 std::string checkpoint(std::string_view quantisation = "null") {
-  return fmt::format(R"({{"hidden_size": 256, "intermediate_size": 512, "num_hidden_layers": 2,
-    "num_attention_heads": 2, "torch_dtype": "bfloat16", "quantization_config": {}}})",
+  return fmt::format(R"({{"model_type": "llama", "hidden_size": 256, "intermediate_size": 512,
+    "num_hidden_layers": 2, "num_attention_heads": 2, "torch_dtype": "bfloat16", "quantization_config": {}}})",
                      quantisation);
 }
 
@@ -108,8 +108,13 @@ TEST_CASE("A config without a quantisation takes that of the hf_quant_config.jso
   const WorkloadInput input = beside(checkpoint(), "m/hf_quant_config.json", fp8).value();
   CHECK(shapes_in(input).front() == "5x768x256 fp8 rc x2");
   CHECK(input.warnings.empty());
-  CHECK(shapes_in(beside(checkpoint(), "other/hf_quant_config.json", fp8).value()).front() ==
-        "5x768x256 bf16 rc x2");
+  CHECK(shapes_in(beside(checkpoint(), "other/hf_quant_config (1).json", fp8).value()) == shapes_in(input));
+  CHECK(shapes_in(beside(checkpoint(R"({"quant_method": "modelopt"})"), "m/hf_quant_config.json", fp8).value()) == shapes_in(input));
+  // That of another model's folder is not this one's.
+  const WorkloadInput two = read_together({memory_file("a/config.json", checkpoint()), memory_file("b/config.json", checkpoint()),
+                                           memory_file("b/hf_quant_config.json", fp8)}).value();
+  CHECK(shapes_in(two).front() == "5x768x256 bf16 rc x2");
+  CHECK(shapes_in(two).back() == "5x256x512 fp8 rc x2");
   CHECK(beside(with_blocks("[128, 128]"), "m/hf_quant_config.json", fp8).value().shapes[0].problem.scales ==
         Scales::block);
   CHECK(fails_with(beside(checkpoint(), "m/hf_quant_config.json", "{"), "hf_quant_config.json"));

@@ -85,7 +85,7 @@ TEST_CASE("Expert parallelism takes its GPUs from those of tensor parallelism") 
   const auto split = [](int tp, int ep) {
     const Json layer = expert_shapes(
         ask_about(moe_config(), {{"tp", tp}, {"ep", ep}, {"family", "library"}}))[0]["moe"]["layer"];
-    return std::pair<int, int>(layer["tp"], layer["ep"]);
+    return std::pair<int, int>(1024 / layer["local_intermediate"].get<int>(), layer["ep"]);
   };
   CHECK(split(8, 8) == std::pair(1, 8));
   CHECK(split(8, 2) == std::pair(4, 2));

@@ -68,10 +68,9 @@ TEST_CASE("Experts may be in listed layers, or beside the dense MLP") {
   Json moe{{"num_experts", 4}, {"top_k_experts", 2}, {"moe_intermediate_size", 256}, {"moe_layers", {1, 4}}};
   CHECK(has(layers_of(moe), "10x512x1024 in 4 groups bf16 rc x2"));
   CHECK(has(layers_of(moe), "5x6144x1024 bf16 rc x4"));
-  moe.merge_patch({{"moe_layers", nullptr}, {"enable_moe_block", true}, {"global_head_dim", 512}});
+  moe.merge_patch({{"moe_layers", nullptr}, {"enable_moe_block", true}});
   CHECK(has(layers_of(moe), "10x512x1024 in 4 groups bf16 rc x6"));
   CHECK(has(layers_of(moe), "5x6144x1024 bf16 rc x6"));
-  CHECK(any_mentions(reading(config_with(moe)).warnings, "without the config's global_head_dim"));
 }
 
 TEST_CASE("Nemotron-H's layers are named by letters or by words, and its experts may be latent") {
@@ -80,11 +79,11 @@ TEST_CASE("Nemotron-H's layers are named by letters or by words, and its experts
     "n_routed_experts": 8, "num_experts_per_tok": 2, "moe_intermediate_size": 384, "moe_latent_size": 128,
     "moe_shared_expert_intermediate_size": 768})");
   const Lines layers = layers_of(config);
-  CHECK(layers == Lines{"5x1280x1024 bf16 rc x1", "5x1024x1024 bf16 rc x1", "5x1096x1024 bf16 rc x2",
-                        "5x1024x512 bf16 rc x2", "5x3072x1024 bf16 rc x1", "5x1024x3072 bf16 rc x1",
-                        "5x8x1024 bf16 rc x2", "5x128x1024 bf16 rc x2", "5x1024x128 bf16 rc x2",
-                        "10x384x128 in 6 groups bf16 rc x2", "10x128x384 in 6 groups bf16 rc x2",
-                        "5x768x1024 bf16 rc x2", "5x1024x768 bf16 rc x2", "5x2048x1024 bf16 rc x1"});
+  CHECK(layers == Lines{"5x1096x1024 bf16 rc x2", "5x1024x512 bf16 rc x2", "5x8x1024 bf16 rc x2",
+ "5x768x1024 bf16 rc x2", "5x1024x768 bf16 rc x2", "5x128x1024 bf16 rc x2",
+ "10x384x128 in 6 groups bf16 rc x2", "10x128x384 in 6 groups bf16 rc x2", "5x1024x128 bf16 rc x2",
+ "5x1280x1024 bf16 rc x1", "5x1024x1024 bf16 rc x1", "5x3072x1024 bf16 rc x1", "5x1024x3072 bf16 rc x1",
+ "5x2048x1024 bf16 rc x1"});
   config["hybrid_override_pattern"] = config["num_hidden_layers"] = nullptr;
   config["layers_block_type"] = {"mamba", "moe", "linear_attention", "full_attention", "moe", "mlp"};
   CHECK(layers_of(config) == layers);

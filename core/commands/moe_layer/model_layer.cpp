@@ -62,8 +62,6 @@ Result<AnyRankArgs> with_model_layer(AnyRankArgs args, std::span<const InputFile
   for (const auto size : {&MoeArgs::hidden, &MoeArgs::intermediate, &MoeArgs::experts, &MoeArgs::top_k}) {
     if (!(args.layer.*size)) args.layer.*size = model.*size;
   }
-  args.layer.tp = model.tp;
-  args.layer.ep = model.ep;
   if (!args.layer.gated) args.layer.gated = model.gated;
   if (!args.checkpoint) args.checkpoint = {found->checkpoint, checkpoint_text(found->checkpoint)};
   const ProblemArgs types = type_args(found->layer);

@@ -31,6 +31,7 @@ void add_layer_row(CsvExport& csv, const MoeRequest& request, const ScoredConfig
   LayerRowArgs args{
       .gemm = {.problem = type_args(request.layer), .kernel = kernel_args(request.family, request.kernel)},
       .layer = moe_args(request.layer)};
+  args.layer.tp = make_arg(request.layer.tp);  // A row has the layer's own.
   args.layer.engine = make_arg(request.layer.engine);
   csv.add(fields_of(args), kLayerColumns, scored);
 }

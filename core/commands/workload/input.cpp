@@ -106,7 +106,7 @@ class WorkloadReader {
     kept.warnings = imported->warnings;
     kept.is_model = imported->model != nullptr;
     has_model_ = has_model_ || kept.is_model;
-    if (imported->read_quantisation) quantisations_.insert(options.quantisation);
+    if (kept.is_model) quantisations_.insert(options.quantisation);
     const auto add = [&](const std::vector<std::string>& sentences, std::vector<std::string>& list) {
       for (const std::string& sentence : sentences)
         list.push_back(several ? file.blame({.message = sentence}).message : sentence);

@@ -7,7 +7,7 @@
 
 #include "core/base/lists.hpp"
 #include "core/base/names.hpp"
-#include "core/importers/models/model_config.hpp"
+#include "core/importers/models/config_json.hpp"
 #include "core/io/json.hpp"
 
 namespace rooftile {
@@ -54,7 +54,7 @@ Json cut_value(const Json& value, ExpertNames experts) {
 }  // namespace
 
 Result<std::string> cut_config(TextSource& source, ExpertNames experts) {
-  return shapes::read_config_json(source).map(
+  return models::read_config_json(source).map(
       [&](const auto& json) { return dump_json(cut_value(*json, experts), JsonLayout::compact); });
 }
 

@@ -3,98 +3,75 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <nlohmann/json.hpp>
 #include <utility>
 
+#include "core/base/lists.hpp"
 #include "core/base/text.hpp"
+#include "core/importers/models/module_rules.hpp"
 #include "core/importers/shapes/words.hpp"
-#include "core/io/json.hpp"
 #include "core/io/numbers.hpp"
 
-namespace rooftile::shapes {
+namespace rooftile::models {
 namespace {
 
-constexpr std::size_t kMaxConfigBytes = std::size_t{32} << 20;
 // No model comes near it, and products of two such sizes cannot overflow.
 constexpr std::int64_t kMaxModelSize = 1 << 24;
+constexpr double kMaxRatio = 1024;
+constexpr std::size_t kMaxWarnings = 16;
 
-constexpr auto kSections = name_list("text_config.", "llm_config.", "language_config.",
-                                     "thinker_config.text_config.", "language_model_config.", "text_model.");
+constexpr auto kTextSections =
+    name_list("text_config.", "llm_config.", "language_config.", "thinker_config.text_config.",
+              "language_model_config.", "text_model.");
+constexpr auto kLayerSections = name_list("per_layer_config.", "block_configs.");
 
-// A nested config is saved without the values that are its class's defaults in transformers.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kDefaults{{
-    {"llama",
-     "hidden_size 4096 intermediate_size 11008 num_hidden_layers 32 num_attention_heads 32 vocab_size 32000"},
-    {"mistral",
-     "hidden_size 4096 intermediate_size 14336 num_hidden_layers 32 num_attention_heads 32 "
-     "num_key_value_heads 8 vocab_size 32000"},
-    {"gemma3_text",
-     "hidden_size 2304 intermediate_size 9216 num_hidden_layers 26 num_attention_heads 8 num_key_value_heads "
-     "4 head_dim 256 vocab_size 262208"},
-}};
+constexpr auto kSizeWords =
+    name_list("n", "d", "k", "num", "size", "sizes", "dim", "dims", "width", "rank", "head", "heads", "layer",
+              "layers", "blocks", "expert", "experts", "groups", "channels", "hidden", "intermediate",
+              "inner", "topk", "window", "ratio", "ratios", "mult", "expand", "expansion", "pattern", "freq",
+              "frequency", "interval", "period", "depth", "count");
 
-template <class Values>
-void flatten(const Json& object, const std::string& path, Values& values) {
-  constexpr std::size_t kLongestPath = 256;
-  for (const auto& item : object.items()) {
-    if (item.value().is_null() || path.size() + item.key().size() > kLongestPath) continue;
-    if (item.value().is_object()) {
-      flatten(item.value(), path + item.key() + ".", values);
-      continue;
-    }
-    auto& list = values[path + item.key()];
-    // Iterating a single value yields that value.
-    for (const Json& value : item.value())
-      list.push_back(value.is_string() ? value.template get<std::string>()
-                                       : dump_json(value, JsonLayout::compact));
-  }
+// A switch, a rate or a count of one is no size. Any list may say how layers differ.
+bool looks_like_size(std::string_view key, const std::vector<std::string>& values) {
+  const auto words = words_of(key, "._");
+  if (std::ranges::none_of(words, [](std::string_view word) { return is_among(word, kSizeWords); }))
+    return false;
+  if (values.size() > 1)
+    return std::ranges::any_of(values, [](const std::string& value) { return value != "0"; });
+  return parse_real(values.front(), "", {}).value_or(0) > 1;
 }
 
 }  // namespace
 
-std::string without_class_name(std::string_view text) {
-  const std::string_view head = text.substr(0, text.find('{'));
-  const std::string_view name = trim(head);
-  if (!name.ends_with("Config") || name.find_first_of(" \n") != std::string_view::npos)
-    return std::string(text);
-  return std::string(static_cast<std::size_t>(std::ranges::count(head, '\n')), '\n')
-      .append(text.substr(head.size()));
-}
-
-Result<std::shared_ptr<const Json>> read_config_json(TextSource& source) {
-  const Error too_long{.code = ErrorCode::limit_exceeded,
-                       .message = "This is over the limit of 32 MiB for a model's config."};
-  return read_all(source, kMaxConfigBytes, too_long).map(without_class_name).and_then(parse_lenient_json);
-}
-
 Result<ModelConfig> ModelConfig::read(TextSource& source) {
-  const auto json = read_config_json(source);
+  auto json = read_config_json(source);
   if (!json) return fail(json.error());
   ModelConfig config;
-  const Json& root = **json;
-  flatten(root, "", config.values_);
-  // Early releases of compressed-tensors used another name.
-  if (const auto older = root.find("compression_config");
-      older != root.end() && older->is_object() && !config.has_key_under("quantization_config."))
-    flatten(*older, "quantization_config.", config.values_);
-  for (const std::string_view section : kSections) {
+  config.json_ = *std::move(json);
+  config.values_ = flat_values(*config.json_);
+  for (const std::string_view section : kTextSections) {
     if (config.section_.empty() && config.has_key_under(section)) config.section_ = section;
   }
-  if (!config.section_.empty()) config.add_defaults();
+  for (const std::string_view section : kLayerSections) {
+    if (config.has_key_under(config.section_ + std::string(section))) config.layer_section_ = section;
+  }
+  config.choose_architecture();
   return config;
 }
 
-bool ModelConfig::has_quantisation() const {
-  return has_key_under("quantization_config.") || has_key_under(section_ + "quantization_config.");
+void ModelConfig::choose_architecture() {
+  model_type_ = text("model_type");
+  const Architecture* found = find_architecture(model_type_);
+  if (found == nullptr) found = find_architecture(text("outer_model_type"));
+  is_known_ = found != nullptr;
+  if (found == nullptr) found = find_architecture(text("text_class"));
+  if (found == nullptr) return;
+  architecture_ = found;
+  is_known_ = is_known_ || model_type_.empty();
 }
 
-void ModelConfig::take_quantisation(const ModelConfig& scheme) {
-  constexpr std::string_view kOwnSection = "quantization.";
-  values_["quantization_config.quant_method"] = {"modelopt"};
-  for (const auto& [key, values] : scheme.values_)
-    values_["quantization_config." + key.substr(key.starts_with(kOwnSection) ? kOwnSection.size() : 0)] =
-        values;
+const Json& ModelConfig::quantisation() const {
+  // Early releases of compressed-tensors used the last name.
+  return json_at(*json_, section_ + "quantization_config quantization_config compression_config");
 }
 
 bool ModelConfig::has_key_under(std::string_view section) const {
@@ -102,76 +79,116 @@ bool ModelConfig::has_key_under(std::string_view section) const {
   return first != values_.end() && first->first.starts_with(section);
 }
 
-void ModelConfig::add_defaults() {
-  for (const auto& [type, defaults] : kDefaults) {
-    if (text("model_type") != type) continue;
-    const auto words = words_of(defaults);
-    for (std::size_t i = 0; i < words.size(); i += 2)
-      values_.emplace(section_ + std::string(words[i]), std::vector{std::string(words[i + 1])});
-  }
-}
-
-std::vector<std::string> ModelConfig::list(std::string_view names, bool outer) const {
-  for (const std::string& section : {section_, outer ? std::string() : section_}) {
-    for (const std::string_view name : words_of(names)) {
-      const auto found = values_.find(section + std::string(name));
-      if (found != values_.end() && !found->second.empty()) return found->second;
+ModelConfig::Found ModelConfig::find(std::string_view setting) {
+  const std::string own_name(setting);
+  const auto spelled = architecture_->keys.find(setting);
+  const std::span keys =
+      spelled == architecture_->keys.end() ? std::span(&own_name, 1) : std::span(spelled->second);
+  Found found;
+  const auto look_in = [&](const std::string& section) {
+    const bool is_overridden = !found.values.empty();
+    for (const std::string& key : keys) {
+      const auto entry = values_.find(key.starts_with('/') ? key.substr(1) : section + key);
+      if (entry == values_.end()) continue;
+      if (found.values.empty()) found = {.key = entry->first, .values = entry->second};
+      // A second key that disagrees may mean something else.
+      if (is_overridden || entry->second.front() == found.values.front()) read_keys_.insert(entry->first);
     }
-  }
-  return {};
+  };
+  if (!layer_section_.empty()) look_in(fmt::format("{}{}{}.", section_, layer_section_, layer_));
+  look_in(section_);
+  const auto fall_back_on = [&](const FlatValues& defaults) {
+    const auto entry = defaults.find(setting);
+    if (found.values.empty() && entry != defaults.end())
+      found = {.key = entry->first, .values = entry->second};
+  };
+  if (!section_.empty()) fall_back_on(architecture_->nested_defaults);
+  fall_back_on(architecture_->defaults);
+  return found;
 }
 
-std::string ModelConfig::text(std::string_view names, bool outer) const {
-  const auto values = list(names, outer);
-  return values.empty() ? "" : values.front();
+std::span<const std::string> ModelConfig::list(std::string_view setting) { return find(setting).values; }
+
+std::string_view ModelConfig::text(std::string_view setting) {
+  const auto values = list(setting);
+  return values.empty() ? std::string_view() : values[static_cast<std::size_t>(layer_) % values.size()];
 }
 
-std::int64_t ModelConfig::size(std::string_view names, std::int64_t absent) {
-  for (const std::string_view name : words_of(names)) {
-    const std::string given = text(name, name == "vocab_size");
-    if (given.empty()) continue;
-    const auto value = parse_integer(given, name);
-    if (value && *value >= 0 && *value <= kMaxModelSize) return *value;
-    if (!fault_) {
-      fault_ = Error{.message = fmt::format("{}{} is {}. Give a whole number up to {}.", section_, name,
-                                            quote(given), with_commas(kMaxModelSize))};
-    }
-  }
+bool ModelConfig::flag(std::string_view setting) {
+  return !is_among(text(setting), name_list("", "false", "0"));
+}
+
+std::int64_t ModelConfig::size(std::string_view setting, std::int64_t absent) {
+  const auto [key, values] = find(setting);
+  if (values.empty()) return absent;
+  if (values.size() > 1 && layer_ >= std::ssize(values))
+    warn(fmt::format("The config's {} has fewer entries than there are layers, so they are repeated.", key));
+  const std::string& given = values[static_cast<std::size_t>(layer_) % values.size()];
+  if (is_among(given, name_list("", "auto", "false"))) return absent;
+  const auto value = parse_integer(given, key);
+  if (value && *value >= 0 && *value <= kMaxModelSize) return *value;
+  refuse({.message = fmt::format("{} is {}. Give a whole number up to {}.", key, quote(given),
+                                 with_commas(kMaxModelSize))});
   return absent;
 }
 
-std::int64_t ModelConfig::required_size(std::string_view names) {
-  const std::int64_t value = size(names, 0);
-  if (value == 0 && !fault_) {
-    fault_ = Error{
-        .code = ErrorCode::unknown_format,
-        .message = fmt::format("This looks like a model's config, but has no {}{} above 0. Give that of a "
-                               "transformer, or trace the model with torch.profiler and record_shapes=True.",
-                               section_, words_of(names).front())};
-  }
-  return std::max<std::int64_t>(value, 1);
+std::int64_t ModelConfig::positive_size(std::string_view setting, std::int64_t absent) {
+  const std::int64_t value = size(setting);
+  return value > 0 ? value : absent;
 }
 
-std::vector<std::string> ModelConfig::list_between(std::string_view start, std::string_view end) const {
-  for (const auto& [key, values] : values_) {
-    const bool starts = key.starts_with(start) || key.starts_with(section_ + std::string(start));
-    if (starts && key.ends_with(end) && !values.empty()) return values;
-  }
-  return {};
+std::int64_t ModelConfig::required_size(std::string_view setting) {
+  if (const std::int64_t value = size(setting); value > 0) return value;
+  const auto spelled = architecture_->keys.find(setting);
+  refuse({.code = ErrorCode::unknown_format,
+          .message = fmt::format(
+              "This looks like a model's config, but has no {}{} above 0. Give that of a "
+              "transformer, or trace the model with torch.profiler and record_shapes=True.",
+              section_, spelled == architecture_->keys.end() ? setting : spelled->second.front())});
+  return 1;
 }
 
-std::string ModelConfig::text_between(std::string_view start, std::string_view end) const {
-  const auto values = list_between(start, end);
-  return values.empty() ? "" : values.front();
+std::optional<double> ModelConfig::ratio(std::string_view setting) {
+  const std::string_view given = text(setting);
+  if (given.empty()) return std::nullopt;
+  const auto value = parse_real(given, "", {});
+  if (value && *value > 0 && *value <= kMaxRatio) return *value;
+  refuse({.message = fmt::format("{} is {}. Give a number above 0, and up to {}.", find(setting).key,
+                                 quote(given), kMaxRatio)});
+  return std::nullopt;
 }
 
 bool ModelConfig::has_section(std::string_view words) const {
   const auto wanted = words_of(words);
   return std::ranges::any_of(values_, [&](const auto& entry) {
     const std::string_view sections = std::string_view(entry.first).substr(0, entry.first.rfind('.') + 1);
-    return !contains(sections, "quantization") &&
-           std::ranges::any_of(wanted, [&](std::string_view word) { return contains(sections, word); });
+    return std::ranges::any_of(wanted, [&](std::string_view word) { return contains(sections, word); });
   });
 }
 
-}  // namespace rooftile::shapes
+std::vector<std::string> ModelConfig::unread_sizes() const {
+  ModuleRules idle;
+  for (const std::string& glob : architecture_->idle_keys) idle.add(glob, 0);
+  std::set<std::string> unread;
+  for (const auto& [path, values] : values_) {
+    if (!path.starts_with(section_) || read_keys_.contains(path)) continue;
+    std::string_view key = std::string_view(path).substr(section_.size());
+    if (!layer_section_.empty() && key.starts_with(layer_section_)) {
+      key.remove_prefix(layer_section_.size());
+      take_until(key, ".");
+    }
+    const std::string name(key);
+    if (looks_like_size(name, values) && !idle.find({&name, 1})) unread.insert(name);
+  }
+  return {unread.begin(), unread.end()};
+}
+
+void ModelConfig::warn(std::string sentence) {
+  if (warnings_.size() < kMaxWarnings) add_once(warnings_, std::move(sentence));
+}
+
+void ModelConfig::refuse(Error error) {
+  if (!fault_) fault_ = std::move(error);
+}
+
+}  // namespace rooftile::models

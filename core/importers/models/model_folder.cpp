@@ -4,16 +4,15 @@
 
 #include "core/base/lists.hpp"
 #include "core/base/names.hpp"
+#include "core/base/strings.hpp"
 
 namespace rooftile {
 namespace {
 
-constexpr std::string_view kQuantisationFile = "hf_quant_config.json";
-
 constexpr auto kCompanionNames = name_list(
-    kQuantisationFile, "generation_config.json", "vocab.json", "vocab.txt", "merges.txt", "tekken.json",
-    "tokenizer.json", "tokenizer_config.json", "added_tokens.json", "special_tokens_map.json",
-    "preprocessor_config.json", "video_preprocessor_config.json", "processor_config.json", "README.md");
+    "generation_config.json", "vocab.json", "vocab.txt", "merges.txt", "tekken.json", "tokenizer.json",
+    "tokenizer_config.json", "added_tokens.json", "special_tokens_map.json", "preprocessor_config.json",
+    "video_preprocessor_config.json", "processor_config.json", "README.md");
 constexpr auto kCompanionEndings = name_list(".safetensors", ".index.json", ".bin", ".pth", ".gguf", ".onnx",
                                              ".model", ".tiktoken", ".jinja");
 constexpr auto kCodeOpenings = name_list("modeling_", "configuration_", "tokenization_");
@@ -24,12 +23,18 @@ constexpr auto kCopyFolders = name_list("original/", "inference/");
 std::string_view folder_in(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }
 std::string_view name_in(std::string_view path) { return path.substr(folder_in(path).size()); }
 
+// A download may have been renamed, as in "hf_quant_config (1).json".
+bool is_quantisation(const InputFile& file) { return contains(name_in(file.name), "hf_quant_config"); }
+
 }  // namespace
 
 ModelFolders::ModelFolders(std::span<const InputFile> files) {
   for (const InputFile& file : files) {
-    if (name_in(file.name) == "config.json") config_folders_.insert(folder_in(file.name));
-    if (name_in(file.name) == kQuantisationFile) quantisations_.emplace(folder_in(file.name), &file);
+    if (name_in(file.name) == kConfigFile) config_folders_.insert(folder_in(file.name));
+    if (is_quantisation(file)) quantisations_.emplace(folder_in(file.name), &file);
+  }
+  for (const auto& [folder, file] : quantisations_) {
+    if (!file->in_folder && !config_folders_.contains(folder)) loose_quantisation_ = file;
   }
 }
 
@@ -39,7 +44,7 @@ bool ModelFolders::is_companion(const InputFile& file) const {
   const auto is_copy = [&](std::string_view copy) {
     return folder.ends_with(copy) && config_folders_.contains(folder.substr(0, folder.size() - copy.size()));
   };
-  return is_among(name, kCompanionNames) ||
+  return is_quantisation(file) || is_among(name, kCompanionNames) ||
          std::ranges::any_of(kCompanionEndings, [&](std::string_view end) { return name.ends_with(end); }) ||
          (name.ends_with(".py") &&
           std::ranges::any_of(kCodeOpenings,
@@ -48,8 +53,9 @@ bool ModelFolders::is_companion(const InputFile& file) const {
 }
 
 const InputFile* ModelFolders::quantisation_of(const InputFile& config) const {
+  if (is_quantisation(config)) return nullptr;
   const auto found = quantisations_.find(folder_in(config.name));
-  return found == quantisations_.end() || found->second == &config ? nullptr : found->second;
+  return found == quantisations_.end() ? loose_quantisation_ : found->second;
 }
 
 }  // namespace rooftile

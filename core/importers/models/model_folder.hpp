@@ -11,6 +11,9 @@
 
 namespace rooftile {
 
+inline constexpr std::string_view kConfigFile = "config.json";
+inline constexpr std::string_view kQuantisationFile = "hf_quant_config.json";
+
 // A view of `files`, which must outlive it.
 class ModelFolders {
  public:
@@ -19,12 +22,14 @@ class ModelFolders {
   // Whether a model's folder has files of this name, and they hold no shapes of their own.
   [[nodiscard]] bool is_companion(const InputFile& file) const;
 
-  // The hf_quant_config.json in a config's folder, or null.
+  // The hf_quant_config.json in a config's folder, or else one that the user gave without a config
+  // beside it. Null if there is neither.
   [[nodiscard]] const InputFile* quantisation_of(const InputFile& config) const;
 
  private:
   std::set<std::string_view> config_folders_;
   std::map<std::string_view, const InputFile*> quantisations_;  // By folder.
+  const InputFile* loose_quantisation_ = nullptr;
 };
 
 }  // namespace rooftile

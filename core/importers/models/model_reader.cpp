@@ -1,322 +1,319 @@
-// A Hugging Face config.json, as the linear layers of a forward pass. The names are those of the
-// configuration classes in transformers, and of the models in vLLM.
+// `import_model` of import.hpp: a Hugging Face config.json as a Transformer.
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <map>
 #include <memory>
-#include <set>
 #include <utility>
 
-#include "core/base/arithmetic.hpp"
 #include "core/base/escapes.hpp"
+#include "core/base/lists.hpp"
+#include "core/base/strings.hpp"
 #include "core/base/text.hpp"
-#include "core/importers/models/model_config.hpp"
+#include "core/importers/models/block_builder.hpp"
+#include "core/importers/models/model_notes.hpp"
+#include "core/importers/models/shared_fusion.hpp"
 #include "core/importers/shapes/formats.hpp"
-#include "core/importers/shapes/words.hpp"
 #include "core/io/json_tree.hpp"
 #include "core/io/numbers.hpp"
+#include "core/workload/weight_shard.hpp"
 
-namespace rooftile::shapes {
+namespace rooftile {
+namespace models {
 namespace {
 
-constexpr std::int64_t kMaxLayers = 4096;
-
-// Of a per-layer list; empty if there is none.
-std::string_view entry(const std::vector<std::string>& list, std::int64_t layer) {
-  return layer < std::ssize(list) ? std::string_view(list[static_cast<std::size_t>(layer)]) : "";
+bool has_any_word(std::string_view text, std::string_view words) {
+  return std::ranges::any_of(words_of(words), [&](std::string_view word) { return contains(text, word); });
 }
 
-bool has_gated_mlp(const ModelConfig& config) {
-  const std::string type = config.text("model_type", true);
-  const auto is_among = [&](std::string_view types) {
-    return std::ranges::any_of(words_of(types),
-                               [&](std::string_view known) { return type.starts_with(known); });
-  };
-  if (is_among("gemma modernbert grok falcon_h1 bitnet")) return true;
-  if (is_among("bloom falcon mpt RefinedWeb")) return false;
-  const std::string activation =
-      fold_name(config.text("hidden_act hidden_activation activation_function activation mlp_hidden_act"));
-  return activation.empty() || contains(activation, "silu") || contains(activation, "swi") ||
-         contains(activation, "glu");
-}
+class ModelReader {
+ public:
+  ModelReader(ModelConfig& config, const ShapeOptions& options) : config_(&config), options_(&options) {}
 
-AttentionLayers read_attention(ModelConfig& config, std::int64_t hidden) {
-  AttentionLayers attention{
-      .heads = config.required_size("num_attention_heads n_head n_heads num_heads attention_heads")};
-  const bool one_key =
-      config.text("multi_query") == "true" && config.text("new_decoder_architecture") != "true";
-  attention.kv_heads =
-      one_key ? 1
-              : config.size(
-                    "num_key_value_heads num_kv_heads n_head_kv n_kv_heads multi_query_group_num "
-                    "num_attention_groups attn_config.kv_n_heads",
-                    0);
-  if (attention.kv_heads == 0) attention.kv_heads = attention.heads;
-  attention.head_dim = config.size("head_dim attention_head_dim kv_channels d_kv", 0);
-  if (attention.head_dim == 0) attention.head_dim = hidden / attention.heads;
-  attention.value_dim = config.size("v_head_dim", attention.head_dim);
-  attention.gated = config.text("attn_output_gate") == "true" || config.text("model_type") == "qwen3_next";
-  if (const std::int64_t rank = config.size("kv_lora_rank", 0); rank > 0) {
-    attention.latent = {.q_rank = config.size("q_lora_rank", 0),
-                        .kv_rank = rank,
-                        .plain_dim = config.required_size("qk_nope_head_dim"),
-                        .rotary_dim = config.size("qk_rope_head_dim", 0),
-                        .index_heads = config.size("index_n_heads", 0),
-                        .index_dim = config.size("index_head_dim", 0)};
-  }
-  return attention;
-}
-
-// Qwen's gated delta net, or Mamba 2. It has no widths if it is of another kind.
-RecurrentLayers read_recurrent(ModelConfig& config) {
-  if (const std::int64_t heads = config.size("linear_num_value_heads", 0); heads > 0) {
-    const std::int64_t keys =
-        config.required_size("linear_num_key_heads") * config.required_size("linear_key_head_dim");
-    const std::int64_t values = heads * config.required_size("linear_value_head_dim");
-    return {.in_width = 2 * (keys + values), .gate_width = 2 * heads, .out_width = values};
-  }
-  const std::int64_t heads = config.size("mamba_num_heads mamba_n_heads", 0);
-  const std::int64_t inner = heads * config.size("mamba_head_dim mamba_d_head", 0);
-  const std::int64_t state =
-      config.size("n_groups mamba_n_groups", 1) * config.size("ssm_state_size mamba_d_state", 0);
-  return {.in_width = (2 * (inner + state)) + heads, .out_width = inner};
-}
-
-ExpertLayers read_experts(ModelConfig& config, std::int64_t mlp_width) {
-  ExpertLayers moe{
-      .experts = config.size(
-          "n_routed_experts num_local_experts num_experts moe_num_experts ffn_config.moe_num_experts", 0)};
-  if (moe.experts <= 1) return {};
-  moe.top_k = config.required_size(
-      "num_experts_per_tok experts_per_token num_experts_per_token moe_topk moe_top_k moe_k "
-      "top_k_experts num_selected_experts ffn_config.moe_top_k");
-  moe.width = config.size("moe_intermediate_size expert_ffn_hidden_size expert_intermediate_size", mlp_width);
-  moe.latent_width = config.size("moe_latent_size", 0);
-  const std::int64_t shared =
-      config.size("n_shared_experts num_shared_experts num_shared_expert moe_num_shared_experts",
-                  config.text("model_type").starts_with("llama4") ? 1 : 0);
-  moe.shared_width = config.size(
-      "shared_expert_intermediate_size moe_shared_expert_intermediate_size shared_intermediate_size "
-      "share_expert_dim",
-      shared * moe.width);
-  // Gemma 4 runs its dense MLP beside the experts.
-  if (config.text("enable_moe_block") == "true") moe.shared_width = mlp_width;
-  return moe;
-}
-
-std::int64_t count_expert_layers(ModelConfig& config, std::int64_t layers) {
-  if (const auto listed = config.list("moe_layers"); !listed.empty())
-    return std::min<std::int64_t>(std::ssize(listed), layers);
-  const auto frequencies = config.list("moe_layer_freq");
-  const auto kinds = config.list("mlp_layer_types");
-  const auto dense = config.list("mlp_only_layers");
-  const std::int64_t first = config.size("first_k_dense_replace num_dense_layers moe_layer_start_index", 0);
-  const auto period = [&](std::string_view names) {
-    return std::max<std::int64_t>(config.size(names, 1), 1);
-  };
-  const std::int64_t from_first = frequencies.size() > 1 ? 1 : period("moe_layer_freq expert_layer_period");
-  const std::int64_t from_last = period("decoder_sparse_step interleave_moe_layer_step moe_layer_interval");
-  const std::int64_t offset = config.size("expert_layer_offset", 0);
-  const std::set<std::string> kept_dense(dense.begin(), dense.end());
-  std::int64_t count = 0;
-  for (std::int64_t layer = first; layer < layers; ++layer) {
-    const bool excepted = kept_dense.contains(std::to_string(layer)) || entry(kinds, layer) == "dense" ||
-                          (frequencies.size() > 1 && entry(frequencies, layer) == "0");
-    if (!excepted && layer % from_first == offset && (layer + 1) % from_last == 0) ++count;
-  }
-  return count;
-}
-
-std::int64_t count_attention_layers(ModelConfig& config, std::int64_t layers) {
-  if (const auto kinds = config.list("layer_types layers_block_type"); std::ssize(kinds) == layers) {
-    return std::ranges::count_if(kinds, [](const std::string& kind) {
-      return contains(kind, "attention") && !contains(kind, "linear");
-    });
-  }
-  if (const auto full = config.list("linear_attn_config.full_attn_layers attn_layer_indices full_attn_idxs");
-      !full.empty())
-    return std::min<std::int64_t>(std::ssize(full), layers);
-  return layers / std::max<std::int64_t>(config.size("full_attention_interval attn_layer_period", 1), 1);
-}
-
-// Each of Nemotron-H's layers is one mixer, named by a letter or, in later configs, by a word. Empty for
-// other models.
-std::string mixer_pattern(const ModelConfig& config) {
-  const auto kinds = config.list("layers_block_type");
-  if (kinds.empty() || !config.text("model_type").starts_with("nemotron_h"))
-    return config.text("hybrid_override_pattern");
-  std::string pattern;
-  for (const std::string& kind : kinds) {
-    if (kind == "moe" || kind == "mlp") {
-      pattern += kind == "moe" ? 'E' : '-';
-    } else {
-      pattern += kind == "mamba" || kind == "linear_attention" ? 'M' : '*';
+  Result<ShapeFile> read() && {
+    ModelConfig& config = *config_;
+    model_.model_type = config.model_type();
+    model_.hidden = config.required_size("hidden_size");
+    const std::vector<LayerKind> kinds = read_layer_kinds(config);
+    model_.layers = std::ssize(kinds);
+    model_.dtype = read_dtype();
+    auto types = read_types(std::ranges::count(kinds, MlpKind::experts, &LayerKind::mlp) > 0);
+    if (!types) return fail(types.error());
+    const bool is_encoder = config.flag("encoder") || config.text("class").ends_with("EncoderModel");
+    const ModelContext context{.config = &config,
+                               .types = &*types,
+                               .layers = model_.layers,
+                               .hidden = model_.hidden,
+                               .gated_mlp = read_gate(),
+                               .bidirectional = is_encoder};
+    read_ends(context);
+    has_encoder_ = config.flag("is_encoder_decoder") && !is_encoder;
+    for (std::size_t layer = 0; layer < kinds.size() && !config.fault(); ++layer) {
+      config.enter_layer(static_cast<std::int64_t>(layer));
+      read_layer(context, kinds[layer]);
     }
+    config.enter_layer(0);
+    model_.shared_fusion = read_shared_fusion(config, model_, types->method());
+    read_left_out();
+    types->report_to(config);
+    if (model_.blocks.empty())
+      config.refuse({.message = "None of this model's layers is of a kind that is known."});
+    if (config.fault()) return fail(*config.fault());
+    warn_of_unread();
+    note_model();
+    file_.warnings = config.warnings();
+    file_.model = std::make_shared<const Transformer>(std::move(model_));
+    return std::move(file_);
   }
-  return pattern;
-}
 
-void count_layers(ModelConfig& config, std::int64_t layers, ModelSizes& model) {
-  if (const std::string pattern = mixer_pattern(config); !pattern.empty()) {
-    model.attention.count = std::ranges::count(pattern, '*');
-    model.recurrent.count = std::ranges::count(pattern, 'M');
-    model.dense_layers = std::ranges::count(pattern, '-');
-    model.experts.count = model.experts.experts > 0 ? std::ranges::count(pattern, 'E') : 0;
-    return;
+ private:
+  DType read_dtype() {
+    const std::optional<TypeName>& asked = options_->dtype;
+    const bool asks_wide = asked && bits_of(asked->b) >= 16 && !options_->dtype_is_implied;
+    const auto stated = parse_dtype(config_->text("dtype"));
+    if (!stated || bits_of(*stated) < 16 || is_integer(*stated)) return asks_wide ? asked->b : DType::bf16;
+    if (*stated == DType::bf16 && !options_->support.bf16) {
+      file_.notes.emplace_back("The GPU has no bf16, so the model runs in fp16.");
+      if (asks_wide && asked->b == DType::fp16) return *stated;
+    }
+    if (asks_wide && *stated != asked->b) {
+      config_->warn(fmt::format(
+          "The config's own type is {}, so {} is not used. To change it, edit the config's torch_dtype.",
+          name_of(*stated), name_of(*asked)));
+    }
+    return *stated;
   }
-  model.attention.count = count_attention_layers(config, layers);
-  // Falcon-H1 has both in every layer.
-  model.recurrent.count = config.text("model_type") == "falcon_h1" ? layers : layers - model.attention.count;
-  model.experts.count = model.experts.experts > 0 ? count_expert_layers(config, layers) : 0;
-  model.dense_layers = layers - model.experts.count;
-}
 
-// Those that give some layers other sizes, or further projections.
-std::vector<std::string> unread_keys(const ModelConfig& config) {
-  std::vector<std::string> keys;
-  for (const std::string_view key : name_list("block_configs", "per_layer_config", "global_head_dim",
-                                              "num_kv_shared_layers", "hidden_size_per_layer_input")) {
-    const std::string value = config.text(key);
-    if ((!value.empty() && value != "0") || config.has_section(key)) keys.emplace_back(key);
+  // The config's own, or failing that those of the file beside it.
+  Result<CheckpointTypes> read_stated_types(bool has_experts) {
+    CheckpointTypes own(config_->quantisation(), model_.dtype, has_experts);
+    if (own.quantises() || options_->quantisation == nullptr) return own;
+    const InputFile& beside = *options_->quantisation;
+    const auto json = beside.open_text().and_then([](TextSource text) { return read_config_json(text); });
+    if (!json) return fail(ErrorCode::bad_input, "files", beside.blame(json.error()).message);
+    source_ = fmt::format("as {} says", escape_control_chars(beside.name, true));
+    return CheckpointTypes(**json, model_.dtype, has_experts);
   }
-  return keys;
-}
 
-Result<ModelSizes> read_transformer(ModelConfig& config, ShapeFile& file) {
-  ModelSizes model{.hidden = config.required_size("hidden_size n_embd n_embed d_model dim")};
-  std::int64_t layers = std::ssize(mixer_pattern(config));
-  if (layers == 0) layers = config.required_size("num_hidden_layers n_layer n_layers num_layers");
-  if (layers > kMaxLayers)
-    return fail(ErrorCode::limit_exceeded, "",
-                fmt::format("The model is over the limit of {} layers.", with_commas(kMaxLayers)));
-  // An encoder, such as BertModel, has no output head.
-  const std::string architecture = config.text("architectures", true);
-  const bool is_bare = architecture.ends_with("BertModel") || architecture.ends_with("RobertaModel") ||
-                       contains(architecture, "Classification");
-  model.vocabulary = is_bare ? 0 : config.size("vocab_size padded_vocab_size", 0);
-  model.attention = read_attention(config, model.hidden);
-  model.recurrent = read_recurrent(config);
-  model.gated_mlp = has_gated_mlp(config);
-  std::int64_t width = config.size(
-      "intermediate_size ffn_hidden_size ffn_config.ffn_hidden_size ffn_dim n_inner d_ff hidden_dim",
-      4 * model.hidden);
-  if (config.text("model_type") == "qwen") width /= 2;  // It counts the gate too.
-  model.experts = read_experts(config, width);
-  model.dense_width = config.size("intermediate_size_mlp dense_intermediate_size", width);
-  count_layers(config, layers, model);
-  if (config.fault()) return fail(*config.fault());
-
-  if (model.recurrent.count > 0 && model.recurrent.out_width == 0) {
-    file.warnings.push_back(fmt::format(
-        "In {}, attention gives way to a mixer of a kind that is not known. Its projections are left out.",
-        count_of(std::exchange(model.recurrent.count, 0), "layer")));
+  Result<CheckpointTypes> read_types(bool has_experts) {
+    auto types = read_stated_types(has_experts);
+    if (!types) return types;
+    const std::optional<TypeName>& asked = options_->dtype;
+    const bool is_for_others =
+        options_->dtype_is_implied && (has_experts || options_->engine != Engine::vllm);
+    if (asked && bits_of(asked->b) < 16 && !is_for_others) {
+      overruled_ = types->quantises();
+      if (!overruled_) types->set_usual(asked_scheme(*types));
+    } else if (!types->quantises() && !types->method().empty()) {
+      config_->warn(
+          fmt::format("The quantisation {} is not known. Name its type, such as fp8 or w4a16, as the dtype.",
+                      quote(types->method())));
+    }
+    // DeepSeek-V4's fp8 is that of its other layers.
+    if (types->method() == "fp8" && config_->text("expert_dtype") == "fp4") {
+      const bool is_nvfp4 = fold_name(text_at(config_->quantisation(), "moe_quant_algo")) == "nvfp4";
+      WeightScheme experts =
+          requested_scheme(type_name(is_nvfp4 ? Scheme::nvfp4 : Scheme::mxfp4_w4a16), model_.dtype);
+      experts.checkpoint.format = WeightFormat::other;
+      types->set_experts(std::move(experts));
+    }
+    model_.kv_dtype = config_->flag("fp8_cache") ? DType::fp8 : types->kv_dtype();
+    return types;
   }
-  if (config.text("is_encoder_decoder", true) == "true")
-    file.warnings.emplace_back(
-        "Of this encoder-decoder model, only one stack is counted, without cross-attention.");
-  if (const auto unread = unread_keys(config); !unread.empty())
-    file.warnings.push_back(fmt::format("Layers of one kind are taken to be alike, without the config's {}.",
-                                        join_choices(unread, "and")));
-  return model;
-}
 
-Transformer as_blocks(const ModelSizes& sizes) {
-  using enum LayerRole;
-  const std::int64_t hidden = sizes.hidden;
-  const OperandTypes plain{.a = sizes.dtype, .b = sizes.dtype};
-  Transformer model{
-      .hidden = hidden, .vocabulary = sizes.vocabulary, .embedding_width = hidden, .dtype = sizes.dtype};
-  Block block;
-  bool quantised = true;
-  const auto add = [&](const std::string& name, const std::string& fused, LayerRole role, std::int64_t n,
-                       std::int64_t k, Split split, bool spared = false) -> Weight& {
-    const bool narrow = quantised && !spared && sizes.quantised;
-    return block.weights.emplace_back(Weight{.name = name,
-                                             .fused_name = fused,
-                                             .role = role,
-                                             .n = n,
-                                             .k = k,
-                                             .split = split,
-                                             .types = narrow ? *sizes.quantised : plain,
-                                             .blocks = narrow ? sizes.blocks : WeightBlocks{}});
-  };
-  const auto add_mlp = [&](const std::string& in, LayerRole up, LayerRole down, std::int64_t width) {
-    if (sizes.gated_mlp) add(in + "gate_proj", in + "gate_up_proj", up, width, hidden, Split::n);
-    add(in + "up_proj", in + "gate_up_proj", up, width, hidden, Split::n);
-    add(in + "down_proj", "", down, hidden, width, Split::k);
-    block.shared_counts.push_back({.count = width, .what = "MLP channels"});
-  };
-  const auto close = [&](std::int64_t count) {
-    block.count = count;
-    model.order.insert(model.order.end(), static_cast<std::size_t>(count), model.blocks.size());
-    if (count > 0) model.blocks.push_back(block);
-    block = {};
-    quantised = true;
-  };
-  const AttentionLayers& heads = sizes.attention;
-  quantised = sizes.quantises_attention;
-  block.attention = {.heads = heads.heads,
-                     .kv_heads = heads.kv_heads,
-                     .head_dim = heads.head_dim,
-                     .v_head_dim = heads.value_dim};
-  block.shared_counts.push_back({.count = heads.heads, .what = "attention heads"});
-  if (const auto& latent = heads.latent) {
-    block.attention->head_dim = latent->plain_dim + latent->rotary_dim;
-    block.attention->kv_rank = latent->kv_rank;
-    block.attention->rotary_dim = latent->rotary_dim;
-    const std::int64_t queries = heads.heads * block.attention->head_dim;
-    if (latent->q_rank > 0)
-      add("q_a_proj", "fused_qkv_a_proj", mixer_in, latent->q_rank, hidden, Split::none);
-    if (latent->q_rank == 0) add("q_proj", "", mixer_in, queries, hidden, Split::n);
-    add("kv_a_proj_with_mqa", "fused_qkv_a_proj", mixer_in, latent->kv_rank + latent->rotary_dim, hidden,
-        Split::none);
-    if (latent->q_rank > 0) add("q_b_proj", "", mixer_in, queries, latent->q_rank, Split::n);
-    add("kv_b_proj", "", latent_up, heads.heads * (latent->plain_dim + heads.value_dim), latent->kv_rank,
-        Split::n);
-  } else {
-    block.shared_counts.push_back({.count = heads.kv_heads, .what = "key-value heads", .copied = true});
-    add("q_proj", "qkv_proj", mixer_in, heads.heads * heads.head_dim * (heads.gated ? 2 : 1), hidden,
-        Split::n);
-    add("k_proj", "qkv_proj", mixer_in, heads.kv_heads * heads.head_dim, hidden, Split::n).least_n =
-        heads.head_dim;
-    add("v_proj", "qkv_proj", mixer_in, heads.kv_heads * heads.value_dim, hidden, Split::n).least_n =
-        heads.value_dim;
+  WeightScheme asked_scheme(const CheckpointTypes& types) {
+    source_ = "as asked for, since the config names none that is known";
+    WeightScheme scheme = requested_scheme(*options_->dtype, model_.dtype);
+    if (types.method().empty()) return scheme;
+    // It is only timed so. No engine would load that scheme's files for it.
+    scheme.blocks = {};
+    scheme.checkpoint = types.plain().checkpoint;
+    return scheme;
   }
-  add("o_proj", "", mixer_out, hidden, heads.heads * heads.value_dim, Split::k);
-  close(heads.count);
-  block.recurrence = {.name = "linear attention"};
-  add("in_proj", "", mixer_in, sizes.recurrent.in_width, hidden, Split::n);
-  if (sizes.recurrent.gate_width > 0)
-    add("in_proj_ba", "", mixer_in, sizes.recurrent.gate_width, hidden, Split::n, true);
-  add("out_proj", "", mixer_out, hidden, sizes.recurrent.out_width, Split::k);
-  close(sizes.recurrent.count);
-  add_mlp("", mlp_up, mlp_down, sizes.dense_width);
-  close(sizes.dense_layers);
-  const ExpertLayers& moe = sizes.experts;
-  const std::int64_t narrow = moe.latent_width > 0 ? moe.latent_width : hidden;
-  block.experts = {.top_k = moe.top_k, .checkpoint = sizes.checkpoint};
-  add("router", "", router, moe.experts, hidden, Split::none, true);
-  if (moe.latent_width > 0) add("fc1_latent_proj", "", other, narrow, hidden, Split::none);
-  if (moe.latent_width > 0) add("fc2_latent_proj", "", other, hidden, narrow, Split::none);
-  add(sizes.gated_mlp ? "experts.gate_up_proj" : "experts.up_proj", "", experts_up,
-      moe.width * (sizes.gated_mlp ? 2 : 1), narrow, Split::n)
-      .batch = moe.experts;
-  if (moe.types) block.weights.back().types = *moe.types;
-  add("experts.down_proj", "", experts_down, narrow, moe.width, Split::k).batch = moe.experts;
-  if (moe.types) block.weights.back().types = *moe.types;
-  quantised = sizes.quantises_shared_experts;
-  if (moe.shared_width > 0) add_mlp("shared_experts.", shared_up, shared_down, moe.shared_width);
-  close(moe.count);
-  if (sizes.vocabulary > 0) model.head = add("lm_head", "", head, sizes.vocabulary, hidden, Split::n, true);
-  model.layers = heads.count + sizes.recurrent.count;
-  return model;
-}
+
+  bool read_gate() {
+    ModelConfig& config = *config_;
+    const bool is_stated = !config.text("gated_mlp").empty();
+    const std::string_view activation = config.text("hidden_act");
+    const std::string name = fold_name(activation);
+    const bool gated =
+        is_stated ? config.flag("gated_mlp") : !contains(name, "elu") || has_any_word(name, "gated glu");
+    if (config.is_known()) return gated;
+    const std::string_view like =
+        &config.architecture() == &base_architecture() ? "" : config.text("text_class");
+    std::string warning =
+        fmt::format("{}, so its layers are taken to be like those of {}.",
+                    config.model_type().empty()
+                        ? "The config names no model_type"
+                        : fmt::format("The model_type {} is not known", quote(config.model_type())),
+                    like.empty() ? "Llama" : quote(like));
+    if (!is_stated) {
+      warning += fmt::format(" That its MLP has {} gate is a guess{}.", gated ? "a" : "no",
+                             activation.empty() ? "" : ", from its activation " + quote(activation));
+    }
+    config.warn(std::move(warning));
+    return gated;
+  }
+
+  bool has_head(bool is_encoder) {
+    const std::string_view name = config_->text("class");
+    if (is_encoder) return contains(name, "MaskedLM");
+    // Such as Qwen3Model, which gives embeddings, but not ChatGLMModel.
+    const bool is_bare =
+        fold_name(name) == fold_name(config_->text("outer_model_type")) + "model" && !contains(name, "Chat");
+    return !is_bare && !has_any_word(name, "Classification Reward Embedding QuestionAnswering");
+  }
+
+  void read_ends(const ModelContext& context) {
+    ModelConfig& config = *config_;
+    const std::int64_t layer_inputs = model_.layers * config.size("hidden_size_per_layer_input");
+    const std::int64_t width = config.positive_size("embedding_size", model_.hidden);
+    model_.vocabulary = config.size("vocab_size");
+    model_.embedding_width = width + layer_inputs;
+    model_.max_context = read_max_context();
+    model_.is_encoder = !has_head(context.bidirectional) || context.bidirectional;
+    if (layer_inputs > 0) {
+      BlockBuilder builder(context);
+      builder.add(
+          {.name = "per_layer_model_projection", .n = layer_inputs, .k = model_.hidden, .split = Split::n});
+      add_block(std::move(builder.block));
+    }
+    if (!has_head(context.bidirectional)) return;
+    if (model_.vocabulary == 0) {
+      model_.left_out.emplace_back("the output head, as the config gives no vocab_size");
+      return;
+    }
+    model_.ties_head = config.flag("tie_word_embeddings");
+    const WeightScheme& scheme =
+        model_.ties_head
+            ? context.types->plain()
+            : context.types->scheme_for(config.architecture().modules.at("head"), LayerRole::head);
+    model_.head = {.name = "lm_head",
+                   .role = LayerRole::head,
+                   .n = model_.vocabulary,
+                   .k = width,
+                   .split = Split::n,
+                   .types = scheme.types,
+                   .blocks = scheme.blocks};
+  }
+
+  // Scaled rotary embeddings may reach further than max_position_embeddings says.
+  std::int64_t read_max_context() {
+    constexpr double kLongestContext = 1e12;
+    const auto number = [&](std::string_view setting) {
+      return std::clamp(parse_real(config_->text(setting), "", {}).value_or(0), 0.0, kLongestContext);
+    };
+    const double stated = number("max_position_embeddings");
+    const std::string_view scaling = config_->text("rope_type");
+    const double original = number("rope_original_length");
+    const bool extends = is_among(scaling, name_list("yarn", "linear", "dynamic")) &&
+                         !config_->flag("context_counts_rope_scaling");
+    const double scaled =
+        extends ? number("rope_factor") * (scaling == "yarn" && original > 0 ? original : stated) : 0;
+    return static_cast<std::int64_t>(std::min(std::max(stated, scaled), kLongestContext));
+  }
+
+  void add_block(Block block) {
+    const auto [entry, is_new] = places_.try_emplace(block, model_.blocks.size());
+    if (is_new) model_.blocks.push_back(std::move(block));
+    ++model_.blocks[entry->second].count;
+    model_.order.push_back(entry->second);
+  }
+
+  void read_layer(const ModelContext& context, LayerKind kind) {
+    // LongCat runs two dense layers beside its experts.
+    if (config_->flag("two_layers_beside_experts")) {
+      for (int half = 0; half < 2; ++half) {
+        add_block(attention_block(context, kind.mixer));
+        add_block(mlp_block(context, MlpKind::dense));
+      }
+      kind.mixer = MixerKind::none;
+    }
+    if (kind.mixer == MixerKind::recurrent || config_->flag("recurrence_beside_attention")) {
+      auto block = recurrent_block(context);
+      if (block) add_block(*std::move(block));
+      unknown_mixers_ += block ? 0 : 1;
+    }
+    if (kind.mixer == MixerKind::full || kind.mixer == MixerKind::window)
+      add_block(attention_block(context, kind.mixer));
+    if (has_encoder_) add_block(cross_attention_block(context));
+    if (kind.mlp != MlpKind::none) add_block(mlp_block(context, kind.mlp));
+  }
+
+  void read_left_out() {
+    ModelConfig& config = *config_;
+    std::vector<std::string>& parts = model_.left_out;
+    if (unknown_mixers_ > 0) {
+      parts.push_back(fmt::format("the mixers of {}", count_of(unknown_mixers_, "layer")));
+      config.warn(fmt::format(
+          "In {}, attention gives way to a mixer of a kind that is not known. Its projections are left out.",
+          count_of(unknown_mixers_, "layer")));
+    }
+    if (has_encoder_) {
+      parts.emplace_back("the encoder");
+      config.warn("Of this encoder-decoder model, only the decoder is counted.");
+    }
+    if (config.has_section("vision visual vit_ img_")) parts.emplace_back("the vision tower");
+    if (config.has_section("audio sound")) parts.emplace_back("the audio tower");
+    if (config.flag("num_nextn_predict_layers")) parts.emplace_back("the layers for multi-token prediction");
+    if (const auto own = config.architecture().defaults.find("left_out");
+        own != config.architecture().defaults.end())
+      parts.insert(parts.end(), own->second.begin(), own->second.end());
+  }
+
+  void warn_of_unread() {
+    constexpr std::size_t kListed = 12;
+    std::vector<std::string> keys = config_->unread_sizes();
+    if (keys.empty()) return;
+    const std::size_t count = keys.size();
+    keys.resize(std::min(count, kListed));
+    for (std::string& key : keys) key = escape_control_chars(key, true);
+    if (count > kListed) keys.push_back(fmt::format("{} more", count - kListed));
+    config_->warn(fmt::format(
+        "The config's {} {} not read, so some layers may be missing or of the wrong size.",
+        join_choices(keys, "and"), count == 1 ? "looks like a size but was" : "look like sizes but were"));
+  }
+
+  template <class Test>
+  [[nodiscard]] bool has_weight(Test test) const {
+    return std::ranges::any_of(model_.blocks,
+                               [&](const Block& block) { return std::ranges::any_of(block.weights, test); });
+  }
+
+  void note_model() {
+    file_.notes.push_back(size_note(model_));
+    for (std::string& note : type_notes(model_, source_, options_->support))
+      file_.notes.push_back(std::move(note));
+    const std::optional<TypeName>& asked = options_->dtype;
+    if (overruled_ && !has_weight([&](const Weight& weight) {
+          return asked->scheme ? asked->scheme == scheme_of(weight.types) : asked->b == weight.types.b;
+        }))
+      config_->warn(
+          fmt::format("The config says how the model is quantised, so {} is not used.", name_of(*asked)));
+    if (options_->quantises_a.value_or(true) && has_weight([&](const Weight& weight) {
+          return !is_routed(weight) && bits_of(running_types(weight.types, model_, options_->support).a) < 16;
+        }))
+      file_.notes.emplace_back(
+          "The quantised dense layers' times include quantising their activations; --no-quantises-a leaves "
+          "that out.");
+  }
+
+  ModelConfig* config_;
+  const ShapeOptions* options_;
+  Transformer model_;
+  ShapeFile file_{.format = "model_config"};
+  std::map<Block, std::size_t> places_;  // In the model's blocks.
+  std::string source_ = "as the config says";
+  bool overruled_ = false;  // The user asks for a narrow type, but the checkpoint has its own.
+  bool has_encoder_ = false;
+  std::int64_t unknown_mixers_ = 0;
+};
 
 }  // namespace
+}  // namespace models
 
-bool is_model(std::string_view opening) {
-  const std::string json = without_class_name(opening);
+bool shapes::is_model(std::string_view opening) {
+  const std::string json = models::without_class_name(opening);
   const auto has_any = [&](std::string_view keys) {
     return std::ranges::any_of(
         words_of(keys), [&](std::string_view key) { return contains(json, fmt::format("\"{}\"", key)); });
@@ -328,35 +325,10 @@ bool is_model(std::string_view opening) {
          !has_any("M transA");
 }
 
-}  // namespace rooftile::shapes
-
-rooftile::Result<rooftile::ShapeFile> rooftile::import_model(TextSource& source,
-                                                             const ShapeOptions& options) {
-  using namespace shapes;
-  auto config = ModelConfig::read(source);
+Result<ShapeFile> import_model(TextSource& source, const ShapeOptions& options) {
+  auto config = models::ModelConfig::read(source);
   if (!config) return fail(config.error());
-  ShapeFile file{.format = "model_config"};
-  if (options.quantisation != nullptr && !config->has_quantisation()) {
-    const InputFile& beside = *options.quantisation;
-    const auto scheme = beside.open_text().and_then([](TextSource text) { return ModelConfig::read(text); });
-    if (!scheme) return fail(ErrorCode::bad_input, "files", beside.blame(scheme.error()).message);
-    config->take_quantisation(*scheme);
-    file.read_quantisation = true;
-    file.notes.push_back(
-        fmt::format("The quantisation is that of {}.", escape_control_chars(beside.name, true)));
-  }
-  auto sizes = read_transformer(*config, file);
-  if (!sizes) return fail(sizes.error());
-  ShapeOptions own = options;
-  if (options.dtype_is_implied && (sizes->experts.count > 0 || options.engine != Engine::vllm))
-    own.dtype.reset();
-  read_model_types(*config, own, *sizes, file);
-  Transformer model = as_blocks(*sizes);
-  model.shared_fusion = shared_fusion_of(*config, *sizes);
-  if (config->size("num_nextn_predict_layers", 0) > 0)
-    model.left_out.emplace_back("the layers for multi-token prediction");
-  if (config->has_section("vision visual audio vit_"))
-    model.left_out.emplace_back("the vision or audio tower");
-  file.model = std::make_shared<const Transformer>(std::move(model));
-  return file;
+  return models::ModelReader(*config, options).read();
 }
+
+}  // namespace rooftile

@@ -53,7 +53,6 @@ GemmRecord record_of(const LinearLayer& layer);
 struct ShapeFile {
   std::string_view format;                   // "tunableop"
   std::shared_ptr<const Transformer> model;  // Of a model's config; otherwise null.
-  bool read_quantisation = false;            // That of the options.
   std::vector<std::string> notes;            // Sentences on what was assumed.
   std::vector<std::string> warnings;
 };

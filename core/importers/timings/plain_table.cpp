@@ -148,7 +148,7 @@ struct PlainReader {
     }
     if (*op == RowOp::gemm) return read_gemm(row);
     form->args = defaults->gemm;
-    layer_form->args = {};
+    layer_form->args = {.is_row = true};
     library_form->args = {};
     for (const auto* fields :
          {&columns.fields, *op == RowOp::moe ? &columns.layer_fields : &columns.library_fields}) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/ops/moe/kernel.hpp"
+#include "core/ops/moe/parallelism.hpp"
 
 namespace rooftile {
 
@@ -21,8 +22,8 @@ void MoeArgs::add_fields(FieldTable& table) {
             "An expert's intermediate size, before tp splits it");
   table.add("experts", integer_value(experts), "N", "The whole model's routed experts");
   table.add("top_k", integer_value(top_k), "N", "Experts that each token takes");
-  table.add("tp", integer_value(tp), "N", "GPUs that split each expert").by_default("1");
-  table.add("ep", integer_value(ep), "N", "GPUs that share out the experts; the layer takes tp times ep")
+  table.add("tp", integer_value(tp), "N", "GPUs that share the layer").by_default("1");
+  table.add("ep", integer_value(ep), "N", "GPUs, among those of --tp, that share out the experts")
       .by_default("1");
   table.add_switch("gated", gated, "The first GEMM computes a gate too (default)")
       .negated("The activation has no gate")
@@ -51,6 +52,9 @@ Result<MoeRequest> MoeArgs::request(const GemmArgs& gemm, const Gpu& gpu) const 
         fmt::format("{} is missing. An MoE layer needs tokens, hidden, intermediate, experts and top_k.",
                     name));
   }
+  const auto slices =
+      is_row ? Result<std::int64_t>(tp.value_or(1)) : expert_slices(tp.value_or(1), ep.value_or(1));
+  if (!slices) return fail(slices.error());
   const ProblemArgs& shared = gemm.problem;
   const auto types = resolve_types({.dtype = shared.dtype.value,
                                     .b_dtype = shared.b_dtype.value,
@@ -64,7 +68,7 @@ Result<MoeRequest> MoeArgs::request(const GemmArgs& gemm, const Gpu& gpu) const 
                                .intermediate = *intermediate,
                                .experts = *experts,
                                .top_k = *top_k,
-                               .tp = tp.value_or(1),
+                               .tp = *slices,
                                .ep = ep.value_or(1),
                                .dtype = types->a,
                                .b_dtype = types->b,
@@ -86,7 +90,7 @@ MoeArgs moe_args(const MoeLayer& layer) {
           .intermediate = make_arg(layer.intermediate),
           .experts = make_arg(layer.experts),
           .top_k = make_arg(layer.top_k),
-          .tp = make_arg(layer.tp),
+          .tp = make_arg(engine_tp(layer)),
           .ep = make_arg(layer.ep),
           .gated = make_arg(layer.gated),
           .routing = {layer.routing, routing_text(layer.routing)},

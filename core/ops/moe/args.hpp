@@ -26,6 +26,7 @@ struct MoeArgs {
   Arg<Routing> routing;
   Arg<MoePart> part;
   Arg<Engine> engine;
+  bool is_row = false;  // Of a table, whose tp is the layer's own and not the engine's.
 
   void add_fields(FieldTable& table);
 

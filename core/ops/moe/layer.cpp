@@ -9,6 +9,7 @@
 #include "core/base/arithmetic.hpp"
 #include "core/base/text.hpp"
 #include "core/io/numbers.hpp"
+#include "core/ops/moe/parallelism.hpp"
 #include "core/ops/schemes.hpp"
 
 namespace rooftile {
@@ -92,7 +93,8 @@ Result<void> validate_counts(const MoeLayer& layer) {
 Result<void> validate_parallelism(const MoeLayer& layer) {
   if (layer.intermediate % layer.tp != 0) {
     return fail(ErrorCode::bad_input, "tp",
-                fmt::format("tp is {}, which does not divide the intermediate size of {}. Use a tp of {}.",
+                fmt::format("tp leaves {} GPUs to each expert, which does not divide the intermediate size "
+                            "of {}. Leave {} to each.",
                             layer.tp, with_commas(layer.intermediate), dividing_counts(layer.intermediate)));
   }
   if (layer.experts % layer.ep != 0) {
@@ -137,9 +139,8 @@ std::string layer_text(const MoeLayer& layer) {
 std::string experts_text(const MoeLayer& layer) {
   std::string text = fmt::format("top {} of {}, hidden {}, intermediate {}", layer.top_k,
                                  count_of(layer.experts, "expert"), layer.hidden, layer.intermediate);
-  if (layer.tp > 1) text += fmt::format(", tp {}", layer.tp);
+  if (layer.tp > 1) text += fmt::format(", tp {}", engine_tp(layer));
   if (layer.ep > 1) text += fmt::format(", ep {}", layer.ep);
-  if (layer.tp > 1 && layer.ep > 1) text += fmt::format(" ({} GPUs)", layer.tp * layer.ep);
   return text;
 }
 
@@ -173,11 +174,11 @@ Result<void> check_shard(const MoeLayer& layer) {
   return fail(
       ErrorCode::unsupported_type, "tp",
       fmt::format(
-          "With tp {}, each GPU holds {} of the intermediate size of {}, which cuts through a "
-          "block of {} weights that share a scale. Use a tp of {}{}.",
+          "With {} GPUs to each expert, each holds {} of the intermediate size of {}, which cuts through a "
+          "block of {} weights that share a scale. Use --tp {} without --ep{}.",
           layer.tp, with_commas(layer.local_intermediate()), with_commas(layer.intermediate), block,
           dividing_counts(layer.intermediate / block),
-          tp > 0 ? fmt::format(", or keep the {} GPUs with tp {} and ep {}", gpus, tp, gpus / tp) : ""));
+          tp > 0 ? fmt::format(", or keep the {0} GPUs with --tp {0} --ep {1}", gpus, gpus / tp) : ""));
 }
 
 }  // namespace rooftile
