@@ -75,6 +75,16 @@ TEST_CASE("A review is Markdown in which a file's text stays text") {
                  "### Why not"));
 }
 
+TEST_CASE("workload finds the hf_quant_config.json beside a config") {
+  const Shell shell;
+  shell.write("config.json", R"({"model_type": "llama", "hidden_size": 256, "intermediate_size": 512,
+    "num_hidden_layers": 2, "num_attention_heads": 2})");
+  shell.write("hf_quant_config.json", R"({"quantization": {"quant_algo": "FP8"}})");
+  const Json plan =
+      Json::parse(shell.output_of("rooftile workload config.json --device h200 --tokens 1 --json"));
+  CHECK(plan.at("shapes").at(0).at("b_dtype") == "fp8");
+}
+
 TEST_CASE("workload refuses what it cannot use") {
   const Shell shell;
   shell.write("a.txt", "8x64x32\n");

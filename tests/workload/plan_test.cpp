@@ -82,6 +82,12 @@ TEST_CASE("The answer names no shape where none stands out") {
                  "None holds 1% of that, and the top"));
 }
 
+TEST_CASE("No nearby size trims a trained weight") {
+  // A few columns of the weight, or rows of its gradient, take a whole row of tiles.
+  for (const char* shape : {"8192x144x8192", "144x8192x8192 cr"})
+    CHECK(asked(Json::object(), shape)["shapes"][0]["nearby"].is_null());
+}
+
 TEST_CASE("A nearby size is what a ranking of it confirms") {
   const auto [shape, change] = GENERATE(table<std::string, std::string>(
       {{"129x8192x8192", "trim m to 128"}, {"2048x2048x4095", "pad k to 4096"}, {"16x4096x4096", ""}}));

@@ -37,6 +37,8 @@ Architecture load_architecture(std::string_view name) {
   for (const auto& [setting, value] : flat_values(json_at(*json, "defaults"))) own.defaults[setting] = value;
   own.nested_defaults = flat_values(json_at(*json, "nested_defaults"));
   for (const std::string& key : words_in(json_at(*json, "idle_keys"))) own.idle_keys.push_back(key);
+  for (const std::string& key : words_in(json_at(*json, "unmodelled_switches")))
+    own.unmodelled_switches.push_back(key);
   return own;
 }
 

@@ -17,7 +17,8 @@ struct Architecture {
   FlatValues modules;          // Of a part: its names in checkpoints.
   FlatValues defaults;         // Of a setting, where the config has none.
   FlatValues nested_defaults;  // The same, only for a text_config, which is saved without its class's.
-  std::vector<std::string> idle_keys;  // Globs of keys that look like sizes, and change no layer.
+  std::vector<std::string> idle_keys;            // Globs of keys that look like sizes, and change no layer.
+  std::vector<std::string> unmodelled_switches;  // Keys that change a layer if they are true.
 };
 
 // What all the others start from, and all that is known of an unknown model.

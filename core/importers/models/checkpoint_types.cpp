@@ -51,7 +51,13 @@ bool leaves_plain(const Json& own) {
 CheckpointTypes::CheckpointTypes(const Json& settings, DType dtype, bool has_experts) : dtype_(dtype) {
   // ModelOpt's own file has a section of this name.
   const Json& inner = json_at(settings, "quantization");
-  const Json& whole = inner.is_object() ? inner : settings;
+  // Where ModelOpt quantised only the experts of an fp8 checkpoint, its lists say nothing of the other
+  // layers.
+  const bool is_fp8_base = text_at(settings, "quant_method") == "fp8" && settings.contains("moe_quant_algo");
+  const Json base = is_fp8_base ? Json{{"quant_method", "fp8"},
+                                       {"weight_block_size", json_at(settings, "weight_block_size")}}
+                                : Json();
+  const Json& whole = is_fp8_base ? base : (inner.is_object() ? inner : settings);
   method_ = text_at(whole, "quant_algo quant_method");
   schemes_.push_back(
       {.types = {.a = dtype, .b = dtype},

@@ -178,7 +178,9 @@ std::vector<std::string> ModelConfig::unread_sizes() const {
       take_until(key, ".");
     }
     const std::string name(key);
-    if (looks_like_size(name, values) && !idle.find({&name, 1})) unread.insert(name);
+    const bool is_switched_on =
+        values.front() == "true" && is_among(name, architecture_->unmodelled_switches);
+    if (is_switched_on || (looks_like_size(name, values) && !idle.find({&name, 1}))) unread.insert(name);
   }
   return {unread.begin(), unread.end()};
 }

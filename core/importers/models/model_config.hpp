@@ -46,7 +46,7 @@ class ModelConfig {
   // Whether a section of the whole model has one of these words in its name.
   [[nodiscard]] bool has_section(std::string_view words) const;
 
-  // The language model's keys that look like sizes and have not been read.
+  // The language model's keys that look like sizes, or are known to change a layer, and have not been read.
   [[nodiscard]] std::vector<std::string> unread_sizes() const;
 
   void warn(std::string sentence);

@@ -269,9 +269,9 @@ class ModelReader {
     keys.resize(std::min(count, kListed));
     for (std::string& key : keys) key = escape_control_chars(key, true);
     if (count > kListed) keys.push_back(fmt::format("{} more", count - kListed));
-    config_->warn(fmt::format(
-        "The config's {} {} not read, so some layers may be missing or of the wrong size.",
-        join_choices(keys, "and"), count == 1 ? "looks like a size but was" : "look like sizes but were"));
+    config_->warn(
+        fmt::format("The config's {} {} not read, so some layers may be missing or of the wrong size.",
+                    join_choices(keys, "and"), count == 1 ? "was" : "were"));
   }
 
   template <class Test>
