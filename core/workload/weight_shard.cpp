@@ -11,14 +11,14 @@ namespace {
 // vLLM's DEFAULT_VOCAB_PADDING_SIZE, and SGLang's.
 constexpr std::int64_t kVocabularyMultiple = 64;
 
-std::int64_t slices_in(const ForwardPass& pass) {
+}  // namespace
+
+std::int64_t expert_slices(const ForwardPass& pass) {
   return expert_slices(pass.tensor_parallel, pass.expert_parallel).value_or(1);
 }
 
-}  // namespace
-
 Weight shard_of(Weight weight, const ForwardPass& pass) {
-  const std::int64_t gpus = is_routed(weight) ? slices_in(pass) : pass.tensor_parallel;
+  const std::int64_t gpus = is_routed(weight) ? expert_slices(pass) : pass.tensor_parallel;
   if (weight.role == LayerRole::head) weight.n = round_up(weight.n, kVocabularyMultiple);
   if (is_routed(weight)) weight.batch = ceil_div(weight.batch, pass.expert_parallel);
   if (weight.split == Split::n) weight.n = std::max(ceil_div(weight.n, gpus), weight.least_n);
@@ -41,7 +41,7 @@ ExpertGemm routed_experts(const Transformer& model, const Block& block, const Fo
                                .intermediate = down.k,
                                .experts = up.batch,
                                .top_k = block.experts->top_k,
-                               .tp = slices_in(pass),
+                               .tp = expert_slices(pass),
                                .ep = pass.expert_parallel,
                                .dtype = types.a,
                                .b_dtype = types.b,

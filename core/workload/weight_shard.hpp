@@ -9,6 +9,9 @@ constexpr bool is_routed(const Weight& weight) {
   return weight.role == LayerRole::experts_up || weight.role == LayerRole::experts_down;
 }
 
+// The GPUs that each hold a slice of the same experts.
+std::int64_t expert_slices(const ForwardPass& pass);
+
 // The weight with one GPU's sizes, rounded up.
 Weight shard_of(Weight weight, const ForwardPass& pass);
 
