@@ -88,7 +88,6 @@ std::vector<std::string> type_notes(const Transformer& model, std::string_view s
   std::vector<std::string> notes{quantised.empty()
                                      ? fmt::format("Quantisation: none. Every layer is {}.", dtype)
                                      : fmt::format("Quantisation, {}: {}.{}", source, quantised, plain)};
-  if (model.kv_dtype) notes.front() += fmt::format(" The KV cache is {}.", name_of(*model.kv_dtype));
   if (!lacking.empty()) {
     notes.push_back(fmt::format("The GPU cannot multiply this {}, so those layers run weight-only, in {}.",
                                 join_choices(lacking), dtype));

@@ -6,7 +6,6 @@
 #include <memory>
 #include <set>
 
-#include "core/base/arithmetic.hpp"
 #include "core/base/text.hpp"
 #include "core/importers/shapes/formats.hpp"
 #include "core/workload/weight_shard.hpp"
@@ -16,26 +15,6 @@ namespace {
 
 constexpr std::array<std::int64_t, 3> kUsualTokens{1, 64, 2048};
 
-void note_experts(const ShapeOptions& options, std::vector<std::string>& notes) {
-  const std::int64_t ep = options.expert_parallel;
-  const std::int64_t slices = ceil_div(options.tensor_parallel, ep);
-  std::string split = "Every GPU has a slice of every expert.";
-  if (ep > 1) {
-    split = fmt::format("The experts are shared out among {} {}, and the busiest is timed.", ep,
-                        slices > 1 ? fmt::format("groups of {} GPUs", slices) : "GPUs");
-  }
-  notes.push_back(fmt::format(
-      "The experts are one fused MoE layer of {}'s, with {} routing. Its two GEMMs share a config, and their "
-      "times include top-k, sorting, the activation and the sum.{}",
-      title_of(options.engine), routing_text(options.routing), ep * slices > 1 ? " " + split : ""));
-  if (ep > options.tensor_parallel) {
-    notes.emplace_back(
-        "With more GPUs for the experts than for attention, the tokens are those of all GPUs for the "
-        "experts, "
-        "and of one GPU for the other layers.");
-  }
-}
-
 void note_assumptions(const Transformer& model, const ShapeOptions& options,
                       const std::set<std::int64_t>& tokens, std::vector<std::string>& notes) {
   std::vector<std::string> counts;
@@ -43,20 +22,10 @@ void note_assumptions(const Transformer& model, const ShapeOptions& options,
   for (const std::int64_t count : tokens) counts.push_back(std::to_string(count));
   notes.push_back(fmt::format(
       "One forward pass at {}{} token{}{}, on one GPU{}. Calls count layers, and the output head sees "
-      "every token.",
+      "every token. Attention itself is left out.",
       counts.size() > 1 ? "each of " : "", join_choices(counts, "and"), counts.back() == "1" ? "" : "s",
       options.tokens.empty() ? " (none were given)" : "",
       options.tensor_parallel > 1 ? fmt::format(" of {}", options.tensor_parallel) : ""));
-  const bool low_rank = std::ranges::any_of(
-      model.blocks, [](const Block& block) { return block.attention && block.attention->kv_rank > 0; });
-  notes.emplace_back(options.unfused
-                         ? "No projections are fused."
-                         : "Fused projections, as in vLLM: those that read the same input, such as "
-                           "Q with K and V, and gate with up.");
-  notes.emplace_back(low_rank ? "Attention itself is left out. kv_b_proj is counted as in prefill; decode "
-                                "absorbs it into two batched products."
-                              : "Attention itself (QK and PV) is left out.");
-  if (model.has_experts()) note_experts(options, notes);
   if (!model.left_out.empty())
     notes.push_back(fmt::format("Left out: {}.", join_choices(model.left_out, "and")));
 }
@@ -104,10 +73,6 @@ Result<ShapeFile> shapes::read_model(TextSource& source, const ShapeOptions& opt
   if (tokens.empty()) tokens.insert(kUsualTokens.begin(), kUsualTokens.end());
   ForwardPass pass = pass_of(model, options);
   note_assumptions(model, options, tokens, file->notes);
-  if (pass.fuses_shared_experts)
-    file->notes.emplace_back("The shared experts are fused: they count among the experts, and in top-k.");
-  if (!model.has_experts() && options.expert_parallel > 1)
-    file->warnings.emplace_back("The model has no experts, so expert parallelism changes nothing.");
 
   for (const std::int64_t count : tokens) {
     pass.tokens = count;
