@@ -1719,9 +1719,9 @@ class MoeSettings(TypedDict, total=False):
     top_k: str | SupportsIndex | None
     """Experts that each token takes."""
     tp: str | SupportsIndex | None
-    """GPUs that split each expert."""
+    """GPUs that share the layer."""
     ep: str | SupportsIndex | None
-    """GPUs that share out the experts; the layer takes tp times ep."""
+    """GPUs, among those of --tp, that share out the experts."""
     gated: str | bool | None
     """The first GEMM computes a gate too (default)."""
     routing: str | None
@@ -2273,9 +2273,9 @@ class MoeReviewSettings(TypedDict, total=False):
     top_k: str | SupportsIndex | None
     """Experts that each token takes."""
     tp: str | SupportsIndex | None
-    """GPUs that split each expert."""
+    """GPUs that share the layer."""
     ep: str | SupportsIndex | None
-    """GPUs that share out the experts; the layer takes tp times ep."""
+    """GPUs, among those of --tp, that share out the experts."""
     gated: str | bool | None
     """The first GEMM computes a gate too (default)."""
     routing: str | None
@@ -2442,9 +2442,9 @@ class MoeRankOptions(TypedDict, total=False):
     copies: str | SupportsIndex | None
     """A timing loop cycles through N copies of the operands, which may stay in cache (default: cold)."""
     tp: str | SupportsIndex | None
-    """GPUs that split each expert."""
+    """GPUs that share the layer."""
     ep: str | SupportsIndex | None
-    """GPUs that share out the experts; the layer takes tp times ep."""
+    """GPUs, among those of --tp, that share out the experts."""
     gated: str | bool | None
     """The first GEMM computes a gate too (default)."""
     routing: str | None
@@ -2489,9 +2489,9 @@ class MoeExportOptions(TypedDict, total=False):
     copies: str | SupportsIndex | None
     """A timing loop cycles through N copies of the operands, which may stay in cache (default: cold)."""
     tp: str | SupportsIndex | None
-    """GPUs that split each expert."""
+    """GPUs that share the layer."""
     ep: str | SupportsIndex | None
-    """GPUs that share out the experts; the layer takes tp times ep."""
+    """GPUs, among those of --tp, that share out the experts."""
     gated: str | bool | None
     """The first GEMM computes a gate too (default)."""
     routing: str | None
