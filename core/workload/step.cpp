@@ -118,7 +118,7 @@ class StepOpList {
         add_elementwise("kv_a_layernorm", own.kv_rank, own.kv_rank);
         add_elementwise("rotary", (own.heads + 1) * own.rotary_dim, (own.heads + 1) * own.rotary_dim);
         is_rotated = true;
-      } else if (!is_normed && problem.k != model_->hidden && problem.batch == 1) {
+      } else if (block.attention && !is_normed && problem.k != model_->hidden && problem.batch == 1) {
         add_elementwise("q_a_layernorm", problem.k, problem.k);
         is_normed = true;
       }

@@ -67,7 +67,7 @@ TEST_CASE("No vLLM file is written for a checkpoint that would load none") {
 
   const Json mixed = vllm_export({with_blocks("[128, 128]"), checkpoint(R"({"quant_method": "fp8"})")});
   CHECK(mixed.at("files").size() == 4);
-  CHECK(mentions(mixed.at("notes").dump(), "4 shapes left out"));
+  CHECK(mentions(mixed.at("notes").dump(), "8 shapes left out"));
 }
 
 TEST_CASE("The other files of a model's folder are passed over, by name") {

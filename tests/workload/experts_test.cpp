@@ -96,7 +96,7 @@ TEST_CASE("Expert parallelism takes its GPUs from those of tensor parallelism") 
 }
 
 TEST_CASE("Experts that Triton's fused kernel does not run have a library's time") {
-  const Json report = ask_about(moe_config(R"({"quant_method": "mxfp4"})"));
+  const Json report = ask_about(moe_config(R"({"quant_method": "mxfp4"})"), {{"family", "triton"}});
   CHECK(expert_shapes(report)[0]["family"] == "library");
   CHECK(expert_shapes(report)[0]["config"]["block_m"].is_null());
   CHECK(mentions(report["notes"].dump(), "a library's"));

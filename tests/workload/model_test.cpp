@@ -80,10 +80,10 @@ TEST_CASE("Nemotron-H's layers are named by letters or by words, and its experts
     "moe_shared_expert_intermediate_size": 768})");
   const Lines layers = layers_of(config);
   CHECK(layers == Lines{"5x1096x1024 bf16 rc x2", "5x1024x512 bf16 rc x2", "5x8x1024 bf16 rc x2",
- "5x768x1024 bf16 rc x2", "5x1024x768 bf16 rc x2", "5x128x1024 bf16 rc x2",
- "10x384x128 in 6 groups bf16 rc x2", "10x128x384 in 6 groups bf16 rc x2", "5x1024x128 bf16 rc x2",
- "5x1280x1024 bf16 rc x1", "5x1024x1024 bf16 rc x1", "5x3072x1024 bf16 rc x1", "5x1024x3072 bf16 rc x1",
- "5x2048x1024 bf16 rc x1"});
+                        "5x768x1024 bf16 rc x2", "5x1024x768 bf16 rc x2", "5x128x1024 bf16 rc x2",
+                        "10x384x128 in 6 groups bf16 rc x2", "10x128x384 in 6 groups bf16 rc x2",
+                        "5x1024x128 bf16 rc x2", "5x1280x1024 bf16 rc x1", "5x1024x1024 bf16 rc x1",
+                        "5x3072x1024 bf16 rc x1", "5x1024x3072 bf16 rc x1", "5x2048x1024 bf16 rc x1"});
   config["hybrid_override_pattern"] = config["num_hidden_layers"] = nullptr;
   config["layers_block_type"] = {"mamba", "moe", "linear_attention", "full_attention", "moe", "mlp"};
   CHECK(layers_of(config) == layers);
@@ -95,12 +95,12 @@ TEST_CASE("Latent attention keeps its down projections whole") {
               {"qk_nope_head_dim", 64},
               {"qk_rope_head_dim", 32},
               {"v_head_dim", 48}};
-  Lines layers = layers_of(latent, "tokens=5 tp=2");
+  Lines layers = layers_of(latent, "prompts=5 tp=2");
   layers.resize(4);
   CHECK(layers == Lines{"5x672x1024 bf16 rc x6", "5x768x384 bf16 rc x6", "5x896x256 bf16 rc x6",
                         "5x1024x384 bf16 rc x6"});
   latent["q_lora_rank"] = nullptr;
-  layers = layers_of(latent, "tokens=5 tp=2");
+  layers = layers_of(latent, "prompts=5 tp=2");
   CHECK(has(layers, "5x768x1024 bf16 rc x6"));
   CHECK(has(layers, "5x288x1024 bf16 rc x6"));
 }
@@ -126,8 +126,8 @@ TEST_CASE("A nested config gives its language model, and says what it left out")
                                           "text_config": {"model_type": "llama", "num_hidden_layers": 2}})",
               "tokens=5");
   CHECK(shapes_in(input).front() == "5x12288x4096 fp16 rc x2");
-  CHECK(any_mentions(input.notes, "vision"));
-  CHECK(any_mentions(input.notes, "Fused projections"));
+  CHECK(any_mentions(input.steps.front().served.model->left_out, "vision"));
+  CHECK(any_mentions(input.notes, "are fused, as in vLLM"));
   CHECK(any_mentions(input.notes, "Quantisation: none"));
 }
 

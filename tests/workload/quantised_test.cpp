@@ -107,7 +107,7 @@ TEST_CASE("A served model is timed on the library unless configs are asked for, 
   CHECK(planned(" top=2").family() == Family::triton);
   const WorkloadReport report = planned(" copies=2");
   CHECK(report.family() == Family::library);
-  CHECK(any_mentions(report.input.notes, "weight-only layers"));
+  CHECK(any_mentions(report.input.notes, "as the engines run it"));
 
   std::string table;
   const std::vector<std::size_t> first{0};

@@ -42,6 +42,9 @@ std::vector<std::string> model_notes(const ServedModel& served, std::span<const 
       pass.fused ? "Projections that read the same input are fused, as in vLLM."
                  : "No projections are fused.")};
   if (model.has_experts()) notes.push_back(experts_note(served));
+  // An export has no headline to say it.
+  if (!model.left_out.empty() && (query.common.target || query.common.table_format))
+    notes.push_back(fmt::format("Left out: {}.", join_choices(model.left_out, "and")));
   if (query.common.target) return notes;
   if (query.traffic == Traffic{}) {
     notes.push_back(

@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <functional>
+#include <span>
+#include <utility>
 
 #include "core/commands/workload/step_text.hpp"
 #include "core/ops/moe/exports/loading.hpp"
@@ -21,6 +21,7 @@ struct StepFacts {
   const InputStep& input;
   const StepReport& step;
   const Gpu& gpu;
+  std::optional<GpuShare> least_share;  // That fits all the steps of its model.
 
   [[nodiscard]] double percent(double seconds) const { return 100 * seconds / step.time.seconds; }
 
@@ -36,6 +37,16 @@ struct StepFacts {
     return seconds;
   }
 };
+
+// That of the step with the largest cache.
+std::optional<GpuShare> least_share_of_model(const WorkloadReport& report, std::size_t place) {
+  const std::vector<InputStep>& inputs = report.input.steps;
+  const auto own = std::ranges::equal_range(inputs, inputs[place].file, {}, &InputStep::file);
+  const auto steps =
+      std::span(report.steps).subspan(static_cast<std::size_t>(own.begin() - inputs.begin()), own.size());
+  return std::ranges::max_element(steps, {}, [](const StepReport& step) { return step.memory.cache_bytes; })
+      ->memory.least_share;
+}
 
 std::string expert_file_advice(const StepFacts& facts) {
   double saving_s = 0;
@@ -83,24 +94,33 @@ std::string cache_advice(const StepFacts& facts) {
 
 std::string communication_advice(const StepFacts& facts) {
   const double exchange_s = facts.step.time.kinds_s[OpKind::communication];
-  const auto& least = facts.step.memory.least_share;
+  const auto& least = facts.least_share;
   if (exchange_s < kLargeCommunication * facts.step.time.seconds || !least ||
       least->tensor_parallel >= facts.input.served.pass.tensor_parallel)
     return "";
   return fmt::format(
-      "Communication takes {:.0f}%. The step fits with --tp {} too, and replicas of that size exchange less.",
-      facts.percent(exchange_s), least->tensor_parallel);
+      "Communication takes {:.0f}%. This batch fits with {} too, and replicas of that size exchange less.",
+      facts.percent(exchange_s), share_options(*least));
+}
+
+std::string costliest_advice(const StepFacts& facts) {
+  const TimedOp& op = *std::ranges::max_element(facts.step.time.ops, {}, &TimedOp::total_s);
+  return fmt::format("The largest part is {}, at {:.0f}%.",
+                     op.kind == OpKind::engine ? "the engine's own time" : op.name,
+                     facts.percent(op.total_s()));
 }
 
 }  // namespace
 
 std::vector<std::string> step_advice(const WorkloadReport& report, std::size_t place) {
-  const StepFacts facts{report.input.steps[place], report.steps[place], report.query.common.estimator.gpu};
+  const StepFacts facts{report.input.steps[place], report.steps[place], report.query.common.estimator.gpu,
+                        least_share_of_model(report, place)};
   std::vector<std::string> advice;
   for (const auto advise :
        {expert_file_advice, cache_advice, communication_advice, weights_advice, matrix_advice}) {
     if (std::string text = advise(facts); !text.empty()) advice.push_back(std::move(text));
   }
+  if (advice.empty()) advice.push_back(costliest_advice(facts));
   return advice;
 }
 

@@ -16,12 +16,7 @@ namespace {
 constexpr std::size_t kNamedSteps = 3;
 constexpr std::size_t kNamedModels = 3;
 
-std::string share_options(const GpuShare& share) {
-  return fmt::format("--tp {}{}", share.tensor_parallel,
-                     share.expert_parallel > 1 ? fmt::format(" --ep {}", share.expert_parallel) : "");
-}
-
-// "the H100 SXM", "8 x H100 SXM"
+// "the H100 SXM", "8 H100 SXM GPUs"
 std::string gpus_text(const ServedModel& served, const Gpu& gpu) {
   const std::int64_t gpus = served.pass.tensor_parallel * served.replicas();
   return gpus > 1 ? fmt::format("{} {} GPUs", gpus, gpu.name) : "the " + gpu.name;
@@ -217,6 +212,11 @@ std::string op_shape_text(const StepOp& op) {
     return fmt::format("{} on {} GPUs", size_text(static_cast<double>(exchange->bytes)), exchange->gpus);
   const auto* kernel = std::get_if<Elementwise>(&op.work);
   return kernel != nullptr ? size_text(kernel->read_bytes + kernel->written_bytes) : "";
+}
+
+std::string share_options(const GpuShare& share) {
+  return fmt::format("--tp {}{}", share.tensor_parallel,
+                     share.expert_parallel > 1 ? fmt::format(" --ep {}", share.expert_parallel) : "");
 }
 
 std::string_view kind_text(OpKind kind) {

@@ -30,6 +30,9 @@ std::vector<std::string> left_out_of(const StepTime& time, const Transformer& mo
 // One GPU's sizes. Empty for the engine's own time, and for what has no model.
 std::string op_shape_text(const StepOp& op);
 
+// "--tp 8 --ep 8"
+std::string share_options(const GpuShare& share);
+
 // "GEMMs", "experts"
 std::string_view kind_text(OpKind kind);
 
