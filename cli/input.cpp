@@ -73,7 +73,8 @@ Result<std::vector<InputFile>> input_files(std::span<const std::string> paths) {
     if (!inside) return fail(in_file(path, inside.error()));
     for (const std::string& file : *inside) add(file, true);
   }
-  for (const std::filesystem::path path : paths) {
+  for (const std::string& given : paths) {
+    const std::filesystem::path path(given);
     const auto beside = path.parent_path() / kQuantisationFile;
     if (path.filename() == kConfigFile && std::filesystem::is_regular_file(beside, ignored))
       add(beside.string(), false);

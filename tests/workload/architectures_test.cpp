@@ -144,6 +144,16 @@ TEST_CASE("DeepSeek-V4's queries and output have low ranks") {
   CHECK(fails_with(check_share(model, {.tensor_parallel = 8}), "4 groups"));
 }
 
+TEST_CASE("Gates and indexers beside attention have their projections") {
+  CHECK(runs(R"("model_type": "qwen3_5_text", "layer_types": ["full_attention"])", "qkv_proj 2560x512 x4"));
+  CHECK(runs(R"("model_type": "step3p5", "use_head_wise_attn_gate": true)", "g_proj 8x512 x4"));
+  CHECK(runs(R"("model_type": "afmoe")", "g_proj 1024x512 x4"));
+  CHECK(runs(
+      R"("model_type": "minimax_m3_text", "sparse_attention_config": {"sparse_attention_freq": [0, 1, 1, 1],
+    "sparse_num_index_heads": 2, "sparse_index_dim": 64, "sparse_topk_blocks": 4, "sparse_block_size": 32})",
+      "qkv_proj 1728x512 x3"));
+}
+
 TEST_CASE("Mamba has no attention and no MLP, and a state of one size") {
   const auto mamba = R"("model_type": "mamba2", "num_attention_heads": null, "num_key_value_heads": null,
     "intermediate_size": null, "head_dim": 64, "n_groups": 1, "state_size": 32)";

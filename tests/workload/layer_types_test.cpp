@@ -85,6 +85,7 @@ TEST_CASE("Groups, listed layers and overrides each have their own scheme") {
            "4- 844 444 -"},
           {R"("quant_method": "bitsandbytes", "load_in_4bit": true, "llm_int8_skip_modules": ["self_attn"])",
            "-4 -44 -44 -"},
+          {R"("quant_method": "awq", "bits": 4.0, "group_size": 64.0)", "44 444 444 -"},
           {R"("quant_method": "mxfp4")", "-- --4 --4 -"},
           {R"("quant_method": "w4afp8")", "88 884 884 -"}}) {
     CAPTURE(settings);

@@ -20,9 +20,9 @@ std::string dotted(const std::string& name) { return name == "." ? "" : "." + na
 
 std::vector<std::string> BlockBuilder::module_names(const Weight& weight) const {
   const FlatValues& modules = context_->config->architecture().modules;
-  const auto spelled = [&](std::string_view key, std::vector<std::string> usual) {
+  const auto spelled = [&](std::string_view key, const std::vector<std::string>& usual) {
     const auto found = modules.find(key);
-    return found == modules.end() ? std::move(usual) : found->second;
+    return found == modules.end() ? usual : found->second;
   };
   auto leaves = spelled(fmt::format("{}.{}", part_, weight.name), spelled(weight.name, {weight.name}));
   if (!weight.fused_name.empty()) add_once(leaves, weight.fused_name);

@@ -1,5 +1,7 @@
 #include "core/importers/models/config_json.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <utility>
@@ -12,6 +14,8 @@ namespace {
 
 constexpr std::size_t kMaxConfigBytes = std::size_t{32} << 20;
 constexpr std::size_t kLongestPath = 256;
+// A value may be looked through once for each layer.
+constexpr std::size_t kLongestScalar = 65'536;
 
 void add_flat_values(const Json& section, const std::string& path, FlatValues& values) {
   for (const auto& item : section.items()) {
@@ -62,7 +66,8 @@ const Json& json_at(const Json& object, std::string_view paths) {
 }
 
 std::string scalar_text(const Json& value) {
-  if (value.is_string()) return value.get<std::string>();
+  if (value.is_string()) return value.get_ref<const std::string&>().substr(0, kLongestScalar);
+  if (value.is_number_float()) return fmt::to_string(value.get<double>());  // 4.0 is "4".
   return value.is_number() || value.is_boolean() ? dump_json(value, JsonLayout::compact) : "";
 }
 

@@ -22,7 +22,7 @@ Result<std::shared_ptr<const Json>> read_config_json(TextSource& source);
 // Otherwise null.
 const Json& json_at(const Json& object, std::string_view paths);
 
-// A string without its quotes, or a number or a truth value as it is written. Empty for anything else.
+// A string without its quotes, or a number or a truth value in its shortest form. Empty for anything else.
 std::string scalar_text(const Json& value);
 
 inline std::string text_at(const Json& object, std::string_view paths) {

@@ -231,8 +231,8 @@ class ModelReader {
     }
     if (kind.mixer == MixerKind::recurrent || config_->flag("recurrence_beside_attention")) {
       auto block = recurrent_block(context);
-      if (block) add_block(*std::move(block));
       unknown_mixers_ += block ? 0 : 1;
+      if (block) add_block(*std::move(block));
     }
     if (kind.mixer == MixerKind::full || kind.mixer == MixerKind::window)
       add_block(attention_block(context, kind.mixer));

@@ -101,7 +101,7 @@ class SchemeReader {
     if (const auto named = named_types()) return named;
     for (const DType type : {DType::int4, DType::int8}) {
       const std::string bits = std::to_string(bits_of(type));
-      if (setting("bits w_bit") == bits || setting("load_in_" + bits + "bit") == "true")
+      if (setting("bits w_bit") == bits || setting(fmt::format("load_in_{}bit", bits)) == "true")
         return OperandTypes{.a = dtype_, .b = type};
     }
     return std::nullopt;
