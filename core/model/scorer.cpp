@@ -5,14 +5,14 @@
 #include <new>
 
 #include "core/base/arithmetic.hpp"
-#include "core/model/paired_lanes.hpp"
+#include "core/model/avx512.hpp"
 
 namespace rooftile {
 namespace {
 
 void analyse(std::span<const float> parameters, const ModelInputs& given, std::span<const Work> work,
              Analysis* results, const Multipliers& scale = {}) {
-  with_widest_vectors([&, work, results]() ROOFTILE_INLINE_LAMBDA {
+  with_most_registers([&, work, results]() ROOFTILE_INLINE_LAMBDA {
     const SharedParameters p(parameters);
     const ModelInputs inputs = given;
     // One batch's stages wait on one another's divisions. Taking a stage over all batches lets the processor

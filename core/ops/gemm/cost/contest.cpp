@@ -15,7 +15,7 @@ constexpr float kNoBound = std::numeric_limits<float>::infinity();
 constexpr std::size_t kBatchesAtOnce = ProblemScorer::kBestBatches;
 
 // Each round times the kernels whose bounds are within this factor of the least that is left.
-constexpr float kRoundRatio = 1.15F;
+constexpr float kRoundRatio = 1.12F;
 
 // With fewer batches than this, a bound saves less than it costs.
 constexpr std::size_t kLeastBoundedBatches = 4;

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "core/base/arithmetic.hpp"
+#include "core/model/avx512.hpp"
 #include "core/model/correction.hpp"
 #include "core/model/occupancy.hpp"
 #include "core/ops/gemm/cost/work.hpp"
@@ -166,7 +167,7 @@ GemmInputs gemm_inputs(const GemmDesc& desc) {
 }
 
 void GemmKernels::describe(std::span<const float> parameters, std::span<Work> work) const {
-  with_widest_vectors([&, work]() ROOFTILE_INLINE_LAMBDA {
+  with_most_registers([&, work]() ROOFTILE_INLINE_LAMBDA {
     const GemmParameters p(parameters);
     const GemmInputs gemm = inputs_;
     for (std::size_t i = 0; i < work.size(); ++i) {

@@ -1,13 +1,21 @@
-// Two batches side by side, for the correction's layers on a processor with AVX-512. Each operation gives the
-// bits that it gives in Lanes.
+// What the hottest loops gain from AVX-512, where a processor has it. They give the same bits as without.
 #pragma once
 
 #include "core/model/lanes.hpp"
 
-#ifdef __x86_64__
-
 namespace rooftile {
 
+#ifdef __x86_64__
+
+inline bool has_avx512() { return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl"); }
+
+// Runs a ROOFTILE_INLINE_LAMBDA.
+template <class Task>
+[[gnu::target("avx512f,avx512vl")]] void with_avx512(const Task& task) {
+  task();
+}
+
+// Two batches side by side, for the correction's layers.
 struct PairedLanes {
   using Vector = float __attribute__((vector_size(2 * sizeof(FloatVector))));
   alignas(sizeof(Vector)) Vector v;
@@ -41,14 +49,15 @@ ROOFTILE_INLINE PairedLanes max(const PairedLanes& a, const PairedLanes& b) {
   return PairedLanes(a.v < b.v ? b.v : a.v);
 }
 
-inline bool has_avx512() { return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl"); }
+#endif
 
-// Runs a ROOFTILE_INLINE_LAMBDA.
+// As `with_widest_vectors`, for a task that gains from twice the registers.
 template <class Task>
-[[gnu::target("avx512f,avx512vl")]] void with_avx512(const Task& task) {
-  task();
+void with_most_registers(const Task& task) {
+#ifdef __x86_64__
+  if (has_avx512()) return with_avx512(task);
+#endif
+  with_widest_vectors(task);
 }
 
 }  // namespace rooftile
-
-#endif
