@@ -13,14 +13,20 @@ function stateIn(link: string): Record<string, string> {
   return opened.state;
 }
 
-const linked = (words: string, input?: string) => stateIn(runNative([...words.split(" "), "--link"], input).stdout);
+const linked = (words: string, input?: string) =>
+  stateIn(runNative([...words.split(" "), "--link"], input).stdout);
 
 test("a ranking's link has its problem, its options and its GPU", () => {
-  expect(linked("rank 64x512x256 --device l40s --sms 100 --dtype fp8 --pin stages=3 --no-portfolio")).toMatchObject({
+  expect(
+    linked("rank 64x512x256 --device l40s --sms 100 --dtype fp8 --pin stages=3 --no-portfolio"),
+  ).toMatchObject({
     ...{ view: "rank", device: "l40s", sms: "100", m: "64", n: "512", k: "256" },
     ...{ dtype: "fp8", pins: "stages=3", portfolio: "false" },
   });
-  const layer = linked("rank - --device h200 --tp 2 --tokens 8", readFileSync(example("moe-config.json"), "utf8"));
+  const layer = linked(
+    "rank - --device h200 --tp 2 --tokens 8",
+    readFileSync(example("moe-config.json"), "utf8"),
+  );
   expect(layer).toMatchObject({ op: "moe", moe_tokens: "8", tokens: "", tp: "2" });
   expect(linked(`rank 64x64x64 --device ${example("my-card.json")}`).profile).toContain("schema_version");
 });
@@ -37,7 +43,8 @@ test("a request's review has Markdown, and a link that is packed without a compr
   const core = await wasmCore();
   const text = Array.from({ length: 3000 }, (_, i) => `${i + 1}x64x64`).join("\n");
   const request = { command: "workload_carried", device: "l40s", family: "library", text };
-  const ask = (changes: object) => JSON.parse(core.answerJson(JSON.stringify({ ...request, ...changes }))).report;
+  const ask = (changes: object) =>
+    JSON.parse(core.answerJson(JSON.stringify({ ...request, ...changes }))).report;
   const review = ask({ command: "workload_review", site: "https://example.com/rooftile" });
   expect(review.link).toMatch(/^https:\/\/example\.com\/rooftile\/#1\./);
   expect(review.markdown).toContain(`(<${review.link}>)`);

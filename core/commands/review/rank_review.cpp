@@ -57,6 +57,7 @@ std::string why_not_markdown(const WhyNot& answer) {
 
 std::string cover_markdown(const Cover& cover, Family family) {
   ShownRows rows;
+  rows.reserve(cover.configs.size());
   for (std::size_t i = 0; i < cover.configs.size(); ++i)
     rows.push_back(
         {words("config", shown_text(cover.configs[i], family)), words("serves", serves_text(cover, i))});
@@ -65,6 +66,7 @@ std::string cover_markdown(const Cover& cover, Family family) {
 
 std::string sweep_markdown(const MoeSweep& sweep, Family family) {
   ShownRows rows;
+  rows.reserve(sweep.points.size());
   for (const MoeSweepPoint& point : sweep.points) {
     rows.push_back({{"tokens", with_commas(point.tokens)},
                     {"time", format_duration(point.best.seconds)},
@@ -79,7 +81,7 @@ Result<std::string> gemm_markdown(const Query& query) {
   const auto ranking = rank(query.estimator, request);
   if (!ranking) return fail(ranking.error());
   const Problem& problem = request.problem;
-  const std::string text =
+  std::string text =
       review_heading(fmt::format("{} in {} by {}, {}", shape_text(problem), name_of(problem.dtype),
                                  name_of(problem.b_dtype), name_of(request.family)),
                      query.estimator.gpu) +
@@ -108,10 +110,9 @@ Result<std::string> layer_markdown(const MoeQuery& query) {
   }
   const auto ranking = rank_query(query);
   if (!ranking) return fail(ranking.error());
-  const std::string text = review_heading("MoE layer: " + layer_text(request.layer), estimator.gpu) +
-                           ranking_markdown(*ranking, request.family) +
-                           markdown_paragraph(ranking->load_text) +
-                           markdown_paragraph(ranking->default_rule ? ranking->default_rule->text : "");
+  std::string text = review_heading("MoE layer: " + layer_text(request.layer), estimator.gpu) +
+                     ranking_markdown(*ranking, request.family) + markdown_paragraph(ranking->load_text) +
+                     markdown_paragraph(ranking->default_rule ? ranking->default_rule->text : "");
   if (!query.common.config) return text;
   return why_not_query(query).map([&](const MoeWhyNot& answer) { return text + why_not_markdown(answer); });
 }

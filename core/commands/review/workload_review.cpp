@@ -61,6 +61,7 @@ std::string shapes_markdown(const WorkloadReport& report, std::size_t rows) {
 
 std::string covering_markdown(const WorkloadReport& report) {
   std::vector<std::string> configs;
+  configs.reserve(report.cover->members.size());
   for (const CoverMember& member : report.cover->members) configs.push_back(config_text(member.config));
   return markdown_paragraph(cover_answer(report)) + markdown_list(configs);
 }

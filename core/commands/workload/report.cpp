@@ -260,7 +260,7 @@ std::string work_text(const WorkShape& shape) {
 
 std::string workload_answer(const WorkloadReport& report) {
   if (report.plan.totals.shapes == 0) return "No shape has a time. " + report.row(0).plan.refusal->message;
-  const std::string steps = join_sentences({steps_answer(report), listed_steps_answer(report)});
+  std::string steps = join_sentences({steps_answer(report), listed_steps_answer(report)});
   if (report.plan.totals.step > 0) return steps;
   return join_sentences({steps, shapes_answer(report, steps.empty() ? "" : "Apart from those, ")});
 }

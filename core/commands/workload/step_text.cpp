@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <span>
 
 #include "core/base/lists.hpp"
@@ -69,8 +70,8 @@ std::string misfit_text(const ModelSteps& model, const Gpu& gpu, OnGpu on_gpu) {
 
 // All of a few, or else the shortest and the longest.
 std::vector<std::size_t> named_steps(const ModelSteps& model) {
-  std::vector<std::size_t> places;
-  for (std::size_t place = 0; place < model.reports.size(); ++place) places.push_back(place);
+  std::vector<std::size_t> places(model.reports.size());
+  std::iota(places.begin(), places.end(), std::size_t{0});
   if (places.size() <= kNamedSteps) return places;
   const auto [least, most] =
       std::ranges::minmax(places, {}, [&](std::size_t place) { return model.reports[place].time.seconds; });

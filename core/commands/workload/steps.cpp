@@ -37,6 +37,7 @@ Result<StepReport> report_step(const InputStep& input, const WorkloadQuery& quer
 Result<std::vector<StepReport>> report_steps(const WorkloadInput& input, const WorkloadQuery& query,
                                              const ParallelFor& run) {
   std::vector<bool> scales;
+  scales.reserve(input.steps.size());
   std::optional<std::size_t> scaled_file;
   for (const InputStep& step : input.steps)
     scales.push_back(step.step.phase == Phase::decode && std::exchange(scaled_file, step.file) != step.file);
