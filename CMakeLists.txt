@@ -34,7 +34,7 @@ endif()
 
 include(cmake/flags.cmake)
 # What is built to be installed, or inside another project, ends up among other people's code.
-if(NOT EMSCRIPTEN AND NOT (PROJECT_IS_TOP_LEVEL AND CMAKE_BUILD_TYPE STREQUAL "Debug"))
+if(SKBUILD OR NOT (EMSCRIPTEN OR (PROJECT_IS_TOP_LEVEL AND CMAKE_BUILD_TYPE STREQUAL "Debug")))
   include(cmake/isolate.cmake)
 endif()
 include(cmake/libraries.cmake)

@@ -19,8 +19,8 @@ namespace {
 constexpr double kMicroseconds = 1e6;
 
 // A message may quote bytes of a file, or a part of a character.
-nb::object decoded(std::string_view text) {
-  PyObject* const made = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace");
+nb::object decoded(const std::string& text) {
+  PyObject* const made = PyUnicode_DecodeUTF8(text.c_str(), std::ssize(text), "replace");
   if (made == nullptr) throw nb::python_error();
   return nb::steal(made);
 }

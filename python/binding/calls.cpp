@@ -31,6 +31,7 @@ Result<Args> read_options(const Options& options, std::string_view command) {
     const auto field = std::ranges::find(fields, key, &RequestField::name);
     if (field == fields.end()) {
       std::vector<std::string> names;
+      names.reserve(fields.size());
       for (const RequestField& known : fields) names.emplace_back(known.name);
       return fail(ErrorCode::bad_input, key,
                   fmt::format("Unknown option {}. Use {}.", quote(key), join_choices(names)));
@@ -144,8 +145,8 @@ Result<Question> Question::about_moe(const LoadedDevice& device, const Options& 
 
 Result<Answers<Timed>> Question::shortlist(const Sizes& sizes) const {
   const auto answer_request = [&](const auto& request) {
-    return rooftile::shortlist(state_->estimator, request).map([&](std::vector<Timed> list) {
-      return Answers<Timed>{.items = std::move(list), .has_known_tile = has_known_tile(request.family)};
+    return rooftile::shortlist(state_->estimator, request).map([&](const std::vector<Timed>& list) {
+      return Answers<Timed>{.items = list, .has_known_tile = has_known_tile(request.family)};
     });
   };
   return state_->moe ? answer_request(*state_->moe) : state_->request_at(sizes).and_then(answer_request);

@@ -45,7 +45,8 @@ def race(device: str, family: str, count: int) -> None:
     python, rank, shortlist = (min(rounds) / count * 1e6 for rounds in times.values())
     print(
         f"{family} on {device}, top {TOP}: Python {python:.1f} us; "
-        f"{python / rank:.2f} of C++ rank ({rank:.1f} us), {python / shortlist:.2f} of shortlist ({shortlist:.1f} us)"
+        f"{python / rank:.2f} of C++ rank ({rank:.1f} us), "
+        f"{python / shortlist:.2f} of shortlist ({shortlist:.1f} us)"
     )
 
 
