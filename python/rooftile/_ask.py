@@ -14,19 +14,7 @@ from rooftile._options import option_text, text_of
 from rooftile._records import Record
 from rooftile.types import Ask
 
-# How the commands that need a device begin. The others answer without a GPU, so none is looked for.
-_NEED_A_DEVICE = (
-    "rank",
-    "why_not",
-    "sweep",
-    "cover",
-    "export",
-    "moe_",
-    "workload",
-    "evaluate",
-    "bound",
-    "profile",
-)
+_NO_DEVICE = "Name a device"  # How the core's error begins.
 
 
 def _json_value(key: str, value: Any) -> object:  # noqa: ANN401
@@ -44,11 +32,18 @@ def report_of(command: str, /, *inputs: object, threads: int | None = None, **op
     """
     if threads is not None and threads < 1:
         raise RooftileError(f"threads is {threads}. Give 1 or more.", field="threads")
-    if options.get("device") is None and command.startswith(_NEED_A_DEVICE):
-        options["device"] = source_of(None)
     request = {key: _json_value(key, value) for key, value in options.items() if value is not None}
-    text = json.dumps({**request, "command": command}, default=text_of)
-    reply = json.loads(_core.ask(text, files_of(inputs), threads or 0), object_hook=Record)
+    files = files_of(inputs)
+
+    def answer() -> Any:  # noqa: ANN401
+        text = json.dumps({**request, "command": command}, default=text_of)
+        return json.loads(_core.ask(text, files, threads or 0), object_hook=Record)
+
+    reply = answer()
+    # Some commands need no GPU, and a trace names its own, so this machine's is looked for last.
+    if "device" not in request and "error" in reply and reply.error.message.startswith(_NO_DEVICE):
+        request["device"] = source_of(None)
+        reply = answer()
     if "error" in reply:
         raise RooftileError(reply.error.message, reply.error.code, reply.error.field)
     return reply.report

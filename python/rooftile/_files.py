@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import csv
 import gzip
 import io
@@ -115,7 +116,11 @@ def _files_at(path: str) -> list[File]:
 
 
 def _file_at(path: str, in_folder: bool = False) -> File:
-    return File(os.fsencode(path).decode(errors="replace"), Path(path), in_folder)
+    name = os.fsencode(path).decode(errors="replace")
+    with contextlib.suppress(OSError):  # It is met again, and reported, when the file is read.
+        if Path(path).is_fifo():  # A file may be read twice.
+            return File(name, Path(path).read_bytes())
+    return File(name, Path(path), in_folder)
 
 
 def _csv_of(items: list[Any]) -> bytes:

@@ -60,7 +60,8 @@ def workload(
     An input is the path of a file or a folder, a file's bytes or an open file: a model's `config.json`, a
     table of shapes, a BLAS log or a PyTorch trace, gzipped or not. It may also be a model's config as a dict,
     or the shapes as a DataFrame, as dicts or as `(m, n, k)`. `options` are those of `rooftile workload`, such
-    as `tokens=[1, 64]` or `tp=8`. `threads` limits the cores that it takes.
+    as `tokens=[1, 64]` or `tp=8`. Without a `device`, it is the one that a trace names, or else this
+    machine's. `threads` limits the cores that it takes.
     """
     return Workload(report_of("workload", *inputs, device=device, threads=threads, **options))
 

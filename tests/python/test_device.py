@@ -75,8 +75,15 @@ def test_a_bad_file_is_named(tmp_path, content, words):
 
 
 @pytest.mark.parametrize(
-    "call", [Device, lambda: rooftile.rank(8, 8, 8), lambda: rooftile.workload([(8, 8, 8)])]
+    "call",
+    [
+        Device,
+        lambda: rooftile.rank(8, 8, 8),
+        lambda: rooftile.workload([(8, 8, 8)]),
+        lambda: rooftile.ask("bound", shape="8x8x8"),
+        lambda: rooftile.export_moe(64, 64, 4, 2),
+    ],
 )
 def test_no_gpu_stands_in_for_one_that_is_not_named(call):
-    with pytest.raises(RooftileError, match="h100-sxm"):
+    with pytest.raises(RooftileError, match="No GPU was found"):
         call()

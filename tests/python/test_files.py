@@ -75,6 +75,18 @@ def test_every_way_to_give_shapes_gives_them(tmp_path):
         assert shapes(*inputs) == [(1, 512, 512, 1), (256, 256, 1024, 1)]
 
 
+def test_a_trace_names_its_own_gpu_even_through_a_pipe():
+    reading, writing = os.pipe()
+    os.write(writing, TRACE.read_bytes())
+    os.close(writing)
+    try:
+        assert rooftile.workload(f"/dev/fd/{reading}", family="library").device.id == "a100-sxm-80"
+    finally:
+        os.close(reading)
+    with pytest.raises(RooftileError, match="not in the catalogue"):
+        rooftile.workload(TRACE.read_bytes().replace(b"NVIDIA A100-SXM4-80GB", b"Invented"))
+
+
 def test_rows_have_the_same_columns_where_an_object_is_null():
     rows = rooftile.diagnose(TRACE).rows()
     assert len({tuple(row) for row in rows}) == 1
