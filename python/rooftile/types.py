@@ -1389,6 +1389,7 @@ class NamedShape(Problem):
     calls: int
     label: str
     work: str
+    family: Family
     moe: ExpertGemm | None
 
 
@@ -1408,7 +1409,6 @@ class WorkloadTask(NamedShape):
 
 
 class ShapeSource(NamedShape):
-    family: Family
     step: str | None
     file: int
     line: int | None

@@ -480,6 +480,7 @@ export type NamedShape = Problem & {
   calls: number;
   label: string;
   work: string;
+  family: Family;
   moe: ExpertGemm | null;
 };
 export type PlannedShape = TimedShape | RefusedShape;
@@ -509,7 +510,6 @@ export type TimedShape = ShapeSource &
     reason: null;
   };
 export type ShapeSource = NamedShape & {
-  family: Family;
   step: string | null;
   file: number;
   line: number | null;

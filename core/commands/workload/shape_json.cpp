@@ -15,12 +15,12 @@ constexpr json::Table<ShapeView> kNamedShapeJson{
      {"calls", [](auto& row) { return row.shape.calls; }},
      {"label", [](auto& row) { return row.shape.label; }},
      {"work", [](auto& row) { return work_text(row.shape); }},
+     {"family", [](auto& row) { return row.plan.family; }},
      {"moe", [](auto& row) { return row.shape.experts.get(); }, kExpertGemmJson}}};
 
 constexpr json::Table<ShapeView> kShapeSourceJson{
     "ShapeSource",
     {{json::kInline, kNamedShapeJson},
-     {"family", [](auto& row) { return row.plan.family; }},
      {"step", [](auto& row) { return step_name(row.report.input, row.shape.step); }},
      {"file", [](auto& row) { return row.shape.file; }},
      {"line", [](auto& row) { return json::null_unless(row.shape.line > 0, row.shape.line); }}}};

@@ -3,15 +3,18 @@ import type { ComponentChildren, VNode } from "preact";
 import { useOpened } from "../state/store.ts";
 import { CopyButton } from "./Copy.tsx";
 import { OTHER_PROFILE_FILE, PROFILE_FILE } from "./command.ts";
-import { DownloadButton } from "./Download.tsx";
+import { DownloadButton, type SavedFile, type TextFile, zipOf } from "./Download.tsx";
 import { Scroller } from "./Scroller.tsx";
 
 const DEVICE_ARGUMENT = /(?:--device|--compare|rooftile devices) (\S+)/g;
+
+const ARCHIVE = "rooftile-inputs.zip";
 
 interface Props {
   name: string;
   text: string;
   file?: boolean; // `name` is a file's, and can be downloaded.
+  inputs?: readonly TextFile[]; // Files that a command names, and the user does not have.
   stale?: boolean; // It no longer answers what is asked, so it must not be taken.
 }
 
@@ -20,22 +23,28 @@ const wordsOf = (text: string): ComponentChildren =>
   text.split(/(\S*-\S*)/).map((part, index) => (index % 2 ? <span key={index}>{part}</span> : part));
 
 // A command calls profiles by these names, and whoever got them by a link has no such files.
-function ProfileButtons({ text, stale }: Pick<Props, "text" | "stale">): VNode[] {
+function useProfileFiles(command: string): TextFile[] {
   const opened = useOpened();
   if (!opened || opened.fault) return [];
   const { view, profile, versus_profile, workload_compare_profile } = opened.state;
-  const named = [...text.matchAll(DEVICE_ARGUMENT)].map(([, name]) => name);
-  return Object.entries({
-    [PROFILE_FILE]: profile,
-    [OTHER_PROFILE_FILE]: view === "workload" ? workload_compare_profile : versus_profile,
-  })
-    .filter(([name, content]) => content && named.includes(name))
-    .map((file) => (
-      <DownloadButton key={file[0]} label={file[0]} look="compact" disabled={stale} file={() => file} />
-    ));
+  const named = [...command.matchAll(DEVICE_ARGUMENT)].map(([, name]) => name);
+  return [
+    { name: PROFILE_FILE, text: profile },
+    { name: OTHER_PROFILE_FILE, text: view === "workload" ? workload_compare_profile : versus_profile },
+  ].filter(({ name, text }) => text && named.includes(name));
 }
 
-export function Code({ name, text, file, stale }: Props): VNode {
+function InputButtons({ text, inputs = [], stale }: Pick<Props, "text" | "inputs" | "stale">): VNode[] {
+  const files = [...inputs, ...useProfileFiles(text)];
+  const button = (label: string, file: () => SavedFile): VNode => (
+    <DownloadButton key={label} label={label} look="compact" disabled={stale} file={file} />
+  );
+  // Only a zip keeps a folder.
+  if (files.some(({ name }) => name.includes("/"))) return [button(ARCHIVE, () => zipOf(ARCHIVE, files))];
+  return files.map(({ name, text }) => button(name, () => [name, text]));
+}
+
+export function Code({ name, text, file, inputs, stale }: Props): VNode {
   return (
     <figure class={file ? "code file" : "code"} aria-label={name}>
       <figcaption class="row">
@@ -47,7 +56,7 @@ export function Code({ name, text, file, stale }: Props): VNode {
             file={() => [name.slice(name.lastIndexOf("/") + 1), text]}
           />
         )}
-        {!file && <ProfileButtons text={text} stale={stale} />}
+        {!file && <InputButtons text={text} inputs={inputs} stale={stale} />}
         <CopyButton text={() => text} disabled={stale} />
       </figcaption>
       <Scroller label={`Text of ${name}`}>
@@ -57,6 +66,6 @@ export function Code({ name, text, file, stale }: Props): VNode {
   );
 }
 
-export function CommandLine(props: Pick<Props, "text" | "stale">): VNode {
+export function CommandLine(props: Pick<Props, "text" | "inputs" | "stale">): VNode {
   return <Code name="The same on the command line" {...props} />;
 }

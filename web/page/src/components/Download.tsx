@@ -1,5 +1,6 @@
 // Text or bytes as a file.
 import type { CoreError } from "@rooftile/wasm";
+import { strToU8, zipSync } from "fflate";
 import type { VNode } from "preact";
 import { useId, useRef, useState } from "preact/hooks";
 import { classes } from "./classes.ts";
@@ -8,6 +9,16 @@ import { Icon } from "./Icon.tsx";
 import { useOutOfDate } from "./useOutOfDate.ts";
 
 export type SavedFile = readonly [name: string, content: string | Uint8Array<ArrayBuffer>];
+
+export interface TextFile {
+  name: string;
+  text: string;
+}
+
+export const zipOf = (archive: string, files: readonly TextFile[]): SavedFile => [
+  archive,
+  zipSync(Object.fromEntries(files.map(({ name, text }) => [name, strToU8(text)]))),
+];
 
 function save([name, content]: SavedFile): void {
   const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));

@@ -1,15 +1,14 @@
 // The files of an export: each to read and copy, and all of them as one download.
-import { strToU8, zipSync } from "fflate";
 import type { VNode } from "preact";
 import { Code } from "./Code.tsx";
-import { DownloadButton, type SavedFile } from "./Download.tsx";
+import { DownloadButton, type TextFile, zipOf } from "./Download.tsx";
 import { Fold } from "./Fold.tsx";
 import { plural } from "./format.ts";
 
 const MOST_UNFOLDED = 2;
 
 interface Props {
-  files: readonly { name: string; text: string }[];
+  files: readonly TextFile[];
   target: string; // It names the zip.
   stale?: boolean;
 }
@@ -19,16 +18,17 @@ export function ExportedFiles({ files, target, stale }: Props): VNode {
     <Code key={name} name={name} text={text} file stale={stale} />
   ));
   const archive = `rooftile-${target}.zip`;
-  const zipped = (): SavedFile => [
-    archive,
-    zipSync(Object.fromEntries(files.map(({ name, text }) => [name, strToU8(text)]))),
-  ];
   return (
     <>
       {/* Only a zip keeps a folder. */}
       {(files.length > 1 || files[0]?.name.includes("/")) && (
         <div class="row">
-          <DownloadButton label={`Download ${archive}`} look="primary" disabled={stale} file={zipped} />
+          <DownloadButton
+            label={`Download ${archive}`}
+            look="primary"
+            disabled={stale}
+            file={() => zipOf(archive, files)}
+          />
         </div>
       )}
       {files.length > MOST_UNFOLDED ? <Fold title={plural(files.length, "file")}>{listings}</Fold> : listings}

@@ -91,9 +91,9 @@ export function filesText(files: readonly File[] = []): string {
   return names.length > 2 ? `${files.length} files` : names.join(" and ");
 }
 
-export function sentence(clause: string): string {
-  return `${clause.charAt(0).toUpperCase()}${clause.slice(1)}${/[.?]$/.test(clause) ? "" : "."}`;
-}
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const sentence = (clause: string): string => capitalised(clause) + (/[.?]$/.test(clause) ? "" : ".");
 
 // "fp8", "nvfp4", "bf16 by mxfp4"
 export function operandTypes({

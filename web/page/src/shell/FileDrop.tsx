@@ -14,12 +14,20 @@ interface Props {
   title: string; // What a file would tell: "Find the kernel to work on".
   children: ComponentChildren; // Which files it reads.
   examples: readonly Example[];
+  presets?: { caption: string; examples: readonly Example[] }; // A row of their own.
   commands: Readonly<Record<string, string>>; // That make such a file, by caption.
   folders?: boolean;
   lost?: boolean; // The state has a ticket whose files this tab does not hold.
 }
 
-export function FileDrop({ title, children, examples, commands, folders, lost }: Props): VNode {
+const buttonsOf = (examples: readonly Example[]): VNode[] =>
+  examples.map(({ label, open }) => (
+    <button key={label} type="button" class="button" onClick={open}>
+      {label}
+    </button>
+  ));
+
+export function FileDrop({ title, children, examples, presets, commands, folders, lost }: Props): VNode {
   return (
     <section class="stack" aria-label={title}>
       <div class="stack file-drop">
@@ -28,8 +36,8 @@ export function FileDrop({ title, children, examples, commands, folders, lost }:
         <div class="muted">{children}</div>
         {lost && (
           <Note tone="warn">
-            Files are never part of a link, and a reload forgets them. Open them again, and the options that
-            were set for them apply.
+            The address does not hold the files, and a reload forgets them. Open them again, and the options
+            that were set for them apply.
           </Note>
         )}
         <div class="row">
@@ -41,12 +49,14 @@ export function FileDrop({ title, children, examples, commands, folders, lost }:
               Choose a folder
             </button>
           )}
-          {examples.map(({ label, open }) => (
-            <button key={label} type="button" class="button" onClick={open}>
-              {label}
-            </button>
-          ))}
+          {buttonsOf(examples)}
         </div>
+        {presets && (
+          <fieldset class="row">
+            <legend class="muted">{presets.caption}</legend>
+            {buttonsOf(presets.examples)}
+          </fieldset>
+        )}
         <p class="small">
           Or drop or paste anywhere on this page. Files are read in your browser, and stay there.
         </p>

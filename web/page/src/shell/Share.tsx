@@ -1,15 +1,15 @@
 import type { VNode } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import { copyText } from "../components/Copy.tsx";
 import { count } from "../components/format.ts";
 import { Icon } from "../components/Icon.tsx";
 import { Note } from "../components/Note.tsx";
 import { fullLink, shortLink } from "../state/address.ts";
-import { COMMON_KEYS } from "../state/keys.ts";
-import { BLANK, EXAMPLE, keysShown, type State, viewIn } from "../state/state.ts";
+import type { State } from "../state/state.ts";
 import { rewriteAddress } from "../state/store.ts";
+import { LinkContents, shareable } from "./LinkContents.tsx";
 import { ShortLink } from "./ShortLink.tsx";
-import { viewOf } from "./views.ts";
+import { usePopover } from "./usePopover.ts";
 
 const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 
@@ -30,25 +30,10 @@ interface Shared {
   copied: boolean;
 }
 
-// What other views hold stays behind. The example's shape stands in for the user's, so that Rank has one.
-function shareable(state: State): State {
-  const keys = [...COMMON_KEYS, ...keysShown(state)];
-  const { m, n, k } = EXAMPLE;
-  return { ...BLANK, m, n, k, ...Object.fromEntries(keys.map((key) => [key, state[key]])) };
-}
-
 function Readers({ shared }: { shared: Shared }): VNode {
-  const state = shared.of;
-  const view = viewOf(viewIn(state));
-  const contents = [
-    state.profile ? "your whole device profile" : "which GPU you chose",
-    ...view.reveals(state),
-  ];
-  const omissions = [...(view.withholds?.(state) ?? []), "anything from the other views"];
   return (
     <>
-      <p>Anyone who has the link can read {new Intl.ListFormat("en").format(contents)}.</p>
-      <p>It does not hold {new Intl.ListFormat("en", { type: "disjunction" }).format(omissions)}.</p>
+      <LinkContents state={shared.of} />
       <p class="muted">
         {shared.short
           ? `The profile is stored on ${location.host}, whose operator can read it too. The rest is in`
@@ -66,26 +51,8 @@ function Readers({ shared }: { shared: Shared }): VNode {
 }
 
 export function Share({ state }: { state: State }): VNode {
-  const [shared, setShared] = useState<Shared>();
-  const box = useRef<HTMLDivElement>(null);
+  const { content: shared, show, box } = usePopover<Shared>();
   const opener = useRef<HTMLButtonElement>(null);
-
-  useEffect(() => {
-    const listening = new AbortController();
-    const { signal } = listening;
-    const leave = ({ target }: Event): void => {
-      if (!box.current?.contains(target as Node)) setShared(undefined);
-    };
-    const dismiss = ({ key }: KeyboardEvent): void => {
-      if (key !== "Escape") return;
-      if (box.current?.contains(document.activeElement)) opener.current?.focus();
-      setShared(undefined);
-    };
-    for (const type of ["pointerdown", "focusin"]) addEventListener(type, leave, { signal });
-    addEventListener("keydown", dismiss, { signal });
-    addEventListener("popstate", () => setShared(undefined), { signal });
-    return () => listening.abort();
-  }, []);
 
   async function share(preferShort: boolean): Promise<void> {
     const of = shareable(state);
@@ -95,7 +62,7 @@ export function Share({ state }: { state: State }): VNode {
     const short = stored && preferShort;
     const link = short ? found.link : fullLink(of);
     const doubt = found?.fault && (found.fault === "unknown" ? "removed" : "unconfirmed");
-    setShared({ of, link, short, stored, doubt, copied: await copyText(link) });
+    show({ of, link, short, stored, doubt, copied: await copyText(link) });
   }
 
   function onStored(): void {

@@ -47,6 +47,7 @@ export interface View {
   // What a link to it lets others read, besides the GPU: ["the problem", "your options"].
   reveals(state: State): string[];
   withholds?(state: State): string[]; // What it shows, and a link lacks: ["your files"].
+  linkWarning?(state: State): string | undefined; // Why a link would not show what the view does.
   intake?: FileIntake;
   // While it is open, it may fill its form from files that are another view's. Nothing, to let them pass.
   fillFrom?(files: readonly File[], state: State): Promise<Taken | undefined>;

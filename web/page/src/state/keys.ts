@@ -145,6 +145,11 @@ export const VIEW_KEYS = {
     "workload_column_major",
     "workload_pins",
     "workload_split_k",
+    "workload_prompts",
+    "workload_output_tokens",
+    "workload_batch",
+    "workload_context",
+    "workload_kv_dtype",
     "workload_tokens",
     "workload_tp",
     "workload_ep",
@@ -157,6 +162,7 @@ export const VIEW_KEYS = {
     "workload_compare_profile",
     "workload_compare_family",
     // What is shown of it.
+    "workload_step", // Its place among the steps, whose names change with the batch.
     "workload_search",
     "workload_type",
     "workload_limiter",

@@ -62,6 +62,17 @@ export function openLayer({ layer, checkpoint }: ExpertGemm, others: Partial<Sta
   });
 }
 
+// A request of the core's for `rank` or `moe_rank`, on the GPU that is chosen.
+export function openRequest({ command, tokens, ...options }: Readonly<Record<string, string>>): void {
+  const moe = command === "moe_rank";
+  const keys = VIEW_KEYS.rank.filter((key) => !moe || !GEMM_KEYS.some((kept) => kept === key));
+  goTo({
+    ...Object.fromEntries(keys.map((key) => [key, options[key] ?? ""])),
+    view: "rank",
+    ...(moe && { op: "moe", moe_tokens: tokens }),
+  });
+}
+
 // What makes Rank take `op`. One operation's kernels mean nothing to the other, and an empty form gets an example.
 export function withOp(state: State, op: "" | "moe"): Partial<State> {
   if (isLayer(state) === (op === "moe")) return {};

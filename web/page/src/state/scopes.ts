@@ -4,7 +4,13 @@ import { cleared, type Key, type State, type ViewId } from "./state.ts";
 
 export const COPY_KEYS = ["versus_sms", "versus_clock_mhz", "versus_dram_gbps", "versus_name"] as const;
 
-export const FILTER_KEYS = ["workload_search", "workload_type", "workload_limiter", "workload_only"] as const;
+export const FILTER_KEYS = [
+  "workload_step",
+  "workload_search",
+  "workload_type",
+  "workload_limiter",
+  "workload_only",
+] as const;
 
 interface Scope {
   subject: readonly Key[]; // What the settings are about.
@@ -17,7 +23,7 @@ interface FileScope extends Scope {
 
 export const WORKLOAD_SCOPE = {
   ticket: "workload_files",
-  subject: ["workload_files", "workload_example"],
+  subject: ["workload_files", "workload_example", "workload_carried"],
   settings: [
     ...FILTER_KEYS,
     "workload_dtype",
@@ -25,6 +31,11 @@ export const WORKLOAD_SCOPE = {
     "workload_quantises_a",
     "workload_layout",
     "workload_column_major",
+    "workload_prompts",
+    "workload_output_tokens",
+    "workload_batch",
+    "workload_context",
+    "workload_kv_dtype",
     "workload_tokens",
     "workload_tp",
     "workload_ep",
@@ -54,13 +65,30 @@ const FILE_SCOPES: Partial<Record<ViewId, FileScope>> = {
   },
 };
 
-function scopesOf({ versus, versus_profile }: State): Scope[] {
+// Carried shapes have these applied. While the files are at hand, they are carried anew.
+const CARRIED_SCOPE: Scope = {
+  subject: [
+    "device",
+    "profile",
+    "workload_dtype",
+    "workload_group_size",
+    "workload_quantises_a",
+    "workload_copies",
+    "workload_layout",
+    "workload_column_major",
+    "workload_same_device",
+  ],
+  settings: ["workload_carried"],
+};
+
+function scopesOf({ versus, versus_profile, workload_files }: State): Scope[] {
   // Unless a second device is chosen, the copy is of the first.
   const copied: Key[] = versus || versus_profile ? [] : ["device", "profile"];
   return [
     { subject: ["device", "profile"], settings: ["sms", "clock_mhz", "dram_gbps", "workload_same_device"] },
     { subject: ["versus", "versus_profile", ...copied], settings: COPY_KEYS },
     { subject: ["timings"], settings: ["timings_ticket"] },
+    ...(heldFiles(workload_files) ? [CARRIED_SCOPE] : []),
     ...Object.values(FILE_SCOPES),
   ];
 }
@@ -80,7 +108,7 @@ export function hasWork(view: ViewId, state: State): boolean {
   const { ticket } = FILE_SCOPES[view] ?? {};
   const inAddress: Partial<Record<ViewId, string>> = {
     diagnose: state.diagnose_digest,
-    workload: state.workload_example,
+    workload: state.workload_example || state.workload_carried,
     bands: state.bands_network,
     accuracy: state.timings,
   };

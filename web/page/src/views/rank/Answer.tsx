@@ -1,6 +1,6 @@
 // The answer, as a sentence, with how far to trust it.
 
-import type { Estimate, MoeLayer, Problem, RankReport } from "@rooftile/wasm";
+import type { Estimate, Family, MoeLayer, Problem, RankReport } from "@rooftile/wasm";
 import type { ComponentChildren, VNode } from "preact";
 import { AnswerCard, JumpButton } from "../../components/AnswerCard.tsx";
 import { EvidenceBadge } from "../../components/Evidence.tsx";
@@ -46,14 +46,23 @@ export function Trust({ row }: { row: Estimate }): VNode {
   );
 }
 
-export function Answer({ report, children }: { report: RankReport; children?: ComponentChildren }): VNode {
+export interface AnswerProps<Report> {
+  report: Report;
+  review: VNode; // The button that copies it.
+  children?: ComponentChildren;
+}
+
+export const actionsOf = (review: VNode, family: Family): ComponentChildren => (
+  <>
+    {review}
+    {family !== "library" && <JumpButton to="target">Export</JumpButton>}
+  </>
+);
+
+export function Answer({ report, review, children }: AnswerProps<RankReport>): VNode {
   const [best] = report.configs;
   return (
-    <AnswerCard
-      question={question(report)}
-      answer={report.answer}
-      actions={report.family !== "library" && <JumpButton to="target">Export</JumpButton>}
-    >
+    <AnswerCard question={question(report)} answer={report.answer} actions={actionsOf(review, report.family)}>
       <Trust row={best} />
       {report.heuristic_pick && <p>{report.heuristic_pick.answer}</p>}
       {children}

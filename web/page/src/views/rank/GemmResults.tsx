@@ -1,6 +1,8 @@
 import type { RankReport, Settings } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import { CommandLine } from "../../components/Code.tsx";
+import { slowLane } from "../../engine/lane.ts";
+import { CopyReview } from "../../shell/CopyReview.tsx";
 import type { State } from "../../state/state.ts";
 import { Answer } from "./Answer.tsx";
 import { Chosen } from "./Chosen.tsx";
@@ -18,10 +20,14 @@ interface Props {
 
 export function GemmResults({ state, settings, report, stale }: Props): VNode {
   const asked = useWhyNot("why_not", state, report.family === "library" ? undefined : settings);
+  const config = asked.good && !asked.error ? state.config : "";
+  const review = (
+    <CopyReview state={state} lane={slowLane} request={{ ...settings, command: "review", config }} />
+  );
   if (report.family === "library") {
     return (
       <>
-        <Answer report={report} />
+        <Answer report={report} review={review} />
         <Chosen report={report} row={report.configs[0]} />
         <Sweep state={state} settings={settings} m={report.problem.m} />
         <CommandLine text={report.command} stale={stale} />
@@ -36,7 +42,7 @@ export function GemmResults({ state, settings, report, stale }: Props): VNode {
   const chosen = chosenOf(rows, state);
   return (
     <>
-      <Answer report={report}>
+      <Answer report={report} review={review}>
         <YourConfig asked={asked} />
       </Answer>
       <Chosen report={report} row={chosen} />

@@ -1,14 +1,16 @@
 import type { MoeLibraryEstimate, MoeRankedConfig, MoeRankReport, MoeSettings } from "@rooftile/wasm";
-import type { ComponentChildren, VNode } from "preact";
-import { AnswerCard, JumpButton } from "../../components/AnswerCard.tsx";
+import type { VNode } from "preact";
+import { AnswerCard } from "../../components/AnswerCard.tsx";
 import { Card } from "../../components/Card.tsx";
 import { CommandLine } from "../../components/Code.tsx";
 import { ENGINE_NAMES, FAMILY_NAMES } from "../../components/fields.ts";
 import { count, deviceText, operandTypes, plural, sentence, time } from "../../components/format.ts";
 import { Note, Notes } from "../../components/Note.tsx";
 import { TERMS } from "../../components/terms.ts";
+import { slowLane } from "../../engine/lane.ts";
+import { CopyReview } from "../../shell/CopyReview.tsx";
 import type { State } from "../../state/state.ts";
-import { copiesText, scalesText, Trust } from "./Answer.tsx";
+import { type AnswerProps, actionsOf, copiesText, scalesText, Trust } from "./Answer.tsx";
 import { Breakdown, KernelTimes } from "./Breakdown.tsx";
 import { Chosen } from "./Chosen.tsx";
 import { ExpertLoad } from "./ExpertLoad.tsx";
@@ -37,15 +39,11 @@ function question({ layer, device, family }: MoeRankReport): (string | false)[] 
   ];
 }
 
-function LayerAnswer({ report, children }: { report: MoeRankReport; children?: ComponentChildren }): VNode {
+function LayerAnswer({ report, review, children }: AnswerProps<MoeRankReport>): VNode {
   const { configs, default_rule, library_us, family } = report;
   const [best] = configs;
   return (
-    <AnswerCard
-      question={question(report)}
-      answer={report.answer}
-      actions={family !== "library" && <JumpButton to="target">Export</JumpButton>}
-    >
+    <AnswerCard question={question(report)} answer={report.answer} actions={actionsOf(review, family)}>
       <Trust row={best} />
       {default_rule && (
         <p>
@@ -80,12 +78,16 @@ interface Props {
 
 export function LayerResults({ state, settings, report, stale }: Props): VNode {
   const asked = useWhyNot("moe_why_not", state, report.family === "library" ? undefined : settings);
+  const config = asked.good && !asked.error ? state.config : "";
+  const review = (
+    <CopyReview state={state} lane={slowLane} request={{ ...settings, command: "moe_review", config }} />
+  );
   const { tokens } = report.layer;
   if (report.family === "library") {
     const [row] = report.configs;
     return (
       <>
-        <LayerAnswer report={report} />
+        <LayerAnswer report={report} review={review} />
         <Chosen report={report} row={row} />
         <ExpertLoad report={report} />
         <Kernels row={row} />
@@ -98,7 +100,7 @@ export function LayerResults({ state, settings, report, stale }: Props): VNode {
   const chosen = chosenOf(report.configs, state);
   return (
     <>
-      <LayerAnswer report={report}>
+      <LayerAnswer report={report} review={review}>
         <YourConfig asked={asked} />
       </LayerAnswer>
       <Chosen report={report} row={chosen} />

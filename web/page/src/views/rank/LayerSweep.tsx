@@ -2,10 +2,11 @@
 import type { MoeRankedConfig, MoeSettings, MoeSweepPoint as Point } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import { useCallback, useMemo } from "preact/hooks";
-import { AXIS, Chart, type Plot, type PlotOptions } from "../../components/Chart.tsx";
+import { Chart, type Plot, type PlotOptions } from "../../components/Chart.tsx";
 import type { FieldSpec } from "../../components/Field.tsx";
 import { brief, count, plural, speedup, time, timeScale } from "../../components/format.ts";
 import { colourOf, Swatch } from "../../components/Swatch.tsx";
+import { drawSweep, sweepFrame } from "../../components/sweeps.ts";
 import { Table } from "../../components/Table.tsx";
 import { Term } from "../../components/Term.tsx";
 import { slowLane } from "../../engine/lane.ts";
@@ -32,19 +33,7 @@ function describe(point: Point, tiled: boolean): string {
   ].join("\n");
 }
 
-// Batch sizes double, so the axis is logarithmic, with its ticks at powers of two.
-function frameOf(points: readonly Point[], width: number): PlotOptions {
-  const doublings = Math.log2(points.at(-1)?.tokens ?? 1);
-  const step = Math.max(1, Math.ceil(doublings / (width / 70)));
-  const ticks = Array.from({ length: Math.floor(doublings / step) + 1 }, (_, index) => 2 ** (index * step));
-  return {
-    marginLeft: 44,
-    marginRight: 16,
-    marginTop: 22,
-    marginBottom: 34,
-    x: { ...AXIS, type: "log", base: 2, label: "Tokens", grid: false, ticks, tickFormat: count },
-  };
-}
+const BATCH = { label: "Tokens", of: (point: Point): number => point.tokens, doubles: true };
 
 function TimeChart({ points, tokens, tiled }: ChartProps): VNode {
   const draw = useCallback(
@@ -52,33 +41,20 @@ function TimeChart({ points, tokens, tiled }: ChartProps): VNode {
       const { perUnitUs, unit } = timeScale(points[0]?.best_us ?? 1);
       const of =
         (field: "best_us" | "chosen_us" | "default_us") =>
-        (point: Point): number =>
-          (point[field] ?? Number.NaN) / perUnitUs;
-      const chosen = { x: "tokens", y: of(tiled ? "chosen_us" : "best_us") };
-      const best = { x: "tokens", y: of("best_us") };
-      const others = tiled ? points : [];
-      const here = points.filter((point) => point.tokens === tokens);
-      return {
-        ...frameOf(points, width),
-        y: { ...AXIS, type: "log", label: unit, ticks: 5, tickFormat: ",~r" },
-        marks: [
-          plot.line(others, { x: "tokens", y: of("default_us"), stroke: colourOf("dram"), strokeWidth: 2 }),
-          plot.line(points, { ...chosen, stroke: colourOf("accent"), strokeWidth: 2.25 }),
-          plot.line(others, { ...best, stroke: colourOf("ink"), strokeDasharray: "3 3" }),
-          plot.dot(here, { ...chosen, r: 5.5, fill: colourOf("accent"), stroke: "var(--surface)" }),
-          plot.text(here, {
-            ...chosen,
-            text: () => "your batch",
-            dy: -16,
-            fill: colourOf("ink"),
-            stroke: "var(--surface)",
-          }),
-          plot.tip(
-            points,
-            plot.pointerX({ ...best, lineWidth: 26, title: (point) => describe(point, tiled) }),
-          ),
+        (point: Point): number | null =>
+          point[field] && point[field] / perUnitUs;
+      return drawSweep(plot, width, {
+        points,
+        size: BATCH,
+        y: { type: "log", label: unit, ticks: 5, tickFormat: ",~r" },
+        main: { y: of(tiled ? "chosen_us" : "best_us"), colour: "accent" },
+        others: [
+          tiled && { y: of("default_us"), colour: "dram" },
+          tiled && { y: of("best_us"), colour: "ink", dashed: true },
         ],
-      };
+        yours: { size: tokens, label: "your batch" },
+        describe: (point) => describe(point, tiled),
+      });
     },
     [points, tokens, tiled],
   );
@@ -91,16 +67,15 @@ function GainChart({ points }: Pick<ChartProps, "points">): VNode {
     (plot: Plot, width: number): PlotOptions => {
       const gains = points.flatMap((point) => point.speedup ?? []);
       const gain = { x: "tokens", y: "speedup" };
+      const y = {
+        label: "Gain of the best over the default rule",
+        domain: [Math.min(1, ...gains), Math.max(1.1, ...gains)],
+        ticks: 3,
+        tickFormat: speedup,
+        nice: true,
+      };
       return {
-        ...frameOf(points, width),
-        y: {
-          ...AXIS,
-          label: "Gain of the best over the default rule",
-          domain: [Math.min(1, ...gains), Math.max(1.1, ...gains)],
-          ticks: 3,
-          tickFormat: speedup,
-          nice: true,
-        },
+        ...sweepFrame({ points, size: BATCH, y }, width),
         marks: [
           plot.ruleY([1], { stroke: colourOf("dram"), strokeWidth: 2 }),
           plot.ruleX(points, { x: "tokens", y1: 1, y2: "speedup", stroke: colourOf("ink") }),

@@ -2,10 +2,11 @@
 import type { RankedConfig, Settings, SweepPoint } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import { useCallback, useMemo } from "preact/hooks";
-import { AXIS, Chart, type Plot, type PlotOptions } from "../../components/Chart.tsx";
+import { Chart, type Plot, type PlotOptions } from "../../components/Chart.tsx";
 import type { FieldSpec } from "../../components/Field.tsx";
 import { count, time, timeScale } from "../../components/format.ts";
 import { colourOf, Swatch } from "../../components/Swatch.tsx";
+import { drawSweep } from "../../components/sweeps.ts";
 import { Table } from "../../components/Table.tsx";
 import { Term } from "../../components/Term.tsx";
 import { slowLane } from "../../engine/lane.ts";
@@ -41,45 +42,18 @@ function SweepChart({
     (plot: Plot, width: number): PlotOptions => {
       const { perUnitUs, unit } = timeScale(Math.max(...points.map((point) => point.best_us)));
       const best = (point: SweepPoint): number => point.best_us / perUnitUs;
-      const chosen = (point: SweepPoint): number =>
-        tiled ? (point.chosen_us ?? Number.NaN) / perUnitUs : best(point);
-      const here = points.filter((point) => point.m === m);
-      return {
-        marginLeft: 40,
-        marginRight: 12,
-        marginTop: 22,
-        marginBottom: 34,
-        x: { ...AXIS, label: "m", grid: false, ticks: Math.max(2, width / 110), zero: true },
-        y: { ...AXIS, label: unit, zero: true, ticks: 5, nice: true },
-        marks: [
-          plot.ruleX(tiled ? cliffs(points) : [], {
-            className: "cliffs",
-            x: "m",
-            stroke: colourOf("waves"),
-            strokeOpacity: 0.45,
-          }),
-          plot.line(points, { x: "m", y: chosen, stroke: colourOf("accent"), strokeWidth: 2.25 }),
-          plot.line(tiled ? points : [], {
-            x: "m",
-            y: best,
-            stroke: colourOf("ink"),
-            strokeDasharray: "3 3",
-          }),
-          plot.dot(here, { x: "m", y: chosen, r: 5.5, fill: colourOf("accent"), stroke: "var(--surface)" }),
-          plot.text(here, {
-            x: "m",
-            y: chosen,
-            text: () => "your m",
-            dy: -16,
-            fill: colourOf("ink"),
-            stroke: "var(--surface)",
-          }),
-          plot.tip(
-            points,
-            plot.pointerX({ x: "m", y: best, lineWidth: 26, title: (point) => describe(point, tiled) }),
-          ),
-        ],
-      };
+      const chosen = ({ chosen_us }: SweepPoint): number | null => chosen_us && chosen_us / perUnitUs;
+      const cliff = { className: "cliffs", x: "m", stroke: colourOf("waves"), strokeOpacity: 0.45 };
+      return drawSweep(plot, width, {
+        points,
+        size: { label: "m", of: (point) => point.m },
+        y: { label: unit, zero: true, ticks: 5, nice: true },
+        main: { y: tiled ? chosen : best, colour: "accent" },
+        others: [tiled && { y: best, colour: "ink", dashed: true }],
+        yours: { size: m, label: "your m" },
+        describe: (point) => describe(point, tiled),
+        under: [plot.ruleX(tiled ? cliffs(points) : [], cliff)],
+      });
     },
     [points, m, tiled],
   );

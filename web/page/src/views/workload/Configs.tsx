@@ -2,18 +2,19 @@
 import type { CoreError, Family } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import { Card } from "../../components/Card.tsx";
-import { Code, CommandLine } from "../../components/Code.tsx";
+import { Code } from "../../components/Code.tsx";
 import { EngineFiles } from "../../components/EngineFiles.tsx";
 import { ExportedFiles } from "../../components/ExportedFiles.tsx";
-import type { Choice, FieldSpec } from "../../components/Field.tsx";
+import type { Choice } from "../../components/Field.tsx";
 import { FieldGroup } from "../../components/FieldGroup.tsx";
-import { EXPORT_NAMES, TUNER_TARGETS } from "../../components/fields.ts";
+import { TUNER_TARGETS } from "../../components/fields.ts";
 import { count, percent } from "../../components/format.ts";
 import { Note, SmallPrint } from "../../components/Note.tsx";
 import { notesBeside } from "../../components/SplitKOffer.tsx";
 import { Table } from "../../components/Table.tsx";
 import type { State } from "../../state/state.ts";
 import { update } from "../../state/store.ts";
+import { NAMES, TOP } from "./fields.ts";
 import type { Source } from "./source.ts";
 import { PartStatus, usePart } from "./usePart.tsx";
 
@@ -31,15 +32,7 @@ const TARGETS: Partial<Record<Family, Choice[]>> = {
   ck: [["ck", "CK: TileEngine config"]],
 };
 
-export const TOP: FieldSpec = {
-  key: "workload_top",
-  label: "How many",
-  input: [
-    ["", "The fewest within 5%"],
-    ...[1, 2, 3, 4, 6, 8, 12, 16, 32].map((most): Choice => [String(most), `Up to ${most}`]),
-  ],
-};
-export const NAMES: FieldSpec = { key: "workload_names", ...EXPORT_NAMES };
+const REPRICES = "With a number here, the steps are priced on Triton's configs too.";
 
 function Files({ source, target }: { source: Source; target: string }): VNode {
   const part = usePart(source, { command: "workload_export", target });
@@ -72,47 +65,51 @@ function Files({ source, target }: { source: Source; target: string }): VNode {
   );
 }
 
-export function Configs({
-  state,
-  source,
-  error,
-}: {
+// A model that is priced as the engines run it still gets Triton's configs.
+function exportFamily({ report, settings }: Source): Family {
+  return report.steps.length > 0 && !settings.family ? "triton" : report.family;
+}
+
+interface Props {
   state: State;
   source: Source;
   error?: CoreError;
-}): VNode {
-  const { cover, family, command } = source.report;
+}
+
+export function Configs({ state, source, error }: Props): VNode {
+  const { cover } = source.report;
+  const family = exportFamily(source);
   const targets = TARGETS[family] ?? [];
   const target = (targets.find(([id]) => id === state.workload_target) ?? targets[0])?.[0];
   const fields = [
-    TOP,
+    source.report.steps.length > 0 && !source.settings.family ? { ...TOP, hint: REPRICES } : TOP,
     ...(targets.length > 1 ? [{ key: "workload_target", label: "Export for", input: targets } as const] : []),
     ...(family === "triton" ? [NAMES] : []),
   ];
   return (
-    <>
+    <Card title="Configs that cover it" aside={cover?.answer}>
       {cover && (
-        <Card title="Configs that cover it" aside={cover.answer}>
-          <Table
-            label="What each config serves"
-            rows={cover.configs}
-            columns={[
-              { heading: "Config", namesRow: true, class: "wraps config", cell: (config) => config.text },
-              { heading: "Shapes", numeric: true, cell: (config) => count(config.shapes) },
-              { term: "time_share", numeric: true, cell: (config) => percent(config.share, 1) },
-              { heading: "Its costliest shape", cell: (config) => config.costliest },
-            ]}
-          />
-          <FieldGroup
-            specs={fields}
-            state={{ ...state, workload_target: target ?? "" }}
-            error={error}
-            width="wide"
-          />
-          {target && <Files source={source} target={target} />}
-        </Card>
+        <Table
+          label="What each config serves"
+          rows={cover.configs}
+          columns={[
+            { heading: "Config", namesRow: true, class: "wraps config", cell: (config) => config.text },
+            { heading: "Shapes", numeric: true, cell: (config) => count(config.shapes) },
+            { term: "time_share", numeric: true, cell: (config) => percent(config.share, 1) },
+            { heading: "Its costliest shape", cell: (config) => config.costliest },
+          ]}
+        />
       )}
-      <CommandLine text={command} stale={source.stale} />
-    </>
+      <FieldGroup
+        specs={fields}
+        state={{ ...state, workload_target: target ?? "" }}
+        error={error}
+        width="wide"
+      />
+      {target && <Files source={source} target={target} />}
+    </Card>
   );
 }
+
+export const hasConfigs = (source: Source): boolean =>
+  source.report.cover !== null || exportFamily(source) !== source.report.family;

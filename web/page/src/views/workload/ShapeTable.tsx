@@ -34,9 +34,10 @@ function range({ predicted_us, low_us, high_us, rests_on }: TimedShape): VNode {
 }
 
 // Those that even a shape with no time has a cell in. The first stand by the shape, for a phone's sake.
-function givenColumns({ report }: Source): Column<PlannedShape>[] {
+function givenColumns({ report }: Source, rows: readonly PlannedShape[]): Column<PlannedShape>[] {
   const { comparison, tuning } = report;
   const optional: (Column<PlannedShape> | false)[] = [
+    rows.some((row) => row.step) && { term: "shape_step", cell: (row) => row.step },
     tuning.basis !== "predicted" && {
       term: "measured_time",
       sort: "measured",
@@ -105,7 +106,7 @@ function timedColumns(source: Source, rows: readonly PlannedShape[]): Column<Tim
       label: "Tile now",
       cell: (row) => <MeasuredTile shape={row} />,
     },
-    source.report.family !== "library" && { term: "best_config", cell: (row) => row.config.text },
+    rows.some((row) => row.family !== "library") && { term: "best_config", cell: (row) => row.config.text },
   ];
   return columns.filter((column) => !!column);
 }
@@ -120,7 +121,7 @@ export function ShapeTable({
   sort: string;
   source: Source;
 }): VNode {
-  const given = givenColumns(source);
+  const given = givenColumns(source, rows);
   const timed = timedColumns(source, rows);
   const rising = sort.startsWith("+");
   const sortedBy = sort.replace("+", "") || "time";

@@ -6,7 +6,7 @@ import { Card } from "../../components/Card.tsx";
 import { type Choice, choices, type FieldSpec } from "../../components/Field.tsx";
 import { FieldGroup } from "../../components/FieldGroup.tsx";
 import { orDefault } from "../../components/fields.ts";
-import { count, percent, plural } from "../../components/format.ts";
+import { capitalised, count, percent, plural } from "../../components/format.ts";
 import { Swatch } from "../../components/Swatch.tsx";
 import { Term } from "../../components/Term.tsx";
 import { TERMS } from "../../components/terms.ts";
@@ -28,7 +28,11 @@ function filterFields({ report }: Source): FieldSpec[] {
   if (tuning.basis !== "predicted") traits.push(["measured", "With a measured time"]);
   if (totals.shapes_timed < totals.shapes) traits.push(["unsupported", "With no predicted time"]);
   const limiters = totals.limiters.map(({ limiter }): Choice => [limiter, TERMS[limiter][0]]);
+  const steps = report.steps.map(({ name }, place): Choice => [`${place}`, capitalised(name)]);
   return [
+    ...(steps.length > 1
+      ? [{ key: "workload_step", label: "Step", input: orDefault("All", steps) } as const]
+      : []),
     { key: "workload_search", label: "Search", placeholder: "down_proj m <= 64 calls > 10" },
     { key: "workload_type", label: "Type", input: orDefault("Any", choices(...totals.dtypes)) },
     { key: "workload_limiter", label: "Limiter", input: orDefault("Any", limiters) },
@@ -72,7 +76,10 @@ function Pager({ rows, onTurn }: { rows: WorkloadRows; onTurn(offset: number): v
 }
 
 export function Shapes({ state, source }: { state: State; source: Source }): VNode {
+  const { totals, steps } = source.report;
+  const step = state.workload_step === "" ? undefined : steps[Number(state.workload_step)]?.name;
   const sieve = {
+    step,
     search: state.workload_search,
     dtype: state.workload_type,
     limiter: state.workload_limiter,
@@ -94,7 +101,6 @@ export function Shapes({ state, source }: { state: State; source: Source }): VNo
   const unread = error?.field === "filter.search" ? { ...error, field: "workload_search" } : undefined;
   // The last answer is that of another search.
   const [rows, chart] = unread ? [] : [table.report, pictures.report];
-  const { totals } = source.report;
   const isFiltered = Object.values(sieve).some(Boolean);
   const aside =
     rows && isFiltered
@@ -103,11 +109,15 @@ export function Shapes({ state, source }: { state: State; source: Source }): VNo
 
   return (
     <Card
-      title="Where the time goes"
+      title={steps.length > 0 ? "The GEMMs" : "Where the time goes"}
       aside={<span role="status">{aside}</span>}
       tools={<TableDownload source={source} target="csv" filter={filter} />}
     >
-      <FieldGroup specs={filterFields(source)} state={state} error={unread} />
+      <FieldGroup
+        specs={filterFields(source)}
+        state={step ? state : { ...state, workload_step: "" }}
+        error={unread}
+      />
       {!unread && <PartStatus part={table} doing="Planning again" />}
       {rows?.count === 0 && (
         <p class="muted">
@@ -121,7 +131,7 @@ export function Shapes({ state, source }: { state: State; source: Source }): VNo
         <>
           <div class="workload-pictures">
             <div class="stack">
-              <h3>Time of all calls</h3>
+              <h3>Time of all calls{(step ?? totals.step) && ` in the ${step ?? totals.step}`}</h3>
               <TimeBars chart={chart} source={source} />
             </div>
             <div class="stack">
@@ -132,7 +142,9 @@ export function Shapes({ state, source }: { state: State; source: Source }): VNo
             </div>
           </div>
           <p class="row legend">
-            <span>The whole workload's time, by limiter:</span>
+            <span>
+              {totals.step ? `The GEMMs of the ${totals.step}` : "The whole workload's time"}, by limiter:
+            </span>
             {totals.limiters.map(({ limiter, share }) => (
               <span key={limiter}>
                 <Swatch colour={limiter} />

@@ -1,16 +1,23 @@
 // The answer, how far to trust it, and what was made of the files.
+import type { WorkloadReport } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import { AnswerCard, JumpButton } from "../../components/AnswerCard.tsx";
 import { Fact } from "../../components/Facts.tsx";
 import { Fold } from "../../components/Fold.tsx";
 import { FAMILY_NAMES } from "../../components/fields.ts";
-import { count, deviceText, percent, plural, timeRange, timeScale } from "../../components/format.ts";
+import { brief, count, deviceText, percent, plural, timeRange, timeScale } from "../../components/format.ts";
 import { Note, Notes, withCode } from "../../components/Note.tsx";
 import { SplitKOffer } from "../../components/SplitKOffer.tsx";
 import { Table } from "../../components/Table.tsx";
+import { CopyReview } from "../../shell/CopyReview.tsx";
 import { HandOver } from "../../shell/HandOver.tsx";
-import { TOP } from "./Configs.tsx";
-import type { Source } from "./source.ts";
+import type { State } from "../../state/state.ts";
+import { update } from "../../state/store.ts";
+import { hasConfigs } from "./Configs.tsx";
+import { TOP } from "./fields.ts";
+import { fittingShare, withShare } from "./fitting.ts";
+import { StepBars } from "./Steps.tsx";
+import { type Source, workloadLane } from "./source.ts";
 import { TableDownload } from "./TableDownload.tsx";
 
 function Skipped({ source }: { source: Source }): VNode {
@@ -39,52 +46,92 @@ function Skipped({ source }: { source: Source }): VNode {
   );
 }
 
-export function Summary({ source }: { source: Source }): VNode {
-  const { report } = source;
-  const { totals, comparison } = report;
-  const { predicted_us, low_us, high_us } = totals;
-  const question = [
-    plural(report.rows_read, "record"),
-    plural(totals.calls, "call"),
-    FAMILY_NAMES[report.family],
-    deviceText(report.device),
+function questionOf(report: WorkloadReport): (string | false)[] {
+  const { steps, totals, family } = report;
+  const [model] = steps.every(({ file }) => file === steps[0]?.file) ? steps.map((step) => step.model) : [];
+  const common = [FAMILY_NAMES[family], deviceText(report.device)];
+  if (!model) return [plural(report.rows_read, "record"), plural(totals.calls, "call"), ...common];
+  const { parameters, active_parameters, tp, ep } = model;
+  const billions = (weights: number): string => `${brief(weights / 1e9)}B`;
+  return [
+    model.model_type,
+    `${billions(parameters)} parameters${active_parameters < parameters ? `, ${billions(active_parameters)} active` : ""}`,
+    tp > 1 && `TP ${tp}`,
+    ep > 1 && `EP ${ep}`,
+    `${model.kv_dtype} KV cache`,
+    ...common,
   ];
+}
+
+function FittingOffer({ report }: { report: WorkloadReport }): VNode | null {
+  const share = fittingShare(report);
+  if (!share) return null;
+  return (
+    <p>
+      <button type="button" class="button primary" onClick={() => update(withShare(share))}>
+        Use TP {share.tp}
+        {share.ep > 1 && ` and EP ${share.ep}`}, which fits
+      </button>
+    </p>
+  );
+}
+
+function Totals({ totals }: Pick<WorkloadReport, "totals">): VNode | null {
+  const { predicted_us, low_us, high_us } = totals;
+  if (low_us === null || high_us === null) return null;
+  return (
+    <dl class="facts">
+      <Fact term="range">{timeRange(low_us, high_us, timeScale(predicted_us ?? 1))}</Fact>
+      {totals.rests_on.map(({ evidence, share }) => (
+        <Fact key={evidence} term={evidence}>
+          {percent(share)} of the time
+        </Fact>
+      ))}
+      <Fact term="waves">{percent(totals.wave_loss, 1)}</Fact>
+      <Fact term="padding_loss">{percent(totals.padding_loss, 1)}</Fact>
+    </dl>
+  );
+}
+
+export function Summary({ state, source }: { state: State; source: Source }): VNode {
+  const { report } = source;
+  const { totals, comparison, notes } = report;
+  const hasSteps = report.steps.length > 0;
   const actions = [
     report.files.every(({ format }) => format === "torch_trace" || format === "torch_table") && (
       <HandOver key="diagnose" to="diagnose" files={source.files}>
         Diagnose its kernels
       </HandOver>
     ),
-    report.cover && (
+    <CopyReview
+      key="review"
+      state={state}
+      lane={workloadLane}
+      request={{ ...source.settings, command: "workload_review" }}
+      files={source.files}
+    />,
+    hasConfigs(source) && (
       <JumpButton key="export" to={TOP.key}>
         Export
       </JumpButton>
     ),
   ];
+  const assumptions = (
+    <ul class="small assumptions" aria-label="What was assumed">
+      {notes.map((note) => (
+        <li key={note}>{withCode(note)}</li>
+      ))}
+    </ul>
+  );
   return (
-    <AnswerCard question={question} answer={report.answer} actions={actions}>
-      {low_us !== null && high_us !== null && (
-        <dl class="facts">
-          <Fact term="range">{timeRange(low_us, high_us, timeScale(predicted_us ?? 1))}</Fact>
-          {totals.rests_on.map(({ evidence, share }) => (
-            <Fact key={evidence} term={evidence}>
-              {percent(share)} of the time
-            </Fact>
-          ))}
-          <Fact term="waves">{percent(totals.wave_loss, 1)}</Fact>
-          <Fact term="padding_loss">{percent(totals.padding_loss, 1)}</Fact>
-        </dl>
-      )}
-      <SplitKOffer gain={report.split_k_gain} setting="workload_split_k" />
+    <AnswerCard question={questionOf(report)} answer={report.answer} actions={actions}>
+      <FittingOffer report={report} />
+      {!hasSteps && <Totals totals={totals} />}
       {comparison && <Note tone="info">{comparison.answer}</Note>}
       <Notes tone="warn" texts={report.warnings} />
-      {report.notes.length > 0 && (
-        <ul class="small assumptions" aria-label="What was assumed">
-          {report.notes.map((note) => (
-            <li key={note}>{withCode(note)}</li>
-          ))}
-        </ul>
-      )}
+      {hasSteps && <StepBars report={report} />}
+      <SplitKOffer gain={report.split_k_gain} setting="workload_split_k" />
+      {notes.length > 0 && (hasSteps ? <Fold title="What was assumed">{assumptions}</Fold> : assumptions)}
       {totals.rows_skipped > 0 && <Skipped source={source} />}
     </AnswerCard>
   );

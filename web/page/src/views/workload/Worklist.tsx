@@ -5,7 +5,7 @@ import { Field } from "../../components/Field.tsx";
 import { count, time } from "../../components/format.ts";
 import { Table } from "../../components/Table.tsx";
 import type { State } from "../../state/state.ts";
-import { SAME_DEVICE } from "./Options.tsx";
+import { SAME_DEVICE } from "./fields.ts";
 import { MeasuredTile, ShapeLink } from "./ShapeLink.tsx";
 import { type Source, typeText } from "./source.ts";
 

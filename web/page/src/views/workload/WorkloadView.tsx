@@ -1,30 +1,32 @@
 import "./workload.css";
-import type { Request, WorkloadSettings } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import { AnswerStatus } from "../../components/AnswerCard.tsx";
+import { CommandLine } from "../../components/Code.tsx";
 import { TRACE_PYTORCH } from "../../components/command.ts";
 import { Field, faultOf } from "../../components/Field.tsx";
 import { OVERRIDES } from "../../components/fields.ts";
 import { Note } from "../../components/Note.tsx";
 import { Progress } from "../../components/Progress.tsx";
-import { blamedAfter, isAboutDevice, settingsAfter, settingsOf } from "../../engine/settings.ts";
+import { blamedAfter, isAboutDevice } from "../../engine/settings.ts";
 import { useJob } from "../../engine/useJob.ts";
 import { FileDrop } from "../../shell/FileDrop.tsx";
-import type { FirstQuestion, ViewProps } from "../../shell/views.ts";
-import { heldFiles } from "../../state/files.ts";
-import type { State } from "../../state/state.ts";
+import type { ViewProps } from "../../shell/views.ts";
 import { update } from "../../state/store.ts";
-import { Configs, NAMES, TOP } from "./Configs.tsx";
-import { EXAMPLES } from "./examples.ts";
-import { Options, PLAN_FIELDS } from "./Options.tsx";
+import { Configs, hasConfigs } from "./Configs.tsx";
+import { LOGS } from "./examples.ts";
+import { NAMES, PLAN_FIELDS } from "./fields.ts";
+import { openModel } from "./fitting.ts";
+import { type Input, inputOf, useCarrying } from "./inputs.ts";
+import { MODELS } from "./models.ts";
+import { Operations } from "./Operations.tsx";
+import { Options } from "./Options.tsx";
+import { requestOf } from "./request.ts";
+import { Scaling } from "./Scaling.tsx";
 import { Shapes } from "./Shapes.tsx";
 import { Summary } from "./Summary.tsx";
 import { PREFIX, type Source, workloadLane } from "./source.ts";
 import { NO_WORKLOAD } from "./view.ts";
 import { Worklist } from "./Worklist.tsx";
-
-// Of the skipped records and the worklist. The table fetches its own rows.
-const LISTED = 100;
 
 const CAPTURES = {
   "Log the GEMMs of any program on NVIDIA":
@@ -34,13 +36,15 @@ const CAPTURES = {
 };
 
 function Invitation({ lost }: { lost: boolean }): VNode {
-  const examples = Object.entries(EXAMPLES).map(([name, { label, changes }]) => ({
+  const examples = Object.entries(LOGS).map(([name, { label, changes }]) => ({
     label,
     open: () => update({ ...NO_WORKLOAD, ...changes, workload_example: name }),
   }));
+  const models = Object.entries(MODELS).map(([id, { label }]) => ({ label, open: () => openModel(id) }));
   return (
     <FileDrop
-      title="Find where a workload's GEMM time goes"
+      title="Find how long a model's steps take, and what to tune"
+      presets={{ caption: "Or start from a well-known model", examples: models }}
       examples={examples}
       commands={CAPTURES}
       lost={lost}
@@ -51,27 +55,9 @@ function Invitation({ lost }: { lost: boolean }): VNode {
   );
 }
 
-function requestOf(state: State): Request<"workload"> {
-  // A Triton kernel's names say whether it can split K and order its tiles, so they bear on the plan.
-  const names = ["", "triton"].includes(state.workload_family) ? [NAMES] : [];
-  return {
-    ...({
-      ...settingsOf(state, OVERRIDES),
-      ...settingsAfter(PREFIX, state, [...PLAN_FIELDS, TOP, ...names]),
-    } as WorkloadSettings),
-    ...(state.workload_compare_profile && { compare: state.workload_compare_profile }),
-    key: state.workload_files || state.workload_example,
-    command: "workload",
-    limit: LISTED,
-  };
-}
-
-export function questionOf(state: State): FirstQuestion {
-  return { lane: workloadLane, request: requestOf(state), files: heldFiles(state.workload_files) };
-}
-
-function Plan({ caveat, ...props }: ViewProps & { files: readonly File[]; caveat?: string }): VNode {
-  const { state, device, files } = props;
+function Plan({ input, ...props }: ViewProps & { input: Input }): VNode {
+  const { state, device } = props;
+  const { files, caveat } = input;
   const job = useJob(workloadLane, requestOf(state), files);
   const { good, busy, cancelled } = job;
   const error = faultOf(job.error, OVERRIDES) ? job.error : blamedAfter(PREFIX, job.error);
@@ -82,21 +68,25 @@ function Plan({ caveat, ...props }: ViewProps & { files: readonly File[]; caveat
     const { command: _command, limit: _limit, ...settings } = good.request;
     source = { files, settings, report: good.report, stale: busy || !!error };
   }
+  useCarrying(state, source);
   // A model's config takes no time, and a bar that came and went with each key would shake the page.
   const isSlow = !good || cancelled || job.progress !== undefined;
   return (
     <div class="stack workload">
-      <Options {...props} report={good?.report} error={error} />
+      <Options {...props} input={input} report={good?.report} error={error} />
       {caveat && <Note tone="warn">{caveat}</Note>}
       {isSlow && <Progress job={job} doing="Planning" />}
       {error && !busy && <AnswerStatus fault={error.message} marked={marked} answered={!!good} />}
       {!source && faultOf(error, [NAMES]) && <Field spec={NAMES} state={state} error={error} />}
       {source && (
         <div class={error || (busy && isSlow) ? "stack stale" : "stack"} aria-busy={busy}>
-          <Summary source={source} />
+          <Summary state={state} source={source} />
+          <Scaling report={source.report} />
+          {source.report.steps.length > 0 && <Operations report={source.report} />}
           {source.report.tuning.basis !== "predicted" && <Worklist state={state} source={source} />}
           <Shapes state={state} source={source} />
-          <Configs state={state} source={source} error={error} />
+          {hasConfigs(source) && <Configs state={state} source={source} error={error} />}
+          <CommandLine text={source.report.command} inputs={input.texts} stale={source.stale} />
         </div>
       )}
     </div>
@@ -104,18 +94,8 @@ function Plan({ caveat, ...props }: ViewProps & { files: readonly File[]; caveat
 }
 
 export function WorkloadView(props: ViewProps): VNode {
-  const { state } = props;
-  const example = Object.hasOwn(EXAMPLES, state.workload_example)
-    ? EXAMPLES[state.workload_example]
-    : undefined;
-  const files = heldFiles(state.workload_files) ?? example?.files;
-  if (!files) return <Invitation lost={state.workload_files !== ""} />;
-  return (
-    <Plan
-      key={state.workload_files || state.workload_example}
-      {...props}
-      files={files}
-      caveat={example?.caveat}
-    />
-  );
+  const { workload_files, workload_carried } = props.state;
+  const input = inputOf(props.state);
+  if (!input) return <Invitation lost={workload_files !== "" || workload_carried !== ""} />;
+  return <Plan key={input.key} {...props} input={input} />;
 }

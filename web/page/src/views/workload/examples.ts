@@ -1,14 +1,14 @@
 // Small files to try the view on.
+import type { TextFile } from "../../components/Download.tsx";
 import type { State } from "../../state/state.ts";
+import { MODELS } from "./models.ts";
 
 export interface WorkloadExample {
   label: string;
-  files: readonly File[];
+  file: TextFile;
   changes?: Partial<State>;
   caveat?: string;
 }
-
-const config = (fields: object): File[] => [new File([JSON.stringify(fields)], "config.json")];
 
 // In BLAS order: features, tokens, depth, and how often. A server's batches have any number of tokens.
 const LAYERS = [
@@ -47,48 +47,22 @@ GemmStridedBatchedTunableOp_Half_NN,nn_128_2050_2050_B_64_ld_128_2050_128,Defaul
 GemmTunableOp_c10::complex<float>_NN,nn_64_64_64_ld_64_64_64,Default,0.009
 `;
 
-export const EXAMPLES: Readonly<Record<string, WorkloadExample>> = {
-  dense: {
-    label: "An 8B dense model",
-    files: config({
-      hidden_size: 4096,
-      intermediate_size: 14336,
-      num_hidden_layers: 32,
-      num_attention_heads: 32,
-      num_key_value_heads: 8,
-      vocab_size: 128256,
-      torch_dtype: "bfloat16",
-    }),
-    changes: { workload_tokens: "1,64,2048" },
-  },
-  experts: {
-    label: "An fp8 mixture of experts",
-    files: config({
-      hidden_size: 7168,
-      intermediate_size: 18432,
-      moe_intermediate_size: 2048,
-      num_hidden_layers: 61,
-      first_k_dense_replace: 3,
-      n_routed_experts: 256,
-      n_shared_experts: 1,
-      num_experts_per_tok: 8,
-      num_attention_heads: 128,
-      q_lora_rank: 1536,
-      kv_lora_rank: 512,
-      qk_nope_head_dim: 128,
-      qk_rope_head_dim: 64,
-      v_head_dim: 128,
-      vocab_size: 129280,
-      torch_dtype: "bfloat16",
-      quantization_config: { quant_method: "fp8", weight_block_size: [128, 128] },
-    }),
-    changes: { workload_tokens: "16,4096", workload_tp: "8" },
-  },
-  log: { label: "A hipBLASLt log", files: [new File(PROFILE, "hipblaslt.yaml")] },
+export const LOGS: Readonly<Record<string, WorkloadExample>> = {
+  log: { label: "A hipBLASLt log", file: { name: "hipblaslt.yaml", text: PROFILE.join("") } },
   tuned: {
     label: "A TunableOp file",
-    files: [new File([TUNED], "tunableop_results0.csv")],
+    file: { name: "tunableop_results0.csv", text: TUNED },
     changes: { device: "mi300x", profile: "", workload_same_device: "true" },
     caveat: "This file's times are invented, to show a worklist. They say nothing about any GPU.",
   },
+};
+
+const CONFIGS = Object.entries(MODELS).map(([id, { label, config }]) => {
+  const name = `${label.toLowerCase().replaceAll(" ", "-")}.json`;
+  return [id, { label, file: { name, text: `${JSON.stringify(config, null, 2)}\n` } }];
+});
+
+export const EXAMPLES: Readonly<Record<string, WorkloadExample>> = {
+  ...Object.fromEntries(CONFIGS),
+  ...LOGS,
 };

@@ -18,7 +18,7 @@ export interface Source {
 }
 
 // A GEMM of the workload. The experts' are named by their tokens, as `work` has it.
-export type Shape = Problem & { work: string; moe: ExpertGemm | null; family?: Family };
+export type Shape = Problem & { work: string; moe: ExpertGemm | null; family: Family };
 
 export function shapeText({ m, n, k, batch, groups, work, moe }: Shape): string {
   if (moe) return work;
@@ -29,18 +29,11 @@ export function typeText(problem: Problem): string {
   return `${operandTypes(problem)} ${problem.layout}${problem.accumulate ? " +C" : ""}`;
 }
 
-export function rankShape(shape: Shape, { settings, report: { family } }: Source): void {
-  const pins = typeof settings.pins === "string" ? settings.pins : "";
-  if (!shape.moe) {
-    openRanking(shape, {
-      family,
-      pins,
-      split_k: settings.split_k ? "true" : "",
-      names: settings.names ?? "",
-    });
-  } else if (family === "triton" && shape.family !== "library") {
-    openLayer(shape.moe, { pins });
-  } else {
-    openLayer(shape.moe, { family: "library" });
-  }
+// On the kernel that the shape was priced on. The plan's pins and names are for the plan's family.
+export function rankShape(shape: Shape, { settings, report }: Source): void {
+  const { family } = shape;
+  const { pins, split_k, names = "" } = family === report.family ? settings : ({} as WorkloadSettings);
+  const pinned = { pins: typeof pins === "string" ? pins : "" };
+  if (shape.moe) openLayer(shape.moe, family === "library" ? { family } : pinned);
+  else openRanking(shape, { family, ...pinned, split_k: split_k ? "true" : "", names });
 }

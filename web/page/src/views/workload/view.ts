@@ -7,13 +7,30 @@ export const title = "Workload";
 
 export const load = async (): Promise<ViewComponent> => (await import("./WorkloadView.tsx")).WorkloadView;
 
+const CARRIED_CONTENTS = {
+  'config.json"': "the model's config (its sizes and types)",
+  '"shapes.json"': "the merged shapes (their names, calls, times and kernels)",
+};
+
 export const reveals = (state: State): string[] => [
   ...(state.workload_compare_profile ? ["the second GPU's whole profile"] : []),
   ...(state.workload_example ? ["which example you chose"] : []),
+  ...Object.entries(CARRIED_CONTENTS).flatMap(([file, words]) =>
+    state.workload_carried.includes(file) ? words : [],
+  ),
   "your options",
 ];
 
-export const withholds = (state: State): string[] => (state.workload_files ? ["your files"] : []);
+export const withholds = (state: State): string[] => (state.workload_files ? ["your files themselves"] : []);
+
+// The core's reason, by the files' ticket.
+export const whyUncarried = new Map<string, string | undefined>();
+
+export function linkWarning({ workload_files, workload_carried }: State): string | undefined {
+  if (!workload_files || workload_carried) return undefined;
+  const reason = whyUncarried.get(workload_files) ?? "Share it again once there is a plan.";
+  return `This link holds your options, but no workload. ${reason}`;
+}
 
 export const NO_FILTERS = cleared(FILTER_KEYS);
 
@@ -21,6 +38,8 @@ export const NO_WORKLOAD = cleared([...WORKLOAD_SCOPE.subject, ...WORKLOAD_SCOPE
 
 export const intake: FileIntake = {
   kind: "workload",
-  take: (files) => ({ changes: { workload_example: "", workload_files: holdFiles(files) } }),
-  firstQuestion: async (state) => (await import("./WorkloadView.tsx")).questionOf(state),
+  take: (files) => ({
+    changes: { ...cleared(WORKLOAD_SCOPE.subject), workload_files: holdFiles(files) },
+  }),
+  firstQuestion: async (state) => (await import("./request.ts")).questionOf(state),
 };
