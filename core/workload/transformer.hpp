@@ -124,6 +124,8 @@ struct SharedFusion {
   bool on_nvidia = false;
   bool with_ep_on_nvidia = false;
   bool on_amd = false;  // With expert parallelism too.
+
+  bool operator==(const SharedFusion&) const = default;
 };
 
 struct Transformer {
@@ -144,6 +146,8 @@ struct Transformer {
   bool is_encoder = false;            // It generates nothing, so it has no decode step.
   std::vector<std::string> left_out;  // Parts that no block stands for: "the vision tower".
   SharedFusion shared_fusion;
+
+  bool operator==(const Transformer&) const = default;
 
   [[nodiscard]] bool has_experts() const;
 };

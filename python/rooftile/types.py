@@ -1523,6 +1523,7 @@ class WorkloadDot(Fields):
     problem: Problem
     label: str
     work: str
+    family: Family
     moe: ExpertGemm | None
     ops_per_byte: float
     ops_per_s: float

@@ -88,12 +88,12 @@ test("a model's config opens among its other files, and a search is read or refu
     .setInputFiles(
       Object.entries(files).map(([name, text]) => ({ name, mimeType: "", buffer: Buffer.from(text) })),
     );
-  await expect(headline(page)).toContainText("12 shapes");
+  await expect(headline(page)).toContainText("a prefill of");
   await expect(page.getByText(/Passed over 3 files.*generation_config\.json/)).toBeVisible();
 
-  const shapes = region(page, "Where the time goes");
+  const shapes = region(page, "The GEMMs");
   await field(page, "Search").fill("k <= 256 calls>1");
-  await expect(shapes.getByRole("status").first()).toContainText("9 of 12 shapes");
+  await expect(shapes.getByRole("status").first()).toContainText("6 of 8 shapes");
   await field(page, "Search").fill("time > 5");
   await expect(shapes.getByRole("alert")).toContainText('Cannot read "time>5"');
   await expect(shapes.getByRole("table")).toHaveCount(0);

@@ -150,9 +150,9 @@ test("a workload's experts show tokens, take expert parallelism, export, and ope
 }) => {
   await open({ view: "workload" });
   await drop(page, "config.json", CONFIG);
+  await unfold(page, "More options");
   await field(page, "Tokens a pass").fill("24");
   await field(page, "Tensor-parallel GPUs").fill("2");
-  await unfold(page, "Mixture of experts");
   await field(page, "Expert-parallel GPUs").fill("2");
   await field(page, "Export for").selectOption("sglang");
   await expect(page.getByRole("table", { name: /^Gains of .*E=24,N=512,/ })).toBeVisible();

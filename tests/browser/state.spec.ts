@@ -1,6 +1,7 @@
 // A setting stays with the view, the device and the file that it was set for.
 import { dirname } from "node:path";
 import type { Page } from "@playwright/test";
+import { readLink } from "../../web/page/src/state/link.ts";
 import { changed } from "../../web/page/src/state/scopes.ts";
 import { EXAMPLE } from "../../web/page/src/state/state.ts";
 import {
@@ -113,12 +114,12 @@ test("a model keeps its options when it is opened again, and the next model has 
 }) => {
   const command = page.getByRole("figure", { name: COMMAND }).locator("pre");
   const expectOptions = async (): Promise<void> => {
-    for (const option of ["--tokens 48", "--tp 2", "--dtype fp8"])
-      await expect(command).toContainText(option);
+    for (const option of ["--batch 48", "--tp 2", "--dtype fp8"]) await expect(command).toContainText(option);
   };
   await open({ view: "workload", workload_family: "library" });
   await drop(page, "config.json", model(1024));
-  await field(page, "Tokens a pass").fill("48");
+  await field(page, "Batch").fill("48");
+  await unfold(page, "More options");
   await field(page, "Tensor-parallel GPUs").fill("2");
   await field(page, "Type, if not given").selectOption("fp8");
   await expectOptions();
@@ -127,9 +128,8 @@ test("a model keeps its options when it is opened again, and the next model has 
   await drop(page, "config.json", model(1024));
   await expect(page).not.toHaveURL(address);
   await expectOptions();
+  await expect.poll(() => readLink(new URL(page.url()).hash).state?.workload_carried).toContain("1024");
   await page.reload();
-  await expect(page.getByText("Open them again")).toBeVisible();
-  await drop(page, "config.json", model(1024));
   await expectOptions();
 
   await drop(page, "config.json", model(4096));

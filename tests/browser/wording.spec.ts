@@ -95,6 +95,7 @@ test("options become controls, and other programs' commands and the user's text 
     ["rank", "It does not split K. Leave --split-k out.", "It does not split K. Turn off “Split-K”."],
     ["rank", "Or add --pin 128x128x64, or give --top 5.", "Or set “Pins” to 128x128x64, or set “Rows” to 5."],
     ["rank", "Name it with --names block_m=X.", "Name it with “Your parameter names” set to block_m=X."],
+    ["workload", "To save that, add --kv-dtype fp8.", "To save that, set “KV cache” to fp8."],
     ["diagnose", "low_pct is 90, over high_pct at 80.", "“Low, %” is 90, over “High, %” at 80."],
     ["rank", "Did you mean l4? `rooftile devices` lists them.", "Did you mean l4? The GPU menu lists them."],
     ["profile", "Probe again with --refresh.", "Probe again with `rooftile probe --refresh`."],

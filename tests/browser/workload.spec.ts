@@ -3,7 +3,6 @@ import { dirname, join } from "node:path";
 import type { Locator, Page } from "@playwright/test";
 import type { WorkloadReport } from "@rooftile/wasm";
 import { strFromU8, unzipSync } from "fflate";
-import { EXAMPLES } from "../../web/page/src/views/workload/examples.ts";
 import {
   button,
   downloaded,
@@ -81,23 +80,6 @@ test("filters narrow the table, the bars and the CSV, in which text stays text",
   await expect(shapes(page).last()).toHaveText("4096x4096x4096");
 });
 
-test("a model takes tokens and GPUs, compares two devices, and survives a reload", async ({ page, open }) => {
-  await open({ view: "workload" });
-  await button(page, "An 8B dense model").click();
-  await field(page, "Tokens a pass").fill("16");
-  await field(page, "Tensor-parallel GPUs").fill("3");
-  await expect(page.getByRole("alert")).toContainText("cannot share the model's 32 attention heads");
-  await field(page, "Tensor-parallel GPUs").fill("2");
-  await field(page, "Compare with").selectOption("mi300x");
-  await page.reload();
-  await expect(shapes(page)).toHaveCount(5);
-  await expect(page.locator(".shapes")).toContainText("16x14336x4096");
-  await expect(region(page, "Answer")).toContainText("The MI300X takes about");
-  await field(page, "Export for").selectOption("vllm");
-  await unfold(page, "4 files");
-  await expect(page.getByRole("figure", { name: /^N=14336,K=4096/ })).toBeVisible();
-});
-
 test("an export of several files is one zip of what the command writes", async ({ page, open }) => {
   await open({
     view: "workload",
@@ -106,7 +88,7 @@ test("an export of several files is one zip of what the command writes", async (
     workload_target: "triton-bench",
   });
   const zipped = unzipSync(await downloaded(page, "Download rooftile-triton-bench.zip"));
-  const folder = dirname(save("config.json", (await EXAMPLES.dense?.files[0]?.text()) ?? ""));
+  const folder = dirname(save("llama-3.1-8b.json", String(await downloaded(page, "llama-3.1-8b.json"))));
   shell(await shown(page, "The same export on the command line"), folder);
   expect(Object.keys(zipped).toSorted()).toEqual(readdirSync(join(folder, "configs")).toSorted());
   for (const [name, bytes] of Object.entries(zipped))

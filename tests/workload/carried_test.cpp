@@ -1,6 +1,7 @@
 // What a link carries in place of a workload's files.
 #include "core/commands/workload/carried.hpp"
 
+#include "tests/support/files.hpp"
 #include "tests/workload/planning.hpp"
 
 namespace rooftile::test {
@@ -24,7 +25,7 @@ Json plan_from(Json request, const Json& files) {
   request["files"] = files;
   const Json report = Json::parse(ask_json(request.dump())).at("report");
   Json plan;
-  for (const char* key : {"answer", "tuning", "shapes", "worklist"}) plan[key] = report.at(key);
+  for (const char* key : {"answer", "steps", "tuning", "shapes", "worklist"}) plan[key] = report.at(key);
   for (const char* list : {"shapes", "worklist"}) {
     for (Json& shape : plan[list]) shape["file"] = shape["line"] = nullptr;
   }
@@ -55,6 +56,7 @@ const Json kCarriedModel{{"_name_or_path", "/home/ada/secret-run"},
                          {"num_hidden_layers", 60},
                          {"num_attention_heads", 8},
                          {"vocab_size", 32000},
+                         {"trained_on", "/home/ada/mail"},
                          {"eos_token_id", 2}};
 
 TEST_CASE("merged shapes are carried whole, and no option is applied to them twice") {
@@ -95,6 +97,30 @@ TEST_CASE("a model is carried without its paths, and with a quantisation of any 
   CHECK(carried.dump().size() < 20'000);
   CHECK_FALSE(mentions(carried.dump(), "/ada/"));
   CHECK_FALSE(mentions(carried.dump(), "token_id"));
+}
+
+TEST_CASE("a cut config keeps its warnings, its towers and the places of its layers") {
+  Json config{{"model_type", "some_vlm"}, {"text_config", kCarriedModel}};
+  config["text_config"]["num_secret_heads"] = 12;
+  config["text_config"]["block_configs"] = Json::parse(R"([{"note": "a"}, {"num_experts": 64}])");
+  config["vision_config"] = {{"_name_or_path", "/home/ada/eyes"}, {"depth", 4}};
+  const WorkloadInput whole = reading(config.dump());
+  const std::string text = whole.files[0].cut.config;
+  const WorkloadInput cut = reading(text);
+  CHECK(any_mentions(cut.warnings, "num_secret_heads"));
+  CHECK(cut.warnings == whole.warnings);
+  CHECK(cut.notes == whole.notes);
+  CHECK((*cut.steps[0].served.model == *whole.steps[0].served.model));
+  CHECK_FALSE(mentions(text, "/ada/"));
+}
+
+TEST_CASE("every sample model can be carried") {
+  for (const auto& entry : std::filesystem::directory_iterator(shared_path("samples/hf_config"))) {
+    CAPTURE(entry.path());
+    const WorkloadInput input = reading(read_file(entry.path()));
+    CHECK(carry_workload({}, workload_query("h100-sxm", ""), input));
+    CHECK(reading(input.files[0].cut.config).warnings == input.warnings);
+  }
 }
 
 TEST_CASE("a log is carried beside a model, and the experts' rows of a CSV keep their layer") {

@@ -1439,6 +1439,7 @@ export interface WorkloadDot {
   problem: Problem;
   label: string;
   work: string;
+  family: Family;
   moe: ExpertGemm | null;
   ops_per_byte: number;
   ops_per_s: number;

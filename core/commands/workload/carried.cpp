@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "core/base/lists.hpp"
-#include "core/importers/models/cut_config.hpp"
 #include "core/importers/models/model_folder.hpp"
 #include "core/importers/shapes/merged_shapes.hpp"
 #include "core/io/numbers.hpp"
@@ -76,30 +75,24 @@ Result<CarriedFile> carry_shapes(const WorkloadInput& input, const WorkloadQuery
 
 // Their folders stay behind, since a path may be private.
 Result<std::vector<CarriedFile>> carried_files(std::span<const InputFile> files, const WorkloadQuery& query,
-                                               const WorkloadInput& input, ExpertNames experts) {
+                                               const WorkloadInput& input) {
   const auto models = std::ranges::count_if(input.files, &WorkloadFile::is_model);
   if (models == 0) return carry_shapes(input, query).map([](CarriedFile file) { return std::vector{file}; });
 
-  const ModelFolders folders(files);
   std::vector<CarriedFile> carried;
   std::vector<InputFile> others;
   std::size_t place_of_others = 0;
   int model = 0;
   for (const WorkloadFile& read : input.files) {
-    const InputFile& file = files[read.place];
     if (!read.is_model) {
       if (others.empty()) place_of_others = carried.size();
-      others.push_back(file);
+      others.push_back(files[read.place]);
       continue;
     }
     const std::string folder = models > 1 ? fmt::format("model-{}/", ++model) : "";
-    for (const auto& [name, part] :
-         {std::pair("config.json", &file), {"hf_quant_config.json", folders.quantisation_of(file)}}) {
-      if (part == nullptr) continue;
-      auto text = part->open_text().and_then([&](TextSource source) { return cut_config(source, experts); });
-      if (!text) return fail(part->blame(text.error()));
-      carried.push_back({folder + name, *std::move(text)});
-    }
+    carried.push_back({folder + std::string(kConfigFile), read.cut.config});
+    if (!read.cut.quantisation.empty())
+      carried.push_back({folder + std::string(kQuantisationFile), read.cut.quantisation});
   }
   if (others.empty()) return carried;
   // Their shapes were merged with the models', so they are read again alone.
@@ -125,24 +118,24 @@ bool reads_alike(std::span<const CarriedFile> carried, const WorkloadQuery& quer
   std::vector<InputFile> files;
   for (const CarriedFile& file : carried) files.push_back(memory_file(file.name, file.text));
   const auto again = read_workload(files, query);
-  return again && std::ranges::equal(again->shapes, input.shapes, is_planned_alike);
+  const auto model_of = [](const InputStep& step) -> auto& { return *step.served.model; };
+  return again && std::ranges::equal(again->shapes, input.shapes, is_planned_alike) &&
+         std::ranges::equal(again->steps, input.steps, {}, model_of, model_of);
 }
 
 }  // namespace
 
 Result<std::string> carry_workload(std::span<const InputFile> files, const WorkloadQuery& query,
                                    const WorkloadInput& input) {
-  const bool has_model = std::ranges::any_of(input.files, &WorkloadFile::is_model);
-  for (const ExpertNames experts : {ExpertNames::first_of_like, ExpertNames::all}) {
-    const auto carried = carried_files(files, query, input, experts);
-    if (!carried) return fail(carried.error());
-    Json list = Json::array();
-    for (const CarriedFile& file : *carried) list.push_back({{"name", file.name}, {"text", file.text}});
-    std::string text = dump_json(list, JsonLayout::compact);
-    if (text.size() > kMaxCarriedBytes)
-      return fail(too_much_to_carry(has_model ? "this model" : count_of(std::ssize(input.shapes), "shape")));
-    if (reads_alike(*carried, query, input)) return text;
-  }
+  const auto carried = carried_files(files, query, input);
+  if (!carried) return fail(carried.error());
+  Json list = Json::array();
+  for (const CarriedFile& file : *carried) list.push_back({{"name", file.name}, {"text", file.text}});
+  std::string text = dump_json(list, JsonLayout::compact);
+  if (text.size() > kMaxCarriedBytes)
+    return fail(too_much_to_carry(input.steps.empty() ? count_of(std::ssize(input.shapes), "shape")
+                                                      : "this workload"));
+  if (reads_alike(*carried, query, input)) return text;
   return fail(ErrorCode::bad_input, "files",
               "A link would not give the same plan as these files do. Send the files.");
 }

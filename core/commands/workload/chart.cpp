@@ -23,6 +23,7 @@ constexpr json::Table<WorkloadChart::Dot> kChartDotJson{
     {{"problem", [](auto& dot) { return dot.row.shape.problem; }, kProblemJson},
      {"label", [](auto& dot) { return dot.row.shape.label; }},
      {"work", [](auto& dot) { return work_text(dot.row.shape); }},
+     {"family", [](auto& dot) { return dot.row.plan.family; }},
      {"moe", [](auto& dot) { return dot.row.shape.experts.get(); }, kExpertGemmJson},
      {"ops_per_byte",
       [](auto& dot) {

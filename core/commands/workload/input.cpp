@@ -104,6 +104,7 @@ class WorkloadReader {
     if (!imported) return fail(file.blame(imported.error()));
     kept.format = imported->format;
     kept.warnings = imported->warnings;
+    kept.cut = imported->cut;
     kept.is_model = imported->model != nullptr;
     has_model_ = has_model_ || kept.is_model;
     if (kept.is_model) quantisations_.insert(options.quantisation);

@@ -29,6 +29,7 @@ struct WorkloadFile {
   std::int64_t rows_swapped = 0;      // Column-major calls.
   std::map<TimedOn, bool> timed_on;   // The GPUs of its times, and whether each is the query's.
   std::vector<std::string> warnings;  // Of its reader.
+  CutModel cut;
 };
 
 // One of a model's steps.

@@ -19,15 +19,11 @@ constexpr std::size_t kLongestScalar = 65'536;
 
 void add_flat_values(const Json& section, const std::string& path, FlatValues& values) {
   for (const auto& item : section.items()) {
-    std::string_view key = item.key();
-    if (key == "quantization_config" || key == "compression_config" ||
-        path.size() + key.size() > kLongestPath)
-      continue;
-    // transformers pads the numbers of layers with zeros.
-    if (shapes::is_digits(key)) key.remove_prefix(std::min(key.find_first_not_of('0'), key.size() - 1));
-    const std::string name = path + std::string(key);
+    const std::string& key = item.key();
+    if (is_quantisation_key(key) || path.size() + key.size() > kLongestPath) continue;
+    const std::string name = path + std::string(flat_key(key));
     const Json& value = item.value();
-    if (value.is_object() || (value.is_array() && !value.empty() && value.front().is_object())) {
+    if (is_section(value)) {
       add_flat_values(value, name + ".", values);
     } else if (auto texts = scalar_texts(value); !texts.empty()) {
       values[name] = std::move(texts);
@@ -84,6 +80,18 @@ std::vector<std::string> scalar_texts(const Json& value) {
     for (const Json& inner : entry) texts.push_back(scalar_text(inner));
   }
   return texts;
+}
+
+bool is_section(const Json& value) {
+  return value.is_object() || (value.is_array() && !value.empty() && value.front().is_object());
+}
+
+bool is_quantisation_key(std::string_view key) {
+  return key == "quantization_config" || key == "compression_config";
+}
+
+std::string_view flat_key(std::string_view key) {
+  return shapes::is_digits(key) ? key.substr(std::min(key.find_first_not_of('0'), key.size() - 1)) : key;
 }
 
 FlatValues flat_values(const Json& object) {

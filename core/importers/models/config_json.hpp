@@ -32,6 +32,14 @@ inline std::string text_at(const Json& object, std::string_view paths) {
 // Those of a list, or of the lists in it. A scalar is a list of one.
 std::vector<std::string> scalar_texts(const Json& value);
 
+// An object, or a list of them.
+bool is_section(const Json& value);
+
+bool is_quantisation_key(std::string_view key);
+
+// As a part of a path. transformers pads the numbers of layers with zeros.
+std::string_view flat_key(std::string_view key);
+
 // By paths such as "text_config.hidden_size" and "block_configs.3.ffn.no_op". No list is empty.
 using FlatValues = std::map<std::string, std::vector<std::string>, std::less<>>;
 

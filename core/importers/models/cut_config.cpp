@@ -10,14 +10,17 @@
 #include "core/importers/models/config_json.hpp"
 #include "core/io/json.hpp"
 
-namespace rooftile {
+namespace rooftile::models {
 namespace {
 
-bool is_idle_key(std::string_view key) {
-  const auto has_ending = [&](std::string_view ending) { return key.ends_with(ending); };
-  return key.starts_with('_') || is_among(key, name_list("auto_map", "id2label", "label2id", "producer")) ||
-         std::ranges::any_of(name_list("_path", "_token_id", "_version", "dropout", "_eps", "_coef"),
-                             has_ending);
+bool is_bookkeeping(std::string_view key) {
+  return key.starts_with('_') || key.ends_with("_path") || key.ends_with("_dir") ||
+         is_among(key, name_list("dataset", "meta", "producer", "tokenizer", "model_file_base_name"));
+}
+
+// As to the vector that it is, which spares a search for each key.
+void append_member(Json& object, const std::string& key, Json value) {
+  object.get_ref<Json::object_t&>().emplace_back(key, std::move(value));
 }
 
 // "layers.3.mlp.experts..up_proj". Empty unless it names one expert.
@@ -30,32 +33,55 @@ std::string without_expert_number(std::string_view name) {
   return end == start ? "" : std::string(name.substr(0, start)).append(name.substr(end));
 }
 
-Json cut_value(const Json& value, ExpertNames experts) {
+Json thinned(const Json& value) {
   if (!value.is_structured()) return value;
   std::set<std::string> seen;
   const auto repeats = [&](std::string_view name, const Json& scheme) {
-    const std::string like = experts == ExpertNames::all ? "" : without_expert_number(name);
+    const std::string like = without_expert_number(name);
     return !like.empty() && !seen.insert(like + dump_json(scheme, JsonLayout::compact)).second;
   };
   Json cut(value.type());
   for (const auto& item : value.items()) {
     const Json& member = item.value();
     if (value.is_array()) {
-      if (!member.is_string() || !repeats(member.get_ref<const std::string&>(), nullptr))
-        cut.push_back(cut_value(member, experts));
-    } else if (!is_idle_key(item.key()) && !repeats(item.key(), member)) {
-      // As the vector that it is, which spares a search for each key.
-      cut.get_ref<Json::object_t&>().emplace_back(item.key(), cut_value(member, experts));
+      if (!member.is_string() || !repeats(scalar_text(member), nullptr)) cut.push_back(thinned(member));
+    } else if (!is_bookkeeping(item.key()) && !repeats(item.key(), member)) {
+      append_member(cut, item.key(), thinned(member));
     }
   }
   return cut;
 }
 
-}  // namespace
-
-Result<std::string> cut_config(TextSource& source, ExpertNames experts) {
-  return models::read_config_json(source).map(
-      [&](const auto& json) { return dump_json(cut_value(*json, experts), JsonLayout::compact); });
+// Null if nothing of it is kept. A list's entries keep their places, since those number the layers.
+Json kept_part(const Json& value, const std::string& path,
+               const std::function<bool(const std::string&)>& keeps) {
+  if (!is_section(value)) return keeps(path) ? value : Json();
+  Json cut(value.type());
+  bool any = false;
+  for (const auto& item : value.items()) {
+    const std::string& key = item.key();
+    Json part =
+        is_quantisation_key(key)
+            ? thinned(item.value())
+            : kept_part(item.value(), (path.empty() ? "" : path + ".").append(flat_key(key)), keeps);
+    any = any || !part.is_null();
+    if (value.is_array()) {
+      cut.push_back(part.is_null() ? Json::object() : std::move(part));
+    } else if (!part.is_null()) {
+      append_member(cut, key, std::move(part));
+    }
+  }
+  return any ? cut : Json();
 }
 
-}  // namespace rooftile
+}  // namespace
+
+std::string cut_quantisation(const Json& quantisation) {
+  return dump_json(thinned(quantisation), JsonLayout::compact);
+}
+
+std::string cut_config(const Json& config, const std::function<bool(const std::string& path)>& keeps) {
+  return dump_json(kept_part(config, "", keeps), JsonLayout::compact);
+}
+
+}  // namespace rooftile::models

@@ -1,17 +1,18 @@
-// A model's config.json or hf_quant_config.json, cut down to fit a link.
+// A model's config.json or hf_quant_config.json as compact JSON, cut down to what a link needs.
 #pragma once
 
-#include <cstdint>
+#include <functional>
 #include <string>
 
-#include "core/io/text_source.hpp"
+#include "core/io/json.hpp"
 
-namespace rooftile {
+namespace rooftile::models {
 
-// A quantisation may name each projection of each expert, which makes tens of thousands of names.
-enum class ExpertNames : std::uint8_t { first_of_like, all };
+// Without paths and records of calibration. A quantisation may name each projection of each expert, which
+// makes tens of thousands of names, and the first of those that are alike stands for all.
+std::string cut_quantisation(const Json& quantisation);
 
-// Compact JSON, without what says nothing of sizes or types, such as paths, token ids and training settings.
-Result<std::string> cut_config(TextSource& source, ExpertNames experts);
+// The values at the paths of `flat_values` that `keeps` accepts, and the quantisation as above.
+std::string cut_config(const Json& config, const std::function<bool(const std::string& path)>& keeps);
 
-}  // namespace rooftile
+}  // namespace rooftile::models

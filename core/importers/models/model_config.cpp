@@ -7,6 +7,7 @@
 
 #include "core/base/lists.hpp"
 #include "core/base/text.hpp"
+#include "core/importers/models/cut_config.hpp"
 #include "core/importers/models/module_rules.hpp"
 #include "core/importers/shapes/words.hpp"
 #include "core/io/numbers.hpp"
@@ -183,6 +184,15 @@ std::vector<std::string> ModelConfig::unread_sizes() const {
     if (is_switched_on || (looks_like_size(name, values) && !idle.find({&name, 1}))) unread.insert(name);
   }
   return {unread.begin(), unread.end()};
+}
+
+std::string ModelConfig::cut() const {
+  return cut_config(*json_, [&](const std::string& path) {
+    const auto entry = values_.find(path);
+    // A tower's section must stay, to be named as left out.
+    return entry != values_.end() && (read_keys_.contains(path) || path.ends_with("model_type") ||
+                                      looks_like_size(path, entry->second));
+  });
 }
 
 void ModelConfig::warn(std::string sentence) {

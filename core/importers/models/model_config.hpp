@@ -49,6 +49,9 @@ class ModelConfig {
   // The language model's keys that look like sizes, or are known to change a layer, and have not been read.
   [[nodiscard]] std::vector<std::string> unread_sizes() const;
 
+  // Compact JSON that reads the same: the keys that have been read, and any that look like sizes.
+  [[nodiscard]] std::string cut() const;
+
   void warn(std::string sentence);
   void refuse(Error error);
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }

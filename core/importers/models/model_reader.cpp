@@ -11,6 +11,7 @@
 #include "core/base/strings.hpp"
 #include "core/base/text.hpp"
 #include "core/importers/models/block_builder.hpp"
+#include "core/importers/models/cut_config.hpp"
 #include "core/importers/models/model_notes.hpp"
 #include "core/importers/models/shared_fusion.hpp"
 #include "core/importers/shapes/formats.hpp"
@@ -62,6 +63,7 @@ class ModelReader {
     warn_of_unread();
     note_model();
     file_.warnings = config.warnings();
+    file_.cut.config = config.cut();
     file_.model = std::make_shared<const Transformer>(std::move(model_));
     return std::move(file_);
   }
@@ -92,6 +94,7 @@ class ModelReader {
     const auto json = beside.open_text().and_then([](TextSource text) { return read_config_json(text); });
     if (!json) return fail(ErrorCode::bad_input, "files", beside.blame(json.error()).message);
     source_ = fmt::format("as {} says", escape_control_chars(beside.name, true));
+    file_.cut.quantisation = cut_quantisation(**json);
     return CheckpointTypes(**json, model_.dtype, has_experts);
   }
 

@@ -50,11 +50,18 @@ ForwardPass pass_of(const Transformer& model, const ShapeOptions& options);
 
 GemmRecord record_of(const LinearLayer& layer);
 
+// A model's files, cut down to what is read of them.
+struct CutModel {
+  std::string config;
+  std::string quantisation;  // Empty unless the hf_quant_config.json was read.
+};
+
 struct ShapeFile {
   std::string_view format;                   // "tunableop"
   std::shared_ptr<const Transformer> model;  // Of a model's config; otherwise null.
   std::vector<std::string> notes;            // Sentences on what was assumed.
   std::vector<std::string> warnings;
+  CutModel cut;
 };
 
 // Gives `sink` each record. Fails, with how to capture them, if the file has none.

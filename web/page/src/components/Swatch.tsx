@@ -1,9 +1,9 @@
-import type { DiagnosedKernel, Limiter } from "@rooftile/wasm";
+import type { DiagnosedKernel, Limiter, StepOp } from "@rooftile/wasm";
 import type { VNode } from "preact";
 import { TERMS } from "./terms.ts";
 
 // The names of theme.css.
-export type Colour = Limiter | DiagnosedKernel["kind"] | "neutral" | "accent" | "ink";
+export type Colour = Limiter | DiagnosedKernel["kind"] | StepOp["kind"] | "neutral" | "accent" | "ink";
 
 export const colourOf = (name: Colour): string => `var(--${name})`;
 

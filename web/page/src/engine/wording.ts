@@ -52,7 +52,7 @@ const WORD_END = /(?=$|[\s),;:]|\.(?!\w))/;
 // A verb that suits only a command line, the option itself, and what belongs to it after.
 const VERB = /(?<![^\s(])(?:([Gg]ive|[Aa]dd|[Pp]ass|[Ll]eave|[Dd]rop) )?/;
 const OPTION = /`?--([a-z][a-z\d-]*)`?/;
-const AFTER = /( out\b| (?:\d|\w+=)(?:[\w.,%=]*[\w%])?)?/;
+const AFTER = /( out\b| (?:\d|\w+=|fp8|vllm|sglang)(?:[\w.,%=]*[\w%])?)?/;
 const KEY = /(?<![^\s(])([a-z\d]+(?:_[a-z\d]+)+)/;
 
 const PIECE = new RegExp(

@@ -55,7 +55,7 @@ function Files({ source, target }: { source: Source; target: string }): VNode {
           <EngineFiles exported={report} stale={stale} />
           <SmallPrint
             texts={notesBeside(source.report.split_k_gain, report.notes).filter(
-              (note) => note !== source.report.cover?.answer,
+              (note) => !source.report.cover?.answer.endsWith(note),
             )}
           />
           <Code name="The same export on the command line" text={report.command} stale={stale} />

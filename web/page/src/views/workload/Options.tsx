@@ -69,12 +69,14 @@ export function Options({ state, device, catalogue, input, report, error }: Prop
   );
   return (
     <Card title="Workload" aside={input.title ?? filesText(input.files)} tools={close}>
-      <FieldGroup specs={usual} state={state} error={error}>
-        <SecondDevice state={state} catalogue={catalogue} report={report} error={error} />
-        {(state.workload_compare || state.workload_compare_profile) && (
-          <Field spec={COMPARE_FAMILY} state={state} error={error} />
-        )}
-      </FieldGroup>
+      <div class={isModel ? "serving" : undefined}>
+        <FieldGroup specs={usual} state={state} error={error}>
+          <SecondDevice state={state} catalogue={catalogue} report={report} error={error} />
+          {(state.workload_compare || state.workload_compare_profile) && (
+            <Field spec={COMPARE_FAMILY} state={state} error={error} />
+          )}
+        </FieldGroup>
+      </div>
       <FoldedFields title="More options" specs={rare} state={state} error={error} />
     </Card>
   );

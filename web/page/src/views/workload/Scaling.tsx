@@ -6,7 +6,7 @@ import { Card } from "../../components/Card.tsx";
 import { Chart, type Plot, type PlotOptions } from "../../components/Chart.tsx";
 import { Fold } from "../../components/Fold.tsx";
 import { count, plural, time, timeScale } from "../../components/format.ts";
-import { type Colour, colourOf, Swatch } from "../../components/Swatch.tsx";
+import { type Colour, Swatch } from "../../components/Swatch.tsx";
 import { drawSweep, type Line } from "../../components/sweeps.ts";
 import { Table } from "../../components/Table.tsx";
 
@@ -72,7 +72,7 @@ function CurveChart({ report, step, axis, rate }: Props & { rate?: boolean }): V
   const draw = useCallback(
     (plot: Plot, width: number): PlotOptions => {
       const curves = curvesOf({ report, step, axis });
-      const { points = [], memory_limit: limit = null } = curves[0] ?? {};
+      const points = curves[0]?.points ?? [];
       const sizeOf = (point: DecodePoint): number => point[axis.size];
       const { perUnitUs, unit } = timeScale(step.predicted_us);
       const y = (point: DecodePoint): number => (rate ? point.tokens_per_s : point.predicted_us / perUnitUs);
@@ -85,7 +85,8 @@ function CurveChart({ report, step, axis, rate }: Props & { rate?: boolean }): V
         number,
         number,
       ];
-      const beyond = limit !== null && limit < last ? [Math.max(first, limit)] : [];
+      const limits = curves.map(({ memory_limit }) => Math.max(first, memory_limit ?? last));
+      const noneFits = [Math.max(...limits)].filter((size) => size < last);
       const describe = (point: DecodePoint): string =>
         [
           plural(sizeOf(point), axis.noun),
@@ -101,15 +102,18 @@ function CurveChart({ report, step, axis, rate }: Props & { rate?: boolean }): V
           zero: true,
           ticks: 4,
           nice: true,
-          tickFormat: "~s",
+          tickFormat: ",~r",
         },
         main: { y, colour: "accent", dashed: true },
         others: lines.slice(1),
         yours: { size: step[axis.size], label: axis.yours },
         describe,
         under: [
-          plot.rect(beyond, { x1: (size) => size, x2: last, fill: "var(--bad-wash)" }),
-          plot.ruleX(beyond, { className: "memory-limit", stroke: colourOf("bad") }),
+          plot.rect(noneFits, { x1: (size) => size, x2: last, fill: "var(--bad-wash)" }),
+          plot.ruleX(
+            limits.filter((size) => size < last),
+            { className: "memory-limit", stroke: "var(--bad)" },
+          ),
         ],
       });
     },

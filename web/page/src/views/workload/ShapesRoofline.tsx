@@ -10,7 +10,7 @@ import { rankShape, type Shape, type Source, shapeText, typeText } from "./sourc
 const TERA = 1e12;
 const UNIT = "TFLOP/s";
 
-const shapeOf = ({ problem, work, moe }: WorkloadDot): Shape => ({ ...problem, work, moe });
+const shapeOf = ({ problem, work, moe, family }: WorkloadDot): Shape => ({ ...problem, work, moe, family });
 const across = (dot: WorkloadDot): number => dot.ops_per_byte;
 const up = (dot: WorkloadDot): number => dot.ops_per_s / TERA;
 

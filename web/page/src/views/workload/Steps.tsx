@@ -15,9 +15,8 @@ import {
   timeRange,
   timeScale,
 } from "../../components/format.ts";
+import { KindBar } from "../../components/KindBar.tsx";
 import { Badge } from "../../components/Note.tsx";
-import { colourOf, Swatch } from "../../components/Swatch.tsx";
-import { Term } from "../../components/Term.tsx";
 import { TERMS } from "../../components/terms.ts";
 
 const USUAL_STEPS = 4;
@@ -51,30 +50,17 @@ export function EachStep({ report: { steps }, children }: EachProps): VNode {
   );
 }
 
-const shareText = (share: number): string => percent(share, share < 0.01 ? 1 : 0);
-
-// `fullUs` is the time that takes the whole width.
-function KindBar({ on, fullUs }: { on: StepOnGpu; fullUs: number }): VNode {
-  const parts = on.split.map(({ kind, predicted_us }) => `${TERMS[kind][0]} ${time(predicted_us)}`);
+function Split({ on, fullUs }: { on: StepOnGpu; fullUs: number }): VNode {
+  const parts = on.split.map(({ kind, predicted_us: us, share }) => ({
+    kind,
+    name: TERMS[kind][0],
+    us,
+    share,
+  }));
   return (
     <>
-      <div class="kind-bar" role="img" aria-label={`Time by kind of work: ${parts.join(", ")}.`}>
-        {on.split.map(({ kind, predicted_us }, index) => (
-          <span
-            key={kind}
-            title={parts[index]}
-            style={{ width: percent(predicted_us / fullUs, 3), background: colourOf(kind) }}
-          />
-        ))}
-      </div>
-      <p class="row legend">
-        {on.split.map(({ kind, share }) => (
-          <span key={kind}>
-            <Swatch colour={kind} />
-            <Term id={kind} /> {shareText(share)}
-          </span>
-        ))}
-      </p>
+      <KindBar parts={parts} fullUs={fullUs} />
+      <Figures on={on} />
     </>
   );
 }
@@ -93,7 +79,7 @@ function Figures({ on }: { on: StepOnGpu }): VNode {
         {held} of {prefixed(memory.usable_bytes, "B")}{" "}
         {!on.fits_memory && <Badge tone="bad">Does not fit</Badge>}
       </Fact>
-      {untimed && <Fact term="physics">{shareText(untimed.share)} of the time</Fact>}
+      {untimed && untimed.share >= 0.005 && <Fact term="physics">{percent(untimed.share)} of the time</Fact>}
     </dl>
   );
 }
@@ -104,15 +90,13 @@ function StepOnEachGpu({ step, report }: { step: WorkloadStep; report: WorkloadR
   return (
     <>
       {other && <h4>{report.device.name}</h4>}
-      <Figures on={step} />
-      <KindBar on={step} fullUs={fullUs} />
+      <Split on={step} fullUs={fullUs} />
       {other && (
         <>
           <h4>
             {report.comparison?.device.name} <span data-term="speedup">{speedup(other.speedup)}</span>
           </h4>
-          <Figures on={other} />
-          <KindBar on={other} fullUs={fullUs} />
+          <Split on={other} fullUs={fullUs} />
         </>
       )}
     </>

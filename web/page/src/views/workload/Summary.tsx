@@ -123,8 +123,13 @@ export function Summary({ state, source }: { state: State; source: Source }): VN
       ))}
     </ul>
   );
+  // That a model does not fit is the whole headline.
+  const misfit =
+    report.steps.some((step) => !step.fits_memory) && /^(.+? not fit .+?\.) (.+)$/.exec(report.answer);
+  const [, answer = report.answer, rest] = misfit || [];
   return (
-    <AnswerCard question={questionOf(report)} answer={report.answer} actions={actions}>
+    <AnswerCard question={questionOf(report)} answer={answer} actions={actions}>
+      {rest && <p>{rest}</p>}
       <FittingOffer report={report} />
       {!hasSteps && <Totals totals={totals} />}
       {comparison && <Note tone="info">{comparison.answer}</Note>}
