@@ -115,7 +115,7 @@ test("a link carries a model with its quantisation, from the page and from the c
   const answer = await headline(page).innerText();
   const printed = shell(`${await shown(page, COMMAND)} --link --site ${host.url}`, dirname(paths[0] ?? ""));
 
-  await button(page, "Share").click();
+  await button(page.getByRole("banner"), "Share").click();
   await expect(page.getByRole("status", { name: "Sharing" })).toContainText(
     "can read which GPU you chose, the model's config",
   );
@@ -148,7 +148,7 @@ test("a link carries merged shapes as their options read them, or says that it c
   await drop(page, "long.csv", `m,n,k,name\n${rows.join("")}`);
   await expect(region(page, "Answer")).toContainText("1,100 records");
   await expect(async () => {
-    await button(page, "Share").click();
+    await button(page.getByRole("banner"), "Share").click();
     await expect(page.getByText(/no workload.*at most 1 MiB/)).toBeVisible({ timeout: 500 });
   }).toPass();
   expect(carried(page)).toBe("");

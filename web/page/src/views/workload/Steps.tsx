@@ -33,10 +33,10 @@ export function EachStep({ report: { steps }, children }: EachProps): VNode {
     <>
       <div class="steps">
         {steps.slice(0, all ? undefined : USUAL_STEPS).map((step, index) => (
-          <div key={index} class="stack step">
-            <h3>{capitalised(step.name)}</h3>
+          <figure key={index} class="stack step">
+            <figcaption>{capitalised(step.name)}</figcaption>
             {children(step)}
-          </div>
+          </figure>
         ))}
       </div>
       {steps.length > USUAL_STEPS && (
@@ -89,13 +89,13 @@ function StepOnEachGpu({ step, report }: { step: WorkloadStep; report: WorkloadR
   const fullUs = Math.max(step.predicted_us, other?.predicted_us ?? 0);
   return (
     <>
-      {other && <h4>{report.device.name}</h4>}
+      {other && <p class="on-gpu">{report.device.name}</p>}
       <Split on={step} fullUs={fullUs} />
       {other && (
         <>
-          <h4>
+          <p class="on-gpu">
             {report.comparison?.device.name} <span data-term="speedup">{speedup(other.speedup)}</span>
-          </h4>
+          </p>
           <Split on={other} fullUs={fullUs} />
         </>
       )}
