@@ -5,7 +5,7 @@ import { delimiter, dirname, join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
 import type { TiledRanking } from "@rooftile/wasm";
-import { writeLink } from "../../web/page/src/state/link.ts";
+import { readLink, writeLink } from "../../web/page/src/state/link.ts";
 import { EXAMPLE, type State } from "../../web/page/src/state/state.ts";
 import { EXAMPLE_BASE, inventedProfile } from "../../web/page/src/views/devices/example.ts";
 import { NATIVE } from "../wasm/cores.ts";
@@ -52,6 +52,10 @@ export const unfold = (within: Page | Locator, title: string): Promise<void> =>
   within.locator("summary", { hasText: title }).click();
 export const clipboard = (page: Page): Promise<string> => page.evaluate(() => navigator.clipboard.readText());
 export const headline = (page: Page): Locator => region(page, "Answer").getByRole("heading");
+
+// What the address holds in place of Workload's files. It comes just after their plan.
+export const carried = (page: Page): string | undefined =>
+  readLink(new URL(page.url()).hash).state?.workload_carried;
 
 // The text under a caption, such as a command.
 export const shown = (within: Page | Locator, caption: string): Promise<string> =>

@@ -163,5 +163,7 @@ test("a workload's experts show tokens, take expert parallelism, export, and ope
     .getByRole("button", { name: /^24 tokens x .* of 24 experts/ })
     .first()
     .click();
-  await expectRanking(page, `${save("config.json", CONFIG)} --device h100-sxm --tp 2 --ep 2 --tokens 24`);
+  // The engines run these experts on a library by default.
+  const layer = `${save("config.json", CONFIG)} --device h100-sxm --tp 2 --ep 2 --tokens 24 --family library`;
+  await expect(headline(page)).toHaveText(JSON.parse(shell(`rooftile rank ${layer} --json`)).answer);
 });

@@ -1,6 +1,6 @@
 // A file takes the place of what is open only once it has been read.
 import type { Page } from "@playwright/test";
-import { button, drop, expect, field, headline, region, TIMINGS, test } from "./fixtures.ts";
+import { button, carried, drop, expect, field, headline, region, TIMINGS, test } from "./fixtures.ts";
 
 const AUTOTUNE_LOG = "Triton autotuning for function f finished after 2s; best config selected: BLOCK_M: 32";
 const API_STATISTICS = "Name,Calls,TotalDurationNs\nhipMemcpy,3,9000\nhipMalloc,1,500\n";
@@ -38,6 +38,7 @@ test("in every view, a refused file leaves the open work beside its refusal @slo
     await expect(page.getByRole("main"), view).toContainText(shown);
     await expect(page.locator('[aria-busy="true"]')).toHaveCount(0);
     if (view === "Diagnose") await expect(button(page, "Copy as Markdown")).toBeEnabled();
+    if (view === "Workload") await expect.poll(() => carried(page)).not.toBe("");
     await expectRefused(page, "bad.txt", bad, reason);
     await expect(page.getByRole("main"), view).toContainText(shown);
   }

@@ -1,11 +1,11 @@
 // A setting stays with the view, the device and the file that it was set for.
 import { dirname } from "node:path";
 import type { Page } from "@playwright/test";
-import { readLink } from "../../web/page/src/state/link.ts";
 import { changed } from "../../web/page/src/state/scopes.ts";
 import { EXAMPLE } from "../../web/page/src/state/state.ts";
 import {
   button,
+  carried,
   clipboard,
   cpuProfileText,
   downloaded,
@@ -128,7 +128,7 @@ test("a model keeps its options when it is opened again, and the next model has 
   await drop(page, "config.json", model(1024));
   await expect(page).not.toHaveURL(address);
   await expectOptions();
-  await expect.poll(() => readLink(new URL(page.url()).hash).state?.workload_carried).toContain("1024");
+  await expect.poll(() => carried(page)).toContain("1024");
   await page.reload();
   await expectOptions();
 

@@ -2,11 +2,11 @@
 import { dirname } from "node:path";
 import type { Page } from "@playwright/test";
 import type { WorkloadReport } from "@rooftile/wasm";
-import { readLink } from "../../web/page/src/state/link.ts";
 import { EXAMPLES } from "../../web/page/src/views/workload/examples.ts";
 import { MODELS } from "../../web/page/src/views/workload/models.ts";
 import {
   button,
+  carried,
   clipboard,
   downloaded,
   drop,
@@ -36,9 +36,6 @@ const CONFIG = JSON.stringify({
   vocab_size: 4096,
 });
 const QUANTISATION = JSON.stringify({ quantization: { quant_algo: "FP8", exclude_modules: ["lm_head"] } });
-
-const carried = (page: Page): string | undefined =>
-  readLink(new URL(page.url()).hash).state?.workload_carried;
 
 // What the shown command says of the files that its buttons save.
 async function commandsReport(page: Page, ...names: string[]): Promise<WorkloadReport> {

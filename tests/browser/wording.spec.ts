@@ -39,6 +39,7 @@ test("no sentence of the core is left with an option, or with a command that the
 
   const found = sources("core/**/*.{cpp,hpp}").flatMap(([path, source]) =>
     literalsOf(source)
+      .map((text) => text.replace(/(--[a-z-]+)\{\}/g, "$1"))
       .filter((text) => isProse(text) && namesOption(text))
       .map((text) => ({ path, text })),
   );
