@@ -60,10 +60,9 @@ Json kept_part(const Json& value, const std::string& path,
   bool any = false;
   for (const auto& item : value.items()) {
     const std::string& key = item.key();
-    Json part =
-        is_quantisation_key(key)
-            ? thinned(item.value())
-            : kept_part(item.value(), (path.empty() ? "" : path + ".").append(flat_key(key)), keeps);
+    Json part = is_quantisation_key(key)
+                    ? thinned(item.value())
+                    : kept_part(item.value(), (path.empty() ? "" : path + ".").append(flat_key(key)), keeps);
     any = any || !part.is_null();
     if (value.is_array()) {
       cut.push_back(part.is_null() ? Json::object() : std::move(part));

@@ -65,6 +65,8 @@ const FILE_SCOPES: Partial<Record<ViewId, FileScope>> = {
   },
 };
 
+export const carriesShapes = (carried: string): boolean => carried.includes('"shapes.json"');
+
 // Carried shapes have these applied. While the files are at hand, they are carried anew.
 const CARRIED_SCOPE: Scope = {
   subject: [
@@ -81,14 +83,14 @@ const CARRIED_SCOPE: Scope = {
   settings: ["workload_carried"],
 };
 
-function scopesOf({ versus, versus_profile, workload_files }: State): Scope[] {
+function scopesOf({ versus, versus_profile, workload_files, workload_carried }: State): Scope[] {
   // Unless a second device is chosen, the copy is of the first.
   const copied: Key[] = versus || versus_profile ? [] : ["device", "profile"];
   return [
     { subject: ["device", "profile"], settings: ["sms", "clock_mhz", "dram_gbps", "workload_same_device"] },
     { subject: ["versus", "versus_profile", ...copied], settings: COPY_KEYS },
     { subject: ["timings"], settings: ["timings_ticket"] },
-    ...(heldFiles(workload_files) ? [CARRIED_SCOPE] : []),
+    ...(heldFiles(workload_files) && carriesShapes(workload_carried) ? [CARRIED_SCOPE] : []),
     ...Object.values(FILE_SCOPES),
   ];
 }

@@ -1,23 +1,19 @@
 import type { FileIntake, ViewComponent } from "../../shell/views.ts";
 import { holdFiles } from "../../state/files.ts";
-import { FILTER_KEYS, WORKLOAD_SCOPE } from "../../state/scopes.ts";
+import { carriesShapes, FILTER_KEYS, WORKLOAD_SCOPE } from "../../state/scopes.ts";
 import { cleared, type State } from "../../state/state.ts";
 
 export const title = "Workload";
 
 export const load = async (): Promise<ViewComponent> => (await import("./WorkloadView.tsx")).WorkloadView;
 
-const CARRIED_CONTENTS = {
-  'config.json"': "the model's config (its sizes and types)",
-  '"shapes.json"': "the merged shapes (their names, calls, times and kernels)",
-};
-
 export const reveals = (state: State): string[] => [
   ...(state.workload_compare_profile ? ["the second GPU's whole profile"] : []),
   ...(state.workload_example ? ["which example you chose"] : []),
-  ...Object.entries(CARRIED_CONTENTS).flatMap(([file, words]) =>
-    state.workload_carried.includes(file) ? words : [],
-  ),
+  ...(state.workload_carried.includes('config.json"') ? ["the model's config (its sizes and types)"] : []),
+  ...(carriesShapes(state.workload_carried)
+    ? ["the merged shapes (their names, calls, times and kernels)"]
+    : []),
   "your options",
 ];
 
