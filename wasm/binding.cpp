@@ -50,6 +50,7 @@ rooftile::ParallelFor reporting_to(const val& on_progress) {
 // bug. It reaches JavaScript, whose caller discards the module.
 std::string answer(const std::string& request, const val& streams, const val& on_progress) {
   static rooftile::WorkloadSession session;
+  static rooftile::KeptMemos memos;
   try {
     std::vector<rooftile::InputFile> files;
     for (const val& stream : emscripten::vecFromJSArray<val>(streams)) {
@@ -58,7 +59,7 @@ std::string answer(const std::string& request, const val& streams, const val& on
            .open = [stream]() -> Result<ByteSource> { return pull_from(stream.call<val>("open")); },
            .in_folder = stream["inFolder"].isTrue()});
     }
-    return rooftile::answer_json_in_session(request, files, session, reporting_to(on_progress));
+    return rooftile::answer_json_in_session(request, files, session, reporting_to(on_progress), &memos);
   } catch (const std::bad_alloc&) {
     return rooftile::kOutOfMemoryReply;
   }

@@ -11,8 +11,9 @@
 namespace {
 
 std::string answer(const std::string& request) {
+  static rooftile::KeptMemos memos;
   try {
-    return rooftile::answer_command(rooftile::ranking_commands(), request, {});
+    return rooftile::answer_command(rooftile::ranking_commands(), request, {.memos = &memos});
   } catch (const std::bad_alloc&) {
     return rooftile::kOutOfMemoryReply;
   }

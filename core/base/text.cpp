@@ -56,8 +56,8 @@ std::string fixed_point(double value, int decimals) {
   const double raised = (value * kScales.at(places)) + 0.5;
   const auto whole = value > 0 && raised < 1e9 ? static_cast<int>(raised) : 0;
   // Only near a tie can the product's own rounding decide the last digit.
-  if (const double rest = raised - whole; !(value > 0 && rest > 1e-6 && rest < 1 - 1e-6))
-    return fmt::format("{:.{}f}", value, decimals);
+  const bool is_sure = value > 0 && raised - whole > 1e-6 && raised - whole < 1 - 1e-6;
+  if (!is_sure) return fmt::format("{:.{}f}", value, decimals);
   std::string text = fmt::format_int(whole).str();
   if (text.size() <= places) text.insert(0, places + 1 - text.size(), '0');
   if (places > 0) text.insert(text.size() - places, 1, '.');

@@ -53,9 +53,9 @@ std::string answer_json_with_files(std::string_view request, std::span<const Inp
 }
 
 std::string answer_json_in_session(std::string_view request, std::span<const InputFile> files,
-                                   WorkloadSession& session, const ParallelFor& run) {
+                                   WorkloadSession& session, const ParallelFor& run, KeptMemos* memos) {
   return answer_command(all_json_commands().commands, request,
-                        {.streamed = files, .session = &session, .run = run});
+                        {.streamed = files, .session = &session, .run = run, .memos = memos});
 }
 
 }  // namespace rooftile

@@ -20,6 +20,7 @@ std::string answer_json_with_files(std::string_view request, std::span<const Inp
 
 // The same, for a host that keeps a workload's plan between requests, and has its own way to run long work.
 std::string answer_json_in_session(std::string_view request, std::span<const InputFile> files,
-                                   WorkloadSession& session, const ParallelFor& run);
+                                   WorkloadSession& session, const ParallelFor& run,
+                                   KeptMemos* memos = nullptr);
 
 }  // namespace rooftile

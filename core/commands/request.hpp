@@ -17,13 +17,18 @@
 
 namespace rooftile {
 
+struct EstimatorMemos;
 struct WorkloadSession;
 
-// What a command gets besides its request. Those that rank need none of it.
+// What the last ranking prepared, for the next one on the same GPU. Each request makes its own estimator.
+using KeptMemos = std::shared_ptr<const EstimatorMemos>;
+
+// What a command gets besides its request. Those that rank can do without it.
 struct Host {
   std::span<const InputFile> streamed;
   WorkloadSession* session = nullptr;
   ParallelFor run = run_in_order;
+  KeptMemos* memos = nullptr;
 };
 
 // A blank request of one command: its fields to fill in, and what then gives its report as compact JSON.

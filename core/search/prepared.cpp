@@ -47,8 +47,9 @@ void append_fastest(const Estimator& estimator, const RankRequest& request, cons
   const std::vector<Placed> best = fastest_places(estimator, request, configs.candidates, top);
   ranked.reserve(ranked.size() + best.size());
   for (const Placed& one : best) {
-    ranked.push_back(
-        {one, configs.places[one.place], launch_check(desc, one.config, configs.resources[one.place])});
+    ranked.push_back({{one.config, one.seconds},
+                      configs.places[one.place],
+                      launch_check(desc, one.config, configs.resources[one.place])});
   }
 }
 

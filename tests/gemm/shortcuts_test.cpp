@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "core/base/memo.hpp"
+#include "core/commands/answer.hpp"
 #include "core/model/scorer.hpp"
 #include "core/ops/gemm/candidates.hpp"
 #include "core/ops/gemm/cost/fitted.hpp"
@@ -210,6 +211,19 @@ TEST_CASE("threads that share a new estimator rank as one thread does") {
       threads.emplace_back([&] { times = config_times(shortlist(shared, request).value()); });
   }
   for (const ConfigTimes& times : together) CHECK((times == alone));
+}
+
+TEST_CASE("a host that keeps the last ranking's memos gets the same answers") {
+  WorkloadSession session;
+  KeptMemos kept;
+  std::vector<KeptMemos> after;
+  for (const char* own :
+       {R"("device": "l40s", "m": 40)", R"("device": "l40s", "m": 9)", R"("device": "t4", "m": 9)"}) {
+    const std::string request = R"({"command": "rank", "n": 64, "k": 512, )" + std::string(own) + "}";
+    CHECK((answer_json_in_session(request, {}, session, run_in_order, &kept) == ask_json(request)));
+    after.push_back(kept);
+  }
+  CHECK((after[0] != nullptr && after[1] == after[0] && after[2] != after[0]));
 }
 
 TEST_CASE("a memo works out each value once, until it is full") {

@@ -10,6 +10,7 @@
 #include "core/commands/rank/report.hpp"
 #include "core/commands/table_args.hpp"
 #include "core/device/catalogue.hpp"
+#include "core/ops/memos.hpp"
 
 namespace rooftile {
 namespace {
@@ -107,6 +108,11 @@ Result<std::string> answer_cover(const Query& query) {
   return cover_query(query).map([&](const Cover& cover) { return cover_json(query, cover, kLayout); });
 }
 
+void share_memos(KeptMemos& kept, Estimator& estimator) {
+  if (kept == nullptr || kept->gpu != estimator.gpu) kept = estimator.memos;
+  estimator.memos = kept;
+}
+
 Result<Query> find_query(const RankArgs& args) {
   return find_device(args.device.source).and_then([&](const Profile& profile) {
     return read_query(profile, args);
@@ -114,9 +120,11 @@ Result<Query> find_query(const RankArgs& args) {
 }
 
 template <auto answer>
-Result<std::string> from_query(const RankArgs& args, const Host& /*host*/) {
-  const auto query = find_query(args);
-  return query ? answer(*query) : fail(query.error());
+Result<std::string> from_query(const RankArgs& args, const Host& host) {
+  auto query = find_query(args);
+  if (!query) return fail(query.error());
+  if (host.memos != nullptr) share_memos(*host.memos, query->estimator);
+  return answer(*query);
 }
 
 Result<std::string> answer_moe_rank(const MoeQuery& query) {
