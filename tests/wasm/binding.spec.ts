@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "@playwright/test";
 import { RANKING_COMMANDS, RANKING_WASM_URL } from "@rooftile/wasm/location";
 import { loadRanking } from "@rooftile/wasm/ranking";
+import { ROOT } from "../browser/site.ts";
 import { commandsOf, wasmCore } from "./cores.ts";
 
 const RANK = { command: "rank", device: "h100-sxm", n: 4096, k: 4096 } as const;
@@ -20,6 +22,24 @@ test("the smaller module answers exactly the commands listed for it", async () =
   const answers = (command: string) =>
     JSON.parse(small.answerJson(JSON.stringify({ command }))).error?.field !== "command";
   expect(commandsOf(await wasmCore()).filter(answers)).toEqual(RANKING_COMMANDS);
+});
+
+test("the smaller module has the data for a profile that is calibrated for any operation", async () => {
+  const small = await loadRanking(await WebAssembly.compile(readFileSync(RANKING_WASM_URL)));
+  const profile = JSON.parse(readFileSync(join(ROOT, "data/devices/h100-sxm.json"), "utf8"));
+  const calibrations = ["triton", "moe triton", "attention library", "all_reduce library"].map((family) => ({
+    model_version: "old",
+    family,
+    timings: 10,
+    constants: {},
+  }));
+  const whole = await wasmCore();
+  for (const more of [{}, { command: "export", target: "triton-bench" }]) {
+    const request = JSON.stringify({ ...RANK, m: 64, device: { ...profile, calibrations }, ...more });
+    const answer = small.answerJson(request);
+    expect(answer.startsWith('{"report"'), answer.slice(0, 200)).toBe(true);
+    expect(answer === whole.answerJson(request)).toBe(true);
+  }
 });
 
 test("sizes are 64-bit", async () => {
