@@ -3,8 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "./fixtures.ts";
 import { ROOT } from "./site.ts";
 
-// The GEMM's, and then the MoE layer's.
-const studies = globSync("data/model/*/accuracy.json", { cwd: ROOT })
+const studies = globSync("data/model/{gemm,moe,attention}/accuracy.json", { cwd: ROOT })
   .toSorted()
   .map((path) => JSON.parse(readFileSync(join(ROOT, path), "utf8")));
 const sets = studies.flatMap((study) => study.sets);

@@ -90,7 +90,7 @@ else()
   check(fuzz/page NEEDS npm RUN node tests/fuzz/page.ts 1 100)
 endif()
 
-foreach(suite IN ITEMS sets quantised moe)
+foreach(suite IN ITEMS sets quantised moe serving)
   check(accuracy/${suite} SECONDS 10 NEEDS program RUN "${step}" run_shared_tool accuracy --suite ${suite})
 endforeach()
 foreach(kind IN ITEMS times files models)

@@ -5,7 +5,15 @@ import { count, percent } from "../../components/format.ts";
 import { Note } from "../../components/Note.tsx";
 import { Term } from "../../components/Term.tsx";
 import type { ViewProps } from "../../shell/views.ts";
-import { type AccuracySet, type Measure, MOE_STUDY, meetsTargets, STUDY, type Study } from "./figures.ts";
+import {
+  type AccuracySet,
+  ATTENTION_STUDY,
+  type Measure,
+  MOE_STUDY,
+  meetsTargets,
+  STUDY,
+  type Study,
+} from "./figures.ts";
 import { Invitation } from "./Invitation.tsx";
 import { OwnTimings } from "./OwnTimings.tsx";
 import { SetsCard } from "./SetsCard.tsx";
@@ -15,6 +23,7 @@ const ofKind = (kind: AccuracySet["kind"], study: Study | undefined): AccuracySe
   study?.sets.filter((set) => set.kind === kind) ?? [];
 const SWEEPS = ofKind("sweep", STUDY);
 const TIMES = ofKind("times", STUDY);
+const ATTENTION = ofKind("times", ATTENTION_STUDY);
 
 // From the worst set to the best, so that no mean hides a bad one.
 function spread(among: readonly AccuracySet[], measure: Measure): string {
@@ -23,7 +32,7 @@ function spread(among: readonly AccuracySet[], measure: Measure): string {
 }
 
 function Summary({ folds, model_version, ...study }: Study): VNode {
-  const sets = [...study.sets, ...(MOE_STUDY?.sets ?? [])];
+  const sets = [...study.sets, ...(MOE_STUDY?.sets ?? []), ...ATTENTION];
   const layers = ofKind("times", MOE_STUDY);
   const worst = Math.min(...SWEEPS.flatMap((set) => set.cross_validated.worst ?? []));
   const timings = sets.reduce((sum, set) => sum + set.timings, 0);
@@ -42,6 +51,7 @@ function Summary({ folds, model_version, ...study }: Study): VNode {
         On its worst single problem it runs at {percent(worst)}. A tuned library's time is off by{" "}
         {spread(TIMES, "median")} at the median, depending on the GPU and the types.{" "}
         {layers.length > 0 && `An MoE layer's time is off by ${spread(layers, "median")}. `}
+        {ATTENTION.length > 0 && `Attention's is off by ${spread(ATTENTION, "median")}. `}
         <strong>
           {sets.filter(meetsTargets).length} of {sets.length} sets of timings meet their targets.
         </strong>
@@ -106,6 +116,12 @@ export function AccuracyView(props: ViewProps): VNode {
         measures={["median", "p90", "in_range"]}
       />
       {MOE_STUDY && <LayerFigures study={MOE_STUDY} />}
+      <SetsCard
+        title="Predicting attention's time"
+        aside="One layer of a prefill or a decode, with its write to the KV cache. How far off is the prediction?"
+        sets={ATTENTION}
+        measures={["median", "p90", "in_range"]}
+      />
     </div>
   );
 }

@@ -57,6 +57,12 @@ export const [STUDY] = Object.values(
 export const [MOE_STUDY] = Object.values(
   import.meta.glob<Study>("../../../../../data/model/moe/accuracy.json", { eager: true, import: "default" }),
 );
+export const [ATTENTION_STUDY] = Object.values(
+  import.meta.glob<Study>("../../../../../data/model/attention/accuracy.json", {
+    eager: true,
+    import: "default",
+  }),
+);
 
 const isError = (measure: Measure): boolean => measure === "median" || measure === "p90";
 
