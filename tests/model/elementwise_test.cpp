@@ -26,9 +26,9 @@ const Operation& elementwise_operation() {
 }
 
 // y = f(x) in fp32. The candidates have 1,024 elements a block, then 2,048, and so on.
-class Elementwise final : public Kernels {
+class Unary final : public Kernels {
  public:
-  Elementwise(const Gpu& gpu, float elements, float exponentials = 0)
+  Unary(const Gpu& gpu, float elements, float exponentials = 0)
       : inputs_(model_inputs(gpu, {.math_dtype = DType::fp32, .compulsory_bytes = 8.0 * elements})),
         elements_(elements),
         exponentials_(exponentials) {}
@@ -87,7 +87,7 @@ struct ElementwiseBench {
   [[nodiscard]] Prediction time(const FittedParameters& parameters, float elements,
                                 float exponentials = 0) const {
     const std::array position{Named<double>{"elements", elements}};
-    return predict(parameters, gpu, Elementwise(gpu, elements, exponentials), {.position = position});
+    return predict(parameters, gpu, Unary(gpu, elements, exponentials), {.position = position});
   }
 };
 
@@ -112,7 +112,7 @@ TEST_CASE_METHOD(ElementwiseBench, "another operation gets a time, a range and a
 TEST_CASE_METHOD(ElementwiseBench, "another operation's candidates are ranked") {
   // Only the smallest tile gives most SMs a block.
   std::vector<float> seconds;
-  time_all(fitted(), Elementwise(gpu, 1 << 17), seconds);
+  time_all(fitted(), Unary(gpu, 1 << 17), seconds);
   CHECK(seconds.front() < std::ranges::min(std::span(seconds).subspan(1)));
 }
 
