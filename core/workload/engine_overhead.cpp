@@ -3,18 +3,17 @@
 namespace rooftile {
 namespace {
 
-// Priors. A decode step is replayed from a graph, and a prefill is launched kernel by kernel.
-constexpr double kDecodeStepS = 500e-6;
-constexpr double kPrefillStepS = 2e-3;
-constexpr double kSequenceS = 5e-6;
-constexpr double kKernelGapS = 0.5e-6;
+// Fitted by scripts/fit_overhead.py on twenty prefills and decodes of SGLang, which zksainx/pipeweave
+// measured. The shortest of those prefills has 16,000 tokens and so hides a step's fixed time, which is taken
+// from decode.
+constexpr double kStepS = 850e-6;
+constexpr double kPrefillTokenS = 2.7e-6;
+constexpr double kDecodeTokenS = 1e-6;
 
 }  // namespace
 
-double engine_overhead_s(const StepSize& step) {
-  return (step.phase == Phase::decode ? kDecodeStepS : kPrefillStepS) +
-         (kSequenceS * static_cast<double>(step.sequences)) +
-         (kKernelGapS * static_cast<double>(step.kernels));
+double engine_overhead_s(Phase phase, std::int64_t tokens) {
+  return kStepS + ((phase == Phase::decode ? kDecodeTokenS : kPrefillTokenS) * static_cast<double>(tokens));
 }
 
 }  // namespace rooftile

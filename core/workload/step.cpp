@@ -176,14 +176,7 @@ class StepOpList {
   }
 
   void add_engine_time() {
-    std::int64_t kernels = 0;
-    for (const StepOp& op : ops_) kernels += op.count * usual_launches(op);
-    const double seconds = engine_overhead_s({.phase = pass_.phase,
-                                              .sequences = step_->sequences(),
-                                              .tokens = pass_.tokens,
-                                              .layers = model_->layers,
-                                              .kernels = kernels,
-                                              .tensor_parallel = pass_.tensor_parallel});
+    const double seconds = engine_overhead_s(pass_.phase, pass_.tokens);
     add({.name = "engine", .kind = OpKind::engine, .work = EngineTime{seconds}});
   }
 

@@ -1,0 +1,78 @@
+"""Fits the constants of core/workload/engine_overhead.cpp to measured steps, and judges them on GPUs left out.
+
+    python3 scripts/fit_overhead.py STEPS.csv
+
+The table has the columns device, model, tp, prompts, output, prefill_ms and decode_ms. A model is a config.json
+beside it.
+"""
+
+import csv
+import itertools
+import json
+import statistics
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+PROGRAM = Path(__file__).resolve().parent.parent / "build/native/rooftile"
+# The candidates for the microseconds of a step, and of each of its tokens.
+GRID = {
+    "prefill": list(itertools.product([0], [tenths / 10 for tenths in range(100)])),
+    "decode": list(itertools.product(range(0, 2001, 50), range(41))),
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    device: str
+    phase: str
+    tokens: int
+    kernels_us: float
+    measured_us: float
+
+    def error(self, overhead: tuple[float, float]) -> float:
+        step_us, token_us = overhead
+        return abs((self.kernels_us + step_us + token_us * self.tokens) / self.measured_us - 1)
+
+
+def predict(row: dict[str, str], folder: Path) -> list[Step]:
+    command = [str(PROGRAM), "workload", str(folder / row["model"]), "--device", row["device"], "--tp", row["tp"]]
+    command += ["--prompts", row["prompts"].replace(" ", ","), "--output-tokens", row["output"], "--json"]
+    report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    return [
+        Step(
+            device=row["device"],
+            phase=step["phase"],
+            tokens=step["tokens"],
+            kernels_us=sum(part["predicted_us"] for part in step["split"] if part["kind"] != "engine"),
+            measured_us=1e3 * float(row[f"{step['phase']}_ms"]),
+        )
+        for step in report["steps"]
+    ]
+
+
+def fit(steps: Sequence[Step]) -> tuple[float, float]:
+    return min(GRID[steps[0].phase], key=lambda overhead: sum(step.error(overhead) for step in steps))
+
+
+def main(table: Path) -> None:
+    with table.open(newline="") as file:
+        all_steps = [step for row in csv.DictReader(file) for step in predict(row, table.parent)]
+    for phase in GRID:
+        steps = [step for step in all_steps if step.phase == phase]
+        overhead = fit(steps)
+        print(f"{phase}: {overhead[0]} µs a step and {overhead[1]} µs a token")
+        print(f"  fitted: mean error {statistics.mean(step.error(overhead) for step in steps):.1%}")
+        errors: list[float] = []
+        for device in sorted({step.device for step in steps}):
+            without = fit([step for step in steps if step.device != device])
+            own = [step.error(without) for step in steps if step.device == device]
+            print(f"  {device} left out: {statistics.mean(own):.1%} on {len(own)} steps")
+            errors += own
+        print(f"  each GPU left out: {statistics.mean(errors):.1%}")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
