@@ -9,7 +9,7 @@ from typing import Any, cast
 from rooftile import _core
 from rooftile._device import source_of
 from rooftile._errors import RooftileError
-from rooftile._files import files_of
+from rooftile._files import files_of, only_table
 from rooftile._options import option_text, text_of
 from rooftile._records import Record
 from rooftile.types import Ask
@@ -34,6 +34,8 @@ def report_of(command: str, /, *inputs: object, threads: int | None = None, **op
         raise RooftileError(f"threads is {threads}. Give 1 or more.", field="threads")
     request = {key: _json_value(key, value) for key, value in options.items() if value is not None}
     files = files_of(inputs)
+    if command == "evaluate" and files:  # It reads no streams.
+        request["text"], files = only_table(files).text(), []
 
     def answer() -> Any:  # noqa: ANN401
         text = json.dumps({**request, "command": command}, default=text_of)

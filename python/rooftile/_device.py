@@ -160,14 +160,10 @@ def _load(source: str) -> Device:
 
 
 def _read_file(path: str) -> str:
-    content = b""
-    for piece in File(path, Path(path)).pieces():
-        if isinstance(piece, str):
-            raise RooftileError(f"{path}: {piece}", field="device")
-        content += piece
-        if len(content) > _MAX_PROFILE_BYTES:
-            break  # The core says that it is too long.
-    text = content.decode(json.detect_encoding(content), errors="replace")
+    try:
+        text = File(path, Path(path)).text(_MAX_PROFILE_BYTES)
+    except RooftileError as error:
+        raise RooftileError(str(error), field="device") from None
     if "{" not in text:
         raise RooftileError(
             f"{path}: It is not a profile. Give one that `rooftile probe` wrote.", field="device"

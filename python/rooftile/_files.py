@@ -7,6 +7,7 @@ import csv
 import gzip
 import io
 import json
+import math
 import os
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
@@ -53,6 +54,17 @@ class File(NamedTuple):
         except OSError as error:
             yield f"Cannot read it: {error.strerror}. Check the path."
 
+    def text(self, most_bytes: float = math.inf) -> str:
+        """It stops soon after `most_bytes`, for the core to say that it is too long."""
+        content = bytearray()
+        for piece in self.pieces():
+            if isinstance(piece, str):
+                raise RooftileError(f"{self.name}: {piece}" if self.name else piece)
+            content += piece
+            if len(content) > most_bytes:
+                break
+        return content.decode(json.detect_encoding(bytes(content[:4])), errors="replace")
+
 
 def _decompressed(file: io.BufferedReader) -> Iterator[bytes]:
     if not file.peek().startswith(_GZIP_MAGIC):
@@ -69,6 +81,12 @@ def files_of(inputs: Iterable[object]) -> list[File]:
     for file in (file for given in inputs for file in _files_in(given)):
         found.setdefault(os.path.realpath(file.source) if isinstance(file.source, Path) else object(), file)
     return list(found.values())
+
+
+def only_table(files: list[File]) -> File:
+    if len(files) != 1:
+        raise RooftileError(f"There are {len(files)} tables. Give one at a time.")
+    return files[0]
 
 
 def _files_in(given: object) -> list[File]:

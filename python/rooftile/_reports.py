@@ -17,13 +17,13 @@ if TYPE_CHECKING:
 
 
 class _Report(Record):
-    def _rows(self, table: str) -> list[Row]:
-        tables = [key for key, value in self.items() if _is_table(value)]
+    def _rows(self, table: str, **more: list[Row]) -> list[Row]:
+        tables = {key: value for key, value in self.items() if key != "warnings" and _is_table(value)} | more
         if table not in tables:
             raise RooftileError(
                 f"There is no table {table!r}. Use one of {', '.join(tables)}.", field="table"
             )
-        return flat_rows(self[table])
+        return flat_rows(tables[table])
 
     def __repr__(self) -> str:
         return "\n".join([f"{type(self).__name__}: {self['answer']}", *self["warnings"]])
@@ -37,8 +37,11 @@ class Workload(_Report, types.WorkloadReport):
     """What `rooftile workload --json` prints. Each object in it is a dict whose keys are attributes too."""
 
     def rows(self, table: str = "shapes") -> list[Row]:
-        """A flat dict for each entry of one of its lists, as in `pandas.DataFrame(workload.rows())`."""
-        return self._rows(table)
+        """A flat dict for each entry of one of its lists, as in `pandas.DataFrame(workload.rows())`.
+
+        `"ops"` gives the operations of all its `steps`, each with its step's name as `step`.
+        """
+        return self._rows(table, ops=[{"step": step.name, **op} for step in self.steps for op in step.ops])
 
 
 class Diagnosis(_Report, types.DiagnosisReport):

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Literal, SupportsIndex
 
 from rooftile import _core, types
 from rooftile._device import DeviceLike, device_of
-from rooftile._errors import RooftileError, warn
-from rooftile._files import FileLike, files_of
+from rooftile._errors import warn
+from rooftile._files import FileLike, files_of, only_table
 from rooftile._options import PARAMETERS, ConfigLike, DTypeLike, config_texts, options_of, text_of
 from rooftile._ranking import gemm_question
 from rooftile._records import Record, Records
@@ -106,10 +106,8 @@ def score_table(
     `table` is a list of dicts, a DataFrame, or a file. `defaults` fill what a row leaves out, such as
     `dtype="fp16"`. A row that cannot be weighed has the `fit` `fails`, a `fit_reason` and no time.
     """
-    files = files_of([table])
-    if len(files) != 1:
-        raise RooftileError(f"There are {len(files)} tables. Give one at a time.")
-    text, notes = device_of(device)._loaded.score_file(options_of(defaults), files[0])
+    file = only_table(files_of([table]))
+    text, notes = device_of(device)._loaded.score_file(options_of(defaults), file)
     for note in notes:
         warn(note)
     header, *rows = csv.reader(io.StringIO(text, newline=""))

@@ -1,11 +1,10 @@
 """Finding the GPU from PyTorch or Triton."""
 
 import functools
-import warnings
 
 from rooftile._ask import report_of
 from rooftile._device import Device
-from rooftile._errors import RooftileError, RooftileWarning
+from rooftile._errors import RooftileError, warn
 
 __all__ = ["current_device"]
 
@@ -89,5 +88,5 @@ def _reported(figures: dict[str, object]) -> dict[str, int]:
 def _identify(**properties: str | int) -> Device:
     report = report_of("identify", threads=None, **properties)
     if report.notice:
-        warnings.warn(report.notice, RooftileWarning, stacklevel=3)
+        warn(report.notice)
     return Device(report.profile)

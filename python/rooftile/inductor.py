@@ -12,7 +12,6 @@ import inspect
 import json
 import sys
 import threading
-import warnings
 from collections.abc import Callable
 from contextlib import ExitStack
 from types import ModuleType
@@ -20,7 +19,7 @@ from typing import Any, TypeAlias
 
 from rooftile._core import VERSION
 from rooftile._device import Device, DeviceLike
-from rooftile._errors import RooftileWarning
+from rooftile._errors import warn
 from rooftile._hooks.choose import check_top
 from rooftile._hooks.templates import Choice, Inputs, TemplatePruner
 
@@ -58,9 +57,7 @@ def enable(
     except Exception as fault:
         torch = getattr(sys.modules.get("torch"), "__version__", None)
         cause = f"PyTorch {torch} has another interface than it knows" if torch else "PyTorch did not load"
-        warnings.warn(
-            f"Rooftile leaves TorchInductor as it is: {cause} ({fault}).", RooftileWarning, stacklevel=2
-        )
+        warn(f"Rooftile leaves TorchInductor as it is: {cause} ({fault}).")
         return False
 
     pruner = TemplatePruner(top, named, propose, all_variants)

@@ -26,8 +26,7 @@ from rooftile._options import DTypeLike
 from rooftile.detect import current_device
 
 if TYPE_CHECKING:
-    from types import SimpleNamespace
-from typing_extensions import Unpack
+    from typing_extensions import Unpack
 
 __all__ = ["KernelOptions", "prune"]
 

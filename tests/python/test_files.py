@@ -31,6 +31,26 @@ def test_a_workload_is_the_command_lines():
         workload.rows("totals")
 
 
+def test_the_operations_of_a_models_steps_are_rows():
+    workload = rooftile.workload(EXAMPLES / "config.json", device="h200", family="library", tokens=[1, 64])
+    rows = workload.rows("ops")
+    assert len(workload.rows("steps")) == 2
+    for step in workload.steps:
+        total_us = sum(row["total_us"] for row in rows if row["step"] == step.name)
+        assert total_us == pytest.approx(step.predicted_us)
+
+
+def test_evaluate_takes_its_table_as_other_commands_take_files(tmp_path):
+    table = EXAMPLES / "timings.csv"
+    expected = rooftile.ask("evaluate", text=table.read_text(), device="l40s")
+    for given in (table, gzip.compress(table.read_bytes())):
+        assert rooftile.ask("evaluate", given, device="l40s") == expected
+    with pytest.raises(RooftileError, match="2 tables"):
+        rooftile.ask("evaluate", table, SHAPES, device="l40s")
+    with pytest.raises(RooftileError, match=r"absent\.csv: Cannot read it"):
+        rooftile.ask("evaluate", tmp_path / "absent.csv", device="l40s")
+
+
 def test_a_diagnosis_is_the_command_lines():
     before, after = EXAMPLES / "before.txt", EXAMPLES / "after.txt"
     diagnosis = rooftile.diagnose(after, baseline=before)

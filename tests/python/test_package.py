@@ -25,12 +25,13 @@ def test_the_command_ends_quietly_on_a_closed_pipe():
         assert (process.stderr.read(), process.wait()) == (b"", -signal.SIGPIPE)
 
 
-def test_ranking_needs_only_the_standard_library():
+def test_it_needs_only_the_standard_library():
     code = """if True:
         import sys
         before = set(sys.modules)
         import rooftile
         rooftile.rank(64, 64, 64, device="l40s", top=1).rows()
+        import rooftile.bench, rooftile.detect, rooftile.inductor, rooftile.triton
         print(*{name.split(".")[0] for name in sys.modules.keys() - before} - sys.stdlib_module_names)
     """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["rooftile"]

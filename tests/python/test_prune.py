@@ -208,7 +208,7 @@ UNKNOWN = {
     "no sizes": (space(), {"a": Tensor(9), "b": Tensor(9)}, {}, "no M by any usual name"),
     "a wrong name": (space(), linear(), {"m": "rows"}, 'no argument "rows"'),
     "a failing function": (space(), linear(), {"m": lambda args: 1 // 0}, "ZeroDivisionError"),
-    "an empty problem": (space(), linear() | {"M": 0}, {}, "m is"),
+    "a size out of range": (space(), linear() | {"M": 2**40}, {}, "m is"),
     "an odd type": (space(), linear("complex64"), {}, "complex64"),
     "nothing launches": ([Config({"BM": 256, "BN": 256, "BK": 256})], linear(), {}, "None of its configs"),
     "no GPU": (space(), linear(), {"device": None}, "No GPU was found"),
@@ -250,6 +250,35 @@ def test_proposals_are_written_as_the_users_configs_are():
     ]
     assert all(each.kwargs.keys() == seed.kwargs.keys() and each.pre_hook is print for each in kept)
     assert (sides(seed), seed.num_stages) == ((32, 32, 32), 3)
+
+
+def test_block_scales_of_a_narrow_matrix_are_found(asked):
+    narrow = {"A": Tensor(M, K, dtype=FP8), "B": Tensor(128, K, dtype=FP8)}
+    for shape, scales in {(1, K // 128): "block", (1, 128): None, (1, 1): None}.items():
+        asked.clear()
+        pruned(space(), narrow | {"Bs": Tensor(*shape, dtype="float32")})
+        assert asked.get("scales") == scales
+
+
+def test_an_empty_batch_is_pruned_too():
+    assert len(pruned(space(), {"a": Tensor(0, K), "b": Tensor(K, N), "c": Tensor(0, N), "M": 0})) == 5
+
+
+def test_a_kernel_that_is_in_no_file_is_pruned():
+    names = {}
+    exec("def kernel(a_ptr, b_ptr, c_ptr, M, N, K): pass", names)
+
+    def prune_configs(self):
+        return pruned(space())
+
+    assert len(prune_configs(SimpleNamespace(base_fn=names["kernel"]))) == 5
+
+
+@pytest.mark.parametrize("scales", [(N // 64, K // 64), (N, K // 64)], ids=["block", "group"])
+def test_no_proposal_steps_across_two_groups_of_scales(scales):
+    seed = Config({"BM": 32, "BN": 32, "BK": 64})
+    kept = pruned([seed], linear(FP8) | {"Bs": Tensor(*scales, dtype="float32")}, propose=True)
+    assert len(kept) == 5 and max(sides(each)[2] for each in kept) == 64
 
 
 def test_proposals_keep_what_the_kernel_may_count_on():

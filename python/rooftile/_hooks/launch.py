@@ -18,6 +18,7 @@ from rooftile._hooks.tiles import TileNames
 
 Size = str | int | Callable[[Mapping[str, Any]], int]
 
+_SCALE_BLOCK = 128
 _ADVICE = "If it is one GEMM, name its sizes, as in prune(m=..., n=..., k=...)."
 
 
@@ -153,14 +154,15 @@ def find_gemm(launch: Launch, operands: Operands, device: Device) -> Gemm:
     a_k_major = _is_k_major(launch, operands, "a", "m", a.k_major)
     b_k_major = _is_k_major(launch, operands, "b", "n", b.k_major)
     options: dict[str, Any] = {
-        "batch": batch,
+        "batch": batch or 1,
         "layout": ("r" if a_k_major else "c") + ("c" if b_k_major else "r"),
         "form": _form(launch, operands, device),
         **_types(launch, a, b, device),
     }
     if (c := operands.tensors.get("c")) and c.dtype in RESULT_TYPES:
         options["out_dtype"] = c.dtype
-    return Gemm(a.outer, b.outer, a.depth, options)
+    # Any config serves an empty batch, but Triton would compile them all for it.
+    return Gemm(a.outer or 1, b.outer or 1, a.depth or 1, options)
 
 
 def _named_sizes(launch: Launch) -> dict[str, int]:
@@ -255,8 +257,13 @@ def _scales(launch: Launch, a: Matrix, b: Matrix) -> dict[str, Any]:
     """Those that the main loop applies. One for each tensor or column belongs to the epilogue."""
     tensors = {stem(name): tensor for name, tensor in tensors_of(launch.arguments).items()}
     scales = next((tensors[name] for name in names.B_SCALES if name in tensors), None)
-    if scales is None or sum(size > 1 for size in scales.shape) < 2:
+    if scales is None:
         return {}
+    if sum(size > 1 for size in scales.shape) < 2:
+        is_one_block_wide = b.outer <= _SCALE_BLOCK < b.depth and scales.is_matrix()
+        count = math.prod(scales.shape)
+        has_blocks = is_one_block_wide and count == math.ceil(b.depth / _SCALE_BLOCK) != b.outer
+        return {"scales": "block"} if has_blocks else {}
     if scales.dtype in ("e8m0", "int8"):
         return {"scales": "mx"}
     if scales.dtype == "fp8":

@@ -55,8 +55,13 @@ def propose(
         ]
 
     picks = shortlist()
-    if ragged := [side for side in unmasked if not all(divides(pick, side) for pick in picks)]:
-        pins.update({side: largest[side] for side in ragged})
+    unsafe = [side for side in unmasked if not all(divides(pick, side) for pick in picks)]
+    # A step that loads one scale must not reach into the next one's group.
+    is_scaled = gemm.options.get("scales") in ("block", "group")
+    if is_scaled and any(pick["block_k"] > largest["block_k"] for pick in picks):
+        unsafe.append("block_k")
+    if unsafe:
+        pins.update({side: largest[side] for side in unsafe})
         picks = shortlist()
 
     proposals: list[Proposal] = []

@@ -1,9 +1,8 @@
 """Saying why a hook prunes nothing."""
 
-import warnings
 from collections.abc import Hashable
 
-from rooftile._errors import RooftileError, RooftileWarning
+from rooftile._errors import RooftileError, warn
 
 
 class NotModelled(Exception):
@@ -22,4 +21,4 @@ class Refusals:
         self._warned.add(kernel)
         is_foreseen = isinstance(fault, NotModelled | RooftileError)
         cause = str(fault) if is_foreseen else f"Reading it failed with {fault!r}."
-        warnings.warn(f"Rooftile keeps every config of {name}. {cause}", RooftileWarning, stacklevel=2)
+        warn(f"Rooftile keeps every config of {name}. {cause}")

@@ -35,8 +35,12 @@ class Source:
 
 
 @functools.lru_cache(maxsize=256)
-def read_source(kernel: Function) -> Source:
-    main = _Body(kernel)
+def read_source(kernel: Function) -> Source | None:
+    """None for a kernel that is in no file, which the interpreter runs all the same."""
+    try:
+        main = _Body(kernel)
+    except OSError:
+        return None
     nodes = list(main.walk(main.tree))
     loops = [(body, node) for body, node in nodes if _is_loop(node) and body.products(node)]
     inner = [

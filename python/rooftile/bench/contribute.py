@@ -167,7 +167,7 @@ class Contribution:
             raise RooftileError("Some config was wrong, or none was timed.", "failed")
 
     def evaluate(self, table: Path) -> None:
-        report = report_of("evaluate", device=self.device, text=table.read_text(encoding="utf-8"))
+        report = report_of("evaluate", table, device=self.device)
         (self.folder / "evaluation.json").write_text(json.dumps(report, indent=2), encoding="utf-8")
 
     def report(self, plans: Sequence[Plan], sweep: Sweep) -> None:
