@@ -1,9 +1,9 @@
-"""Fits the constants of core/workload/engine_overhead.cpp to measured steps, and judges them on GPUs left out.
+"""Fits the constants of core/workload/engine_overhead.cpp to measured steps, and tries them on GPUs left out.
 
     python3 scripts/fit_overhead.py STEPS.csv
 
-The table has the columns device, model, tp, prompts, output, prefill_ms and decode_ms. A model is a config.json
-beside it.
+The table has the columns device, model, tp, prompts, output, prefill_ms and decode_ms. A model is a
+config.json beside it.
 """
 
 import csv
@@ -18,7 +18,7 @@ from pathlib import Path
 
 PROGRAM = Path(__file__).resolve().parent.parent / "build/native/rooftile"
 # The candidates for the microseconds of a step, and of each of its tokens.
-GRID = {
+GRID: dict[str, list[tuple[float, float]]] = {
     "prefill": list(itertools.product([0], [tenths / 10 for tenths in range(100)])),
     "decode": list(itertools.product(range(0, 2001, 50), range(41))),
 }
@@ -38,7 +38,8 @@ class Step:
 
 
 def predict(row: dict[str, str], folder: Path) -> list[Step]:
-    command = [str(PROGRAM), "workload", str(folder / row["model"]), "--device", row["device"], "--tp", row["tp"]]
+    command = [str(PROGRAM), "workload", str(folder / row["model"]), "--device", row["device"]]
+    command += ["--tp", row["tp"]]
     command += ["--prompts", row["prompts"].replace(" ", ","), "--output-tokens", row["output"], "--json"]
     report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     return [
