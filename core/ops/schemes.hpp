@@ -85,6 +85,11 @@ constexpr DType layer_out_dtype(const OperandTypes& types, DType usual) {
   return bits_of(usual) == 16 ? usual : DType::bf16;
 }
 
+// Such a product is no whole number, so its output is a layer's and not int32.
+inline bool rescales_integers(const OperandTypes& types) {
+  return is_integer(types.a) && is_integer(types.b) && types.scales.any();
+}
+
 // The scheme that gives these types, at any group size.
 std::optional<Scheme> scheme_of(const OperandTypes& types);
 

@@ -44,6 +44,7 @@ TEST_CASE("A quantisation's name gives both types, the scales and the output") {
                                       {"NVFP4A16", "bf16 fp4 bf16 nvfp4/16"},
                                       {"int8", "int8 int8 int32 none"}})
     CHECK(meaning_of({{"dtype", name}}) == meaning);
+  CHECK(meaning_of({{"dtype", "int8"}, {"scales", "block"}}) == "int8 int8 bf16 block/128");
   for (const Scheme scheme : all_of<Scheme>())
     CHECK(ask_small({{"dtype", name_of(scheme)}}).at("report").at("problem").at("scheme") == name_of(scheme));
 }

@@ -105,8 +105,8 @@ Result<Problem> problem_of(const GemmRecord& record, const RecordDefaults& defau
   problem.out_dtype = out->b == DType::tf32 ? DType::fp32 : out->b;
   if (record.d_type.empty() && record.c_type.empty()) {
     const bool is_scheme = stated->dtype->scheme || (stated->b_dtype && stated->b_dtype->scheme);
-    problem.out_dtype =
-        is_scheme ? layer_out_dtype(*types, defaults.half) : default_out_dtype(problem.math_dtype());
+    problem.out_dtype = is_scheme || rescales_integers(*types) ? layer_out_dtype(*types, defaults.half)
+                                                               : default_out_dtype(problem.math_dtype());
   }
 
   // Checked in the file's order first, so that a complaint names the size as the file does.

@@ -133,8 +133,9 @@ Result<Problem> ProblemArgs::problem(DType usual) const {
                   .quantises_a = quantises_a.value_or(false),
                   .copies = static_cast<int>(copies.value_or(0))};
   problem.acc_dtype = acc_dtype.value_or(default_acc_dtype(problem.math_dtype()));
-  problem.out_dtype = out_dtype.value_or(is_scheme ? layer_out_dtype(*types, usual)
-                                                   : default_out_dtype(problem.math_dtype()));
+  const bool is_layer = is_scheme || rescales_integers(*types);
+  problem.out_dtype =
+      out_dtype.value_or(is_layer ? layer_out_dtype(*types, usual) : default_out_dtype(problem.math_dtype()));
   if (const auto valid = validate(problem); !valid) return fail(valid.error());
   return problem;
 }
@@ -144,13 +145,16 @@ ProblemArgs problem_args(const Problem& problem) {
     return type == implied ? Arg<DType>{} : make_arg(type);
   };
   const StatedScales scales = stated_scales(problem.scales);
+  const bool is_rescaled =
+      rescales_integers({.a = problem.dtype, .b = problem.b_dtype, .scales = problem.scales});
   return {.m = make_arg(problem.m),
           .n = make_arg(problem.n),
           .k = make_arg(problem.k),
           .dtype = type_arg(problem.dtype),
           .b_dtype = problem.b_dtype == problem.dtype ? Arg<TypeName>{} : type_arg(problem.b_dtype),
           .acc_dtype = unless(problem.acc_dtype, default_acc_dtype(problem.math_dtype())),
-          .out_dtype = unless(problem.out_dtype, default_out_dtype(problem.math_dtype())),
+          .out_dtype = is_rescaled ? make_arg(problem.out_dtype)
+                                   : unless(problem.out_dtype, default_out_dtype(problem.math_dtype())),
           .layout = make_arg(problem.layout),
           .batch = make_arg(problem.batch),
           .groups = make_arg(problem.groups),

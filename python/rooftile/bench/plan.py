@@ -140,9 +140,6 @@ def plan_problem(request: Request, top: int | str) -> Plan:
     """With `top` of "all", every kernel that the family offers follows the picks, at its best group_m."""
     short = request | {"top": PICKS if top == "all" else top}
     ranking = ask_about(short, "rank")
-    problem = ranking.get("problem")
-    if problem and problem.scales != "none" and problem.out_dtype == "int32" and "out_dtype" not in request:
-        return plan_problem(request | {"out_dtype": "bf16"}, top)  # A scaled sum is no whole number.
     plan = Plan(case_of(request, ranking), predictions(short, ranking))
     if top == "all":
         whole = request | {"top": ranking.candidates_scored, "portfolio": False}
