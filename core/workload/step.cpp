@@ -18,14 +18,6 @@ namespace {
 
 constexpr double kFp32Bytes = 4;
 
-// Most such configs have no key that says so.
-bool norms_queries_and_keys(const Transformer& model) {
-  return std::ranges::any_of(
-      name_list("qwen3", "gemma3", "gemma4", "olmo2", "olmo3", "olmoe", "glm4_moe", "minimax_m2", "exaone4",
-                "hunyuan", "apertus", "dots1", "bailing_moe", "lfm2"),
-      [&](std::string_view family) { return model.model_type.starts_with(family); });
-}
-
 class StepOpList {
  public:
   StepOpList(const ServedModel& served, const Step& step, const Gpu& gpu)
@@ -132,7 +124,7 @@ class StepOpList {
       add_elementwise("concat", queries, queries);
       return;
     }
-    if (norms_queries_and_keys(*model_)) {
+    if (own.qk_norm) {
       add_elementwise("q_norm", queries, queries);
       add_elementwise("k_norm", keys, keys);
     }

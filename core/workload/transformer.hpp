@@ -69,6 +69,7 @@ struct Attention {
   bool chunked = false;       // A query sees back to the start of its chunk of `window` tokens.
   bool latent = false;        // The values are a part of the keys.
   bool shares_cache = false;  // It reads an earlier layer's cache, and has none of its own.
+  bool qk_norm = false;       // Queries and keys are normalised before they are rotated.
   // Multi-head latent attention caches one vector of both these widths for each token. 0 otherwise.
   std::int64_t kv_rank = 0;
   std::int64_t rotary_dim = 0;

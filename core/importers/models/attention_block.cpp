@@ -125,6 +125,7 @@ class AttentionReader {
   void add_grouped() {
     ModelConfig& config = *config_;
     builder_.share(attention_.kv_heads, "key-value heads", true);
+    attention_.qk_norm = config.flag("qk_norm");
     // Each query may come with a gate of its own size.
     add_in("q_proj", "qkv_proj",
            attention_.heads * attention_.head_dim * (config.flag("attn_output_gate") ? 2 : 1), Split::n);
