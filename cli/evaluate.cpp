@@ -6,6 +6,7 @@
 #include "cli/options.hpp"
 #include "cli/output.hpp"
 #include "core/commands/evaluate/report.hpp"
+#include "core/ops/on_demand.hpp"
 
 namespace rooftile::cli {
 namespace {
@@ -36,8 +37,12 @@ std::string evaluation_text(const Gpu& gpu, const Evaluation& evaluation) {
 Result<void> run_evaluate(const TableArgs& args, const Arguments& arguments) {
   auto input = open_table(arguments.subject(), args);
   if (!input) return fail(input.error());
-  const auto file = load_timings(*input, args.rows);
+  auto file = load_timings(*input, args.rows);
   if (!file) return fail(file.error());
+  const auto ignored = check_calibrations(input->estimator);
+  if (!ignored) return fail(ignored.error());
+  print_warnings(*ignored);
+  file->warnings.insert(file->warnings.end(), ignored->begin(), ignored->end());
   return evaluate(input->estimator, file->timings).map([&](const Evaluation& evaluation) {
     print(arguments.json.empty()
               ? evaluation_text(input->estimator.gpu, evaluation)

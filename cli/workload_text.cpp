@@ -138,9 +138,9 @@ std::string cover_section(const WorkloadReport& report) {
         .right("share", percent_text(member.seconds / cover.seconds))
         .left("costliest", work_text(report.input.shapes[member.costliest].problem))
         .left("needs",
-              needs_of(report.family(), report.input.shapes[member.costliest].problem, member.config));
+              needs_of(report.cover_family(), report.input.shapes[member.costliest].problem, member.config));
   }
-  return fmt::format("\n{}\n{}", cover_text(cover), cover.members.empty() ? "" : table.text());
+  return fmt::format("\n{}\n{}", cover_answer(report), cover.members.empty() ? "" : table.text());
 }
 
 std::string steps_text(const WorkloadReport& report, std::size_t rows) {
@@ -180,7 +180,7 @@ std::string workload_text(const WorkloadReport& report, std::size_t rows) {
   if (has_steps) text += steps_text(report, rows);
   if (report.lists_shapes())
     text += "\n" + shapes_table(report, rows) + worklist_text(report, rows) + cliffs_text(report, rows);
-  if (report.cover && has_known_tile(report.family())) text += cover_section(report);
+  if (report.lists_cover()) text += cover_section(report);
   return text + "\n" + workload_input_text(report.input, rows);
 }
 

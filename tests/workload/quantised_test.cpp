@@ -98,13 +98,13 @@ TEST_CASE("A kernel's name tells NVFP4 from MXFP4") {
   CHECK_FALSE(scales_in_name("cutlass3x_sm100_tensorop_gemm_e4m3_e4m3_f32_void_ue8m0xe4m3"));
 }
 
-TEST_CASE("A served model is timed on the library unless configs are asked for, and its table reads back") {
+TEST_CASE("A served model is timed on the library unless a family is named, and its table reads back") {
   const std::vector files{
       memory_file("", quantised_model(R"({"quant_method": "awq", "bits": 4, "group_size": 64})"))};
   const auto planned = [&](const std::string& options) {
     return report_workload(files, workload_query("l40s", "tokens=8" + options), run_in_order).value();
   };
-  CHECK(planned(" top=2").family() == Family::triton);
+  CHECK(planned(" family=triton").family() == Family::triton);
   const WorkloadReport report = planned(" copies=2");
   CHECK(report.family() == Family::library);
   CHECK(any_mentions(report.input.notes, "as the engines run it"));

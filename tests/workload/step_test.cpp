@@ -3,6 +3,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <map>
 
+#include "core/device/profile_json.hpp"
 #include "core/workload/engine_kernels.hpp"
 #include "tests/workload/planning.hpp"
 
@@ -141,6 +142,58 @@ TEST_CASE("By default each layer runs on the kernel that its engine picks") {
     CHECK(op["predicted_us"] == ranked["predicted_us"]);
     CHECK(op["family"] == (op["kind"] == "moe" ? "triton" : "library"));
   }
+}
+
+TEST_CASE("The options of a cover choose Triton's configs, and leave the steps as the engines run them") {
+  const auto asked = [](Json changes, const Json& model = sparse_changes()) {
+    changes.update({{"family", nullptr}, {"tokens", 512}});
+    return served(changes, served_config(model));
+  };
+  const Json plain = asked(Json::object());
+  for (const Json& option : {Json{{"top", 1}}, Json{{"max_loss", "50%"}}, Json{{"names", "group_m=none"}}}) {
+    const Json plan = asked(option);
+    CHECK(plan["answer"] == plain["answer"]);
+    CHECK((plan["steps"] == plain["steps"]));
+    REQUIRE_FALSE(plan["cover"]["configs"].empty());
+    if (option.contains("names")) CHECK(plan["cover"]["configs"][0]["group_m"] == 1);
+  }
+  const Json weight_only = asked({{"top", 1}, {"dtype", "w4a16"}}, Json::object());
+  CHECK(weight_only["family"] == "library");
+  CHECK(weight_only["cover"]["configs"].size() == 1);
+}
+
+TEST_CASE("Queries and keys have norms where the architecture or its config says so") {
+  const auto has_norms = [](const Json& changes) {
+    return std::ranges::count(ops_of("tokens=8", changes), "q_norm", &StepOp::name) > 0;
+  };
+  for (const char* type : {"qwen3_moe", "olmo2", "gemma3_text", "apertus"})
+    CHECK(has_norms({{"model_type", type}}));
+  CHECK_FALSE(has_norms({{"model_type", "qwen2"}}));
+  for (const bool stated : {true, false})
+    CHECK(has_norms({{"model_type", "glm4_moe"}, {"use_qk_norm", stated}}) == stated);
+}
+
+TEST_CASE("A step's sentences count all of an operation, and name the replicas") {
+  const Json step =
+      served({{"device", "l40s"}, {"tp", 8}, {"tokens", 4096}},
+             served_config({{"num_hidden_layers", 1000}, {"intermediate_size", 65536}}))["steps"][0];
+  double share = 0;
+  for (const Json& op : step["ops"]) share += op["name"] == "all_reduce" ? op["share"].get<double>() : 0;
+  CHECK(says(step["advice"][0], fmt::format("all_reduce, at {:.0f}%", 100 * share)));
+
+  const Json shared = served({{"ep", 4}, {"tokens", 8}}, served_config(sparse_changes()));
+  CHECK(says(shared["answer"], "On each of 4 replicas across 4 H100 SXM GPUs"));
+  CHECK(says(shared["steps"][0]["answer"], "tokens per second on each replica"));
+}
+
+TEST_CASE("An outdated calibration of attention is a warning wherever it would have counted") {
+  Profile profile = catalogue_profile("h100-sxm");
+  profile.calibrations.push_back({.model_version = "00000000", .family = "attention library", .timings = 1});
+  const Json stale = Json::parse(write_profile(profile));
+  const auto warns = [](const Json& report) { return mentions(report.at("warnings").dump(), "is ignored"); };
+  CHECK(warns(served({{"device", stale}, {"tokens", 8}})));
+  CHECK(warns(served({{"compare", stale}, {"tokens", 8}})));
+  CHECK(warns(served({{"command", "evaluate"}, {"device", stale}}, "m,n,k,time_us\n64,64,64,5\n")));
 }
 
 TEST_CASE("A step is the sum of its operations, and no total adds two steps") {

@@ -11,6 +11,7 @@
 #include "core/commands/table_args.hpp"
 #include "core/device/catalogue.hpp"
 #include "core/ops/memos.hpp"
+#include "core/ops/on_demand.hpp"
 
 namespace rooftile {
 namespace {
@@ -57,11 +58,14 @@ Result<std::string> answer_evaluate(const EvaluateRequest& request, const Host& 
   if (!estimator) return fail(estimator.error());
   const RowDefaults& defaults = request.args.rows;
   if (const auto valid = defaults.check(estimator->gpu); !valid) return fail(valid.error());
-  const auto file =
+  auto file =
       TextSource::open(memory_source(request.text))
           .and_then([&](TextSource source) { return import_timings(source, defaults, estimator->gpu); })
           .map_error(blame("text"));
   if (!file) return fail(file.error());
+  const auto ignored = check_calibrations(*estimator);
+  if (!ignored) return fail(ignored.error());
+  file->warnings.insert(file->warnings.end(), ignored->begin(), ignored->end());
   const auto evaluation = evaluate(*estimator, file->timings);
   if (!evaluation) return fail(evaluation.error());
   return evaluation_json(*estimator, *file, *evaluation, kLayout);

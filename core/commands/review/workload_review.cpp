@@ -76,7 +76,7 @@ std::string workload_markdown(const WorkloadReport& report, std::size_t rows) {
       markdown_warnings(workload_warnings(report));
   if (!report.steps.empty()) text += steps_markdown(report, rows);
   if (report.lists_shapes()) text += shapes_markdown(report, rows);
-  if (report.cover && has_known_tile(report.family())) text += covering_markdown(report);
+  if (report.lists_cover()) text += covering_markdown(report);
   return text + markdown_list(report.input.notes);
 }
 

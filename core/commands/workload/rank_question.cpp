@@ -27,6 +27,7 @@ RankQuestion rank_question(const WorkloadReport& report, const Problem& problem,
   RankArgs args = family == report.family()
                       ? report.args.ranking_of(problem_args(problem))
                       : RankArgs{.device = report.args.device, .gemm = {.problem = problem_args(problem)}};
+  if (family != Family::triton) args.exporting.names = {};
   if (args.gemm.kernel.family_for(report.query.common.estimator.gpu, problem) != family)
     args.gemm.kernel.family = make_arg(family);
   return question_of("rank", args, rank_command_line(args));

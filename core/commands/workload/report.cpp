@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/commands/workload/step_text.hpp"
+#include "core/ops/gemm/exports/export.hpp"
 #include "core/ops/gemm/family.hpp"
 #include "core/search/cautions.hpp"
 #include "core/workload/workload_export.hpp"
@@ -101,12 +102,15 @@ void choose_family(WorkloadQuery& query, WorkloadInput& input) {
     query.other->experts = query.experts;
   }
   if (!input.steps.empty()) {
+    // What a kernel's names imply holds only for the cover.
+    query.common.request.pins = {};
+    query.common.request.split_k = false;
     input.notes.emplace_back(
         "Each layer is priced as the engines run it by default, so the family is library. For another's "
         "times and configs, name it with --family.");
     return;
   }
-  if (const Problem* served = first_served_layer(input)) {
+  if (const Problem* served = first_served_layer(input); served != nullptr && !query.asks_for_cover) {
     input.notes.push_back(
         fmt::format("Serving engines have their own kernels for {} layers, so the family is library. For "
                     "configs, name another with --family.",
@@ -156,6 +160,33 @@ Result<void> plan_other(WorkloadReport& report, const ParallelFor& run) {
   return {};
 }
 
+// Of a model that is priced on the library: what an export would hold.
+std::optional<WorkloadCover> triton_cover(const WorkloadReport& report, std::span<const std::size_t> timed,
+                                          const ParallelFor& run) {
+  const Query& common = report.query.common;
+  const std::vector<WorkShape>& shapes = report.input.shapes;
+  RankRequest plain = common.request;
+  plain.family = Family::triton;
+  const auto request = for_kernel(plain, common.names);
+  if (!request) return std::nullopt;
+  const auto plan = plan_workload(common.estimator, *request, shapes, PlanDepth::times, run);
+  if (!plan) return std::nullopt;
+  const auto is_refused = [&](std::size_t place) {
+    return shapes[place].experts == nullptr && plan->shapes[place].refusal != nullptr;
+  };
+  std::vector<std::size_t> runnable(timed.begin(), timed.end());
+  const auto refused = static_cast<std::int64_t>(std::erase_if(runnable, is_refused));
+  if (refused > 0 && !report.query.asks_for_cover) return std::nullopt;
+  WorkloadCover cover =
+      cover_workload(common.estimator, *request, shapes, *plan, runnable, report.query.goal, run);
+  // The report has a choice for each of its positions.
+  const std::vector<CoverChoice> chosen = std::exchange(cover.choices, {});
+  auto next = chosen.begin();
+  for (const std::size_t place : timed) cover.choices.push_back(is_refused(place) ? CoverChoice{} : *next++);
+  cover.unserved += refused;
+  return cover;
+}
+
 }  // namespace
 
 WorkloadRow WorkloadReport::row(std::size_t position) const {
@@ -173,7 +204,9 @@ WorkloadRow WorkloadReport::row(std::size_t position) const {
 
 Family workload_family(const WorkloadQuery& query, const WorkloadInput& input) {
   if (!query.leaves_family_open) return query.common.request.family;
-  return !input.steps.empty() || first_served_layer(input) != nullptr ? Family::library : Family::triton;
+  if (!input.steps.empty()) return Family::library;
+  if (query.asks_for_cover) return query.common.request.family;
+  return first_served_layer(input) != nullptr ? Family::library : Family::triton;
 }
 
 ExpertKernel workload_experts(const WorkloadQuery& query, const WorkloadInput& input) {
@@ -209,21 +242,15 @@ Result<WorkloadReport> report_workload(std::span<const InputFile> files, Workloa
 void choose_cover(WorkloadReport& report, const ParallelFor& run) {
   const auto timed = std::span(report.plan.order).first(static_cast<std::size_t>(report.plan.totals.shapes));
   const WorkloadQuery& query = report.query;
-  const auto cover_by = [&](const RankRequest& request, const WorkloadPlan& plan) {
-    report.cover =
-        cover_workload(query.common.estimator, request, report.input.shapes, plan, timed, query.goal, run);
-  };
+  report.cover.reset();
   if (timed.empty()) return;
-  if (has_known_tile(report.family())) return cover_by(query.common.request, report.plan);
-  if (query.experts != ExpertKernel::engine_default || first_served_layer(report.input) != nullptr) return;
-  // It is what an export would hold.
-  RankRequest request = query.common.request;
-  request.family = Family::triton;
-  const auto plan =
-      plan_workload(query.common.estimator, request, report.input.shapes, PlanDepth::times, run);
-  if (plan &&
-      std::ranges::none_of(timed, [&](std::size_t place) { return plan->shapes[place].refusal != nullptr; }))
-    cover_by(request, *plan);
+  if (has_known_tile(report.family())) {
+    report.cover = cover_workload(query.common.estimator, query.common.request, report.input.shapes,
+                                  report.plan, timed, query.goal, run);
+  } else if (query.experts == ExpertKernel::engine_default &&
+             (query.asks_for_cover || first_served_layer(report.input) == nullptr)) {
+    report.cover = triton_cover(report, timed, run);
+  }
 }
 
 Result<Export> export_report(const WorkloadReport& report, const WorkloadQuery& query,

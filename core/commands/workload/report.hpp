@@ -44,6 +44,10 @@ struct WorkloadReport {
   [[nodiscard]] bool lists_shapes() const {
     return steps.empty() || plan.totals.step == 0 || has_known_tile(family());
   }
+  [[nodiscard]] bool lists_cover() const {
+    return cover && (has_known_tile(family()) || query.asks_for_cover);
+  }
+  [[nodiscard]] Family cover_family() const { return has_known_tile(family()) ? family() : Family::triton; }
   [[nodiscard]] WorkloadRow row(std::size_t position) const;
 };
 

@@ -9,6 +9,7 @@
 #include "core/base/strings.hpp"
 #include "core/ops/engines.hpp"
 #include "core/ops/moe/args.hpp"
+#include "core/ops/on_demand.hpp"
 
 namespace rooftile {
 namespace {
@@ -60,6 +61,13 @@ Result<DType> parse_cache_type(const FieldText& typed) {
   if (type && (*type == DType::bf16 || *type == DType::fp16 || *type == DType::fp8)) return *type;
   return fail(ErrorCode::bad_input, typed.name,
               fmt::format("kv_dtype is {}. Use bf16, fp16 or fp8.", quote(typed.text)));
+}
+
+// A step needs those of attention and collectives too.
+Result<void> check_all_calibrations(Estimator& estimator) {
+  return check_calibrations(estimator).map([&](const std::vector<std::string>& ignored) {
+    estimator.warnings.insert(estimator.warnings.end(), ignored.begin(), ignored.end());
+  });
 }
 
 }  // namespace
@@ -153,14 +161,14 @@ Result<WorkloadQuery> read_workload_query(const Profile& profile, const std::opt
                                       .dtype = args.dtype,
                                       .layout = args.layout,
                                       .group_size = args.group_size});
-  const bool is_open = args.kernel.leaves_family_open() && !args.candidates.pins &&
-                       !args.candidates.split_k.value_or(false) && !args.top && !args.exporting.max_loss &&
-                       !args.exporting.names;
+  const bool is_open =
+      args.kernel.leaves_family_open() && !args.candidates.pins && !args.candidates.split_k.value_or(false);
   ranking.top = args.top;
   ranking.tokens = args.model.tokens;
   ranking.exporting = args.exporting;
-  const auto common = read_plain_query(profile, ranking);
+  auto common = read_plain_query(profile, ranking);
   if (!common) return fail(common.error());
+  if (const auto usable = check_all_calibrations(common->estimator); !usable) return fail(usable.error());
 
   const Problem& usual = common->request.problem;
   const std::optional<Engine> engine = engine_of(common->target);
@@ -176,6 +184,8 @@ Result<WorkloadQuery> read_workload_query(const Profile& profile, const std::opt
   if (other) {
     auto estimator = builtin_estimator(*other);
     if (!estimator) return fail(estimator.error().code, "compare", estimator.error().message);
+    if (const auto usable = check_all_calibrations(*estimator); !usable)
+      return fail(usable.error().code, "compare", usable.error().message);
     second = SecondDevice{.estimator = *std::move(estimator),
                           .family = args.compare_family.value_or(common->request.family),
                           .follows_first = !args.compare_family};
@@ -207,6 +217,7 @@ Result<WorkloadQuery> read_workload_query(const Profile& profile, const std::opt
                   .tokens = engine ? Tokens{} : common->tokens},
       .kv_dtype = batch.kv_dtype.value,
       .leaves_family_open = is_open && !common->target,
+      .asks_for_cover = args.top || args.exporting.max_loss || args.exporting.names,
       // A number of configs alone asks for that many; a loss alone, for as many as it takes.
       .goal = {.most_configs = args.top.value_or(common->max_loss ? kMaxCoverConfigs : kUsualCoverConfigs),
                .allowed_loss = common->max_loss.value_or(args.top ? 0 : kDefaultLoss)},

@@ -87,7 +87,8 @@ struct WorkloadQuery {
   Traffic traffic;
   std::optional<DType> kv_dtype;
   ExpertKernel experts = ExpertKernel::tuned;
-  bool leaves_family_open = false;  // Nothing names a family or asks for configs, so the shapes may decide.
+  bool leaves_family_open = false;  // Nothing names a family or a kernel's options, so the shapes may decide.
+  bool asks_for_cover = false;      // An option is about the cover, which a library does not have.
   CoverGoal goal;
   bool same_device = false;  // The user says that the files' times are from this GPU.
   std::optional<SecondDevice> other;

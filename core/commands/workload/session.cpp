@@ -180,8 +180,11 @@ Result<std::string> answer_from_plan(WorkloadRequest request, const Host& host, 
   // They may be about options that the plan does not depend on.
   plan->report.query.common.estimator.warnings = query->common.estimator.warnings;
   WorkloadReport& report = plan->report;
-  if (!query->common.target && report.query.goal != query->goal) {
+  if (!query->common.target &&
+      (report.query.goal != query->goal || report.query.asks_for_cover != query->asks_for_cover)) {
     report.query.goal = query->goal;
+    report.query.asks_for_cover = query->asks_for_cover;
+    report.query.common.names = query->common.names;
     choose_cover(report, host.run);
   }
   // The command exports for one GPU at a time.

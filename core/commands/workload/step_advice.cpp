@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <span>
 #include <utility>
 
@@ -78,8 +79,10 @@ std::string matrix_advice(const StepFacts& facts) {
   if (multiplying_s < kMostOfStep * facts.step.time.seconds) return "";
   const bool could_narrow =
       facts.gpu.supports(DType::fp8) && facts.limited_s(Limiter::matrix, 16) > multiplying_s / 2;
-  return fmt::format("Layers that the matrix units limit take {:.0f}%, so tuning gains little.{}",
-                     facts.percent(multiplying_s),
+  // A kernel of experts may wait for the matrix units and still run far below their peak.
+  const bool is_dense = facts.step.time.kinds_s[OpKind::moe] < facts.step.time.kinds_s[OpKind::gemm];
+  return fmt::format("Layers that the matrix units limit take {:.0f}%{}.{}", facts.percent(multiplying_s),
+                     is_dense ? ", so tuning gains little" : "",
                      could_narrow ? " For what fp8 would gain, add --dtype fp8." : "");
 }
 
@@ -104,10 +107,12 @@ std::string communication_advice(const StepFacts& facts) {
 }
 
 std::string costliest_advice(const StepFacts& facts) {
-  const TimedOp& op = *std::ranges::max_element(facts.step.time.ops, {}, &TimedOp::total_s);
-  return fmt::format("The largest part is {}, at {:.0f}%.",
-                     op.kind == OpKind::engine ? "the engine's own time" : op.name,
-                     facts.percent(op.total_s()));
+  // Several blocks may have an operation of one name.
+  std::map<std::string, double> parts_s;
+  for (const TimedOp& op : facts.step.time.ops)
+    parts_s[op.kind == OpKind::engine ? "the engine's own time" : op.name] += op.total_s();
+  const auto largest = std::ranges::max_element(parts_s, {}, [](const auto& part) { return part.second; });
+  return fmt::format("The largest part is {}, at {:.0f}%.", largest->first, facts.percent(largest->second));
 }
 
 }  // namespace

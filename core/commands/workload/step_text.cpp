@@ -20,7 +20,10 @@ constexpr std::size_t kNamedModels = 3;
 // "the H100 SXM", "8 H100 SXM GPUs"
 std::string gpus_text(const ServedModel& served, const Gpu& gpu) {
   const std::int64_t gpus = served.pass.tensor_parallel * served.replicas();
-  return gpus > 1 ? fmt::format("{} {} GPUs", gpus, gpu.name) : "the " + gpu.name;
+  if (gpus == 1) return "the " + gpu.name;
+  const std::int64_t replicas = served.replicas();
+  return fmt::format("{}{} {} GPUs", replicas > 1 ? fmt::format("each of {} replicas across ", replicas) : "",
+                     gpus, gpu.name);
 }
 
 // ", leaving out the vision tower"
@@ -161,12 +164,12 @@ std::string step_answer(const WorkloadReport& report, std::size_t place) {
   const std::string_view wait =
       input.step.phase == Phase::decode ? " for each output token" : " to the first token";
   const std::vector<std::string> left_out = left_out_of(step.time, model);
-  return fmt::format("The {} {} about {}{}, at {} tokens per second{}.",
+  return fmt::format("The {} {} about {}{}, at {} tokens per second{}{}.",
                      report.input.step_names[input.number],
                      step.memory.fits() ? "takes" : "does not fit, and would take",
                      format_duration(step.time.seconds), model.is_encoder ? "" : wait,
                      with_commas(std::llround(static_cast<double>(input.step.tokens()) / step.time.seconds)),
-                     leaving_out(left_out));
+                     input.served.replicas() > 1 ? " on each replica" : "", leaving_out(left_out));
 }
 
 std::string memory_answer(const StepMemory& memory, const Gpu& gpu) {

@@ -32,8 +32,6 @@ const TARGETS: Partial<Record<Family, Choice[]>> = {
   ck: [["ck", "CK: TileEngine config"]],
 };
 
-const REPRICES = "With a number here, the steps are priced on Triton's configs too.";
-
 function Files({ source, target }: { source: Source; target: string }): VNode {
   const part = usePart(source, { command: "workload_export", target });
   const { job, report } = part;
@@ -82,7 +80,7 @@ export function Configs({ state, source, error }: Props): VNode {
   const targets = TARGETS[family] ?? [];
   const target = (targets.find(([id]) => id === state.workload_target) ?? targets[0])?.[0];
   const fields = [
-    source.report.steps.length > 0 && !source.settings.family ? { ...TOP, hint: REPRICES } : TOP,
+    TOP,
     ...(targets.length > 1 ? [{ key: "workload_target", label: "Export for", input: targets } as const] : []),
     ...(family === "triton" ? [NAMES] : []),
   ];
