@@ -51,11 +51,12 @@ rooftile_add_layer(ops FOLDERS core/ops USES model)
 rooftile_add_layer(search FOLDERS core/search USES ops)
 rooftile_add_layer(workload FOLDERS core/workload USES search)
 rooftile_add_layer(diagnose FOLDERS core/diagnose USES search)
+rooftile_add_layer(matching FOLDERS core/matching USES workload diagnose)
 rooftile_add_layer(bands FOLDERS core/bands USES device)
 rooftile_add_layer(calibrate FOLDERS core/calibrate EXCEPT core/calibrate/fitter USES search)
 rooftile_add_layer(importers FOLDERS core/importers USES workload calibrate diagnose)
 rooftile_add_layer(bridge FOLDERS core/bridge USES importers)
-rooftile_add_layer(commands FOLDERS core/commands USES bridge bands)
+rooftile_add_layer(commands FOLDERS core/commands USES bridge bands matching)
 # Unoptimised, the model's vector code is a hundred times slower, and the tests rank thousands of problems.
 set_source_files_properties(core/model/scorer.cpp core/ops/gemm/cost/kernels.cpp core/ops/gemm/cost/contest.cpp
                             PROPERTIES COMPILE_OPTIONS

@@ -78,14 +78,17 @@ Command diagnose_command() {
   return {
       .name = "diagnose",
       .summary = "Find which kernel to work on, what limits it, and what to try first",
-      .subject = {.name = "FILE",
-                  .help = "The files or folders of one run, from Nsight Compute, Nsight Systems, rocprof, "
-                          "rocprof-compute or PyTorch; - reads standard input",
-                  .required = false,
-                  .many = true},
+      .subject =
+          {.name = "FILE",
+           .help =
+               "The files or folders of one run, from Nsight Compute, Nsight Systems, rocprof, "
+               "rocprof-compute or PyTorch, and with a trace its model's config.json; - reads standard input",
+           .required = false,
+           .many = true},
       .groups = options_of<DiagnoseArgs>({report_options()}),
       .examples = R"(  ncu --set full ./app | rooftile diagnose -
   rooftile diagnose trace.json.gz --baseline last-week.json.gz
+  rooftile diagnose trace.json.gz config.json --tp 2
   rooftile diagnose workloads/gemm/MI300X --shape 4096x4096x4096
   rooftile diagnose --compute-pct 12 --dram-pct 10 --l2-pct 94)",
       .run = with_request<DiagnoseArgs, run_diagnose>};

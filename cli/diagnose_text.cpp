@@ -9,9 +9,10 @@
 #include "cli/text_table.hpp"
 #include "core/base/escapes.hpp"
 #include "core/base/strings.hpp"
+#include "core/commands/diagnose/operations.hpp"
 #include "core/commands/diagnose/tables.hpp"
-#include "core/diagnose/kernel_name.hpp"
 #include "core/diagnose/overview.hpp"
+#include "core/diagnose/wording.hpp"
 #include "web/server/installation.hpp"
 
 namespace rooftile::cli {
@@ -80,9 +81,8 @@ std::string section(const DiagnosisReport& report, std::size_t index, const Devi
   const Advice& advice = said.advice;
   std::string text = "\n";
   if (report.diagnosis.kernels.size() > 1) {
-    text +=
-        wrapped(fmt::format("{}: {}", short_kernel_name(kernel.all.name), write_verdict(kernel, hardware)),
-                fmt::format("{}. ", index + 1));
+    text += wrapped(fmt::format("{}: {}", kernel_title(kernel.all), write_verdict(kernel, hardware)),
+                    fmt::format("{}. ", index + 1));
   }
   text += wrapped(said.evidence, "   ") + wrapped(write_gain(kernel), "   ") + wrapped(said.tile_note, "   ");
   if (said.retiling && hardware.gpu) text += ranking_line(*said.retiling, *hardware.gpu, device);
@@ -118,6 +118,9 @@ std::string diagnosis_text(const DiagnosisReport& report, std::size_t detailed, 
       wrapped(write_kinds(diagnosis)) + wrapped(diagnosis.answer + ".") + paragraph(diagnosis.summary);
   for (const std::string& note : gpu_notes(diagnosis)) text += wrapped(note);
   if (diagnosis.gpus.size() > 1) text += table(gpu_rows(diagnosis));
+  for (const std::string& note : diagnosis.match_notes) text += paragraph(note);
+  text += table(operation_rows(diagnosis));
+  for (const std::string& note : doubt_notes(diagnosis)) text += wrapped(note);
   if (diagnosis.kernels.size() > 1) text += kernels_text(report);
   if (report.comparison)
     text += paragraph(report.comparison->answer) + table(change_rows(report, report.top));

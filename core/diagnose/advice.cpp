@@ -303,6 +303,8 @@ void Adviser::for_no_verdict() {
     ask("Check that the time, the shape, the type and the device all belong to the same launch.");
     consider(another_pass("If they do, profile it again"));
   } else {
+    if (findings_.from_graph && kernel_.type.multiplies() && !kernel_.has_shape() && !kernel_.match)
+      ask("A graph records no shapes. If it runs a language model, give its config.json with the trace.");
     ask(pass_for("Take one more pass", {{signals.compute.has_value(), "compute throughput"},
                                         {signals.memory.has_value(), "memory throughput"}}));
   }

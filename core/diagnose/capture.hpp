@@ -51,6 +51,7 @@ struct CapturedGpu {
   std::optional<std::int64_t> sms;
   std::optional<double> dram_bytes;
   std::optional<double> measured_dram_bytes_per_s;  // A ceiling that the run measured: roofline.csv.
+  std::optional<std::int64_t> ranks;                // Of the distributed run that it is a part of.
 
   bool operator==(const CapturedGpu&) const = default;
 };

@@ -82,9 +82,9 @@ std::optional<double> headroom_of(const RunKernel& kernel, const Findings& findi
 // `members` have one name, geometry and verdict.
 KernelDiagnosis diagnose_group(const std::vector<const RunKernel*>& members, Bottleneck verdict,
                                const KernelContext& context) {
-  std::map<KernelShape, RunKernel> by_shape;
+  std::map<std::pair<KernelShape, std::optional<LayerMatch>>, RunKernel> by_shape;
   for (const RunKernel* member : members) {
-    const auto [entry, is_new] = by_shape.try_emplace(member->shape(), *member);
+    const auto [entry, is_new] = by_shape.try_emplace({member->shape(), member->match}, *member);
     if (!is_new) absorb(entry->second, *member);
   }
   KernelDiagnosis kernel;
@@ -134,11 +134,17 @@ std::vector<KernelDiagnosis> diagnose_kernels(ProfiledRun& run, const std::vecto
   for (std::size_t i = 0; i < gpus.size(); ++i)
     context[i].replays_graphs = 2 * gpus[i].run.graph_calls > calls[i] + gpus[i].run.omitted.calls;
   if (options.model != nullptr) predict_times(run.kernels, context, *options.model);
-  std::map<std::tuple<std::size_t, std::string_view, Geometry, Bottleneck>, std::vector<const RunKernel*>>
+  std::map<std::tuple<std::size_t, std::string_view, Geometry, Bottleneck, std::optional<LayerMatch>>,
+           std::vector<const RunKernel*>>
       groups;
   for (const RunKernel& kernel : run.kernels) {
     const Bottleneck verdict = examine(kernel, context[kernel.gpu]).decision.verdict;
-    groups[{kernel.gpu, kernel.name, kernel.geometry, verdict}].push_back(&kernel);
+    const auto& match = kernel.match;
+    const auto operation =
+        match ? std::optional<LayerMatch>(
+                    {.operation = match->operation, .helps = match->helps, .doubt = match->doubt})
+              : std::nullopt;
+    groups[{kernel.gpu, kernel.name, kernel.geometry, verdict, operation}].push_back(&kernel);
   }
   std::vector<KernelDiagnosis> kernels;
   kernels.reserve(groups.size());
@@ -286,7 +292,10 @@ std::string gpu_label(const Diagnosis& diagnosis, std::size_t gpu) {
 Result<Diagnosis> diagnose(ProfiledRun run, const DiagnoseOptions& options) {
   keep_sound_figures(run);
   if (const auto applied = apply_shape(run, options); !applied) return fail(applied.error());
-  Diagnosis diagnosis{.formats = run.formats, .thresholds = options.thresholds, .warnings = run.warnings};
+  Diagnosis diagnosis{.formats = run.formats,
+                      .thresholds = options.thresholds,
+                      .warnings = run.warnings,
+                      .match_notes = run.match_notes};
   const bool from_profiler = std::ranges::any_of(
       run.kernels, [](const RunKernel& kernel) { return kernel.profiler != Profiler::metrics; });
   for (const RunGpu& gpu : run.gpus) {

@@ -23,7 +23,7 @@ struct DiagnoseOptions {
   std::string gemm_kernel;
 };
 
-// The launches of one name, geometry and verdict on one GPU.
+// The launches of one name, geometry and verdict on one GPU, and of one operation if a model was matched.
 struct KernelDiagnosis {
   RunKernel all;
   std::vector<RunKernel> parts;  // One for each shape, longest first. The findings are the first one's.
@@ -71,6 +71,7 @@ struct Diagnosis {
   std::optional<double> kernel_s;
   FlowchartThresholds thresholds;
   std::vector<std::string> warnings;
+  std::vector<std::string> match_notes;
 };
 
 Result<Diagnosis> diagnose(ProfiledRun run, const DiagnoseOptions& options);

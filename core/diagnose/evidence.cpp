@@ -64,8 +64,15 @@ struct EvidenceWriter {
                        format_duration(*mean_s));
   }
 
-  [[nodiscard]] std::string shape() const {
-    return kernel.gemm ? gemm_text(*kernel.gemm) : attention_text(*kernel.attention);
+  [[nodiscard]] std::string shape() const { return shape_text(kernel); }
+
+  [[nodiscard]] std::string operation() const {
+    const auto& match = kernel.match;
+    if (!match) return {};
+    const std::string text =
+        fmt::format("It {} the model's {}.", match->helps ? "is a helper of" : "runs", match->operation);
+    if (match->doubt == MatchDoubt::none) return text;
+    return fmt::format("{} The match is in doubt: {}.", text, doubt_text(match->doubt));
   }
 
   [[nodiscard]] std::string role() const {
@@ -79,7 +86,9 @@ struct EvidenceWriter {
     const auto& predicted = kernel.predicted;
     if (!predicted || signals.in_conflict) return {};
     return fmt::format("{} is predicted to take {} ({} to {}; {}), limited by {}.",
-                       kernel.gemm ? "The best config for this shape" : "A tuned kernel",
+                       kernel.has_matched_work() ? "The engine's usual kernel"
+                       : kernel.gemm             ? "The best config for this shape"
+                                                 : "A tuned kernel",
                        format_duration(predicted->seconds), format_duration(predicted->low_s),
                        format_duration(predicted->high_s), evidence_text(predicted->evidence),
                        limiter_text(predicted->limiter, hardware));
@@ -94,6 +103,11 @@ struct EvidenceWriter {
   [[nodiscard]] std::string roofline() const {
     if (!findings.roofline || !findings.roofline->ops_per_s) return {};
     const RooflinePlace& place = *findings.roofline;
+    if (kernel.has_matched_work() && !kernel.has_shape()) {
+      return fmt::format("It moves {}, at {} GB/s: {} of the {}'s DRAM bandwidth.", shape(),
+                         figure(place.bytes_per_s.value_or(0) / 1e9), percent_of(place.memory.value_or(0)),
+                         hardware.label);
+    }
     std::string text = fmt::format(
         "{} {} TFLOP/s",
         kernel.has_shape() ? "At " + shape() + (kernel.gemm ? " that is" : ", that is") : "It reaches",
@@ -287,9 +301,9 @@ std::string write_evidence(const RunKernel& kernel, const Findings& findings, co
   if (findings.signals.failed) return writer.reasoning();
   std::string paragraph;
   for (const std::string& sentence :
-       {writer.time(), writer.graph(), writer.role(), writer.roofline(), writer.prediction(),
-        writer.throughputs(), writer.reasoning(), writer.gaps(), writer.grid(), writer.occupancy(),
-        writer.symptoms(), writer.traffic(), writer.provenance()}) {
+       {writer.time(), writer.graph(), writer.operation(), writer.role(), writer.roofline(),
+        writer.prediction(), writer.throughputs(), writer.reasoning(), writer.gaps(), writer.grid(),
+        writer.occupancy(), writer.symptoms(), writer.traffic(), writer.provenance()}) {
     if (!sentence.empty()) paragraph.append(paragraph.empty() ? "" : " ").append(sentence);
   }
   return paragraph;

@@ -19,6 +19,9 @@ constexpr double kNotableIdle = 0.1;
 // Unfused attention that takes this share of the kernel time comes before any one kernel.
 constexpr double kLeadingUnfused = 0.25;
 
+// A kernel with this share of the time is worth knowing the shape of.
+constexpr double kNotableShapeless = 0.02;
+
 bool waits_for_launches(const GpuDiagnosis& gpu, const Diagnosis& diagnosis) {
   return gpu.tally.calls >= diagnosis.thresholds.many_launches && gpu.run.waiting_s() > gpu.kernel_s;
 }
@@ -124,6 +127,22 @@ std::string timeline_text(const Diagnosis& diagnosis) {
          " Have the host prepare each step while the GPU runs the one before, and give each step more work.";
 }
 
+// Of a trace with attention, whose products have no shapes.
+std::string config_offer(const Diagnosis& diagnosis) {
+  const auto is_matched = [](const KernelDiagnosis& kernel) { return kernel.all.match.has_value(); };
+  const auto lacks_shape = [&](const KernelDiagnosis& kernel) {
+    return diagnosis.gpus[kernel.all.gpu].run.span_s > 0 && kernel.all.type.multiplies() &&
+           !kernel.all.has_shape() && kernel.verdict() == Bottleneck::unknown &&
+           kernel.share >= kNotableShapeless;
+  };
+  if (diagnosis.tally.kind_launches[KernelKind::attention] < 2 ||
+      std::ranges::any_of(diagnosis.kernels, is_matched) ||
+      std::ranges::none_of(diagnosis.kernels, lacks_shape))
+    return {};
+  return " Next, if this is a language model, give its config.json with the trace: each kernel then gets its "
+         "shape, its verdict and its predicted time.";
+}
+
 }  // namespace
 
 std::string write_verdict(const KernelDiagnosis& kernel, const Hardware& hardware) {
@@ -152,7 +171,7 @@ std::string write_answer(const Diagnosis& diagnosis) {
         "batched products and a softmax",
         percent_of(unfused_share(diagnosis)));
   }
-  const std::string name = short_kernel_name(kernel.all.name);
+  const std::string name = kernel_title(kernel.all);
   const std::string verdict = write_verdict(kernel, gpu.hardware);
   if (diagnosis.tally.kernels == 1 && gpu.run.unlisted_s == 0) {
     const bool unknown = kernel.verdict() == Bottleneck::unknown;
@@ -190,11 +209,12 @@ std::string write_summary(const Diagnosis& diagnosis) {
   const std::string verdict = diagnosis.verdict == Bottleneck::unknown
                                   ? "The run's bottleneck is unknown"
                                   : fmt::format("The run is {}", verdict_text(diagnosis.verdict));
-  return fmt::format("{}: {} of {} on {}{}, {}.{}{}{}", verdict, launches_text(tally.calls),
+  return fmt::format("{}: {} of {} on {}{}, {}.{}{}{}{}", verdict, launches_text(tally.calls),
                      count_of(tally.kernels, "kernel"), diagnosis.gpus.size() == 1 ? "one " : "", where,
                      diagnosis.kernel_s ? "with " + format_duration(*diagnosis.kernel_s) + " of kernel time"
                                         : "without times",
-                     split_by_verdict(diagnosis), timeline_text(diagnosis), unfused_text(diagnosis));
+                     split_by_verdict(diagnosis), timeline_text(diagnosis), unfused_text(diagnosis),
+                     config_offer(diagnosis));
 }
 
 std::string write_gain(const KernelDiagnosis& kernel) {

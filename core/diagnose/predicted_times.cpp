@@ -66,7 +66,8 @@ void predict_times(std::span<RunKernel> kernels, std::span<const KernelContext> 
                    const Model& model) {
   std::vector<RunKernel*> shaped;
   for (RunKernel& kernel : kernels) {
-    if (kernel.has_shape() && !kernel.predicted && contexts[kernel.gpu].hardware.profile)
+    if (kernel.has_shape() && !kernel.predicted && !kernel.has_matched_work() &&
+        contexts[kernel.gpu].hardware.profile)
       shaped.push_back(&kernel);
   }
   std::ranges::stable_sort(shaped, std::greater{}, &RunKernel::total_s);

@@ -41,6 +41,7 @@ double bytes_of(const GemmCall& gemm, DType type) {
 
 // One launch's FLOP and bytes.
 std::pair<double, double> work_of(const RunKernel& kernel, DType type) {
+  if (kernel.has_matched_work()) return {kernel.match->work->operations, kernel.match->work->bytes};
   if (kernel.gemm) return {operations_of(*kernel.gemm), bytes_of(*kernel.gemm, type)};
   const AttentionLayer layer = layer_of(*kernel.attention, type);
   return {layer.flops(), layer.bytes()};
@@ -108,7 +109,7 @@ std::optional<RooflinePlace> place_on_roofline(const RunKernel& kernel, const Ke
   RooflinePlace place{.dtype = type.value_or(gpu.default_dtype()), .dtype_assumed = !type};
 
   const double seconds = mean_seconds(kernel).value_or(0);
-  if (kernel.has_shape() && seconds > 0) {
+  if ((kernel.has_shape() || kernel.has_matched_work()) && seconds > 0) {
     const auto [operations, bytes] = work_of(kernel, place.dtype);
     place.ops_per_s = operations / seconds;
     place.bytes_per_s = bytes / seconds;

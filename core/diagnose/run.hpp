@@ -10,6 +10,7 @@
 #include "core/diagnose/capture.hpp"
 #include "core/diagnose/flowchart.hpp"
 #include "core/diagnose/kernel_kind.hpp"
+#include "core/diagnose/layer_match.hpp"
 #include "rooftile/model/prediction.hpp"
 
 namespace rooftile {
@@ -60,6 +61,9 @@ struct RunKernel : KernelRecord {
   std::int64_t sampled_calls = 0;         // Where the counters come from another file: of how many launches.
   KernelClass type;                       // `diagnose` sets it, unless it has a job already.
   std::optional<PredictedTime> predicted;
+  std::optional<LayerMatch> match;
+
+  [[nodiscard]] bool has_matched_work() const { return match && match->work; }
 
   // The softmax of unfused attention is attention. Its products stay GEMMs.
   [[nodiscard]] KernelKind kind() const {
@@ -77,6 +81,7 @@ struct ProfiledRun {
   std::vector<RunKernel> kernels;  // A printed share is kept only where the summary lists part of the run.
   std::vector<RunSequence> sequences;  // One for each GPU of each trace. A digest has none.
   std::vector<std::string> warnings;
+  std::vector<std::string> match_notes;  // Sentences on how a model was matched to it.
 };
 
 // Where several files tell of the same launches, a trace counts them, or else the file that has more of them.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/diagnose/kernel_name.hpp"
+
 namespace rooftile {
 
 std::string percent_of(double fraction) {
@@ -29,6 +31,37 @@ std::string attention_text(const AttentionCall& attention) {
   if (attention.window > 0) text += fmt::format(", a window of {}", with_commas(attention.window));
   if (!attention.causal) return text + ", taken as unmasked";
   return *attention.causal ? text + ", causal" : text;
+}
+
+std::string shape_text(const RunKernel& kernel) {
+  const LayerMatch match = kernel.match.value_or(LayerMatch{});
+  if (kernel.gemm)
+    return gemm_text(*kernel.gemm) + (match.experts > 0 ? " on " + count_of(match.experts, "expert") : "");
+  if (kernel.attention) return attention_text(*kernel.attention);
+  const double bytes = match.work ? match.work->bytes : static_cast<double>(match.exchanged_bytes);
+  if (bytes <= 0) return {};
+  if (bytes < 999.5e3) return fmt::format("{:.3g} kB", bytes / 1e3);
+  return bytes < 999.5e6 ? fmt::format("{:.3g} MB", bytes / 1e6) : fmt::format("{:.2f} GB", bytes / 1e9);
+}
+
+std::string kernel_title(const RunKernel& kernel) {
+  const std::string name = short_kernel_name(kernel.name);
+  return kernel.match ? fmt::format("{} in {}", name, kernel.match->operation) : name;
+}
+
+std::string_view doubt_text(MatchDoubt doubt) {
+  constexpr EnumArray<MatchDoubt, std::string_view> kTexts{{
+      "",
+      "the layer launches another count of GEMMs than the config gives, so their times paired them",
+      "the layer's GEMMs fit their times only in another order than the config's",
+      "the kernel's name does not say what it does, so it rests on its place in the layer alone",
+      "several launches share the operation, and each is given the work of its share of the time",
+      "the trace does not give the length of each prompt",
+      "the work is only like that of this kind of attention",
+      "the trace records other sizes than the config gives",
+      "the measured time is far from the predicted one, so the batch, the type or the model may be another",
+  }};
+  return kTexts[doubt];
 }
 
 std::string launches_text(std::int64_t calls) {

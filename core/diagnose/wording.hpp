@@ -20,6 +20,15 @@ std::string gemm_text(const GemmCall& gemm);
 // "4 × 512 queries on 512 keys, 32 heads of 128, causal"
 std::string attention_text(const AttentionCall& attention);
 
+// Either of those, "128x5760x2880 on 31 experts" or "1.05 MB". Empty if nothing is known.
+std::string shape_text(const RunKernel& kernel);
+
+// Its short name, with its operation if it was matched to one.
+std::string kernel_title(const RunKernel& kernel);
+
+// Continues "The match is in doubt:".
+std::string_view doubt_text(MatchDoubt doubt);
+
 // "1 launch", "425 launches"
 std::string launches_text(std::int64_t calls);
 

@@ -117,7 +117,8 @@ def _files_at(path: str) -> list[File]:
     if "\n" in path or "\0" in path:
         raise RooftileError("A str is taken as a path. Give a file's content as bytes, with .encode().")
     if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
-        return [_file_at(path)]
+        beside = Path(path).with_name("hf_quant_config.json") if Path(path).name == "config.json" else None
+        return [_file_at(path), *([_file_at(str(beside))] if beside and beside.is_file() else [])]
     paths = []
     for folder, folders, names in os.walk(path):
         folders[:] = [name for name in folders if not name.startswith(".")]

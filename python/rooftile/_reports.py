@@ -78,8 +78,9 @@ def diagnose(
     """Which kernel of a profiled run to work on, what limits it, and what to try first.
 
     `inputs` are the files or folders of one run, from Nsight Compute, Nsight Systems, rocprof or PyTorch,
-    given as for `workload`. `baseline` is an earlier run's, to compare with. Without a `device`, it is the
-    one that the files name. `options` are those of `rooftile diagnose`.
+    given as for `workload`. With a trace, its model's config.json gives each kernel its operation and shape.
+    `baseline` is an earlier run's, to compare with. Without a `device`, it is the one that the files name.
+    `options` are those of `rooftile diagnose`.
     """
     earlier = files_of([] if baseline is None else [baseline])
     return Diagnosis(

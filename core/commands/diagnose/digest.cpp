@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "core/base/strings.hpp"
 #include "core/device/amount.hpp"
 
 namespace rooftile {
@@ -42,6 +43,25 @@ Json by_name(const EnumArray<Enum, T>& values) {
   Json json = Json::object();
   for (const Enum key : all_of<Enum>()) {
     if (values[key] != T{}) put(json, name_of(key), std::optional<double>(values[key]));
+  }
+  return json;
+}
+
+// The model's own prediction goes with it, since the config does not.
+Json digest_match_json(const RunKernel& kernel) {
+  const LayerMatch& match = *kernel.match;
+  Json json{{"operation", match.operation},
+            {"helps", match.helps},
+            {"experts", match.experts},
+            {"exchanged_bytes", match.exchanged_bytes},
+            {"doubt", name_of(match.doubt)}};
+  if (match.work) json["work"] = {{"operations", match.work->operations}, {"bytes", match.work->bytes}};
+  if (const auto& time = kernel.predicted) {
+    json["predicted"] = {{"seconds", time->seconds},
+                         {"low_s", time->low_s},
+                         {"high_s", time->high_s},
+                         {"limiter", name_of(time->limiter)},
+                         {"evidence", name_of(time->evidence)}};
   }
   return json;
 }
@@ -86,6 +106,7 @@ Json digest_kernel_json(const RunKernel& kernel) {
     put(shape, "causal", call->causal);
     if (call->dtype) shape["dtype"] = name_of(*call->dtype);
   }
+  if (kernel.match) json["match"] = digest_match_json(kernel);
   if (kernel.graph_calls > 0) json["graph_calls"] = kernel.graph_calls;
   if (kernel.unfused_s > 0) json["unfused_s"] = kernel.unfused_s;
   return json;
@@ -208,6 +229,30 @@ StepSummary read_steps(JsonFields fields) {
           .host_s = real(fields, "host_s").value_or(0)};
 }
 
+void read_match(JsonFields fields, RunKernel& kernel) {
+  kernel.match = {.operation = fields.optional_text("operation"),
+                  .helps = fields.flag("helps"),
+                  .experts = whole(fields, "experts").value_or(0),
+                  .exchanged_bytes = whole(fields, "exchanged_bytes").value_or(0),
+                  .doubt = fields.name<MatchDoubt>("doubt")};
+  // It stands in sentences, so it holds no mark of their own.
+  constexpr std::size_t kLongestOperation = 64;
+  std::string& name = kernel.match->operation;
+  std::erase_if(name,
+                [](char letter) { return !is_letter_or_digit(letter) && !contains("._- ", {&letter, 1}); });
+  name.resize(std::min(name.size(), kLongestOperation));
+  if (kernel.match->experts > 0) kernel.type = {KernelJob::expert_gemm, classify_kernel(kernel.name).source};
+  if (fields.has("work")) {
+    JsonFields work = fields.object("work");
+    kernel.match->work = {real(work, "operations").value_or(0), real(work, "bytes").value_or(0)};
+  }
+  if (!fields.has("predicted")) return;
+  JsonFields time = fields.object("predicted");
+  kernel.predicted = {real(time, "seconds").value_or(0), real(time, "low_s").value_or(0),
+                      real(time, "high_s").value_or(0), time.name<Limiter>("limiter"),
+                      time.name<Evidence>("evidence")};
+}
+
 RunKernel read_digest_kernel(JsonFields& fields, std::size_t gpus) {
   const auto sides = [&](std::string_view key) {
     JsonFields object = fields.object(key);
@@ -234,6 +279,7 @@ RunKernel read_digest_kernel(JsonFields& fields, std::size_t gpus) {
   kernel.printed_share = real(fields, "printed_share");
   if (fields.has("gemm")) kernel.gemm = read_gemm(fields.object("gemm"));
   if (fields.has("attention")) kernel.attention = read_attention(fields.object("attention"));
+  if (fields.has("match")) read_match(fields.object("match"), kernel);
   kernel.graph_calls = std::min(whole(fields, "graph_calls").value_or(0), kernel.calls);
   kernel.unfused_s = real(fields, "unfused_s").value_or(0);
   return kernel;

@@ -1,6 +1,7 @@
 #include "core/commands/diagnose/kernel_json.hpp"
 
 #include "core/commands/diagnose/markdown.hpp"
+#include "core/commands/diagnose/operations.hpp"
 #include "core/commands/report_parts.hpp"
 #include "core/diagnose/demangle.hpp"
 #include "core/diagnose/kernel_name.hpp"
@@ -105,6 +106,19 @@ constexpr json::Table<PredictedTime> kPredictedTimeJson{
      {"limiter", [](auto& time) { return time.limiter; }},
      {"rests_on", [](auto& time) { return time.evidence; }}}};
 
+constexpr json::Table<KernelOperation> kKernelOperationJson{
+    "KernelOperation",
+    {{"name", [](auto& op) { return op.name; }},
+     {"is_helper", [](auto& op) { return op.helps; }},
+     {"shape", [](auto& op) { return json::null_unless(!op.shape.empty(), op.shape); }},
+     {"flops", [](auto& op) { return op.operations; }},
+     {"bytes", [](auto& op) { return op.bytes; }},
+     {"measured_us", [](auto& op) { return us(op.measured_s); }},
+     {"predicted_us", [](auto& op) { return us(op.predicted_s); }},
+     {"doubt", [](auto& op) {
+        return json::null_unless(op.doubt != MatchDoubt::none, std::string(doubt_text(op.doubt)));
+      }}}};
+
 auto parts_with(const KernelDiagnosis& kernel, auto KernelRecord::* shape) {
   return json::List{kernel.parts.size(), [&kernel, shape](std::size_t i) {
                       return json::omit_unless((kernel.parts[i].*shape).has_value(), kernel.parts[i]);
@@ -165,6 +179,7 @@ constexpr json::Table<KernelDiagnosis> kKernelFindingsJson{
      {"shapes", [](auto& kernel) { return parts_with(kernel, &KernelRecord::gemm); }, kKernelShapeJson},
      {"attention_shapes", [](auto& kernel) { return parts_with(kernel, &KernelRecord::attention); },
       kAttentionShapeJson},
+     {"operation", [](auto& kernel) { return operation_of(kernel); }, kKernelOperationJson},
      {"prediction", [](auto& kernel) -> auto& { return kernel.all.predicted; }, kPredictedTimeJson}}};
 
 std::string kernel_limiter_text(const DiagnosedKernelView& view) {

@@ -6,9 +6,10 @@
 #include <span>
 
 #include "core/base/escapes.hpp"
+#include "core/commands/diagnose/operations.hpp"
 #include "core/commands/diagnose/tables.hpp"
-#include "core/diagnose/kernel_name.hpp"
 #include "core/diagnose/overview.hpp"
+#include "core/diagnose/wording.hpp"
 
 namespace rooftile {
 namespace {
@@ -41,9 +42,8 @@ std::string kernel_markdown(const DiagnosisReport& report, std::size_t index) {
   const KernelDiagnosis& kernel = report.diagnosis.kernels[index];
   const KernelReport& said = report.kernels[index];
   const Advice& advice = said.advice;
-  std::string text =
-      fmt::format("\n### {}. {}: {}\n\n", index + 1, markdown_text(short_kernel_name(kernel.all.name)),
-                  write_verdict(kernel, report.diagnosis.gpus[kernel.all.gpu].hardware));
+  std::string text = fmt::format("\n### {}. {}: {}\n\n", index + 1, markdown_text(kernel_title(kernel.all)),
+                                 write_verdict(kernel, report.diagnosis.gpus[kernel.all.gpu].hardware));
   text += markdown_paragraph(said.evidence) + markdown_paragraph(write_gain(kernel)) +
           markdown_paragraph(said.tile_note);
   text += list("Prefer First", advice.prefer_first) + list("Consider", advice.consider) +
@@ -68,6 +68,9 @@ std::string diagnosis_markdown(const DiagnosisReport& report, std::size_t sectio
   for (const std::string& note : gpu_notes(diagnosis)) text += markdown_paragraph(note);
   for (const std::string& warning : diagnosis.warnings) text += "> " + markdown_paragraph(warning);
   if (diagnosis.gpus.size() > 1) text += markdown_table(gpu_rows(diagnosis));
+  for (const std::string& note : diagnosis.match_notes) text += markdown_paragraph(note);
+  text += markdown_table(operation_rows(diagnosis));
+  for (const std::string& note : doubt_notes(diagnosis)) text += markdown_paragraph(note);
   if (diagnosis.kernels.size() > 1) {
     text += markdown_table(kernel_rows(diagnosis, rows)) + markdown_table(plan_rows(diagnosis));
   }

@@ -96,6 +96,7 @@ constexpr json::Table<Diagnosis> kDiagnosedRunJson{
      {"answer", [](auto& run) { return run.answer; }},
      {"summary", [](auto& run) { return run.summary; }},
      {"warnings", [](auto& run) { return run.warnings; }},
+     {"match_notes", [](auto& run) { return run.match_notes; }},
      {"formats", [](auto& run) { return run.formats; }},
      {"kernel_count", [](auto& run) { return run.tally.kernels; }},
      {"calls", [](auto& run) { return run.tally.calls; }},

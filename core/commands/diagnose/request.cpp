@@ -6,6 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "core/commands/diagnose/model.hpp"
+#include "core/commands/workload/request.hpp"
 #include "core/device/catalogue.hpp"
 #include "core/diagnose/capture_builder.hpp"
 #include "core/importers/profilers/import.hpp"
@@ -78,11 +80,36 @@ Result<DiagnoseOptions> read_options(const DiagnoseArgs& args) {
     const auto [m, n, k] = *args.shape;
     options.gemm = GemmCall{.m = m, .n = n, .k = k, .batch = args.batch.value_or(1)};
     if (args.dtype) options.gemm->take_types(*args.dtype);
-  } else if (args.batch || args.kernel) {
-    const std::string name = args.batch ? "batch" : "kernel";
-    return fail(ErrorCode::bad_input, name, name + " goes with a GEMM's shape. Give that too.");
+  } else if (args.kernel) {
+    return fail(ErrorCode::bad_input, "kernel", "kernel goes with a GEMM's shape. Give that too.");
   }
   return options;
+}
+
+// A summary has what its options settled already.
+Result<void> check_model_options(const DiagnoseQuery& query, bool has_model) {
+  const DiagnoseArgs& args = query.args;
+  if (has_model && args.shape)
+    return fail(ErrorCode::bad_input, "shape",
+                "A model's config gives the shapes. Leave the one or the other out.");
+  if (has_model && args.batch.value_or(1) > kMaxSequences) {
+    return fail(ErrorCode::limit_exceeded, "batch",
+                fmt::format("batch is over the limit of {} sequences.", with_commas(kMaxSequences)));
+  }
+  if (has_model || query.run) return {};
+  if (args.batch && !args.shape)
+    return fail(ErrorCode::bad_input, "batch",
+                "batch goes with a GEMM's shape, or with a model's config. Give that too.");
+  for (const auto& [name, text] : {std::pair("context", &args.context.text),
+                                   {"prompts", &args.prompts.text},
+                                   {"tp", &args.tp.text},
+                                   {"ep", &args.ep.text},
+                                   {"kv_dtype", &args.kv_dtype.text}}) {
+    if (!text->empty())
+      return fail(ErrorCode::bad_input, name,
+                  fmt::format("{} goes with a model's config. Give its config.json too.", name));
+  }
+  return {};
 }
 
 std::optional<Capture> read_typed_figures(const DiagnoseArgs& args) {
@@ -103,8 +130,22 @@ Result<ProfiledRun> read_run(const std::vector<InputFile>& files, const Profile*
   return fail(captures.error().code, field, captures.error().message);
 }
 
-Result<ProfiledRun> main_run(const DiagnoseQuery& query, std::optional<Capture> figures,
-                             const Profile* device) {
+// A config that merely lies in a folder is passed over if it does not fit.
+Result<ProfiledRun> read_matched_run(const RunFiles& files, const DiagnoseOptions& options,
+                                     const char* field) {
+  auto run = read_run(files.profiled, options.device, field);
+  if (!run || !files.model) return run;
+  auto matched = match_to_model(*run, *files.model, options);
+  if (matched)
+    matched->warnings.insert(matched->warnings.end(), files.warnings.begin(), files.warnings.end());
+  if (matched || files.model_is_named) return matched;
+  if (!run->sequences.empty()) run->warnings.push_back(matched.error().message);
+  return run;
+}
+
+Result<ProfiledRun> main_run(const DiagnoseQuery& query, const RunFiles& files,
+                             const DiagnoseOptions& options) {
+  std::optional<Capture> figures = read_typed_figures(query.args);
   const bool has_files = query.run || !query.files.empty();
   if (figures && has_files) {
     return fail(ErrorCode::bad_input, "files",
@@ -112,7 +153,7 @@ Result<ProfiledRun> main_run(const DiagnoseQuery& query, std::optional<Capture> 
   }
   if (figures) return merge_captures({*std::move(figures)});
   if (query.run) return *query.run;
-  if (has_files) return read_run(query.files, device, "files");
+  if (has_files) return read_matched_run(files, options, "files");
   return fail(
       ErrorCode::bad_input, "files",
       "Give a profiler's file, or type a kernel's figures, such as --compute-pct 35 --memory-pct 85.");
@@ -162,11 +203,23 @@ void DiagnoseArgs::add_fields(FieldTable& table) {
 
   table.group = "A GEMM's shape, where the file has none";
   table.add("shape", parsed_value(shape, parse_shape), "MxNxK", "Row-major: C[m,n] = A[m,k] B[k,n]");
-  table.add("batch", count_value(batch), "N", "Independent problems in one launch");
+  table.add("batch", count_value(batch), "N",
+            "Independent problems in one launch; with a config, the sequences that decode together");
   table.add("dtype", type_name_value(dtype), "TYPE",
             "Type of A and B, or a quantisation such as w4a16 (default: from the kernel's name, or bf16)");
   table.add("kernel", text_value(kernel), "TEXT",
             "Part of the name of the kernel that has it (default: the longest GEMM)");
+
+  table.group = "With a model's config.json (default: as the trace shows)";
+  table.add("context", integer_value(context, 1, kMaxContext), "N",
+            "Tokens that each sequence holds in decode, on average");
+  table.add("prompts", prompts_value(prompts), "LIST",
+            "The lengths of a prefill's prompts, as in 2048,512 or 8x1024");
+  table.add("tp", gpus_value(tp), "N", "GPUs that share each layer");
+  table.add("ep", gpus_value(ep), "N",
+            "GPUs that share out the experts (default 1: each has a slice of all)");
+  table.add("kv_dtype", cache_type_value(kv_dtype), "TYPE",
+            "Type of the KV cache: bf16, fp16 or fp8 (default: the checkpoint's)");
 
   table.group = "One kernel's figures, in place of a file";
   table.add("compute_pct", percent_value(metrics[Metric::compute]), "PERCENT", "Compute throughput, of peak");
@@ -200,16 +253,22 @@ Result<DiagnosisReport> run_diagnosis(const DiagnoseQuery& query) {
   options.device = query.device ? &*query.device : nullptr;
   const Arg<std::int64_t>& top = query.args.top;
 
-  auto diagnosis = diagnose_run(main_run(query, read_typed_figures(query.args), options.device), options);
+  auto files = take_out_model(query.files, query.args);
+  if (!files) return fail(files.error());
+  if (const auto sound = check_model_options(query, files->model.has_value()); !sound)
+    return fail(sound.error());
+
+  auto diagnosis = diagnose_run(main_run(query, *files, options), options);
   if (!diagnosis) return fail(diagnosis.error());
   DiagnosisReport report{.diagnosis = *std::move(diagnosis),
                          .top = top ? static_cast<std::size_t>(*top) : query.default_top};
   report.kernels = report_kernels(report.diagnosis, builtin_model(), report.top);
   if (!query.baseline_run && query.baseline_files.empty()) return report;
 
+  // The baseline may well be of another model.
+  const RunFiles earlier{.profiled = query.baseline_files, .model = files->model};
   auto baseline = diagnose_run(
-      query.baseline_run ? *query.baseline_run : read_run(query.baseline_files, options.device, "baseline"),
-      options);
+      query.baseline_run ? *query.baseline_run : read_matched_run(earlier, options, "baseline"), options);
   if (!baseline) return fail(baseline.error());
   for (const std::string& warning : baseline->warnings) {
     auto& warnings = report.diagnosis.warnings;

@@ -24,6 +24,12 @@ struct DiagnoseArgs {
   Arg<std::int64_t> batch;
   Arg<TypeName> dtype;
   Arg<std::string> kernel;
+  // How a model ran, whose config comes with a trace. `batch` and `dtype` serve it too.
+  Arg<std::int64_t> context;
+  Arg<std::vector<std::int64_t>> prompts;
+  Arg<std::int64_t> tp;
+  Arg<std::int64_t> ep;
+  Arg<DType> kv_dtype;
   // Figures of one kernel, typed in place of a file.
   EnumArray<Metric, Arg<double>> metrics;
   Arg<double> duration_us;

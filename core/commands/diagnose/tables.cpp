@@ -56,6 +56,7 @@ ShownRows kernel_rows(const Diagnosis& diagnosis, std::size_t count) {
                     words("kind", name_of(all.kind())),
                     words("verdict", name_of(kernel.verdict())),
                     words("limiter", named ? limiter_text(kernel.findings, gpu.hardware) : ""),
+                    words("operation", all.match ? all.match->operation : ""),
                     words("kernel", short_kernel_name(all.name))});
   }
   return without_empty_columns(std::move(rows));

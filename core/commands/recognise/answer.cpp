@@ -2,6 +2,7 @@
 #include "core/commands/recognise/report.hpp"
 #include "core/commands/request.hpp"
 #include "core/importers/recognise.hpp"
+#include "core/importers/shapes/import.hpp"
 #include "core/io/json_tree.hpp"
 
 namespace rooftile {
@@ -14,7 +15,7 @@ Result<std::string> answer_recognise(const FileArgs& inputs, const Host& host) {
     const auto source = file.open_text();
     if (!source && !fault) fault = file.blame(source.error());
     const std::vector<FileKind> kinds = recognise_kinds(source ? source->opening() : "");
-    if (!kinds.empty()) return recognition_json(kinds);
+    if (!kinds.empty()) return recognition_json({kinds, is_model_config(source->opening())});
     if (const std::string why = why_not_json(source ? source->opening() : ""); !why.empty() && !fault)
       fault = file.blame({.code = ErrorCode::unknown_format, .message = why});
   }

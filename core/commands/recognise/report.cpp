@@ -3,16 +3,17 @@
 namespace rooftile {
 namespace {
 
-constexpr json::Table<std::vector<FileKind>> kRecogniseReportJson{
+constexpr json::Table<Recognition> kRecogniseReportJson{
     "RecogniseReport",
     {{"schema_version", [](auto&) { return kSchemaVersion; }},
-     {"kind", [](auto& kinds) { return kinds.front(); }},
-     {"kinds", [](auto& kinds) { return kinds; }}}};
+     {"kind", [](auto& file) { return file.kinds.front(); }},
+     {"kinds", [](auto& file) { return file.kinds; }},
+     {"is_model", [](auto& file) { return file.is_model; }}}};
 
 }  // namespace
 
-std::string recognition_json(const std::vector<FileKind>& kinds) {
-  return kRecogniseReportJson.text(kinds, JsonLayout::compact);
+std::string recognition_json(const Recognition& file) {
+  return kRecogniseReportJson.text(file, JsonLayout::compact);
 }
 
 std::vector<CommandReport> recognise_reports() { return {{"recognise", &kRecogniseReportJson}}; }

@@ -9,8 +9,13 @@
 
 namespace rooftile {
 
+struct Recognition {
+  std::vector<FileKind> kinds;  // Never empty.
+  bool is_model = false;        // A model's config, which a trace can be matched to.
+};
+
 // `kinds` is not empty.
-std::string recognition_json(const std::vector<FileKind>& kinds);
+std::string recognition_json(const Recognition& file);
 
 std::vector<CommandReport> recognise_reports();
 

@@ -72,15 +72,19 @@ Result<void> check_all_calibrations(Estimator& estimator) {
 
 }  // namespace
 
+FieldValue gpus_value(Arg<std::int64_t>& arg) { return integer_value(arg, 1, kMaxTensorParallel); }
+FieldValue prompts_value(Arg<Tokens>& arg) { return tokens_value(arg, parse_prompts); }
+FieldValue cache_type_value(Arg<DType>& arg) { return parsed_value(arg, parse_cache_type); }
+
 void ModelArgs::add_fields(FieldTable& table) {
   table.group = "A model's config.json";
   table.add("tokens", tokens_value(tokens, parse_passes), "LIST",
             "Tokens of each forward pass: 1,64,2048 (default), or 1..4096, which doubles");
-  table.add("tp", integer_value(tp, 1, kMaxTensorParallel), "N", "GPUs that share each layer (default 1)");
+  table.add("tp", gpus_value(tp), "N", "GPUs that share each layer (default 1)");
 }
 
 void BatchArgs::add_fields(FieldTable& table) {
-  table.add("prompts", tokens_value(prompts, parse_prompts), "LIST",
+  table.add("prompts", prompts_value(prompts), "LIST",
             "The lengths of a batch's prompts, as in 2048,512 or 8x1024 (default 16x1024)");
   table.add("output_tokens", integer_value(output_tokens, 1, kMaxContext), "N",
             "Tokens that each sequence generates; decode is their median step (default 256)");
@@ -88,12 +92,12 @@ void BatchArgs::add_fields(FieldTable& table) {
             "Sequences that decode together (default: one for each prompt)");
   table.add("context", integer_value(context, 1, kMaxContext), "N",
             "Tokens that each sequence holds in decode (default: its prompt and half its output)");
-  table.add("kv_dtype", parsed_value(kv_dtype, parse_cache_type), "TYPE",
+  table.add("kv_dtype", cache_type_value(kv_dtype), "TYPE",
             "Type of the KV cache: bf16, fp16 or fp8 (default: the checkpoint's)");
 }
 
 void ExpertArgs::add_fields(FieldTable& table) {
-  table.add("ep", integer_value(ep, 1, kMaxTensorParallel), "N",
+  table.add("ep", gpus_value(ep), "N",
             "GPUs, among those of --tp, that share out the experts (default 1: each has a slice of all)");
   table.add("routing", routing_value(routing), "KIND",
             "How tokens fall on experts: uniform (default), balanced, or power-law-1.2 and the like");

@@ -13,6 +13,11 @@
 
 namespace rooftile {
 
+// Values of options that `diagnose` has too.
+FieldValue gpus_value(Arg<std::int64_t>& arg);
+FieldValue prompts_value(Arg<Tokens>& arg);
+FieldValue cache_type_value(Arg<DType>& arg);
+
 // How a model's config.json becomes GEMMs.
 struct ModelArgs {
   Arg<Tokens> tokens;

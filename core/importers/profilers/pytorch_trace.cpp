@@ -63,6 +63,7 @@ Result<Capture> capture_of_trace(const TorchTrace& trace) {
         builder.gpu(trace.rank ? fmt::format("rank {} device {}", *trace.rank, id) : std::to_string(id));
     if (const TraceDevice* device = device_of(trace, id))
       describe_traced_gpu(builder.describe(index), *device);
+    builder.describe(index).ranks = trace.ranks;
     return gpus[id] = index;
   };
   const auto multiplying = main_kernels(trace, &TraceKernel::gemm, trace.gemms.size(), may_multiply);

@@ -109,7 +109,10 @@ class TraceReader {
 
  private:
   void add_member(std::string_view key, JsonValue value) {
-    if (key == "distributedInfo") trace_.rank = value["rank"].integer();
+    if (key == "distributedInfo") {
+      trace_.rank = value["rank"].integer();
+      trace_.ranks = value["world_size"].integer();
+    }
     if ((key != "deviceProperties" && key != "computeProperties") || value.kind() != JsonKind::list) return;
     for (const JsonValue properties : value) add_device(properties);
   }

@@ -63,6 +63,7 @@ struct TraceDevice {
 struct TorchTrace {
   std::vector<TraceDevice> devices;
   std::optional<std::int64_t> rank;  // Of a distributed run.
+  std::optional<std::int64_t> ranks;
   std::vector<std::string> kernel_names;
   std::deque<TraceKernel> kernels;        // In the file's order. Copies and fills are not kernels.
   std::deque<TraceGemm> gemms;            // In the file's order.

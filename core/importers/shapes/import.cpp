@@ -75,6 +75,11 @@ Result<ShapeFile> import_shapes(TextSource& source, const ShapeOptions& options,
   return file;
 }
 
+bool is_model_config(std::string_view opening) {
+  const ShapeFormat* format = find_format(opening);
+  return format != nullptr && format->recognises == shapes::is_model;
+}
+
 bool is_workload(std::string_view opening) {
   return find_format(opening) != nullptr || is_triton_log(opening);
 }

@@ -73,6 +73,9 @@ Result<ShapeFile> import_model(TextSource& source, const ShapeOptions& options);
 // Of a model's config, at the first of the options' tokens. Fails if it is no config, or has no experts.
 Result<ExpertGemm> import_moe_layer(TextSource& source, const ShapeOptions& options);
 
+// Whether a file's first 64 KiB are those of a model's config.
+bool is_model_config(std::string_view opening);
+
 // Whether a file's first 64 KiB show that `import_shapes` will read it, or can say why not.
 bool is_workload(std::string_view opening);
 

@@ -15,12 +15,13 @@ const MAX_REFUSALS = 3;
 interface Recognised {
   file: File;
   kinds: readonly FileKind[]; // The best fit first.
+  isModel?: boolean;
   fault?: string; // Why there is none.
 }
 
 async function recognise(file: File): Promise<Recognised> {
   const answer = await quickLane.ask({ command: "recognise" }, undefined, { files: [file] });
-  if (answer && "report" in answer) return { file, kinds: answer.report.kinds };
+  if (answer && "report" in answer) return { file, kinds: answer.report.kinds, isModel: answer.report.is_model };
   const message = answer?.error.message ?? "";
   return {
     file,
@@ -57,7 +58,26 @@ function refusals(files: readonly Recognised[]): Taken[] {
     .map(({ file, fault }) => ({ refusal: fault ?? `No view reads ${file.name}.` }));
 }
 
+// A config goes with the run that it came with, or else with the one that is open, in place of its last config.
+async function takeWithModel(files: readonly Recognised[], attempted: Attempt): Promise<Taken | undefined> {
+  const { state } = attempted;
+  const view = VIEW_IDS.find((id) => viewOf(id).intake?.matchesModel);
+  const intake = view && viewOf(view).intake;
+  if (!intake || !files.some(({ isModel }) => isModel)) return undefined;
+  const isRun = ({ kinds }: Recognised): boolean => kinds[0] === intake.kind;
+  const held = files.some(isRun) || viewIn(state) !== view ? [] : (intake.matchesModel?.(state) ?? []);
+  const kept = (await Promise.all(held.map(recognise))).filter(
+    ({ file, isModel }) => !isModel && !file.name.includes("hf_quant_config"),
+  );
+  const all = [...kept, ...files];
+  const [first, ...more] = all.map(({ file }) => file);
+  if (!first || !all.some(isRun)) return undefined;
+  return takeIn(view, [first, ...more], attempted, held.length > 0 ? { diagnose_gpu: state.diagnose_gpu } : {});
+}
+
 async function takeForView(files: readonly Recognised[], attempted: Attempt): Promise<Taken[]> {
+  const matched = await takeWithModel(files, attempted);
+  if (matched) return [matched];
   const view = chooseView(files, viewIn(attempted.state));
   const [first, ...more] = files.filter((file) => view && fits(view, file)).map(({ file }) => file);
   if (!view || !first) return refusals(files);

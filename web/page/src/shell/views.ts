@@ -33,6 +33,8 @@ export interface FileIntake {
   kind: FileKind;
   also?: FileKind; // Another that it takes, but only while it is the open view.
   decisive?: boolean; // One such file claims its folder, whatever else that holds.
+  // It takes a model's config with files of its kind. Gives those that are open, for a config that comes alone.
+  matchesModel?(state: State): readonly File[];
   // Files of that kind come first, then those of no known kind that came with them. The shell adds the view
   // itself to the changes, and shows what is thrown as a refusal.
   take(files: [File, ...File[]]): Taken | Promise<Taken>;

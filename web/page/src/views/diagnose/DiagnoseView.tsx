@@ -21,9 +21,10 @@ import { amend, update } from "../../state/store.ts";
 import { Baseline } from "./Baseline.tsx";
 import { countersExample, traceExample } from "./examples.ts";
 import { Flowchart } from "./Flowchart.tsx";
-import { ALL_FIELDS, FIGURES, GEMM, PREFIX, THRESHOLDS } from "./fields.ts";
+import { ALL_FIELDS, FIGURES, GEMM, MODEL, PREFIX, THRESHOLDS } from "./fields.ts";
 import { KernelCard } from "./KernelCard.tsx";
 import { KernelRoofline } from "./KernelRoofline.tsx";
+import { Operations } from "./Operations.tsx";
 import { RunAnswer, StartOver } from "./RunAnswer.tsx";
 import { commandOf, filesOf, requestOf, sourceOf } from "./request.ts";
 import { TimeShare } from "./TimeShare.tsx";
@@ -35,7 +36,12 @@ const COMMANDS = {
   "In PyTorch, on either": TRACE_PYTORCH,
 };
 
-function Options({ state, device, error }: ViewProps & { error: CoreError | undefined }): VNode {
+interface OptionsProps extends ViewProps {
+  error: CoreError | undefined;
+  hasModel: boolean;
+}
+
+function Options({ state, device, error, hasModel }: OptionsProps): VNode {
   const gpu: FieldSpec = {
     key: "diagnose_gpu",
     label: "Peaks and features of",
@@ -51,8 +57,8 @@ function Options({ state, device, error }: ViewProps & { error: CoreError | unde
       </div>
       <div>
         <FoldedFields
-          title="A GEMM's shape, where the file has none"
-          specs={GEMM}
+          title={hasModel ? "How the model ran, where the trace does not say" : "A GEMM's shape, where the file has none"}
+          specs={hasModel ? MODEL : GEMM}
           width="narrow"
           state={state}
           error={error}
@@ -83,6 +89,7 @@ function Kernels({ state, report }: { state: State; report: DiagnosisReport }): 
   return (
     <>
       {report.baseline && <Baseline baseline={report.baseline} tools={removable && <RemoveBaseline />} />}
+      <Operations report={report} chosen={chosen} />
       {report.kernel_count > 1 && <TimeShare report={report} chosen={chosen} />}
       <div class="kernel-detail">
         <KernelCard state={state} report={report} kernel={chosen} />
@@ -109,7 +116,7 @@ function Invitation({ state }: { state: State }): VNode {
     >
       Nsight Compute's text or CSV, an Nsight Systems summary or trace, rocprof's, rocprofv3's or
       rocprof-compute's files, a PyTorch trace or key_averages table, or a metrics.json. Give the files of one
-      run together.
+      run together. With a serving engine's trace, add its model's config.json.
     </FileDrop>
   );
 }
@@ -160,7 +167,7 @@ export function DiagnoseView(props: ViewProps): VNode {
           <Kernels state={state} report={report} />
         </div>
       )}
-      {source && <Options {...props} error={error} />}
+      {source && <Options {...props} error={error} hasModel={source === "files" && !!report?.match_notes.length} />}
     </div>
   );
 }

@@ -35,6 +35,20 @@ export const GEMM: readonly FieldSpec[] = [
   { key: "diagnose_kernel", label: "Kernel", hint: "Part of its name. Otherwise, the longest GEMM." },
 ];
 
+// In the place of those, once a model's config is matched.
+export const MODEL: readonly FieldSpec[] = [
+  number("diagnose_batch", "Batch", { hint: "Sequences that decode together." }),
+  number("diagnose_context", "Context", { hint: "Tokens that each holds, on average." }),
+  { key: "diagnose_prompts", label: "Prompts", placeholder: "2048,512", hint: "Their lengths, in prefill." },
+  number("diagnose_tp", "Tensor-parallel GPUs"),
+  number("diagnose_ep", "Expert-parallel GPUs", { placeholder: "1" }),
+  {
+    key: "diagnose_kv_dtype",
+    label: "KV cache",
+    input: orDefault("The checkpoint's", ["bf16", "fp16", "fp8"]),
+  },
+];
+
 export const THRESHOLDS: readonly FieldSpec[] = [
   number("diagnose_high_pct", "High, %", { placeholder: "80", hint: "A unit this busy binds." }),
   number("diagnose_low_pct", "Low, %", { placeholder: "60", hint: "Both under it is latency." }),
@@ -47,4 +61,4 @@ export const THRESHOLDS: readonly FieldSpec[] = [
   number("diagnose_many_launches", "Many launches", { placeholder: "10", hint: "Short ones, in the run." }),
 ];
 
-export const ALL_FIELDS: readonly FieldSpec[] = [...FIGURES, ...GEMM, ...THRESHOLDS];
+export const ALL_FIELDS: readonly FieldSpec[] = [...FIGURES, ...GEMM, ...MODEL, ...THRESHOLDS];

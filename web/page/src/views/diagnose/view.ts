@@ -1,6 +1,6 @@
 import { slowLane } from "../../engine/lane.ts";
 import type { FileIntake, ViewComponent } from "../../shell/views.ts";
-import { holdFiles } from "../../state/files.ts";
+import { heldFiles, holdFiles } from "../../state/files.ts";
 import { RUN_KEYS } from "../../state/keys.ts";
 import type { State } from "../../state/state.ts";
 import { cleared } from "../../state/state.ts";
@@ -27,6 +27,7 @@ export const openRun = (files: readonly File[]): Partial<State> => ({
 
 export const intake: FileIntake = {
   kind: "profiler",
+  matchesModel: (state) => heldFiles(state.diagnose_files) ?? [],
   take: (files) => ({ changes: openRun(files) }),
   async firstQuestion(state) {
     const { filesOf, requestOf } = await import("./request.ts");

@@ -1,0 +1,178 @@
+#include "core/matching/fit.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+#include <vector>
+
+#include "core/base/text.hpp"
+#include "core/matching/pairing.hpp"
+
+namespace rooftile {
+namespace {
+
+// Engines fuse or part a GEMM or two of a layer. Beyond this ratio the model is another.
+constexpr double kMostGemmRatio = 1.5;
+constexpr std::int64_t kMostInferredGpus = 64;
+
+// Of one pass.
+struct PassCounts {
+  std::int64_t layers = 0;
+  std::int64_t gemms = 0;
+  std::int64_t expert_layers = 0;
+  std::int64_t routed_layers = 0;  // With experts, or with kernels that choose them.
+  std::int64_t collectives = 0;
+  std::int64_t unnamed = 0;  // Kernels of no known job, which may be GEMMs.
+
+  // From one layer's attention to the next.
+  void add_stretch(std::span<const KernelJob> jobs) {
+    const auto count = [&](KernelJob job) { return std::ranges::count(jobs, job); };
+    gemms += count(KernelJob::gemm);
+    collectives += count(KernelJob::communication);
+    unnamed += count(KernelJob::other);
+    expert_layers += count(KernelJob::expert_gemm) > 0 ? 1 : 0;
+    routed_layers += count(KernelJob::expert_gemm) + count(KernelJob::routing) > 0 ? 1 : 0;
+  }
+};
+
+PassCounts counts_of(const PassSlots& slots) {
+  PassCounts counts{.layers = std::ssize(slots.layers)};
+  for (std::size_t i = 0; i <= slots.layers.size(); ++i) {
+    std::vector<KernelJob> jobs;
+    for (const std::size_t slot : slots.stretch(i)) jobs.push_back(slots.distinct[slot].job);
+    counts.add_stretch(jobs);
+  }
+  return counts;
+}
+
+auto misfit_error(std::string_view config_has, std::string_view trace_has, std::string_view or_else = "") {
+  return fail(
+      ErrorCode::bad_input, "files",
+      fmt::format("The config does not fit the trace: it gives {}, and a step of the trace has {}. Give "
+                  "the config of the model that was traced{}.",
+                  config_has, trace_has, or_else));
+}
+
+class Fitter {
+ public:
+  Fitter(const TracedPass& pass, Phase phase, std::span<const TracedLaunch> launches,
+         std::span<const RunKernel> kernels)
+      : phase_(phase), traced_{.layers = std::ssize(pass.layers)} {
+    std::vector<KernelJob> jobs;
+    for (std::size_t at = pass.first; at < pass.end; ++at) {
+      if (std::ranges::binary_search(pass.layers, at)) traced_.add_stretch(std::exchange(jobs, {}));
+      const RunKernel& kernel = kernels[launches[at].record];
+      jobs.push_back(kernel.type.job);
+      if (kernel.gemm) recorded_.push_back(*kernel.gemm);
+    }
+    traced_.add_stretch(jobs);
+  }
+
+  [[nodiscard]] Result<FittedModel> fit(ServedModel served, const GpuCounts& gpus) const {
+    FittedModel fitted{.served = as_fused(std::move(served))};
+    if (!gpus.given && 2 * traced_.collectives >= traced_.layers) find_gpus(fitted, gpus.traced);
+    const auto slots = slots_of(fitted.served);
+    if (!slots) return fail(slots.error());
+    if (auto fits = check_counts(counts_of(*slots), fitted.served.pass); !fits) return fail(fits.error());
+    // The head is the only GEMM with a shape in many traces, and engines pad it in their own ways.
+    const auto strangers = strangers_to(*slots);
+    if (fitted.knows_gpus && strangers.size() > 1 && 2 * strangers.size() > recorded_.size()) {
+      return misfit_error(fmt::format("no GEMM with n {} and k {}", strangers.front().n, strangers.front().k),
+                          fmt::format("{} of such other sizes", count_of(std::ssize(strangers), "GEMM")),
+                          ", and its --tp");
+    }
+    return fitted;
+  }
+
+ private:
+  [[nodiscard]] Result<PassSlots> slots_of(const ServedModel& served) const {
+    return list_slots(served, {.phase = phase_}, nullptr);
+  }
+
+  [[nodiscard]] std::vector<GemmCall> strangers_to(const PassSlots& slots) const {
+    std::vector<GemmCall> strangers = recorded_;
+    std::erase_if(strangers, [&](const GemmCall& gemm) {
+      return std::ranges::any_of(slots.distinct, [&](const Slot& slot) {
+        return slot.problem && has_sizes_of(gemm, *slot.problem);
+      });
+    });
+    return strangers;
+  }
+
+  // With the fusions that come nearest to the trace's count of GEMMs.
+  [[nodiscard]] ServedModel as_fused(ServedModel served) const {
+    std::vector ways{served};
+    if (can_fuse_shared_experts(*served.model)) {
+      ways.push_back(served);
+      ways.back().pass.fuses_shared_experts = !served.pass.fuses_shared_experts;
+    }
+    served.pass.fused = false;
+    ways.push_back(std::move(served));
+    return std::ranges::min(ways, {}, [&](const ServedModel& way) {
+      const auto slots = slots_of(way);
+      return std::abs((slots ? counts_of(*slots).gemms : 0) - traced_.gemms);
+    });
+  }
+
+  void find_gpus(FittedModel& fitted, std::int64_t ranks) const {
+    ServedModel served = fitted.served;
+    const auto settle = [&](std::int64_t gpus, std::string_view source) {
+      fitted.served.pass.tensor_parallel = gpus;
+      fitted.note =
+          fmt::format("Each layer is taken to be shared by {}, going by {}. Give --tp if it is not.",
+                      count_of(gpus, "GPU"), source);
+    };
+    for (std::int64_t gpus = 1; gpus <= kMostInferredGpus; gpus *= 2) {
+      served.pass.tensor_parallel = gpus;
+      const auto slots = slots_of(served);
+      if (slots && 2 * strangers_to(*slots).size() < recorded_.size()) {
+        settle(gpus, "the shapes that the trace records");
+        return;
+      }
+    }
+    if (ranks > 1) {
+      settle(ranks, "the trace's collectives and its count of ranks");
+      return;
+    }
+    fitted.knows_gpus = false;
+    fitted.note = fmt::format(
+        "A step has {}, but the trace does not say among how many GPUs, so no size is "
+        "known. Give --tp.",
+        count_of(traced_.collectives, "collective"));
+  }
+
+  [[nodiscard]] Result<void> check_counts(const PassCounts& wanted, const ForwardPass& pass) const {
+    if (wanted.layers != traced_.layers)
+      return misfit_error(count_of(wanted.layers, "layer") + " with attention", with_commas(traced_.layers));
+    if (traced_.expert_layers > wanted.expert_layers || traced_.routed_layers < wanted.expert_layers) {
+      return misfit_error(count_of(wanted.expert_layers, "layer") + " with experts",
+                          with_commas(traced_.expert_layers));
+    }
+    const std::int64_t most = wanted.gemms + (2 * (wanted.expert_layers - traced_.expert_layers));
+    if (static_cast<double>(traced_.gemms) > kMostGemmRatio * static_cast<double>(most) ||
+        static_cast<double>(wanted.gemms) >
+            kMostGemmRatio * static_cast<double>(traced_.gemms + traced_.unnamed))
+      return misfit_error(count_of(wanted.gemms, "GEMM"), with_commas(traced_.gemms));
+    if (pass.tensor_parallel > 1 && traced_.collectives == 0 && traced_.unnamed < traced_.layers) {
+      return misfit_error(
+          fmt::format("{} on {} GPUs", count_of(wanted.collectives, "collective"), pass.tensor_parallel),
+          "none", ", and its --tp");
+    }
+    return {};
+  }
+
+  Phase phase_;
+  PassCounts traced_;
+  std::vector<GemmCall> recorded_;
+};
+
+}  // namespace
+
+Result<FittedModel> fit_model(ServedModel served, const GpuCounts& gpus, const TracedPass& pass, Phase phase,
+                              std::span<const TracedLaunch> launches, std::span<const RunKernel> kernels) {
+  return Fitter(pass, phase, launches, kernels).fit(std::move(served), gpus);
+}
+
+}  // namespace rooftile

@@ -1,0 +1,25 @@
+// Joins a trace to its model: each launch gets its layer's operation, and so a shape and a predicted time.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "core/diagnose/diagnosis.hpp"
+#include "core/workload/traffic.hpp"
+
+namespace rooftile {
+
+struct TracedModel {
+  // As that engine runs it on that GPU, which is null if it is not known.
+  std::function<ServedModel(Engine engine, const Gpu* gpu)> serve;
+  // What the user gave.
+  std::optional<std::int64_t> tensor_parallel;
+  Traffic traffic;
+};
+
+// Parts the run's kernels by operation, and sets their `match`. Fails if the config does not fit, with the
+// count that differs.
+Result<ProfiledRun> match_to_model(ProfiledRun run, const TracedModel& model, const DiagnoseOptions& options);
+
+}  // namespace rooftile
