@@ -305,10 +305,14 @@ void Adviser::for_no_verdict() {
   } else {
     if (findings_.from_graph && kernel_.type.multiplies() && !kernel_.has_shape() && !kernel_.match)
       ask("A graph records no shapes. If it runs a language model, give its config.json with the trace.");
+    if (kernel_.match && !kernel_.match->helps && !kernel_.has_shape() && !kernel_.match->work &&
+        hardware_.gpu)
+      ask("Give what the trace does not say of the batch or of the GPUs, so that its shape is known.");
     ask(pass_for("Take one more pass", {{signals.compute.has_value(), "compute throughput"},
                                         {signals.memory.has_value(), "memory throughput"}}));
   }
-  if (question == Question::missing && is(KernelJob::gemm) && (!kernel_.gemm || !hardware_.gpu)) {
+  if (question == Question::missing && is(KernelJob::gemm) &&
+      ((!kernel_.gemm && !kernel_.match) || !hardware_.gpu)) {
     consider(fmt::format(
         "Give {}, to place it on the roofline without counters{}.",
         kernel_.gemm    ? "its device"

@@ -27,8 +27,7 @@ class Retiler {
     const auto refuse = [](std::string message) {
       return fail(ErrorCode::bad_input, "", std::move(message));
     };
-    if (part.match && part.match->experts > 0)
-      return refuse("To rank it, give the config to rooftile workload.");
+    if (part.match && part.match->experts > 0) return refuse("To rank it, plan the config as a workload.");
     if (!part.gemm)
       return refuse(hardware.profile ? "Give its shape to rank it."
                                      : "Give its shape and the device to rank it.");

@@ -132,7 +132,7 @@ class Fitter {
         return;
       }
     }
-    if (ranks > 1) {
+    if (ranks > 1 && ranks <= kMostInferredGpus) {
       settle(ranks, "the trace's collectives and its count of ranks");
       return;
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <ranges>
 #include <tuple>
 #include <utility>
 
@@ -46,7 +47,13 @@ Engine engine_of(const ProfiledRun& run) {
 // Of those whose count of layers holds most launches, the longest.
 const TracedPass& typical_pass(std::span<const TracedPass> passes) {
   std::map<std::size_t, std::size_t> launches;
-  for (const TracedPass& pass : passes) launches[pass.layers.size()] += pass.end - pass.first;
+  const std::size_t most = std::ranges::max(
+      passes | std::views::transform([](const TracedPass& pass) { return pass.layers.size(); }));
+  for (const TracedPass& pass : passes) {
+    const bool may_be_cut =
+        pass.layers.size() < most && (&pass == &passes.front() || &pass == &passes.back());
+    if (!may_be_cut) launches[pass.layers.size()] += pass.end - pass.first;
+  }
   return *std::ranges::max_element(passes, {}, [&](const TracedPass& pass) {
     return std::pair(launches[pass.layers.size()], pass.end - pass.first);
   });
@@ -80,13 +87,13 @@ RunKernel matched_kernel(RunKernel kernel, const Slot& slot, bool helps, const M
   const bool is_slots =
       kernel.gemm && gemm && kernel.gemm->dtype.value_or(*gemm->dtype) == gemm->dtype &&
       std::tie(gemm->m, gemm->n, gemm->k) == std::tie(kernel.gemm->m, kernel.gemm->n, kernel.gemm->k);
-  if (!kernel.gemm || is_slots) {
+  if (!kernel.has_shape() || is_slots) {
     kernel.match = slot.match;
     if (slot.match.work) std::tie(kernel.gemm, kernel.attention) = slot.shape;
     kernel.predicted = slot.predicted;
     scale_work(kernel, own.parts / static_cast<double>(own.calls));
     if (!is_slots && has_suspect_time(kernel)) kernel.match->doubt = MatchDoubt::time;
-  } else if (slot.problem && !has_sizes_of(*kernel.gemm, *slot.problem)) {
+  } else if (kernel.gemm && slot.problem && !has_sizes_of(*kernel.gemm, *slot.problem)) {
     kernel.match->doubt = MatchDoubt::sizes;
   }
   // One layer's doubt is settled by the many that pair the same kernel plainly.
@@ -154,6 +161,11 @@ class Matcher {
     run_->sequences.clear();
     run_->match_notes = {opening_note()};
     run_->match_notes.insert(run_->match_notes.end(), notes_.begin(), notes_.end());
+    if (model_->traffic != Traffic{} && !took_traffic_) {
+      run_->match_notes.emplace_back(
+          "No step is of the kind that you described: --batch and --context are for decode, and --prompts is "
+          "for prefill.");
+    }
     if (other_passes_ > 0) {
       run_->match_notes.push_back(
           fmt::format("Left unmatched: {} with another count of layers.", count_of(other_passes_, "step")));
@@ -221,6 +233,7 @@ class Matcher {
         "The trace gives only the sum of the prompts' lengths, so they are taken to be equal, with nothing "
         "cached. Give --prompts if they are not."};
     ++passes_;
+    took_traffic_ = took_traffic_ || batch.from_user;
     if (batch.known != BatchKnown::lengths)
       add_once(notes_, std::string(kMissing[static_cast<std::size_t>(batch.known)]));
     if (batch.overrules_trace)
@@ -266,6 +279,7 @@ class Matcher {
   std::vector<RunKernel> matched_;
   std::vector<std::string> notes_;
   std::optional<PassBatch> largest_;
+  bool took_traffic_ = false;
   std::int64_t layers_ = 0;
   std::int64_t passes_ = 0;
   std::int64_t other_passes_ = 0;

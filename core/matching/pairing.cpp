@@ -26,7 +26,9 @@ using Places = std::vector<std::size_t>;
 KernelJob slot_job(const RunKernel& kernel) {
   const KernelJob job = kernel.type.job;
   if (job == KernelJob::layer_norm) return KernelJob::rms_norm;
+  if (job == KernelJob::runtime) return KernelJob::elementwise;
   if (job != KernelJob::elementwise) return job;
+  if (contains(kernel.name, "direct_copy")) return KernelJob::runtime;
   return contains(kernel.name, "silu") || contains(kernel.name, "gelu") ? KernelJob::activation : job;
 }
 
@@ -209,7 +211,8 @@ class Pairer {
     // These are often fused into a neighbour, and have names of their own when they are not.
     std::erase_if(open, [&](std::size_t place) {
       const KernelJob job = slot(place).job;
-      return job == KernelJob::quantisation || job == KernelJob::kv_cache || job == KernelJob::communication;
+      return job == KernelJob::quantisation || job == KernelJob::runtime || job == KernelJob::kv_cache ||
+             job == KernelJob::communication;
     });
     if (longest && open.size() == 1) take(*longest, open.front(), MatchDoubt::place);
   }

@@ -110,6 +110,10 @@ void add_part(std::vector<Sequences>& batch, const BatchPart& part) {
 // Of a pass that no annotation describes.
 StatedBatch unannotated_batch(const PassSigns& signs, const Traffic& given) {
   const bool has_prompts = !given.prompts.empty();
+  // The pass's tokens show that the user describes prompts.
+  if (!has_prompts && given.context > 1 && signs.tokens == given.sequences.value_or(1) * *given.context &&
+      !signs.is_replayed)
+    return {.prompts = {.count = given.sequences.value_or(1), .queries = signs.tokens, .keys = signs.tokens}};
   const bool decodes = signs.is_replayed
                            ? given.sequences || !has_prompts
                            : (given.sequences || given.context) && !has_prompts && !signs.others_replay;
@@ -137,6 +141,7 @@ PassBatch batch_of(const PassSigns& signs, const Traffic& given) {
     pass.from_user = true;
   } else {
     add_part(pass.batch, prompts);
+    pass.from_user = !annotated;
     if (prompts.count > 0 && !prompts.keys) pass.known = BatchKnown::mean_lengths;
   }
   if (decoding.count > 0) {

@@ -176,6 +176,8 @@ class SlotList {
   }
 
   void add_op(const StepOp& op, const Elementwise& work) {
+    // An engine may first copy the queries and the keys out of their projection.
+    if (op.name == "q_norm" || op.name == "k_norm") add_stream(KernelJob::runtime, op.name + ".copy", work);
     add_stream(op.kind == OpKind::attention ? KernelJob::attention : elementwise_job(op.name), op.name, work);
   }
 

@@ -13,7 +13,7 @@
 namespace rooftile {
 
 struct Slot {
-  KernelJob job = KernelJob::other;
+  KernelJob job = KernelJob::other;  // `runtime` stands for a copy.
   LayerMatch match;
   std::optional<Problem> problem;  // Its n and k hold even if the batch is not known.
   // Absent if the batch is not known.

@@ -143,3 +143,33 @@ test("a baseline is compared, names stay text, and bad input has a way out", asy
   await button(page, "Start over").click();
   await expect(button(page, "Try example counters")).toBeVisible();
 });
+
+test("a config that is dropped onto a trace gives its kernels their operations", async ({ page, open }) => {
+  const layer = { my_gemm_a: 22, attn_fwd: 32, my_gemm_b: 16, my_gemm_c: 88, my_gemm_d: 46 };
+  const traceEvents = [layer, layer, { my_gemm_e: 96 }]
+    .flatMap((kernels) => Object.entries(kernels))
+    .map(([name, dur], place) => ({ ph: "X", cat: "kernel", name, pid: 0, ts: 100 * place, dur }));
+  const deviceProperties = [{ id: 0, name: "NVIDIA H100 80GB HBM3" }];
+  const config = (num_hidden_layers: number): string =>
+    JSON.stringify({
+      model_type: "llama",
+      hidden_size: 4096,
+      intermediate_size: 14336,
+      num_attention_heads: 32,
+      num_key_value_heads: 8,
+      num_hidden_layers,
+      vocab_size: 32000,
+    });
+  await open({ view: "diagnose" });
+  await drop(page, "trace.json", JSON.stringify({ deviceProperties, traceEvents }));
+  await expect(region(page, "Answer")).toContainText("give its config.json");
+  await drop(page, "config.json", config(3));
+  await expect(page.getByText("3 layers with attention, and a step of the trace has 2")).toBeVisible();
+  await drop(page, "config.json", config(2));
+  const operations = region(page, "The model's operations");
+  await expect(operations).toContainText("does not give a step's batch");
+  await unfold(page, "How the model ran");
+  await field(page, "Batch").fill("8");
+  await expect(operations.getByRole("row", { name: /qkv_proj/ })).toContainText("8x6144x4096");
+  await expectAccessible(page);
+});

@@ -195,5 +195,25 @@ TEST_CASE("diagnose keeps a sample's printed shares, and counts its trace once")
                         "API");
 }
 
+TEST_CASE("The serving samples are matched to their own configs, and refuse each other's") {
+  const std::string qwen = sample("torch_trace/sglang_qwen3_8b_decode.json.gz");
+  const std::string oss = sample("torch_trace/vllm_gpt_oss_20b_decode.json.gz");
+  const std::string qwen_config = sample("hf_config/qwen3_8b.json");
+  std::map<std::string, double> measured_us;
+  for (const std::string& files : {sample("hf_config/gpt_oss_20b.json") + oss, qwen + qwen_config}) {
+    const Json report = diagnosis_of(files + "--top 12");
+    CHECK(report.at("verdict_us").at("unknown").get<double>() < 0.2 * report.at("total_us").get<double>());
+    for (const Json& kernel : report.at("kernels")) {
+      if (const Json& operation = kernel.at("operation"); !operation.is_null())
+        measured_us[operation.at("name")] = operation.at("measured_us");
+    }
+  }
+  CHECK(std::lround(measured_us["qkv_proj"]) == 25);
+  CHECK(std::lround(measured_us["gate_up_proj"]) == 67);
+  CHECK(std::lround(measured_us["experts.down"]) == 157);
+  CHECK(mentions(Shell().output_of("rooftile diagnose " + oss + qwen_config + "2>&1 || true"),
+                 "36 layers with attention, and a step of the trace has 24"));
+}
+
 }  // namespace
 }  // namespace rooftile::test

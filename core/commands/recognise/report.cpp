@@ -8,7 +8,8 @@ constexpr json::Table<Recognition> kRecogniseReportJson{
     {{"schema_version", [](auto&) { return kSchemaVersion; }},
      {"kind", [](auto& file) { return file.kinds.front(); }},
      {"kinds", [](auto& file) { return file.kinds; }},
-     {"is_model", [](auto& file) { return file.is_model; }}}};
+     {"is_model", [](auto& file) { return file.is_model; }},
+     {"device", [](auto& file) { return json::null_unless(!file.device.empty(), file.device); }}}};
 
 }  // namespace
 

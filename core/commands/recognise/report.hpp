@@ -12,6 +12,7 @@ namespace rooftile {
 struct Recognition {
   std::vector<FileKind> kinds;  // Never empty.
   bool is_model = false;        // A model's config, which a trace can be matched to.
+  std::string device;           // The catalogue id of the GPU that a trace names; otherwise empty.
 };
 
 // `kinds` is not empty.

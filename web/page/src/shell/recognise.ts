@@ -3,7 +3,7 @@ import type { FileKind } from "@rooftile/wasm";
 import { quickLane } from "../engine/lane.ts";
 import { isInFolder, readText } from "../state/files.ts";
 import { changed } from "../state/scopes.ts";
-import { VIEW_IDS, type ViewId, viewIn } from "../state/state.ts";
+import { type State, VIEW_IDS, type ViewId, viewIn } from "../state/state.ts";
 import { MAX_FILES } from "./arrivals.ts";
 import { type Attempt, changesOf, takeIn } from "./opening.ts";
 import { takeProfile } from "./profiles.ts";
@@ -16,12 +16,16 @@ interface Recognised {
   file: File;
   kinds: readonly FileKind[]; // The best fit first.
   isModel?: boolean;
+  device?: string | null; // The catalogue's GPU that a trace names.
   fault?: string; // Why there is none.
 }
 
 async function recognise(file: File): Promise<Recognised> {
   const answer = await quickLane.ask({ command: "recognise" }, undefined, { files: [file] });
-  if (answer && "report" in answer) return { file, kinds: answer.report.kinds, isModel: answer.report.is_model };
+  if (answer && "report" in answer) {
+    const { kinds, is_model, device } = answer.report;
+    return { file, kinds, isModel: is_model, device };
+  }
   const message = answer?.error.message ?? "";
   return {
     file,
@@ -75,6 +79,12 @@ async function takeWithModel(files: readonly Recognised[], attempted: Attempt): 
   return takeIn(view, [first, ...more], attempted, held.length > 0 ? { diagnose_gpu: state.diagnose_gpu } : {});
 }
 
+// A profile of the user's own may well be of that very GPU, so it stays.
+function tracedGpu(view: ViewId, files: readonly Recognised[], state: State): Partial<State> {
+  const device = viewOf(view).intake?.takesTracedGpu && files.find((file) => file.device)?.device;
+  return device && !state.profile ? { device } : {};
+}
+
 async function takeForView(files: readonly Recognised[], attempted: Attempt): Promise<Taken[]> {
   const matched = await takeWithModel(files, attempted);
   if (matched) return [matched];
@@ -85,7 +95,7 @@ async function takeForView(files: readonly Recognised[], attempted: Attempt): Pr
   const unknown = files.filter(({ kinds }) => kinds.length === 0).map(({ file }) => file);
   const given: [File, ...File[]] = [first, ...more, ...unknown];
   const filled = await viewOf(viewIn(attempted.state)).fillFrom?.(given, attempted.state);
-  const taken = filled ?? (await takeIn(view, given, attempted));
+  const taken = filled ?? (await takeIn(view, given, attempted, tracedGpu(view, files, attempted.state)));
   const misfits = files.filter(
     (other) => other.kinds.length > 0 && !fits(view, other) && !isInFolder(other.file),
   );

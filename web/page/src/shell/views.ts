@@ -32,6 +32,7 @@ export interface FirstQuestion {
 export interface FileIntake {
   kind: FileKind;
   also?: FileKind; // Another that it takes, but only while it is the open view.
+  takesTracedGpu?: boolean; // The header turns to the GPU that a trace names.
   decisive?: boolean; // One such file claims its folder, whatever else that holds.
   // It takes a model's config with files of its kind. Gives those that are open, for a config that comes alone.
   matchesModel?(state: State): readonly File[];

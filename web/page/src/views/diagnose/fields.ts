@@ -1,6 +1,6 @@
 // The view's inputs. After the prefix, a key is the request's, and with hyphens the command's option.
 import type { FieldSpec } from "../../components/Field.tsx";
-import { orDefault, SCHEMES, TYPES } from "../../components/fields.ts";
+import { choices, orDefault, SCHEMES, TYPES } from "../../components/fields.ts";
 import type { Key } from "../../state/state.ts";
 
 export const PREFIX = "diagnose_";
@@ -45,7 +45,7 @@ export const MODEL: readonly FieldSpec[] = [
   {
     key: "diagnose_kv_dtype",
     label: "KV cache",
-    input: orDefault("The checkpoint's", ["bf16", "fp16", "fp8"]),
+    input: orDefault("As the checkpoint has it", choices("bf16", "fp16", "fp8")),
   },
 ];
 

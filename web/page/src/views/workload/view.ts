@@ -34,6 +34,7 @@ export const NO_WORKLOAD = cleared([...WORKLOAD_SCOPE.subject, ...WORKLOAD_SCOPE
 
 export const intake: FileIntake = {
   kind: "workload",
+  takesTracedGpu: true,
   take: (files) => ({
     changes: { ...cleared(WORKLOAD_SCOPE.subject), workload_files: holdFiles(files) },
   }),
