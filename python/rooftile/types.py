@@ -1026,6 +1026,17 @@ class AttentionShape(Fields):
     total_us: float | None
 
 
+class KernelOperation(Fields):
+    name: str
+    is_helper: bool
+    shape: str | None
+    flops: float | None
+    bytes: float | None
+    measured_us: float | None
+    predicted_us: float | None
+    doubt: str | None
+
+
 class PredictedTime(Fields):
     predicted_us: float
     low_us: float
@@ -1116,6 +1127,7 @@ class DiagnosedKernel(Fields):
     roofline: DiagnosedKernelRoofline | None
     shapes: list[KernelShape]
     attention_shapes: list[AttentionShape]
+    operation: KernelOperation | None
     prediction: PredictedTime | None
     tile: KernelTile | None
     markdown: str
@@ -1158,6 +1170,7 @@ class Diagnosis(Versioned):
     answer: str
     summary: str
     warnings: list[str]
+    match_notes: list[str]
     formats: list[str]
     kernel_count: int
     calls: int
@@ -1185,6 +1198,8 @@ class RecogniseReport(Fields):
     schema_version: int
     kind: FileKind
     kinds: list[FileKind]
+    is_model: bool
+    device: str | None
 
 
 class WorkloadReportFilesItem(Fields):
@@ -1985,11 +2000,21 @@ class DiagnoseSettings(TypedDict, total=False):
     shape: str | None
     """Row-major: C[m,n] = A[m,k] B[k,n]."""
     batch: str | SupportsIndex | None
-    """Independent problems in one launch."""
+    """Independent problems in one launch; with a config, the sequences that decode together."""
     dtype: DTypeLike | None
     """Type of A and B, or a quantisation such as w4a16 (default: from the kernel's name, or bf16)."""
     kernel: str | None
     """Part of the name of the kernel that has it (default: the longest GEMM)."""
+    context: str | SupportsIndex | None
+    """Tokens that each sequence holds in decode, on average."""
+    prompts: str | SupportsIndex | Sequence[SupportsIndex] | None
+    """The lengths of a prefill's prompts, as in 2048,512 or 8x1024."""
+    tp: str | SupportsIndex | None
+    """GPUs that share each layer."""
+    ep: str | SupportsIndex | None
+    """GPUs that share out the experts (default 1: each has a slice of all)."""
+    kv_dtype: DTypeLike | None
+    """Type of the KV cache: bf16, fp16 or fp8 (default: the checkpoint's)."""
     compute_pct: str | float | None
     """Compute throughput, of peak."""
     memory_pct: str | float | None
@@ -2733,11 +2758,21 @@ class DiagnoseOptions(TypedDict, total=False):
     shape: str | None
     """Row-major: C[m,n] = A[m,k] B[k,n]."""
     batch: str | SupportsIndex | None
-    """Independent problems in one launch."""
+    """Independent problems in one launch; with a config, the sequences that decode together."""
     dtype: DTypeLike | None
     """Type of A and B, or a quantisation such as w4a16 (default: from the kernel's name, or bf16)."""
     kernel: str | None
     """Part of the name of the kernel that has it (default: the longest GEMM)."""
+    context: str | SupportsIndex | None
+    """Tokens that each sequence holds in decode, on average."""
+    prompts: str | SupportsIndex | Sequence[SupportsIndex] | None
+    """The lengths of a prefill's prompts, as in 2048,512 or 8x1024."""
+    tp: str | SupportsIndex | None
+    """GPUs that share each layer."""
+    ep: str | SupportsIndex | None
+    """GPUs that share out the experts (default 1: each has a slice of all)."""
+    kv_dtype: DTypeLike | None
+    """Type of the KV cache: bf16, fp16 or fp8 (default: the checkpoint's)."""
     compute_pct: str | float | None
     """Compute throughput, of peak."""
     memory_pct: str | float | None

@@ -359,6 +359,7 @@ export type Diagnosis = Versioned & {
   answer: string;
   summary: string;
   warnings: string[];
+  match_notes: string[];
   formats: string[];
   kernel_count: number;
   calls: number;
@@ -1176,6 +1177,7 @@ export interface DiagnosedKernel {
   } | null;
   shapes: KernelShape[];
   attention_shapes: AttentionShape[];
+  operation: KernelOperation | null;
   prediction: PredictedTime | null;
   tile: KernelTile | null;
   markdown?: string;
@@ -1202,6 +1204,16 @@ export interface AttentionShape {
   dtype: DType | null;
   calls: number;
   total_us: number | null;
+}
+export interface KernelOperation {
+  name: string;
+  is_helper: boolean;
+  shape: string | null;
+  flops: number | null;
+  bytes: number | null;
+  measured_us: number | null;
+  predicted_us: number | null;
+  doubt: string | null;
 }
 export interface PredictedTime {
   predicted_us: number;
@@ -1273,6 +1285,8 @@ export interface RecogniseReport {
   schema_version: number;
   kind: FileKind;
   kinds: FileKind[];
+  is_model: boolean;
+  device: string | null;
 }
 export interface WorkloadTotals {
   shapes: number;
@@ -1719,6 +1733,11 @@ export interface DiagnoseSettings {
   batch?: string | number;
   dtype?: string;
   kernel?: string;
+  context?: string | number;
+  prompts?: string | number | number[];
+  tp?: string | number;
+  ep?: string | number;
+  kv_dtype?: string;
   compute_pct?: string | number;
   memory_pct?: string | number;
   dram_pct?: string | number;

@@ -76,7 +76,12 @@ async function takeWithModel(files: readonly Recognised[], attempted: Attempt): 
   const all = [...kept, ...files];
   const [first, ...more] = all.map(({ file }) => file);
   if (!first || !all.some(isRun)) return undefined;
-  return takeIn(view, [first, ...more], attempted, held.length > 0 ? { diagnose_gpu: state.diagnose_gpu } : {});
+  return takeIn(
+    view,
+    [first, ...more],
+    attempted,
+    held.length > 0 ? { diagnose_gpu: state.diagnose_gpu } : {},
+  );
 }
 
 // A profile of the user's own may well be of that very GPU, so it stays.

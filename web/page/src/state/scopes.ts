@@ -51,7 +51,18 @@ const FILE_SCOPES: Partial<Record<ViewId, FileScope>> = {
   diagnose: {
     ticket: "diagnose_files",
     subject: ["diagnose_files"],
-    settings: ["diagnose_gpu", "diagnose_shape", "diagnose_batch", "diagnose_dtype", "diagnose_kernel", "diagnose_context", "diagnose_prompts", "diagnose_tp", "diagnose_ep", "diagnose_kv_dtype"],
+    settings: [
+      "diagnose_gpu",
+      "diagnose_shape",
+      "diagnose_batch",
+      "diagnose_dtype",
+      "diagnose_kernel",
+      "diagnose_context",
+      "diagnose_prompts",
+      "diagnose_tp",
+      "diagnose_ep",
+      "diagnose_kv_dtype",
+    ],
   },
   workload: WORKLOAD_SCOPE,
   bridge: {

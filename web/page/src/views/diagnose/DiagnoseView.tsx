@@ -57,7 +57,11 @@ function Options({ state, device, error, hasModel }: OptionsProps): VNode {
       </div>
       <div>
         <FoldedFields
-          title={hasModel ? "How the model ran, where the trace does not say" : "A GEMM's shape, where the file has none"}
+          title={
+            hasModel
+              ? "How the model ran, where the trace does not say"
+              : "A GEMM's shape, where the file has none"
+          }
           specs={hasModel ? MODEL : GEMM}
           width="narrow"
           state={state}
@@ -167,7 +171,9 @@ export function DiagnoseView(props: ViewProps): VNode {
           <Kernels state={state} report={report} />
         </div>
       )}
-      {source && <Options {...props} error={error} hasModel={source === "files" && !!report?.match_notes.length} />}
+      {source && (
+        <Options {...props} error={error} hasModel={source === "files" && !!report?.match_notes.length} />
+      )}
     </div>
   );
 }

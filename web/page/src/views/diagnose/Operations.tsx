@@ -48,7 +48,13 @@ const COLUMNS: Column<Row>[] = [
   },
 ];
 
-export function Operations({ report, chosen }: { report: DiagnosisReport; chosen: DiagnosedKernel }): VNode | null {
+export function Operations({
+  report,
+  chosen,
+}: {
+  report: DiagnosisReport;
+  chosen: DiagnosedKernel;
+}): VNode | null {
   const rows = report.kernels
     .flatMap((kernel, place) =>
       kernel.operation && !kernel.operation.is_helper ? [{ kernel, operation: kernel.operation, place }] : [],

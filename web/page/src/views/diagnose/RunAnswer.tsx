@@ -93,7 +93,8 @@ export function RunAnswer(props: Props): VNode {
   const origin = sourceOf(state) === "digest" ? "A summary, without its files" : filesText(files);
   const gpu = report.gpus.length === 1 && report.gpus[0]?.label;
   // A shape that was typed is not in the files.
-  const hasShapes = !state.diagnose_shape && report.kernels.some(({ shapes, operation }) => shapes.length > 0 && !operation);
+  const hasShapes =
+    !state.diagnose_shape && report.kernels.some(({ shapes, operation }) => shapes.length > 0 && !operation);
   const toWorkload = files && hasShapes && (
     <HandOver compact to="workload" files={files} changes={deviceChanges(state, report.gpus[0])}>
       See its GEMMs by shape

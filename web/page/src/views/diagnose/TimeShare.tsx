@@ -70,7 +70,10 @@ function columnsOf({ report, chosen }: Props): (Column<DiagnosedKernel> | false)
   return [
     { heading: "Kernel", namesRow: true, cell: choice },
     report.gpus.length > 1 && { heading: "GPU", cell: ({ gpu }) => report.gpus[gpu]?.label },
-    report.kernels.some(({ operation }) => operation) && { heading: "Operation", cell: ({ operation }) => operation?.name },
+    report.kernels.some(({ operation }) => operation) && {
+      heading: "Operation",
+      cell: ({ operation }) => operation?.name,
+    },
     {
       heading: "Kind",
       cell: ({ kind }) => (

@@ -1,6 +1,6 @@
 // The view's inputs. After the prefix, a key is the request's, and with hyphens the command's option.
-import type { FieldSpec } from "../../components/Field.tsx";
-import { choices, orDefault, SCHEMES, TYPES } from "../../components/fields.ts";
+import { choices, type FieldSpec } from "../../components/Field.tsx";
+import { orDefault, SCHEMES, TYPES } from "../../components/fields.ts";
 import type { Key } from "../../state/state.ts";
 
 export const PREFIX = "diagnose_";
