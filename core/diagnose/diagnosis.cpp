@@ -70,9 +70,10 @@ std::optional<double> headroom_of(const RunKernel& kernel, const Findings& findi
   const Signals& signals = findings.signals;
   // With one side missing, the other may be at its roof, unless this one is.
   const bool is_known = (signals.compute && signals.memory) || findings.decision.settled_by == Question::high;
-  if (signals.failed || signals.in_conflict || !is_known) return std::nullopt;
+  const bool is_modelled = findings.decision.settled_by == Question::model;
+  if (signals.failed || signals.in_conflict || !(is_known || is_modelled)) return std::nullopt;
   const double mean_s = mean_seconds(kernel).value_or(0);
-  if (kernel.predicted && signals.from_roofline && mean_s > 0)
+  if (kernel.predicted && (signals.from_roofline || is_modelled) && mean_s > 0)
     return std::max(0.0, 1 - kernel.predicted->seconds / mean_s);
   const double busiest = std::max(findings.attained_compute().value_or(0), signals.memory.value_or(0));
   const double to_the_roof = std::clamp(1 - busiest, 0.0, kMostHeadroom);

@@ -172,6 +172,9 @@ struct EvidenceWriter {
       case Question::missing:
         return absence();
       case Question::model:
+        if (kernel.is_predicted_collective())
+          return fmt::format("It exchanges {}, and its time is near enough to that prediction to go by it.",
+                             shape());
         return fmt::format("Neither roof alone settles it, so the model does: {} binds.", side);
       case Question::low:
         if (signals.from_roofline && findings.limiter == KernelLimiter::stalls) {

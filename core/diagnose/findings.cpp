@@ -14,6 +14,8 @@ constexpr double kAccountsFor = 0.15;
 // Nsight Compute prints hundredths of a percent, and M is exactly that of the unit that sets it.
 constexpr double kSameFigure = 0.0002;
 constexpr double kNotableStall = 0.25;
+// A collective that takes longer than this multiple of its predicted time is probably waiting for a GPU.
+constexpr double kSlowestCollective = 3;
 
 using enum Metric;
 
@@ -200,6 +202,16 @@ std::optional<Bottleneck> modelled_verdict(const RunKernel& kernel, const Findin
   return signals.compute >= signals.memory ? Bottleneck::compute : Bottleneck::memory;
 }
 
+// Its roof is the interconnect's, which only the model knows.
+void judge_collective(Findings& findings, const RunKernel& kernel) {
+  if (!kernel.is_predicted_collective() || findings.decision.settled_by != Question::missing ||
+      mean_seconds(kernel) > kSlowestCollective * kernel.predicted->seconds)
+    return;
+  const bool is_large = kernel.predicted->limiter == Limiter::interconnect;
+  findings.decision = {Question::model, is_large ? Bottleneck::memory : Bottleneck::latency};
+  findings.limiter = is_large ? KernelLimiter::interconnect : KernelLimiter::short_kernel;
+}
+
 }  // namespace
 
 std::optional<double> useful_shared(const Metrics& metrics) {
@@ -234,6 +246,7 @@ Findings examine(const RunKernel& kernel, const KernelContext& context) {
       largest(metrics, {stall_memory, stall_shared, stall_barrier, stall_pipe, stall_operands});
   if (stall && metrics[*stall] >= kNotableStall) findings.main_stall = stall;
   findings.limiter = name_limiter(kernel, findings, hardware);
+  judge_collective(findings, kernel);
   return findings;
 }
 

@@ -40,11 +40,12 @@ enum class KernelLimiter : std::uint8_t {
   stalls,
   launch,
   short_kernel,
+  interconnect,
 };
 constexpr auto enum_names(KernelLimiter /*tag*/) {
   return name_list("unknown", "balanced", "dram", "l2", "l1", "shared_memory", "bank_conflicts",
                    "memory_system", "matrix", "pipe", "small_grid", "tail_wave", "occupancy", "stalls",
-                   "launch_overhead", "short_kernel");
+                   "launch_overhead", "short_kernel", "interconnect");
 }
 
 struct Findings {

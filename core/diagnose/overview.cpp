@@ -219,7 +219,8 @@ std::string write_summary(const Diagnosis& diagnosis) {
 
 std::string write_gain(const KernelDiagnosis& kernel) {
   if (!kernel.speedup) return {};
-  const bool is_predicted = kernel.all.predicted && kernel.findings.signals.from_roofline;
+  const bool is_predicted =
+      (kernel.all.predicted && kernel.findings.signals.from_roofline) || kernel.all.is_predicted_collective();
   if (is_predicted && kernel.headroom <= 0) return "It already runs as fast as is predicted.";
   return fmt::format("{} it would save {}, and the run would be {} as fast.",
                      is_predicted ? "At the predicted time" : "At its roof, the most to hope for,",

@@ -63,6 +63,9 @@ struct RunKernel : KernelRecord {
   std::optional<PredictedTime> predicted;
   std::optional<LayerMatch> match;
 
+  [[nodiscard]] bool is_predicted_collective() const {
+    return match && match->exchanged_bytes > 0 && predicted;
+  }
   [[nodiscard]] bool has_matched_work() const { return match && match->work; }
 
   // The softmax of unfused attention is attention. Its products stay GEMMs.

@@ -53,10 +53,10 @@ std::string_view doubt_text(MatchDoubt doubt) {
   constexpr EnumArray<MatchDoubt, std::string_view> kTexts{{
       "",
       "the layer launches another count of GEMMs than the config gives, so their times paired them",
-      "the layer's GEMMs fit their times only in another order than the config's",
+      "the layer's GEMMs ran side by side, or fit their times only in another order than the config's",
       "the kernel's name does not say what it does, so it rests on its place in the layer alone",
       "several launches share the operation, and each is given the work of its share of the time",
-      "the trace does not give the length of each prompt",
+      "the trace does not give the length of each prompt, or what of it was cached",
       "the work is only like that of this kind of attention",
       "the trace records other sizes than the config gives",
       "the measured time is far from the predicted one, so the batch, the type or the model may be another",
@@ -72,8 +72,9 @@ std::string limiter_text(Limiter limiter, const Hardware& hardware) {
   if (limiter == Limiter::matrix) return unit_text(Metric::matrix, hardware);
   if (limiter == Limiter::shared_memory) return fmt::format("{} bandwidth", hardware.shared());
   if (limiter == Limiter::waves) return fmt::format("idle {}s", hardware.sm());
-  constexpr EnumArray<Limiter, std::string_view> kTexts{
-      {"", "", "L2 bandwidth", "DRAM bandwidth", "the latency of its loads", "spills", "", "its launch"}};
+  constexpr EnumArray<Limiter, std::string_view> kTexts{{"", "", "L2 bandwidth", "DRAM bandwidth",
+                                                         "the latency of its loads", "spills", "",
+                                                         "its launch", "the interconnect"}};
   return std::string(kTexts[limiter]);
 }
 
@@ -142,6 +143,8 @@ std::string limiter_text(const Findings& findings, const Hardware& hardware) {
       return fmt::format("{} bandwidth", hardware.shared());
     case KernelLimiter::bank_conflicts:
       return fmt::format("bank conflicts in {}", hardware.shared());
+    case KernelLimiter::interconnect:
+      return "the interconnect";
     case KernelLimiter::memory_system:
       return "the memory system";
     case KernelLimiter::matrix:

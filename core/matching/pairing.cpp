@@ -20,6 +20,9 @@ constexpr double kOtherSizes = 10;
 // Two launches change places only if that takes off this much.
 constexpr double kClearlyBetter = 2;
 
+// A launch that has the GPU to itself for less of its time ran beside the one before it.
+constexpr double kLeastAlone = 0.7;
+
 using Places = std::vector<std::size_t>;
 
 // What its name says, as a slot would have it.
@@ -172,11 +175,31 @@ class Pairer {
       return;
     }
     for (std::size_t i = 0; i < found.size(); ++i) take(found[i], wanted[i]);
-    // Shared experts run before the router, after it, or beside it.
     if (slots_of(KernelJob::expert_gemm).empty()) return;
+    for (std::size_t i = 0; i + 2 < found.size(); ++i) {
+      if (slot(wanted[i]).match.operation == "router" &&
+          slot(wanted[i + 2]).match.operation.starts_with("shared_"))
+        order_shared_experts(std::span(found).subspan(i, 3), std::span(wanted).subspan(i, 3));
+    }
     for (std::size_t i = 0; i < found.size(); ++i) {
       for (std::size_t j = i + 1; j < found.size(); ++j) swap_if_better(found[i], found[j]);
     }
+  }
+
+  // They run after the router, as `wanted` has them, or before it, or beside it on another stream. Their
+  // activation tells the first two apart.
+  void order_shared_experts(std::span<const std::size_t> found, std::span<const std::size_t> wanted) {
+    const auto activates = [&](std::size_t gap) {
+      for (std::size_t at = found[gap]; at < found[gap + 1]; ++at) {
+        if (slot_job(kernel(at)) == KernelJob::activation) return true;
+      }
+      return false;
+    };
+    const std::size_t turn = activates(0) && !activates(1) ? 1 : 0;
+    const bool overlap = launches_[found[1]].busy_s < launches_[found[1]].seconds * kLeastAlone;
+    for (std::size_t i = 0; i < found.size(); ++i)
+      take(found[i], wanted[(i + turn) % wanted.size()],
+           overlap && !kernel(found[i]).gemm ? MatchDoubt::order : MatchDoubt::none);
   }
 
   void swap_if_better(std::size_t one, std::size_t other) {

@@ -988,7 +988,7 @@ class DiagnosisTierPagesItem(Fields):
     path: str
 
 
-KernelLimiter: TypeAlias = Literal["unknown", "balanced", "dram", "l2", "l1", "shared_memory", "bank_conflicts", "memory_system", "matrix", "pipe", "small_grid", "tail_wave", "occupancy", "stalls", "launch_overhead", "short_kernel"]
+KernelLimiter: TypeAlias = Literal["unknown", "balanced", "dram", "l2", "l1", "shared_memory", "bank_conflicts", "memory_system", "matrix", "pipe", "small_grid", "tail_wave", "occupancy", "stalls", "launch_overhead", "short_kernel", "interconnect"]
 
 
 Question: TypeAlias = Literal["failed", "conflict", "high", "launches", "missing", "model", "low", "margin", "balanced"]

@@ -34,6 +34,7 @@ struct ServingTrace {
   double slowness = 1;
   int ranks = 1;
   bool experts = false;
+  bool shared_first = false;  // Shared experts run before the router.
   bool extra_gemm = false;
   std::size_t cut = 0;  // Launches that are missing at each end.
 
@@ -46,6 +47,7 @@ struct ServingTrace {
       if (ranks > 1) add("ncclDevKernel_AllReduce", 9);
       add("rms_norm_kernel", 3);
       if (extra_gemm) add("lora_gemm", 2);
+      if (shared_first) add("my_gemm", 9), add("act_and_mul", 3), add("my_gemm", 7);
       if (experts) {
         add("my_gemm", 4), add("topk_gating", 3), add("fused_moe_kernel", 600), add("act_and_mul", 3);
         add("fused_moe_kernel", 300), add("moe_sum", 3);
@@ -169,9 +171,20 @@ TEST_CASE("Experts, collectives and an extra GEMM are matched") {
   CHECK(operation_in(experts, "experts.up").at("flops") == 2.0 * 16 * 28672 * 4096);
   CHECK(operation_in(experts, "experts.down").at("measured_us").get<double>() == Catch::Approx(300));
 
+  Json config = served_experts();
+  config.update({{"model_type", "glm4_moe"},
+                 {"n_routed_experts", 8},
+                 {"n_shared_experts", 1},
+                 {"moe_intermediate_size", 1024}});
+  const Json turned = joined({.experts = true, .shared_first = true}, config);
+  CHECK(operation_in(turned, "router").at("measured_us").get<double>() == Catch::Approx(4));
+  CHECK(operation_in(turned, "shared_experts.down_proj").at("measured_us").get<double>() == Catch::Approx(7));
+
   const Json shared = joined({.slowness = 0.5, .ranks = 2});
   CHECK(operation_in(shared, "qkv_proj").at("shape") == "8x3072x4096");
   CHECK(kernel_for(shared, "all_reduce").at("calls") == 8);
+  const Json prefill = joined({.mark = "step[EXTEND bs=2 toks=4096]", .slowness = 8, .ranks = 2});
+  CHECK(kernel_for(prefill, "all_reduce").at("limiter") == "interconnect");
 
   const Json extra = operation_in(joined({.extra_gemm = true}), "gate_up_proj");
   CHECK(extra.at("measured_us").get<double>() == Catch::Approx(88));

@@ -406,7 +406,8 @@ export type KernelLimiter =
   | "occupancy"
   | "stalls"
   | "launch_overhead"
-  | "short_kernel";
+  | "short_kernel"
+  | "interconnect";
 export type Question =
   "failed" | "conflict" | "high" | "launches" | "missing" | "model" | "low" | "margin" | "balanced";
 export type PlacedConfig = Config & {

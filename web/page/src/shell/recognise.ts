@@ -76,11 +76,12 @@ async function takeWithModel(files: readonly Recognised[], attempted: Attempt): 
   const all = [...kept, ...files];
   const [first, ...more] = all.map(({ file }) => file);
   if (!first || !all.some(isRun)) return undefined;
+  const { diagnose_gpu, diagnose_baseline } = state;
   return takeIn(
     view,
     [first, ...more],
     attempted,
-    held.length > 0 ? { diagnose_gpu: state.diagnose_gpu } : {},
+    held.length > 0 ? { diagnose_gpu, diagnose_baseline } : {},
   );
 }
 

@@ -11,7 +11,10 @@ type Step = [id: Question, question: string, outcome: Bottleneck | "the busier" 
 
 const MODEL_STEP: Step = ["model", "Does neither roof settle it, and the model does?", "its limiter"];
 
-function stepsOf(thresholds: Thresholds, fromRoofline: boolean): Step[] {
+function stepsOf(
+  thresholds: Thresholds,
+  { from_roofline: fromRoofline, settled_by }: DiagnosedKernel,
+): Step[] {
   const points = (fraction: number): string => brief(fraction * 100);
   return [
     ["failed", "Did the profiling run fail?", "unknown"],
@@ -19,7 +22,7 @@ function stepsOf(thresholds: Thresholds, fromRoofline: boolean): Step[] {
     ["high", `Is C or M at least ${points(thresholds.high)}%?`, "the busier"],
     ["launches", `Only times, and many launches under ${brief(thresholds.short_us)} µs?`, "latency"],
     ["missing", "Is C or M missing?", "unknown"],
-    ...(fromRoofline ? [MODEL_STEP] : []),
+    ...(fromRoofline || settled_by === "model" ? [MODEL_STEP] : []),
     ["low", `Are both under ${points(fromRoofline ? thresholds.near_roof : thresholds.low)}%?`, "latency"],
     ["margin", `Does one lead by ${points(thresholds.margin)} points?`, "the busier"],
     ["balanced", "They are balanced", "mixed"],
@@ -44,7 +47,7 @@ export function Flowchart({
   kernel: DiagnosedKernel;
   thresholds: Thresholds;
 }): VNode {
-  const steps = stepsOf(thresholds, kernel.from_roofline);
+  const steps = stepsOf(thresholds, kernel);
   const exit = steps.findIndex(([id]) => id === kernel.settled_by);
   return (
     <Card
