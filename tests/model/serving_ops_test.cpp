@@ -111,6 +111,9 @@ TEST_CASE("a collective's time follows the interconnect, and says when that is n
   CHECK(seconds_on("h800") > 1.7 * seconds_on("h100-sxm"));
   CHECK(seconds_on("h100-pcie") > 3 * seconds_on("h800"));
 
+  // How more than two PCIe cards are joined is not known, so the range reaches down to a good machine's time.
+  CHECK(predict(estimator_for("l40s"), exchange).value().low_s < 2 * exchange.sent_bytes() / 31.5e9);
+
   Estimator unknown = estimator_for("h100-sxm");
   unknown.gpu.id = "h100-sxm-114sm";
   CHECK(interconnect_of(unknown.gpu).topology == Topology::switched);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/base/text.hpp"
 #include "core/ops/collective/kernels.hpp"
 #include "core/ops/on_demand.hpp"
@@ -12,14 +14,17 @@ namespace {
 constexpr std::int64_t kMostCollectiveGpus = 65'536;
 constexpr std::int64_t kMostCollectiveBytes = std::int64_t{1} << 50;
 
+bool depends_on_slots(const Collective& collective, const Interconnect& link) {
+  return link.topology == Topology::pcie && collective.gpus > 2;
+}
+
 // What the nearest timings lack, as static text.
 std::string_view untimed_collective(const FittedParameters& fitted, const Collective& collective,
                                     const Interconnect& link) {
   if (collective.gpus > link.node_gpus) return "a network between nodes";
   if (collective.kind != CollectiveKind::all_reduce) return name_of(collective.kind);
   if (!fitted.format_timed) return "its interconnect";
-  return link.topology == Topology::pcie && collective.gpus > 2 ? "how your machine's PCIe slots are joined"
-                                                                : "";
+  return depends_on_slots(collective, link) ? "how your machine's PCIe slots are joined" : "";
 }
 
 }  // namespace
@@ -64,6 +69,13 @@ Result<Prediction> predict(const Estimator& estimator, const Collective& collect
     const Collective least{.kind = collective.kind, .gpus = collective.gpus, .bytes = 1};
     const double latency_s =
         predict(fitted, estimator.gpu, CollectiveKernels(estimator.gpu, least), {}).seconds;
+    if (depends_on_slots(collective, link) && fitted.calibration_timings == 0) {
+      // Cards under one PCIe switch each send as fast as a pair does, whatever the timed machine did.
+      const Collective pair{.gpus = 2, .bytes = static_cast<std::int64_t>(collective.sent_bytes()) + 1};
+      const double pair_s =
+          predict(fitted, estimator.gpu, CollectiveKernels(estimator.gpu, pair), {}).seconds;
+      prediction.low_s = std::min(prediction.low_s, latency_s + pair_s);
+    }
     prediction.limiter = prediction.seconds > 2 * latency_s ? Limiter::interconnect : Limiter::latency;
     prediction.breakdown = {.latency_s = latency_s,
                             .main_loop_s = prediction.seconds - prediction.breakdown.launch_s,
