@@ -51,7 +51,8 @@ TEST_CASE("workload writes every file that vLLM loads for a model") {
 
 TEST_CASE("A model's answer leads with its steps, then their split, then what to tune") {
   const Shell shell;
-  shell.write("config.json", kConfig);
+  shell.write("config.json", R"({"model_type": "llama", "hidden_size": 4096, "intermediate_size": 8192,
+    "num_hidden_layers": 32, "num_attention_heads": 32})");
   const std::string text =
       shell.output_of("rooftile workload config.json --device h200 --tp 2 --prompts 3x100");
   CHECK(text.starts_with("On 2 H200 GPUs, a prefill of 3 prompts of 100 tokens takes about "));

@@ -82,8 +82,8 @@ std::string workload_markdown(const WorkloadReport& report, std::size_t rows) {
 
 Result<std::string> workload_link(const WorkloadReport& report, std::span<const InputFile> files,
                                   const WorkloadDevices& devices, const LinkMaker& maker) {
-  constexpr auto kNotOnPage =
-      name_list("triton_release", "form", "divisible_by_16", "reserved_shared_bytes", "max_loss");
+  KernelArgs kernel;
+  const FieldTable kernel_fields = fields_of(kernel);
   PageState state{{"view", "workload"}};
   add_device(state, devices.profile);
   if (devices.other) add_device(state, *devices.other, "workload_compare", "workload_compare_profile");
@@ -91,7 +91,7 @@ Result<std::string> workload_link(const WorkloadReport& report, std::span<const 
   for (const RequestField& field : fields_of(args).rows) {
     if (field.stated_text().empty() || is_among(field.name, name_list("device", "compare", "target")))
       continue;
-    if (is_among(field.name, kNotOnPage)) {
+    if (field.name == "max_loss" || (field.name != "family" && kernel_fields.find(field.name) != nullptr)) {
       return fail(
           ErrorCode::bad_input, std::string(field.name),
           fmt::format("The page's Workload view has no {}, so a link would ask another question. Leave "
