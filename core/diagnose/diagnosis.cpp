@@ -141,10 +141,11 @@ std::vector<KernelDiagnosis> diagnose_kernels(ProfiledRun& run, const std::vecto
   for (const RunKernel& kernel : run.kernels) {
     const Bottleneck verdict = examine(kernel, context[kernel.gpu]).decision.verdict;
     const auto& match = kernel.match;
-    const auto operation =
-        match ? std::optional<LayerMatch>(
-                    {.operation = match->operation, .helps = match->helps, .doubt = match->doubt})
-              : std::nullopt;
+    const auto operation = match ? std::optional<LayerMatch>({.operation = match->operation,
+                                                              .helps = match->helps,
+                                                              .doubt = match->doubt,
+                                                              .in_prefill = match->in_prefill})
+                                 : std::nullopt;
     groups[{kernel.gpu, kernel.name, kernel.geometry, verdict, operation}].push_back(&kernel);
   }
   std::vector<KernelDiagnosis> kernels;

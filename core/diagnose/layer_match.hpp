@@ -31,6 +31,7 @@ struct LayerMatch {
   std::int64_t experts = 0;          // Those that share a GEMM's rows.
   std::int64_t exchanged_bytes = 0;  // Of a collective.
   MatchDoubt doubt = MatchDoubt::none;
+  bool in_prefill = false;  // Such launches are kept apart from those of decode steps.
 
   auto operator<=>(const LayerMatch&) const = default;
 };

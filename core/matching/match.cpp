@@ -80,7 +80,7 @@ RunKernel matched_kernel(RunKernel kernel, const Slot& slot, bool helps, const M
   kernel.total_s = own.seconds;
   kernel.gaps_s = own.gaps_s;
   kernel.unfused_s = 0;
-  kernel.match = {.operation = slot.match.operation, .helps = helps};
+  kernel.match = {.operation = slot.match.operation, .helps = helps, .in_prefill = slot.match.in_prefill};
   if (helps) return kernel;
   if (kernel.type.job == KernelJob::other || slot.job == KernelJob::expert_gemm) kernel.type.job = slot.job;
   const auto& gemm = slot.shape.first;

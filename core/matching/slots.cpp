@@ -59,6 +59,7 @@ class SlotList {
   SlotList(const ServedModel& served, const PassBatch& batch, StepTimer* timer)
       : model_(served.model.get()),
         timer_(timer),
+        phase_(batch.phase),
         known_(batch.known),
         activations_(activation_dtype(*model_, served.pass)) {}
 
@@ -95,6 +96,7 @@ class SlotList {
       if (const auto time = timer_->time(op); time && time->limiter)
         slot.predicted = {time->seconds, time->low_s, time->high_s, *time->limiter, time->evidence};
     }
+    slot.match.in_prefill = phase_ == Phase::prefill;
     slots_.distinct.push_back(std::move(slot));
     return slots_.distinct.size() - 1;
   }
@@ -189,6 +191,7 @@ class SlotList {
 
   const Transformer* model_;
   StepTimer* timer_;
+  Phase phase_;
   BatchKnown known_;
   BatchKnown needs_ = BatchKnown::tokens;
   DType activations_;

@@ -205,7 +205,7 @@ TEST_CASE("The serving samples are matched to their own configs, and refuse each
     CHECK(report.at("verdict_us").at("unknown").get<double>() < 0.2 * report.at("total_us").get<double>());
     for (const Json& kernel : report.at("kernels")) {
       if (const Json& operation = kernel.at("operation"); !operation.is_null())
-        measured_us[operation.at("name")] = operation.at("measured_us");
+        measured_us[operation.at("name").get<std::string>()] = operation.at("measured_us").get<double>();
     }
   }
   CHECK(std::lround(measured_us["qkv_proj"]) == 25);

@@ -52,6 +52,7 @@ Json digest_match_json(const RunKernel& kernel) {
   const LayerMatch& match = *kernel.match;
   Json json{{"operation", match.operation},
             {"helps", match.helps},
+            {"in_prefill", match.in_prefill},
             {"experts", match.experts},
             {"exchanged_bytes", match.exchanged_bytes},
             {"doubt", name_of(match.doubt)}};
@@ -234,7 +235,8 @@ void read_match(JsonFields fields, RunKernel& kernel) {
                   .helps = fields.flag("helps"),
                   .experts = whole(fields, "experts").value_or(0),
                   .exchanged_bytes = whole(fields, "exchanged_bytes").value_or(0),
-                  .doubt = fields.name<MatchDoubt>("doubt")};
+                  .doubt = fields.name<MatchDoubt>("doubt"),
+                  .in_prefill = fields.flag("in_prefill")};
   // It stands in sentences, so it holds no mark of their own.
   constexpr std::size_t kLongestOperation = 64;
   std::string& name = kernel.match->operation;

@@ -59,9 +59,12 @@ std::optional<KernelOperation> operation_of(const KernelDiagnosis& kernel) {
   const auto predicted = [](const RunKernel& part) {
     return part.predicted ? std::optional(part.predicted->seconds) : std::nullopt;
   };
+  std::string shape = shape_text(kernel.parts.front());
+  if (!shape.empty() && kernel.parts.size() > 1)
+    shape += fmt::format(", and {} more", kernel.parts.size() - 1);
   return KernelOperation{.name = match->operation,
                          .helps = match->helps,
-                         .shape = shape_text(kernel.parts.front()),
+                         .shape = std::move(shape),
                          .doubt = match->doubt,
                          .measured_s = mean_seconds(kernel.all),
                          .predicted_s = mean_over_parts(kernel, predicted),

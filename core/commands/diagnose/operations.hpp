@@ -14,7 +14,7 @@ namespace rooftile {
 struct KernelOperation {
   std::string name;
   bool helps = false;
-  std::string shape;  // The one that takes longest. Empty if it is not known.
+  std::string shape;  // The one that takes longest, and a count of any others. Empty if none is known.
   MatchDoubt doubt = MatchDoubt::none;
   std::optional<double> measured_s;
   std::optional<double> predicted_s;
