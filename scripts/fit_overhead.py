@@ -3,7 +3,8 @@
     python3 scripts/fit_overhead.py STEPS.csv
 
 The table has the columns device, model, tp, prompts, output, prefill_ms and decode_ms. A model is a
-config.json beside it.
+config.json beside it. Only steps on one GPU are fitted, since an error in communication would pass for
+overhead.
 """
 
 import csv
@@ -18,15 +19,13 @@ from pathlib import Path
 
 PROGRAM = Path(__file__).resolve().parent.parent / "build/native/rooftile"
 # The candidates for the microseconds of a step, and of each of its tokens.
-GRID: dict[str, list[tuple[float, float]]] = {
-    "prefill": list(itertools.product([0], [tenths / 10 for tenths in range(100)])),
-    "decode": list(itertools.product(range(0, 2001, 50), range(41))),
-}
+GRID = list(itertools.product(range(0, 2001, 50), [tenths / 10 for tenths in range(51)]))
 
 
 @dataclass(frozen=True)
 class Step:
     device: str
+    gpus: int
     phase: str
     tokens: int
     kernels_us: float
@@ -45,6 +44,7 @@ def predict(row: dict[str, str], folder: Path) -> list[Step]:
     return [
         Step(
             device=row["device"],
+            gpus=int(row["tp"]),
             phase=step["phase"],
             tokens=step["tokens"],
             kernels_us=sum(part["predicted_us"] for part in step["split"] if part["kind"] != "engine"),
@@ -55,24 +55,23 @@ def predict(row: dict[str, str], folder: Path) -> list[Step]:
 
 
 def fit(steps: Sequence[Step]) -> tuple[float, float]:
-    return min(GRID[steps[0].phase], key=lambda overhead: sum(step.error(overhead) for step in steps))
+    alone = [step for step in steps if step.gpus == 1]
+    return min(GRID, key=lambda overhead: sum(step.error(overhead) for step in alone))
 
 
 def main(table: Path) -> None:
     with table.open(newline="") as file:
-        all_steps = [step for row in csv.DictReader(file) for step in predict(row, table.parent)]
-    for phase in GRID:
-        steps = [step for step in all_steps if step.phase == phase]
-        overhead = fit(steps)
-        print(f"{phase}: {overhead[0]} µs a step and {overhead[1]} µs a token")
-        print(f"  fitted: mean error {statistics.mean(step.error(overhead) for step in steps):.1%}")
-        errors: list[float] = []
-        for device in sorted({step.device for step in steps}):
-            without = fit([step for step in steps if step.device != device])
-            own = [step.error(without) for step in steps if step.device == device]
-            print(f"  {device} left out: {statistics.mean(own):.1%} on {len(own)} steps")
-            errors += own
-        print(f"  each GPU left out: {statistics.mean(errors):.1%}")
+        steps = [step for row in csv.DictReader(file) for step in predict(row, table.parent)]
+    overhead = fit(steps)
+    print(f"{overhead[0]} µs a step and {overhead[1]} µs a token")
+    devices = sorted({step.device for step in steps})
+    without = {device: fit([step for step in steps if step.device != device]) for device in devices}
+    for phase in ("prefill", "decode"):
+        own = [step for step in steps if step.phase == phase]
+        print(f"{phase}: mean error {statistics.mean(step.error(overhead) for step in own):.1%}")
+        for device in [*devices, None]:
+            errors = [step.error(without[step.device]) for step in own if device in (step.device, None)]
+            print(f"  {device or 'each GPU'} left out: {statistics.mean(errors):.1%} on {len(errors)} steps")
 
 
 if __name__ == "__main__":

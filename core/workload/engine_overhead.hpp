@@ -3,10 +3,8 @@
 
 #include <cstdint>
 
-#include "core/workload/transformer.hpp"
-
 namespace rooftile {
 
-double engine_overhead_s(Phase phase, std::int64_t tokens);
+double engine_overhead_s(std::int64_t tokens);
 
 }  // namespace rooftile

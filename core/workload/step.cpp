@@ -168,7 +168,7 @@ class StepOpList {
   }
 
   void add_engine_time() {
-    const double seconds = engine_overhead_s(pass_.phase, pass_.tokens);
+    const double seconds = engine_overhead_s(pass_.tokens);
     add({.name = "engine", .kind = OpKind::engine, .work = EngineTime{seconds}});
   }
 
