@@ -51,7 +51,10 @@ test("on a phone, the answer is on the first screen", async ({ page, open }) => 
   await expect(headline(page)).toBeInViewport({ ratio: 1 });
 });
 
-test("the keyboard alone types a shape, reads a term, chooses a row and copies", async ({ page, open }) => {
+test("the keyboard alone types a shape, reads a term, chooses a row and copies @slow", async ({
+  page,
+  open,
+}) => {
   await open();
   await field(page, "m").waitFor();
   const tabTo = async (selector: string): Promise<void> => {

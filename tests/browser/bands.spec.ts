@@ -32,7 +32,10 @@ async function expectPlan(page: Page, args: string, cwd?: string): Promise<Bands
   return report;
 }
 
-test("a preset's bands, timeline and costs are drawn, and a link restores them", async ({ page, open }) => {
+test("a preset's bands, timeline and costs are drawn, and a link restores them @slow", async ({
+  page,
+  open,
+}) => {
   await open({ view: "bands" });
   await expectPlan(page, "--preset resnet-18");
   await field(page, "Network").selectOption("vgg-16");
@@ -61,7 +64,10 @@ test("a preset's bands, timeline and costs are drawn, and a link restores them",
   await expectAccessible(page);
 });
 
-test("pasted layers open the view, can be edited, and name what is impossible", async ({ page, open }) => {
+test("pasted layers open the view, can be edited, and name what is impossible @slow", async ({
+  page,
+  open,
+}) => {
   await open();
   await expect(region(page, "Answer")).toBeVisible();
   await paste(page, NETWORK);

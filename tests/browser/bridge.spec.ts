@@ -60,7 +60,7 @@ test("a dropped sheet gives the command's prediction and files", async ({ page, 
   expect((await zip())[0]?.[0]).not.toContain(sweep);
 });
 
-test("a sweep's folder, opened in any view, gives the command's report", async ({ page, open }) => {
+test("a sweep's folder, opened in any view, gives the command's report @slow", async ({ page, open }) => {
   const folder = dirname(save("sheet.csv", SHEET));
   shell("rooftile bridge export sheet.csv --out sweep", folder);
   save("sweep/results_bf16_rcr.csv", RESULTS);

@@ -21,7 +21,7 @@ import {
 
 const MEASURED = { view: "devices", device: "", profile: measuredProfileText() };
 
-test("the page says that it cannot probe, and gives each figure of a catalogue GPU its origin", async ({
+test("the page says that it cannot probe, and gives each figure of a catalogue GPU its origin @slow", async ({
   page,
   open,
 }) => {
@@ -94,7 +94,10 @@ test("each of two devices has the command line's top config", async ({ page, ope
   await expect(region(page, "Top config on H100 SXM")).toContainText("fp4");
 });
 
-test("an edited copy ranks as the override does, and leaves the original alone", async ({ page, open }) => {
+test("an edited copy ranks as the override does, and leaves the original alone @slow", async ({
+  page,
+  open,
+}) => {
   await open(MEASURED);
   await button(page, "What if it had 20 fewer SMs?").click();
   const original = `2048x14336x4096 --device '${save("card.json", MEASURED.profile)}'`;
@@ -120,7 +123,7 @@ test("an edited copy ranks as the override does, and leaves the original alone",
   await expectRanking(page, original);
 });
 
-test("profiles are remembered until they are forgotten, and damaged storage does no harm", async ({
+test("profiles are remembered until they are forgotten, and damaged storage does no harm @slow", async ({
   page,
   open,
   context,
@@ -143,7 +146,7 @@ test("profiles are remembered until they are forgotten, and damaged storage does
   await expect(kept).toHaveText(["Profile: Lab card µ"]);
 });
 
-test("a profile opens even when storage is full", async ({ page, open }) => {
+test("a profile opens even when storage is full @slow", async ({ page, open }) => {
   await page.addInitScript(() => {
     Storage.prototype.setItem = () => {
       throw new DOMException("Full.", "QuotaExceededError");
@@ -155,7 +158,10 @@ test("a profile opens even when storage is full", async ({ page, open }) => {
   await expect(field(page, "GPU").locator(":checked")).toHaveText("Profile: Lab card µ");
 });
 
-test("the bound is that of the command shown, and a missing peak is no error", async ({ page, open }) => {
+test("the bound is that of the command shown, and a missing peak is no error @slow", async ({
+  page,
+  open,
+}) => {
   await open({ ...MEASURED, bound_flops: "2e9", bound_bytes: "3e6", bound_access: "copy" });
   const card = region(page, "When to stop tuning");
   const [download] = await Promise.all([page.waitForEvent("download"), button(card, "profile.json").click()]);
@@ -203,7 +209,7 @@ test("a disturbed probe's warning stays with its profile, here and on the comman
   expect(printed(0.1)).toContain("These measurements are invented");
 });
 
-test("names, notes, sources and reasons stay text", async ({ page, open }) => {
+test("names, notes, sources and reasons stay text @slow", async ({ page, open }) => {
   const markup = (part: string): string => `<b data-markup>${part}</b>`;
   const profile: Profile = JSON.parse(MEASURED.profile);
   profile.device.name = markup("name");

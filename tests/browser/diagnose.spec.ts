@@ -30,7 +30,7 @@ async function nativeDiagnosis(page: Page, file: File): Promise<DiagnosisReport>
   return JSON.parse(shell(`${command} --json`, folder));
 }
 
-test("counters give the native answer, and light each kernel's path", async ({ page, open }) => {
+test("counters give the native answer, and light each kernel's path @slow", async ({ page, open }) => {
   await open({ view: "diagnose" });
   await button(page, "Try example counters").click();
   await expect(headline(page)).toContainText("Work on attention_fwd first");
@@ -61,7 +61,7 @@ test("counters give the native answer, and light each kernel's path", async ({ p
   }
 });
 
-test("a traced GEMM opens in the ranking, on the file's GPU", async ({ page, open }) => {
+test("a traced GEMM opens in the ranking, on the file's GPU @slow", async ({ page, open }) => {
   await open({ view: "diagnose", device: "mi300x" });
   await button(page, "Try an example trace").click();
   await expect(region(page, "What to try")).toContainText("Its tile, 64x64x32, ranks");
@@ -79,7 +79,11 @@ test("a traced GEMM opens in the ranking, on the file's GPU", async ({ page, ope
   );
 });
 
-test("a link and Markdown carry the summary, and lead to the tier pages", async ({ page, context, open }) => {
+test("a link and Markdown carry the summary, and lead to the tier pages @slow", async ({
+  page,
+  context,
+  open,
+}) => {
   await open();
   await drop(page, "private.txt", await countersExample().text());
   await expect(headline(page)).toContainText("attention_fwd");
@@ -118,7 +122,7 @@ test("typed figures need no file, and the header's GPU is used only when asked",
   await expect(region(page, "What to try")).toContainText("WGMMA");
 });
 
-test("a baseline is compared, names stay text, and bad input has a way out", async ({ page, open }) => {
+test("a baseline is compared, names stay text, and bad input has a way out @slow", async ({ page, open }) => {
   const name = "<img src=x> step";
   await open({ view: "diagnose" });
   await drop(page, "new.csv", statistics(name, 500_000));

@@ -7,7 +7,7 @@ async function expectFault(page: Page, label: string, message: RegExp): Promise<
   await expect(page.getByRole("alert").filter({ hasText: message })).toBeVisible();
 }
 
-test("a bad size is explained beside it, while the last answer stays and says that it is stale", async ({
+test("a bad size is explained beside it, while the last answer stays and says that it is stale @slow", async ({
   page,
   open,
 }) => {
@@ -31,7 +31,7 @@ test("a bad size is explained beside it, while the last answer stays and says th
   }
 });
 
-test("a type or a family that the GPU lacks is explained beside it", async ({ page, open }) => {
+test("a type or a family that the GPU lacks is explained beside it @slow", async ({ page, open }) => {
   await open({ device: "a100-sxm-80", dtype: "fp8" });
   await expectFault(page, "Type", /A100.*fp8|fp8.*A100/);
   await field(page, "Type").selectOption("");

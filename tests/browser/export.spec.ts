@@ -11,7 +11,7 @@ import {
   test,
 } from "./fixtures.ts";
 
-test("the top N are copied and downloaded as the command line writes them, with the user's names", async ({
+test("the top N are copied and downloaded as the command line writes them, with the user's names @slow", async ({
   page,
   open,
 }) => {
@@ -42,7 +42,7 @@ test("the top N are copied and downloaded as the command line writes them, with 
   await expect(button(file, "Copy")).toBeDisabled();
 });
 
-test("one click, or the parameter's name, lets split-K into the table and the export", async ({
+test("one click, or the parameter's name, lets split-K into the table and the export @slow", async ({
   page,
   open,
 }) => {
@@ -89,7 +89,7 @@ test("each target shows what its command gives @slow", async ({ page, open }) =>
   }
 });
 
-test("a target of another family says so, and offers to rank that family", async ({ page, open }) => {
+test("a target of another family says so, and offers to rank that family @slow", async ({ page, open }) => {
   await open();
   await field(page, "Target").selectOption("cutlass");
   await expect(button(page, "Rank these instead")).toBeVisible();
@@ -100,7 +100,7 @@ test("a target of another family says so, and offers to rank that family", async
   await expect(field(page, "Target")).toHaveAttribute("aria-invalid", "true");
 });
 
-test("a cover says which config serves which token counts", async ({ page, open }) => {
+test("a cover says which config serves which token counts @slow", async ({ page, open }) => {
   await open();
   await field(page, "Cover token counts").fill("1..4096");
   await field(page, "Allowed loss").fill("10%");

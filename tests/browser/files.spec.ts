@@ -35,7 +35,7 @@ async function expectEvaluation(page: Page, name: string, text: string): Promise
   await expect(card.getByRole("img").locator(".cells rect").first()).toBeVisible();
 }
 
-test("a dropped profile becomes the GPU, and stays in the link", async ({ page, open }) => {
+test("a dropped profile becomes the GPU, and stays in the link @slow", async ({ page, open }) => {
   await open();
   await drop(page, "lab.json", profileText());
   const args = `2048x14336x4096 --device '${save("lab.json", profileText())}'`;
@@ -49,7 +49,7 @@ test("a dropped profile becomes the GPU, and stays in the link", async ({ page, 
   await expectRanking(page, EXAMPLE_ARGS);
 });
 
-test("what calibrate writes can be pasted, even into a field", async ({ page, open }) => {
+test("what calibrate writes can be pasted, even into a field @slow", async ({ page, open }) => {
   const example = readFileSync(
     join(import.meta.dirname, "../../web/page/src/views/accuracy/invented-timings.csv"),
     "utf8",
@@ -62,13 +62,13 @@ test("what calibrate writes can be pasted, even into a field", async ({ page, op
   await expectRanking(page, `2048x14336x4096 --device '${profile}'`);
 });
 
-test("a profile can be pasted with its fence lines, and a comment in it", async ({ page, open }) => {
+test("a profile can be pasted with its fence lines, and a comment in it @slow", async ({ page, open }) => {
   await open();
   await paste(page, `\`\`\`json\n${profileText().replace("{", "{ // at 300 W\n")}\n\`\`\`\n`);
   await expectRanking(page, `2048x14336x4096 --device '${save("lab.json", profileText())}'`);
 });
 
-test("names in a file stay text, and the command that names the file holds no control character", async ({
+test("names in a file stay text, and the command that names the file holds no control character @slow", async ({
   page,
   open,
 }) => {
@@ -86,7 +86,7 @@ test("names in a file stay text, and the command that names the file holds no co
   await expect(page.locator("main img")).toHaveCount(0);
 });
 
-test("a bad profile or an unknown file is refused, and changes nothing", async ({ page, open }) => {
+test("a bad profile or an unknown file is refused, and changes nothing @slow", async ({ page, open }) => {
   await open();
   await drop(page, "lab.json", profileText().replace('"value": 96', '"value": -96'));
   await expect(page.getByRole("alert")).toContainText(/GPU is unchanged.*lab\.json.*sms/);
@@ -97,7 +97,7 @@ test("a bad profile or an unknown file is refused, and changes nothing", async (
   await expectRanking(page, EXAMPLE_ARGS);
 });
 
-test("timings pasted on the Rank view open their evaluation, which survives a reload", async ({
+test("timings pasted on the Rank view open their evaluation, which survives a reload @slow", async ({
   page,
   open,
 }) => {
@@ -109,7 +109,10 @@ test("timings pasted on the Rank view open their evaluation, which survives a re
   await expectEvaluation(page, "timings.csv", TIMINGS);
 });
 
-test("the Open button takes UTF-16, and a file too large for the link says so", async ({ page, open }) => {
+test("the Open button takes UTF-16, and a file too large for the link says so @slow", async ({
+  page,
+  open,
+}) => {
   const large = TIMINGS + TIMINGS.slice(TIMINGS.indexOf("\n") + 1).repeat(500);
   await open();
   const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button(page, "Open").click()]);
@@ -126,7 +129,7 @@ test("the Open button takes UTF-16, and a file too large for the link says so", 
   await expect(page.getByText("my run.csv was too large for the link")).toBeVisible();
 });
 
-test("the example is marked as invented, and a bad table gets its error and no figures", async ({
+test("the example is marked as invented, and a bad table gets its error and no figures @slow", async ({
   page,
   open,
 }) => {
@@ -142,7 +145,7 @@ test("the example is marked as invented, and a bad table gets its error and no f
   await expect(button(page, "Try an example")).toBeVisible();
 });
 
-test("a folder's gzipped profile and timings are taken together, past files of no known kind", async ({
+test("a folder's gzipped profile and timings are taken together, past files of no known kind @slow", async ({
   page,
   open,
 }) => {

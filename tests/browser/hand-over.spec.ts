@@ -36,7 +36,7 @@ async function expectPlaced(page: Page, rank = "\\d+"): Promise<void> {
   await expect(region(page, "Why not this config?")).not.toContainText("not launch");
 }
 
-test("a kernel that ran keeps its config and its rank, from Diagnose and from Workload", async ({
+test("a kernel that ran keeps its config and its rank, from Diagnose and from Workload @slow", async ({
   page,
   open,
 }) => {
@@ -71,7 +71,7 @@ test("Markdown has the chosen kernel, once", async ({ page, open }) => {
   expect(links).toContain(new URL("docs/tiers/4-scheduling.html", page.url()).href);
 });
 
-test("a model's config opens among its other files, and a search is read or refused", async ({
+test("a model's config opens among its other files, and a search is read or refused @slow", async ({
   page,
   open,
 }) => {

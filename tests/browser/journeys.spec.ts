@@ -86,7 +86,7 @@ function trace(): string {
 const SHEET =
   "m,n,k,transA,transB,a_type\n64,64,64,T,N,bf16_r\n64,64,60,T,N,bf16_r\n64,64,64,N,N,f8_r\n64,64,64,T,N,f32_r\n";
 
-test("from a model's config to pasted Triton configs", async ({ page, open }) => {
+test("from a model's config to pasted Triton configs @slow", async ({ page, open }) => {
   const folder = dirname(save("config.json", CONFIG));
   await open({ view: "devices", device: "l40s" });
   await drop(page, "config.json", CONFIG);
@@ -109,7 +109,7 @@ test("from a model's config to pasted Triton configs", async ({ page, open }) =>
     expect(Object.keys(config)).toEqual(expect.arrayContaining(["BLOCK_SIZE_M", "num_stages"]));
 });
 
-test("from a trace to the costliest GEMM and a better tile", async ({ page, open }) => {
+test("from a trace to the costliest GEMM and a better tile @slow", async ({ page, open }) => {
   const folder = dirname(save("trace.json", trace()));
   const json = (command: string) => JSON.parse(shell(`${command} --json`, folder));
   const offered = (command: string): string =>

@@ -47,7 +47,7 @@ test("a file over 512 MiB is refused from its size, and gzip before it is parsed
   await expect(page.getByRole("alert")).toContainText(/bomb\.gz.*limit of 512 MiB/);
 });
 
-test("a profile may be 1 MiB and 64 levels deep, and a size 2^31 - 1", async ({ page, open }) => {
+test("a profile may be 1 MiB and 64 levels deep, and a size 2^31 - 1 @slow", async ({ page, open }) => {
   await open();
   await field(page, "m").fill("2147483648");
   await expect(page.getByRole("main")).toContainText("over the limit of 2,147,483,647");

@@ -12,7 +12,7 @@ import {
   test,
 } from "./fixtures.ts";
 
-test("a shared link and a reload restore everything", async ({ page, open, context }) => {
+test("a shared link and a reload restore everything @slow", async ({ page, open, context }) => {
   await open({ device: "l40s", m: "300", pins: "split_k=1", target: "csv" });
   await column(page, "tile").nth(3).click();
   await page
@@ -41,7 +41,7 @@ test("a shared link and a reload restore everything", async ({ page, open, conte
   await expect.poll(() => other.getByRole("main").ariaSnapshot(), { timeout: 60_000 }).toBe(before);
 });
 
-test("Back undoes one field at a time, not one keystroke", async ({ page, open }) => {
+test("Back undoes one field at a time, not one keystroke @slow", async ({ page, open }) => {
   await open();
   // Earlier tests may have filled the tab's history, whose length then stays as it is.
   const steps = (): Promise<number> => page.evaluate("navigation.currentEntry.index");

@@ -45,7 +45,7 @@ test("a pasted shape fills all three sizes, and a pasted number only its own", a
   await expectRanking(page, "64x128x256 --device h100-sxm");
 });
 
-test("every folded option reaches the core, and the command shown gives the same ranking", async ({
+test("every folded option reaches the core, and the command shown gives the same ranking @slow", async ({
   page,
   open,
 }) => {
@@ -92,7 +92,7 @@ test("every folded option reaches the core, and the command shown gives the same
   await expectRanking(page, EXAMPLE_ARGS);
 });
 
-test("a quantisation is chosen by its name, in a link or in the form", async ({ page, open }) => {
+test("a quantisation is chosen by its name, in a link or in the form @slow", async ({ page, open }) => {
   await open({ device: "b200", m: "16", dtype: "awq" });
   const args = "16x14336x4096 --device b200";
   await unfold(page, "Quantisation");
@@ -113,7 +113,7 @@ test("a quantisation is chosen by its name, in a link or in the form", async ({ 
   await expectRanking(page, `${nvfp4} --family triton`);
 });
 
-test("the table sorts by a column, both ways", async ({ page, open }) => {
+test("the table sorts by a column, both ways @slow", async ({ page, open }) => {
   await open({ top: "25" });
   const { configs } = await expectRanking(page, `${EXAMPLE_ARGS} --top 25`);
   const rising = configs.map((config) => config.stages).sort((a, b) => a - b);
@@ -125,7 +125,7 @@ test("the table sorts by a column, both ways", async ({ page, open }) => {
   await expect(heading).toHaveAttribute("aria-sort", "descending");
 });
 
-test("a chosen row has its breakdown, waves, roofline and fit, and another beside it", async ({
+test("a chosen row has its breakdown, waves, roofline and fit, and another beside it @slow", async ({
   page,
   open,
 }) => {
@@ -158,7 +158,7 @@ test("a chosen row has its breakdown, waves, roofline and fit, and another besid
   await expect(pair).toContainText(fifth.why);
 });
 
-test("the sweep shows the chosen config's wave cliffs", async ({ page, open }) => {
+test("the sweep shows the chosen config's wave cliffs @slow", async ({ page, open }) => {
   const args =
     "--device h100-sxm --pin block_m=128,block_n=256,block_k=64,stages=4,warps=8,split_k=1,group_m=8";
   await open({ m: "1024", n: "4096", pins: args.split(" ").at(-1) });

@@ -120,7 +120,7 @@ test("both allow a field in the same places @slow", async () => {
   expect(await disagreements(changes)).toEqual([]);
 });
 
-test("both know the same words and figures", async () => {
+test("both know the same words and figures @slow", async () => {
   const words = [...places(SCHEMA)].flatMap(([path, value]) =>
     path.at(-1) === "enum" ? (value as unknown[]) : [],
   );

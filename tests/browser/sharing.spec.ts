@@ -69,7 +69,7 @@ test("a real CPU probe is uploaded, and its link opens in a clean browser @slow"
   await expectRanking(page, `${SHAPE} --device b200`);
 });
 
-test("a GPU's link ranks as the command line does, and keeps its profile through edits", async ({
+test("a GPU's link ranks as the command line does, and keeps its profile through edits @slow", async ({
   page,
   serve,
 }) => {
@@ -98,7 +98,7 @@ test("a GPU's link ranks as the command line does, and keeps its profile through
   await expectRanking(page, `300x14336x4096 --device ${link}`);
 });
 
-test("Share sends nothing until asked, and both its links open the same view", async ({
+test("Share sends nothing until asked, and both its links open the same view @slow", async ({
   page,
   serve,
   browser,
@@ -133,7 +133,7 @@ test("Share sends nothing until asked, and both its links open the same view", a
   }
 });
 
-test("Share offers no short link to a profile that the server has removed", async ({ page, serve }) => {
+test("Share offers no short link to a profile that the server has removed @slow", async ({ page, serve }) => {
   const server = await serve();
   const link = upload(server);
   await page.goto(link);
@@ -153,7 +153,7 @@ test("Share offers no short link to a profile that the server has removed", asyn
   await expect(field(page, "Link")).toHaveValue(new RegExp(`^${link}#`));
 });
 
-test("a server that wants a token gets the profile only with one, which is kept nowhere", async ({
+test("a server that wants a token gets the profile only with one, which is kept nowhere @slow", async ({
   page,
   serve,
 }) => {
@@ -177,7 +177,7 @@ test("a server that wants a token gets the profile only with one, which is kept 
   ).not.toContain(token);
 });
 
-test("a static export opens stored links, and takes no uploads", async ({ page, serve }) => {
+test("a static export opens stored links, and takes no uploads @slow", async ({ page, serve }) => {
   const server = await serve();
   const link = upload(server);
   const folder = join(test.info().outputDir, "public");

@@ -61,7 +61,10 @@ test("what was said of one GPU or one file is cleared for the next, unless it co
   });
 });
 
-test("overrides and a copy's edits stay with their GPU, where Back finds them", async ({ page, open }) => {
+test("overrides and a copy's edits stay with their GPU, where Back finds them @slow", async ({
+  page,
+  open,
+}) => {
   await open({ view: "devices", sms: "120", versus_sms: "100" });
   await expect(region(page, "Answer")).toContainText("120 SMs");
   await field(page, "GPU").selectOption("l4");
@@ -74,7 +77,7 @@ test("overrides and a copy's edits stay with their GPU, where Back finds them", 
   await expect(region(page, "Answer")).toContainText("96 SMs");
 });
 
-test("Rank and Accuracy each have their own type and family, in the address and in a link", async ({
+test("Rank and Accuracy each have their own type and family, in the address and in a link @slow", async ({
   page,
   open,
 }) => {
@@ -108,7 +111,7 @@ test("Rank and Accuracy each have their own type and family, in the address and 
   await expect(command).toHaveText(`${evaluate} --family cutlass2 --dtype tf32`);
 });
 
-test("a model keeps its options when it is opened again, and the next model has none", async ({
+test("a model keeps its options when it is opened again, and the next model has none @slow", async ({
   page,
   open,
 }) => {
@@ -161,7 +164,7 @@ test("in Bands, no edit starts from the preset before", async ({ page, open }) =
   await expect(field(page, "Channels of layer 1")).toHaveValue("64");
 });
 
-test("an edited preset has the workers of the profile in use, whichever came first", async ({
+test("an edited preset has the workers of the profile in use, whichever came first @slow", async ({
   page,
   open,
 }) => {
@@ -188,7 +191,7 @@ test("an edited preset has the workers of the profile in use, whichever came fir
   await expectWorkers(workers);
 });
 
-test("nothing that is out of date can be copied or saved", async ({ page, open }) => {
+test("nothing that is out of date can be copied or saved @slow", async ({ page, open }) => {
   const takers = page.locator(".stale").getByRole("button", { name: /^(Copy|Download|profile\.json)/ });
   const expectNoneEnabled = async (): Promise<void> => {
     await expect(takers.first()).toBeDisabled();

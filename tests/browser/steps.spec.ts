@@ -86,7 +86,10 @@ test("a well-known model opens where it fits, leads with its steps, and each GEM
   expect(JSON.parse(shell(`${op?.rank?.command} --json`)).configs[0].predicted_us).toBe(op?.predicted_us);
 });
 
-test("a model that does not fit says so first, and two GPUs are compared by step", async ({ page, open }) => {
+test("a model that does not fit says so first, and two GPUs are compared by step @slow", async ({
+  page,
+  open,
+}) => {
   await open({ view: "workload", workload_example: "llama-70b", workload_compare: "mi300x" });
   await expect(headline(page)).toHaveText("The model does not fit on the H100 SXM.");
   await expect(page.locator(".kind-bar")).toHaveCount(4);
@@ -99,7 +102,7 @@ test("a model that does not fit says so first, and two GPUs are compared by step
   await expect(page.getByRole("alert")).toContainText("64 attention heads");
 });
 
-test("a link carries a model with its quantisation, from the page and from the command line", async ({
+test("a link carries a model with its quantisation, from the page and from the command line @slow", async ({
   page,
   open,
   host,
@@ -125,7 +128,7 @@ test("a link carries a model with its quantisation, from the page and from the c
   );
 });
 
-test("a link carries merged shapes as their options read them, or says that it cannot", async ({
+test("a link carries merged shapes as their options read them, or says that it cannot @slow", async ({
   page,
   open,
 }) => {

@@ -107,7 +107,7 @@ test("options become controls, and other programs' commands and the user's text 
     expect.soft(sentenceInPageWords(command, said)).toBe(shown);
 });
 
-test("notes and errors on the page name controls, and its commands keep their options", async ({
+test("notes and errors on the page name controls, and its commands keep their options @slow", async ({
   page,
   open,
 }) => {

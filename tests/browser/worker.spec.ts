@@ -63,7 +63,7 @@ test("a worker that hangs is replaced once its answer is no longer wanted @slow"
   await expectRanking(page, "512x14336x4096 --device h100-sxm");
 });
 
-test("an answer that a later keystroke overtook is never shown", async ({ page, open }) => {
+test("an answer that a later keystroke overtook is never shown @slow", async ({ page, open }) => {
   await open();
   await expectRanking(page, EXAMPLE_ARGS);
   const [worker] = page.workers();
@@ -94,7 +94,7 @@ test("an answer that a later keystroke overtook is never shown", async ({ page, 
   expect(shapes.filter((m) => m === "111" || m === "222")).toEqual([]);
 });
 
-test("a failed download of the core is reported, and tried again", async ({ page, open }) => {
+test("a failed download of the core is reported, and tried again @slow", async ({ page, open }) => {
   await page.route("**/*.wasm", (route) => route.abort());
   await open();
   await expect(page.getByRole("alert")).toContainText("The model could not run");

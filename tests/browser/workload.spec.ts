@@ -32,7 +32,7 @@ function manyShapes(rows: number, distinct: number): string {
   return Array.from({ length: rows }, (_, row) => `${1 + (row % distinct)}x1024x512\n`).join("");
 }
 
-test("a dropped log gives the command's answer, and each shape leads to its ranking", async ({
+test("a dropped log gives the command's answer, and each shape leads to its ranking @slow", async ({
   page,
   open,
 }) => {
@@ -60,7 +60,10 @@ test("a dropped log gives the command's answer, and each shape leads to its rank
   await expect(headline(page)).toHaveText(native.answer);
 });
 
-test("filters narrow the table, the bars and the CSV, in which text stays text", async ({ page, open }) => {
+test("filters narrow the table, the bars and the CSV, in which text stays text @slow", async ({
+  page,
+  open,
+}) => {
   await open({ view: "workload" });
   await expect(button(page, "Choose files")).toBeVisible();
   await paste(page, 'm,n,k,name\n16,4096,4096,=1+1\n32,4096,4096,<b>bold</b>\n4096,4096,4096,"large"\n');
@@ -80,7 +83,7 @@ test("filters narrow the table, the bars and the CSV, in which text stays text",
   await expect(shapes(page).last()).toHaveText("4096x4096x4096");
 });
 
-test("an export of several files is one zip of what the command writes", async ({ page, open }) => {
+test("an export of several files is one zip of what the command writes @slow", async ({ page, open }) => {
   await open({
     view: "workload",
     workload_example: "dense",
@@ -95,7 +98,10 @@ test("an export of several files is one zip of what the command writes", async (
     expect(strFromU8(bytes)).toBe(readFileSync(join(folder, "configs", name), "utf8"));
 });
 
-test("measured times are compared only once the GPU is known to be the same", async ({ page, open }) => {
+test("measured times are compared only once the GPU is known to be the same @slow", async ({
+  page,
+  open,
+}) => {
   await open({ view: "workload" });
   await button(page, "A TunableOp file").click();
   await expect(region(page, "Tune first")).toContainText("could be saved");

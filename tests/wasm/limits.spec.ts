@@ -19,7 +19,7 @@ function endless(opening: string, piece: string): FileStream[] {
   return [{ name: "endless", chunks }];
 }
 
-test("a stream without end stops at the limit of bytes, of rows or of a line", async () => {
+test("a stream without end stops at the limit of bytes, of rows or of a line @slow", async () => {
   const core = await wasmCore();
   const event = `{"name": "${"x".repeat(MIB)}"},`;
   expect(core.answer({ command: "diagnose" }, endless('{"traceEvents": [', event))).toMatchObject(

@@ -109,10 +109,14 @@ TEST_CASE("A config without a quantisation takes that of the hf_quant_config.jso
   CHECK(shapes_in(input).front() == "5x768x256 fp8 rc x2");
   CHECK(input.warnings.empty());
   CHECK(shapes_in(beside(checkpoint(), "other/hf_quant_config (1).json", fp8).value()) == shapes_in(input));
-  CHECK(shapes_in(beside(checkpoint(R"({"quant_method": "modelopt"})"), "m/hf_quant_config.json", fp8).value()) == shapes_in(input));
+  CHECK(shapes_in(
+            beside(checkpoint(R"({"quant_method": "modelopt"})"), "m/hf_quant_config.json", fp8).value()) ==
+        shapes_in(input));
   // That of another model's folder is not this one's.
-  const WorkloadInput two = read_together({memory_file("a/config.json", checkpoint()), memory_file("b/config.json", checkpoint()),
-                                           memory_file("b/hf_quant_config.json", fp8)}).value();
+  const WorkloadInput two =
+      read_together({memory_file("a/config.json", checkpoint()), memory_file("b/config.json", checkpoint()),
+                     memory_file("b/hf_quant_config.json", fp8)})
+          .value();
   CHECK(shapes_in(two).front() == "5x768x256 bf16 rc x2");
   CHECK(shapes_in(two).back() == "5x256x512 fp8 rc x2");
   CHECK(beside(with_blocks("[128, 128]"), "m/hf_quant_config.json", fp8).value().shapes[0].problem.scales ==

@@ -2,8 +2,8 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
-#include "core/importers/recognise.hpp"
 #include "core/commands/workload/carried.hpp"
+#include "core/importers/recognise.hpp"
 #include "tests/support/files.hpp"
 #include "tests/workload/planning.hpp"
 
