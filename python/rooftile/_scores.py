@@ -98,6 +98,12 @@ def _cell_value(text: str) -> object:
     return json.loads(text) if _JSON_SCALAR.fullmatch(text) else text or None
 
 
+def _given_value(text: str) -> object:
+    """A cell of the user's becomes a number only if that loses nothing, so "1e5" and "3.10" stay text."""
+    value = _cell_value(text)
+    return value if value is None or json.dumps(value) == text else text
+
+
 def score_table(
     table: FileLike, *, device: DeviceLike | None = None, **defaults: Unpack[TableOptions]
 ) -> Records[Score]:
@@ -111,4 +117,6 @@ def score_table(
     for note in notes:
         warn(note)
     header, *rows = csv.reader(io.StringIO(text, newline=""))
-    return Records(Score(zip(header, map(_cell_value, row), strict=True)) for row in rows)
+    given = header.index("predicted_us")
+    values = ([*map(_given_value, row[:given]), *map(_cell_value, row[given:])] for row in rows)
+    return Records(Score(zip(header, row, strict=True)) for row in values)

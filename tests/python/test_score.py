@@ -78,6 +78,13 @@ def test_a_table_mixes_operations_and_keeps_its_own_columns():
     assert [(row.op, row.predicted_us > 0) for row in others] == [("attention", True), ("all_reduce", True)]
 
 
+def test_text_that_looks_like_a_number_stays_as_it_was_given():
+    (row,) = rooftile.score_table(
+        [{"m": 8, "n": 8, "k": 8, "commit": "1e5", "python": "3.10"}], device="l40s"
+    )
+    assert (row.m, row.commit, row.python) == (8, "1e5", "3.10")
+
+
 def test_a_row_that_cannot_be_weighed_stays_with_its_reason():
     with pytest.warns(RooftileWarning, match="without a prediction") as caught:
         (row,) = rooftile.score_table([{"m": 8, "n": 8, "k": 8, "dtype": "int32"}], device="l40s")
