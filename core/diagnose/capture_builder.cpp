@@ -240,6 +240,7 @@ void CaptureBuilder::walk_timelines() {
   });
   std::map<std::string_view, std::uint32_t> numbers;
   std::vector<std::uint32_t> names;
+  names.reserve(capture_.kernels.size());
   for (const KernelRecord& record : capture_.kernels)
     names.push_back(numbers.try_emplace(record.name, static_cast<std::uint32_t>(names.size())).first->second);
   for (auto first = intervals_.begin(); first != intervals_.end();) {

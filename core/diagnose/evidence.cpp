@@ -69,7 +69,7 @@ struct EvidenceWriter {
   [[nodiscard]] std::string operation() const {
     const auto& match = kernel.match;
     if (!match) return {};
-    const std::string text =
+    std::string text =
         fmt::format("It {} the model's {}.", match->helps ? "is a helper of" : "runs", match->operation);
     if (match->doubt == MatchDoubt::none) return text;
     return fmt::format("{} The match is in doubt: {}.", text, doubt_text(match->doubt));

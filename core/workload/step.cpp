@@ -219,16 +219,6 @@ std::string step_text(const Step& step) {
                      count_of(step.mean_context(), "token"), is_even ? "" : " on average");
 }
 
-std::int64_t usual_launches(const StepOp& op) {
-  if (const auto* gemm = std::get_if<Problem>(&op.work)) return gemm->quantises_a ? 2 : 1;
-  // Top-k, counting and sorting the rows, two GEMMs, the activation and the sum; and quantising for each
-  // GEMM.
-  if (const auto* experts = std::get_if<ExpertGemm>(&op.work))
-    return bits_of(experts->layer.dtype) < 16 ? 9 : 7;
-  if (op.kind == OpKind::attention) return 2;  // One writes the cache.
-  return op.kind == OpKind::engine ? 0 : 1;
-}
-
 ForwardPass pass_of(const ServedModel& served, const Step& step) {
   ForwardPass pass = served.pass;
   pass.tokens = step.tokens();

@@ -64,9 +64,6 @@ struct StepOp {
   bool stands_in = false;  // The work is only like the real one, which no timing covers.
 };
 
-// The kernels that one call launches, as a rule. Engines differ in what they fuse.
-std::int64_t usual_launches(const StepOp& op);
-
 ForwardPass pass_of(const ServedModel& served, const Step& step);
 
 // As `linear_layers` gives them, with the experts at the tokens of all replicas.

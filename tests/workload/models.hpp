@@ -22,7 +22,8 @@ inline Result<ShapeFile> try_model(std::string_view changes, const ShapeOptions&
 inline Transformer model_of(std::string_view changes) {
   const auto file = try_model(changes);
   if (!file) FAIL(file.error().message);
-  CHECK(file->warnings == Lines{});
+  CAPTURE(file->warnings);
+  CHECK(file->warnings.empty());
   return *file->model;
 }
 

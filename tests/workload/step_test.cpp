@@ -91,7 +91,7 @@ TEST_CASE("A step's operations come in the engine's order, with their counts") {
 
   const auto prefill = ops_of("tp=2 tokens=1100 context=100 kv_dtype=fp8");
   CHECK(work_named<Problem>(prefill, "lm_head").m == 11);
-  CHECK(work_named<Collective>(prefill, "all_reduce").bytes == 1100 * 1024 * 2);
+  CHECK(work_named<Collective>(prefill, "all_reduce").bytes == std::int64_t{1100} * 1024 * 2);
   CHECK(work_named<Elementwise>(prefill, "activation").read_bytes == 1100.0 * 4096 * 2);
   const auto attention = work_named<AttentionLayer>(prefill, "attention");
   CHECK(attention.batch == std::vector<Sequences>{{.count = 11, .q_len = 100, .kv_len = 100}});

@@ -77,7 +77,8 @@ Result<CarriedFile> carry_shapes(const WorkloadInput& input, const WorkloadQuery
 Result<std::vector<CarriedFile>> carried_files(std::span<const InputFile> files, const WorkloadQuery& query,
                                                const WorkloadInput& input) {
   const auto models = std::ranges::count_if(input.files, &WorkloadFile::is_model);
-  if (models == 0) return carry_shapes(input, query).map([](CarriedFile file) { return std::vector{file}; });
+  if (models == 0)
+    return carry_shapes(input, query).map([](const CarriedFile& file) { return std::vector{file}; });
 
   std::vector<CarriedFile> carried;
   std::vector<InputFile> others;

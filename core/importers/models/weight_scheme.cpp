@@ -18,6 +18,7 @@ constexpr std::int64_t kBitsAndBytesBlock = 64;
 
 // Quark lists the stages of a quantisation. The last is what is stored.
 const Json& last_stage(const Json& operand) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): callers pass a part of the config.
   return operand.is_array() && !operand.empty() ? operand.back() : operand;
 }
 

@@ -19,7 +19,7 @@ Problem on_one_expert(const MoeLayer& layer) {
 
 Result<Timing> timing_of(const TableCase& row, const Gpu& gpu) {
   if (!row.seconds) return fail(row.seconds.error());
-  const Timing timing = stated_timing(row);
+  Timing timing = stated_timing(row);
   const GemmDesc desc{.gpu = gpu, .problem = timing.problem, .kernel = timing.kernel};
   if (const auto possible = timing.is_gemm() ? check_timed_gpu(desc, timing.family) : Result<void>();
       !possible)

@@ -53,9 +53,11 @@ class Rounds {
     if (wants_most || entrants_.size() < kLeastBoundedBatches) {
       time_everything();
     } else {
-      for (float least = find_bounds(); least <= cut_off_ && least < kNoBound;
-           least = std::ranges::min(least_bounds_))
+      float least = find_bounds();
+      while (least <= cut_off_ && least < kNoBound) {
         time_up_to(std::min(least * kRoundRatio, cut_off_));
+        least = std::ranges::min(least_bounds_);
+      }
     }
     std::erase_if(best_, [&](const Contender& contender) { return contender.seconds > cut_off_; });
     return std::move(best_);
