@@ -47,12 +47,16 @@ constexpr auto kJobRules = [] {
       {expert_gemm,
        "_moe _fmoe _matmul_ogs_ _grouped_gemm _group_gemm _grouped_mm_ _group_problem_shape_ _m_grouped_ "
        "_bmm_e2m1_ _bmm_e4m3_ _bmm_mx_ _bmm_bfloat16_"},
-      {rms_norm, "rmsnorm _rms_ _qk_norm_ _l2norm_ _t5_layer_norm_"},
-      {kv_cache, "_and_cache_ kvcache _kv_cache_kernel_ _kv_buffer_ _store_kv_ _gather_cache_ _copy_blocks_"},
+      {rms_norm, "rmsnorm _rms_ _qk_norm_ _qknorm_ _l2norm_ _t5_layer_norm_"},
+      // FlashInfer and CK name their attention for the cache that it reads.
+      {attention, "_with_paged_kv_cache_ _with_ragged_kv_cache_ _with_kv_cache_"},
+      {kv_cache,
+       "_and_cache_ kvcache _kv_cache_kernel_ _kv_buffer_ _store_kv_ _append_kv_ _gather_cache_ "
+       "_copy_blocks_"},
       {attention_helper,
        "_merge_attn_ _merge_state _reduce_segments_ _fwd_combine_ _splitkv_combine_ _mla_combine_ "
        "_ll4mi_reduce_ _attention_v2_reduce_ _lean_reduction_ _fwd_kernel_stage2_ _mla_reduce_ _kv_indices_ "
-       "_kv_splits_ _prepare_varlen_ _mla_metadata_"},
+       "_kv_splits_ _prepare_varlen_ _mla_metadata_ _split_kv_combine_"},
       // FlashAttention, FlashInfer, FlashMLA, cuDNN, CK, AITER and SGLang's Triton, then linear attention.
       {attention,
        "attention attn fmha _mha_ sdpa _flash_fwd_ _flash_bwd_ _mla_ _xqa_ _mqa_logits_ _batch_prefill_ "
@@ -139,6 +143,10 @@ KernelJob job_of(std::string_view name) {
   if (contains(whole, "_deep_ep_")) return communication;
 
   const KernelJob job = job_by(kJobRules, function);
+  // AITER's sum of a split K, and Tensile's kernels without operands, which prepare a split K's output.
+  if (job == gemm && (function.ends_with("_reduce_kernel_") ||
+                      (function.starts_with("_cijk_") && !function.starts_with("_cijk_a"))))
+    return gemm_helper;
   // One GEMM kernel serves dense layers and experts, and only its arguments tell which.
   if (job == gemm && has_mark(whole,
                               "_moe _group_problem_shape_ _m_grouped_ _deep_gemm_gemm_type_1_ "

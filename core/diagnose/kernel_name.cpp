@@ -84,7 +84,8 @@ bool names_an_operation(std::string_view word) {
 
 // It only launches the kernel that it is given, or guards it against other architectures.
 bool is_wrapper(std::string_view word) {
-  return is_one_of(word, {"Kernel", "Kernel2", "device_kernel", "kentry"}) || word.starts_with("enable_sm");
+  return is_one_of(word, {"Kernel", "Kernel2", "device_kernel", "kentry"}) || word.starts_with("enable_sm") ||
+         word.starts_with("kernel_attr");
 }
 
 struct Title {

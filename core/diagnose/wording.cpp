@@ -2,9 +2,22 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "core/diagnose/kernel_name.hpp"
+#include "core/diagnose/predicted_times.hpp"
 
 namespace rooftile {
+namespace {
+
+// The call has its batch's mean lengths, which do not give the work of unequal prompts.
+bool hides_unequal_prompts(const AttentionCall& attention, const KernelWork& work) {
+  constexpr double kRounding = 0.02;
+  return attention.batch > 1 && attention.q_len > 1 &&
+         std::abs(layer_of(attention, DType::bf16).flops() - work.operations) > kRounding * work.operations;
+}
+
+}  // namespace
 
 std::string percent_of(double fraction) {
   const double percent = fraction * 100;
@@ -37,7 +50,10 @@ std::string shape_text(const RunKernel& kernel) {
   const LayerMatch match = kernel.match.value_or(LayerMatch{});
   if (kernel.gemm)
     return gemm_text(*kernel.gemm) + (match.experts > 0 ? " on " + count_of(match.experts, "expert") : "");
-  if (kernel.attention) return attention_text(*kernel.attention);
+  if (kernel.attention) {
+    const bool is_mean = match.work && hides_unequal_prompts(*kernel.attention, *match.work);
+    return attention_text(*kernel.attention) + (is_mean ? " (mean lengths)" : "");
+  }
   const double bytes = match.work ? match.work->bytes : static_cast<double>(match.exchanged_bytes);
   if (bytes <= 0) return {};
   if (bytes < 999.5e3) return fmt::format("{:.3g} kB", bytes / 1e3);

@@ -59,6 +59,26 @@ const TracedPass& typical_pass(std::span<const TracedPass> passes) {
   });
 }
 
+// The head has a row for each sequence.
+bool has_one_sequence(const RunSequence& sequence, const TracedPass& pass,
+                      std::span<const RunKernel> kernels) {
+  for (std::size_t at = pass.end; at-- > pass.layers.back();) {
+    const RunKernel& kernel = kernels[sequence.launches[at].record];
+    if (kernel.type.job == KernelJob::gemm) return kernel.gemm && kernel.gemm->m == 1;
+  }
+  return false;
+}
+
+// "a prefill of 900 tokens in 2 sequences, beside a decode of 30 sequences"
+std::string batch_text(const Step& step) {
+  std::int64_t decoding = 0;
+  for (const Sequences& some : step.batch) decoding += some.q_len == 1 ? some.count : 0;
+  if (decoding == step.sequences()) decoding = 0;
+  return fmt::format("a {} of {} in {}{}", name_of(step.phase), count_of(step.tokens() - decoding, "token"),
+                     count_of(step.sequences() - decoding, "sequence"),
+                     decoding > 0 ? ", beside a decode of " + count_of(decoding, "sequence") : "");
+}
+
 void scale_work(RunKernel& kernel, double part) {
   if (auto& work = kernel.match->work) *work = {work->operations * part, work->bytes * part};
   if (auto& time = kernel.predicted) {
@@ -112,7 +132,11 @@ class Matcher {
     const bool some_replay = std::ranges::any_of(
         passes, [&](const TracedPass& pass) { return sequence.launches[pass.layers.front()].graph != 0; });
     const auto batch_in = [&](const TracedPass& pass) {
-      return batch_of(signs_of(sequence, pass, some_replay), model_->traffic);
+      PassBatch batch = batch_of(signs_of(sequence, pass, some_replay), model_->traffic);
+      if (batch.known == BatchKnown::tokens && batch.step().tokens() > 1 &&
+          has_one_sequence(sequence, pass, run_->kernels))
+        batch.known = BatchKnown::mean_lengths;
+      return batch;
     };
     const TracedPass& typical = typical_pass(passes);
     const GpuCounts gpus{.given = model_->tensor_parallel,
@@ -261,12 +285,10 @@ class Matcher {
                     doubted_s > 0 ? fmt::format(", {} in doubt", share(doubted_s)) : "");
     if (largest_->known == BatchKnown::nothing) return text;
     const Step step = largest_->step();
-    const std::string size =
-        largest_->known == BatchKnown::tokens ? count_of(step.tokens(), "token")
-        : step.phase == Phase::decode && largest_->known == BatchKnown::lengths
-            ? "a " + step_text(step)
-            : fmt::format("a {} of {} in {}", name_of(step.phase), count_of(step.tokens(), "token"),
-                          count_of(step.sequences(), "sequence"));
+    const std::string size = largest_->known == BatchKnown::tokens ? count_of(step.tokens(), "token")
+                             : step.phase == Phase::decode && largest_->known == BatchKnown::lengths
+                                 ? "a " + step_text(step)
+                                 : batch_text(step);
     return text + fmt::format(" By {}, the {}step is {}.", largest_->from_user ? "your options" : "the trace",
                               passes_ > 1 ? "largest " : "", size);
   }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <numeric>
 #include <string_view>
 
 #include "core/base/strings.hpp"
@@ -114,6 +115,13 @@ StatedBatch unannotated_batch(const PassSigns& signs, const Traffic& given) {
   if (!has_prompts && given.context > 1 && signs.tokens == given.sequences.value_or(1) * *given.context &&
       !signs.is_replayed)
     return {.prompts = {.count = given.sequences.value_or(1), .queries = signs.tokens, .keys = signs.tokens}};
+  // With both described, they show whether the pass decodes, alone or beside the prompts.
+  if (has_prompts && given.sequences) {
+    const BatchPart decoding{.count = *given.sequences, .queries = given.sequences};
+    if (signs.tokens == std::accumulate(given.prompts.begin(), given.prompts.end(), *given.sequences))
+      return {.prompts = {.count = std::ssize(given.prompts)}, .decoding = decoding};
+    if (signs.tokens == given.sequences) return {.decoding = decoding};
+  }
   const bool decodes = signs.is_replayed
                            ? given.sequences || !has_prompts
                            : (given.sequences || given.context) && !has_prompts && !signs.others_replay;

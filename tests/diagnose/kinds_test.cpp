@@ -62,6 +62,29 @@ TEST_CASE("A name is shortened to the kernel's own, past return types and launch
         canonical_kernel_name("void ns::scale<4, true>(float*)"));
 }
 
+TEST_CASE("Attention and GEMMs are told from the kernels that serve them") {
+  using enum KernelJob;
+  constexpr std::string_view kCkPrefill =
+      "_ZN7ck_tile6kentryINS_11kernel_attrILb1EEELi2ENS_"
+      "38FmhaBatchPrefillWithPagedKVCacheKernelIfEEJEEEvDpT2_";
+  CHECK(short_kernel_name(kCkPrefill) == "FmhaBatchPrefillWithPagedKVCacheKernel");
+  const auto check_job = [](KernelJob job, std::initializer_list<std::string_view> names) {
+    for (const std::string_view name : names) {
+      CAPTURE(name);
+      CHECK(classify_kernel(name).job == job);
+    }
+  };
+  check_job(attention, {kCkPrefill, "void flashinfer::BatchPrefillWithPagedKVCacheKernel<T>(P)",
+                        "void flashinfer::BatchPrefillWithRaggedKVCacheKernel<T>(P)",
+                        "void flashinfer::BatchDecodeWithPagedKVCacheKernel<T>(P)",
+                        "void flashinfer::SingleDecodeWithKVCacheKernel<T>(P)"});
+  check_job(kv_cache, {"void flashinfer::AppendPagedKVCacheKernel<T>(P)", "void store_kvcache<2048l>(P)",
+                       "void ck_tile::kentry<256, 2, ck_tile::FmhaFwdAppendKVKernel<P>>(A)"});
+  check_job(attention_helper, {"void ck_tile::kentry<256, 2, ck_tile::FmhaFwdSplitKVCombineKernel<P>>(A)"});
+  check_job(gemm, {"_gemm_a16_w16_kernel", "Cijk_Ailk_Bljk_BBS_MT64x32x256_MI16x16x1"});
+  check_job(gemm_helper, {"_gemm_a16w16_reduce_kernel", "Cijk_SB_BiasS_HAS_ScaleAlphaVec"});
+}
+
 TEST_CASE("Each library's kernels have their kind") {
   using enum KernelKind;
   check_kind(gemm, {"nvjet_tst_128x256_64x4_2x1_v_bz_coopA_TNT", "Cijk_Alik_Bljk_BBS_MT64x32x256_MI16x16x1",

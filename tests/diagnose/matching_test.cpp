@@ -166,6 +166,23 @@ TEST_CASE("vLLM's sums give back a mixed batch") {
   CHECK(pass.batch == std::vector<Sequences>{{1, 900, 1000}, {1, 100, 150}, {1, 1, 201}, {2, 1, 200}});
 }
 
+TEST_CASE("A mixed step is named as one, and its attention's lengths as means") {
+  const Json report = joined(
+      {.mark =
+           "execute_1031_context_1(sq1024sk1024sqsq1048576sqsk1048576)_generation_7(sq7sk700sqsq7sqsk700)",
+       .slowness = 5});
+  CHECK(mentions(report.at("match_notes").dump(),
+                 "1,024 tokens in 1 sequence, beside a decode of 7 sequences"));
+  CHECK(mentions(operation_in(report, "attention").at("shape").get<std::string>(), "(mean lengths)"));
+}
+
+TEST_CASE("A pass's tokens tell which of the user's prompts and decoding sequences it holds") {
+  const Traffic given{.prompts = {900}, .sequences = 3, .context = 200};
+  CHECK(batch_of({.tokens = 903}, given).batch == std::vector<Sequences>{{1, 900, 900}, {3, 1, 200}});
+  CHECK(batch_of({.tokens = 900}, given).batch == std::vector<Sequences>{{1, 900, 900}});
+  CHECK(batch_of({.tokens = 3}, given).batch == std::vector<Sequences>{{3, 1, 200}});
+}
+
 TEST_CASE("Experts, collectives and an extra GEMM are matched") {
   const Json experts = joined({.experts = true}, served_experts());
   CHECK(operation_in(experts, "experts.up").at("flops") == 2.0 * 16 * 28672 * 4096);
