@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "core/base/lists.hpp"
 #include "core/base/strings.hpp"
 #include "core/diagnose/demangle.hpp"
 #include "core/diagnose/kernel_name.hpp"
@@ -139,7 +140,8 @@ KernelJob job_of(std::string_view name) {
     return job == other ? reduction : job;
   }
   // The Triton attention of SGLang and of the tutorial.
-  if (function == "_fwd_kernel_" || function == "_fwd_kernel_unified_") return attention;
+  if (is_among(function, name_list("_fwd_kernel_", "_fwd_kernel_unified_", "_fwd_kernel_alibi_")))
+    return attention;
   if (contains(whole, "_deep_ep_")) return communication;
 
   const KernelJob job = job_by(kJobRules, function);

@@ -5,17 +5,18 @@
 
 namespace rooftile {
 
-std::string peek_opening(InputFile& file) {
+void peek(InputFile& file, const std::function<void(TextSource&)>& look) {
   const auto bytes = file.open();
-  if (!bytes) return {};
+  if (!bytes) return;
   const auto rest = std::make_shared<ByteSource>(*bytes);
   const auto taken = std::make_shared<std::string>();
-  const auto source = TextSource::open([&](std::span<char> buffer) {
+  auto source = TextSource::open([&](std::span<char> buffer) {
     return (*rest)(buffer).map([&](std::size_t size) {
       taken->append(buffer.data(), size);
       return size;
     });
   });
+  if (source) look(*source);
   if (!file.in_folder) {
     file.open = [rest, taken, reopen = file.open]() -> Result<ByteSource> {
       if (!*rest) return reopen();
@@ -26,7 +27,12 @@ std::string peek_opening(InputFile& file) {
       };
     };
   }
-  return source ? std::string(source->opening()) : "";
+}
+
+std::string peek_opening(InputFile& file) {
+  std::string opening;
+  peek(file, [&](const TextSource& source) { opening = source.opening(); });
+  return opening;
 }
 
 }  // namespace rooftile

@@ -72,6 +72,12 @@ TEST_CASE("workload takes its GPU from a trace, unless one is given or the catal
     return Json::parse(shell.output_of(command + " --json 2>notes"));
   };
   CHECK(planned("cat l4.json | rooftile workload -").at("device").at("id") == "l4");
+  std::string late = trace("");
+  late.insert(late.size() - 1, R"(, "deviceProperties": [{"name": "NVIDIA L4"}])");
+  shell.write("late.json", R"({"traceEvents": [{"ph": "X", "cat": "cpu_op", "name": ")" +
+                               std::string(200'000, 'x') + R"(", "ts": 0, "dur": 1},)" +
+                               late.substr(late.find(R"({"ph")")));
+  CHECK(planned("cat late.json | rooftile workload -").at("device").at("id") == "l4");
   CHECK(planned("rooftile workload l4.json --device t4").at("device").at("id") == "t4");
   CHECK(planned("rooftile workload bare.json").at("shapes").at(0).at("saving_us") > 0);
   CHECK(mentions(shell.output_of("cat notes"), "taken from the MI300X"));

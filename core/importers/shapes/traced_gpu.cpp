@@ -11,6 +11,16 @@
 namespace rooftile {
 namespace {
 
+// Most traces list their GPUs before the events, and some after them.
+std::vector<TraceDevice> traced_devices(TextSource& source) {
+  if (!is_torch_trace(source.opening())) return {};
+  auto trace = TextSource::open(memory_source(source.opening())).and_then([](TextSource opening) {
+    return read_torch_trace(opening);
+  });
+  if (!trace || trace->devices.empty()) trace = read_torch_trace(source);
+  return trace ? std::move(trace->devices) : std::vector<TraceDevice>();
+}
+
 Result<Hardware> gpu_among(std::span<const TraceDevice> devices) {
   const TraceDevice& device = devices.front();
   if (std::ranges::any_of(devices, [&](const TraceDevice& other) { return other.name != device.name; })) {
@@ -30,13 +40,10 @@ Result<Hardware> gpu_among(std::span<const TraceDevice> devices) {
 Result<std::string> take_traced_gpu(DeviceArgs& device, std::span<InputFile> files) {
   if (device.source) return "";
   for (InputFile& file : files) {
-    const std::string opening = peek_opening(file);
-    if (!is_torch_trace(opening)) continue;
-    const auto trace = TextSource::open(memory_source(opening)).and_then([](TextSource source) {
-      return read_torch_trace(source);
-    });
-    if (!trace || trace->devices.empty()) continue;
-    const auto gpu = gpu_among(trace->devices);
+    std::vector<TraceDevice> devices;
+    peek(file, [&](TextSource& source) { devices = traced_devices(source); });
+    if (devices.empty()) continue;
+    const auto gpu = gpu_among(devices);
     if (!gpu) return fail(file.blame(gpu.error()));
     device.source = device_arg(gpu->profile->device.id);
     return gpu->note;

@@ -9,7 +9,7 @@
 
 namespace rooftile {
 
-// Unless `device` names one, sets it from the opening of the first trace among `files` that lists a GPU. The
+// Unless `device` names one, sets it from the first trace among `files` that lists a GPU. The
 // files can still be read whole, even from a pipe. Gives a sentence if the trace only implies the card, and
 // fails if the catalogue lacks it.
 Result<std::string> take_traced_gpu(DeviceArgs& device, std::span<InputFile> files);
