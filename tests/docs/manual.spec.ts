@@ -7,8 +7,8 @@ import { ROOT } from "../browser/site.ts";
 import { type Command, readCommands } from "../support/help.ts";
 import { inSandbox } from "../support/sandbox.ts";
 import { commandsOf, wasmCore } from "../wasm/cores.ts";
-import { COMMANDS_PAGE, commandsPage } from "./commands-page.ts";
 import { stepsOf, TESTED_ELSEWHERE, withPresentOutput } from "./examples.ts";
+import { generatorsIn, hasGeneratedBlocks, withPresentBlocks } from "./generated.ts";
 import { anchorsOf, blocksOf, EXAMPLES, PAGES, spansOf, textOf, tokensOf } from "./pages.ts";
 
 const REWRITE = "If the change is meant, `npm run docs` rewrites the page.";
@@ -43,8 +43,20 @@ for (const page of PAGES) {
   });
 }
 
-test("the reference of commands is what --help says", () => {
-  expect(commandsPage(readCommands()), REWRITE).toBe(textOf(COMMANDS_PAGE));
+for (const page of PAGES.filter((name) => hasGeneratedBlocks(textOf(name)))) {
+  test(`the generated blocks of ${page} are what the program says`, async () => {
+    expect(await withPresentBlocks(textOf(page)), REWRITE).toBe(textOf(page));
+  });
+}
+
+test("every generator is used, and a block without its end is an error", async () => {
+  const used = PAGES.flatMap((page) => generatorsIn(textOf(page))).map((name) => `${name}.ts`);
+  expect(new Set(used)).toEqual(new Set(readdirSync(join(ROOT, "tests/docs/generators"))));
+  const unclosed = "<!-- generated: commands -->
+Prose
+<!-- generated: commands -->
+<!-- end -->";
+  await expect(withPresentBlocks(unclosed)).rejects.toThrow("<!-- end -->");
 });
 
 test("every command and option that a page names exists, whether it is run or not", () => {

@@ -1,13 +1,14 @@
-// Rewrites what the manual quotes from the program: docs/commands.md, and the output under each `$` command.
+// Rewrites what the manual quotes from the program: the generated blocks, and the output under each `$` command.
+// `npm run docs -- docs/rank.md` does only the pages that it names.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../browser/site.ts";
-import { readCommands } from "../support/help.ts";
-import { COMMANDS_PAGE, commandsPage } from "./commands-page.ts";
 import { TESTED_ELSEWHERE, withPresentOutput } from "./examples.ts";
-import { PAGES } from "./pages.ts";
+import { withPresentBlocks } from "./generated.ts";
+import { PAGES, textOf } from "./pages.ts";
 
-writeFileSync(join(ROOT, COMMANDS_PAGE), commandsPage(readCommands()));
-for (const page of PAGES) {
-  if (!TESTED_ELSEWHERE.includes(page)) writeFileSync(join(ROOT, page), await withPresentOutput(page));
+const named = process.argv.slice(2);
+for (const page of named.length > 0 ? named : PAGES) {
+  const text = TESTED_ELSEWHERE.includes(page) ? textOf(page) : await withPresentOutput(page);
+  writeFileSync(join(ROOT, page), await withPresentBlocks(text));
 }

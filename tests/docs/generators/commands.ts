@@ -1,9 +1,7 @@
 // Writes the reference of commands from their help.
 
-import { anchorOf } from "../../web/page/manual-pages.ts";
-import type { Command, Option } from "../support/help.ts";
-
-export const COMMANDS_PAGE = "docs/commands.md";
+import { anchorOf } from "../../../web/page/manual-pages.ts";
+import { type Command, type Option, readCommands } from "../../support/help.ts";
 
 // An option that this many commands describe alike is described once.
 const SHARED_FROM = 3;
@@ -50,17 +48,14 @@ function sectionOf({ name, summary, subject, options }: Command, shared: Set<str
   ];
 }
 
-export function commandsPage(all: Command[]): string {
+export default function commands(): string {
+  const all = readCommands();
   const rows = all.flatMap(({ options }) => options.map(rowOf));
   const shared = new Set(rows.filter((line) => rows.filter((other) => other === line).length >= SHARED_FROM));
-  const commands = all.filter(({ name }) => name && !all.some((other) => other.name.startsWith(`${name} `)));
+  const leaves = all.filter(({ name }) => name && !all.some((other) => other.name.startsWith(`${name} `)));
   const paragraphs = [
-    "<!-- `npm run docs` writes this page from --help. To change it, change the help. -->",
-    "# Commands",
-    "`rooftile COMMAND --help` prints the same, with examples, and `rooftile --version` the version.\n" +
-      "[The command line](command-line.md) has the exit statuses and the other conventions.",
-    commands.map(({ name }) => `[\`${name}\`](#${anchorOf(name)})`).join(", "),
-    ...commands.flatMap((command) => sectionOf(command, shared)),
+    leaves.map(({ name }) => `[\`${name}\`](#${anchorOf(name)})`).join(", "),
+    ...leaves.flatMap((command) => sectionOf(command, shared)),
     "## Shared options",
     table(["Option", "Meaning"], [...shared]),
   ];
