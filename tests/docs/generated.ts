@@ -6,7 +6,8 @@ const OPENING = /^\s*<!--\s*generated\b/gm;
 
 export const hasGeneratedBlocks = (text: string): boolean => text.search(OPENING) >= 0;
 
-export const generatorsIn = (text: string): string[] => [...text.matchAll(BLOCK)].map(([, name = ""]) => name);
+export const generatorsIn = (text: string): string[] =>
+  [...text.matchAll(BLOCK)].map(([, name = ""]) => name);
 
 // The text with each block as its generator writes it now.
 export async function withPresentBlocks(text: string): Promise<string> {
@@ -18,7 +19,10 @@ export async function withPresentBlocks(text: string): Promise<string> {
     const { default: generate } = await import(`./generators/${name}.ts`);
     bodies.set(name, (await generate()).trim());
   }
-  return text.replace(BLOCK, (_, name) => `<!-- generated: ${name} -->\n\n${bodies.get(name)}\n\n<!-- end -->`);
+  return text.replace(
+    BLOCK,
+    (_, name) => `<!-- generated: ${name} -->\n\n${bodies.get(name)}\n\n<!-- end -->`,
+  );
 }
 
 export function table(heads: string[], rows: string[][]): string {

@@ -52,10 +52,7 @@ for (const page of PAGES.filter((name) => hasGeneratedBlocks(textOf(name)))) {
 test("every generator is used, and a block without its end is an error", async () => {
   const used = PAGES.flatMap((page) => generatorsIn(textOf(page))).map((name) => `${name}.ts`);
   expect(new Set(used)).toEqual(new Set(readdirSync(join(ROOT, "tests/docs/generators"))));
-  const unclosed = "<!-- generated: commands -->
-Prose
-<!-- generated: commands -->
-<!-- end -->";
+  const unclosed = "<!-- generated: commands -->\nProse\n<!-- generated: commands -->\n<!-- end -->";
   await expect(withPresentBlocks(unclosed)).rejects.toThrow("<!-- end -->");
 });
 
