@@ -35,6 +35,7 @@ endfunction()
 # Builds that share a folder need each other, so that they take turns.
 setup(npm RUN "${step}" install_npm_packages)
 setup(chromium RUN "${step}" ensure_chromium)
+setup(firefox RUN "${step}" ensure_env scripts/firefox.yml)
 setup(program SECONDS 200 RUN scripts/build native)
 setup(suites SECONDS 100 NEEDS program RUN cmake --build --preset native --target suites)
 setup(python-package SECONDS 40 NEEDS program RUN cmake --build --preset native --target rooftile_python)
@@ -102,7 +103,7 @@ foreach(name IN ITEMS ignore_dense two_config sidecar low_rank window t5 situ en
   check(accuracy/cases-models-${name} NEEDS program RUN "${step}" run_shared_tool cases --only models/${name})
 endforeach()
 
-check(browser/playwright SECONDS 200 NEEDS program site chromium RUN "${step}" run_playwright ${full})
+check(browser/playwright SECONDS 200 NEEDS program site chromium firefox RUN "${step}" run_playwright ${full})
 
 check(python/pytest SECONDS 10 NEEDS python-package RUN tests/python/run)
 if(FULL)
