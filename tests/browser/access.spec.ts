@@ -9,6 +9,7 @@ import {
   region,
   TIMINGS,
   test,
+  visit,
 } from "./fixtures.ts";
 
 for (const [colorScheme, width, tag] of [
@@ -39,7 +40,7 @@ for (const [colorScheme, width, tag] of [
     await expect(page.getByText("Out of date")).toBeVisible();
     await expectAccessible(page);
 
-    await page.getByRole("link", { name: "Accuracy" }).click();
+    await visit(page, "Accuracy");
     await expect(region(page, "Your timings").locator(".chart svg")).toBeVisible();
     await expectAccessible(page);
   });

@@ -53,6 +53,14 @@ export const unfold = (within: Page | Locator, title: string): Promise<void> =>
 export const clipboard = (page: Page): Promise<string> => page.evaluate(() => navigator.clipboard.readText());
 export const headline = (page: Page): Locator => region(page, "Answer").getByRole("heading");
 
+export const moreViews = (page: Page): Locator => page.getByRole("button", { name: /^More views/ });
+
+// Goes to a view by its link in the header, through the menu if it is there.
+export async function visit(page: Page, view: string): Promise<void> {
+  if (["Bridge", "Bands", "Accuracy"].includes(view)) await moreViews(page).click();
+  await page.getByRole("link", { name: view, exact: true }).click();
+}
+
 // What the address holds in place of Workload's files. It comes just after their plan.
 export const carried = (page: Page): string | undefined =>
   readLink(new URL(page.url()).hash).state?.workload_carried;

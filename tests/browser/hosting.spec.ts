@@ -1,7 +1,7 @@
 import { existsSync, globSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { EXAMPLE_ARGS, expect, expectRanking, region, shell } from "./fixtures.ts";
+import { EXAMPLE_ARGS, expect, expectRanking, region, shell, visit } from "./fixtures.ts";
 import { test } from "./server.ts";
 import { SITE } from "./site.ts";
 
@@ -19,7 +19,7 @@ test("the first ranking, charts and all, is under 1 MB gzipped and leaves other 
   expect(host.served.filter((path) => path.endsWith(".wasm"))).toHaveLength(1);
   expect(host.served.join()).not.toContain("Accuracy");
 
-  await page.getByRole("link", { name: "Accuracy" }).click();
+  await visit(page, "Accuracy");
   await expect.poll(() => host.served.join()).toContain("Accuracy");
 });
 

@@ -10,6 +10,7 @@ import {
   field,
   region,
   test,
+  visit,
 } from "./fixtures.ts";
 
 test("a shared link and a reload restore everything @slow", async ({ page, open, context }) => {
@@ -50,7 +51,7 @@ test("Back undoes one field at a time, not one keystroke @slow", async ({ page, 
     await field(page, label).selectText();
     await page.keyboard.type("12288");
   }
-  await page.getByRole("link", { name: "Accuracy" }).click();
+  await visit(page, "Accuracy");
   expect(await steps()).toBe(start + 3);
 
   await page.goBack();

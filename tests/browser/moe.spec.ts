@@ -151,7 +151,7 @@ test("a workload's experts show tokens, take expert parallelism, export, and ope
   await open({ view: "workload" });
   await drop(page, "config.json", CONFIG);
   await unfold(page, "More options");
-  await field(page, "Tokens a pass").fill("24");
+  await field(page, "Tokens per pass").fill("24");
   await field(page, "Tensor-parallel GPUs").fill("2");
   await field(page, "Expert-parallel GPUs").fill("2");
   await field(page, "Export for").selectOption("sglang");

@@ -1,6 +1,6 @@
 // A file takes the place of what is open only once it has been read.
 import type { Page } from "@playwright/test";
-import { button, carried, drop, expect, field, headline, region, TIMINGS, test } from "./fixtures.ts";
+import { button, carried, drop, expect, field, headline, region, TIMINGS, test, visit } from "./fixtures.ts";
 
 const AUTOTUNE_LOG = "Triton autotuning for function f finished after 2s; best config selected: BLOCK_M: 32";
 const API_STATISTICS = "Name,Calls,TotalDurationNs\nhipMemcpy,3,9000\nhipMalloc,1,500\n";
@@ -33,7 +33,7 @@ test("in every view, a refused file leaves the open work beside its refusal @slo
   await expectRefused(page, "api.csv", API_STATISTICS, "HIP API calls");
   await expect(button(page, "Open it anyway, to change its options")).toHaveCount(0);
   for (const [view, good, shown, bad, reason] of cases) {
-    await page.getByRole("link", { name: view, exact: true }).click();
+    await visit(page, view);
     await drop(page, "good.txt", good);
     await expect(page.getByRole("main"), view).toContainText(shown);
     await expect(page.locator('[aria-busy="true"]')).toHaveCount(0);

@@ -85,7 +85,7 @@ test("every folded option reaches the core, and the command shown gives the same
 
   await field(page, "Model").selectOption("closed-form");
   await expectRanking(page, `${args} --model closed-form`);
-  await expect(page.getByRole("button", { name: "Cycles a block" })).toBeVisible();
+  await expect(page.getByRole("button", { name: "Cycles per block" })).toBeVisible();
 
   await expect(page.locator("summary", { hasText: "GPU overrides" })).toContainText("3 set");
   for (const reset of await button(page, "Reset these").all()) await reset.click();

@@ -19,6 +19,7 @@ import {
   save,
   shell,
   TIMINGS,
+  visit,
 } from "./fixtures.ts";
 import { type Server, test } from "./server.ts";
 import { hostSite } from "./site.ts";
@@ -63,7 +64,7 @@ test("a real CPU probe is uploaded, and its link opens in a clean browser @slow"
   await expect(page.getByRole("alert")).toHaveCount(0);
   await expectAccessible(page);
 
-  await page.getByRole("link", { name: "Rank", exact: true }).click();
+  await visit(page, "Rank");
   await expect(page.getByRole("alert")).toContainText(`Rank needs a GPU${device.name} is a CPU`);
   await field(page, "GPU").selectOption("b200");
   await expectRanking(page, `${SHAPE} --device b200`);

@@ -1,6 +1,5 @@
 // A setting stays with the view, the device and the file that it was set for.
 import { dirname } from "node:path";
-import type { Page } from "@playwright/test";
 import { changed } from "../../web/page/src/state/scopes.ts";
 import { EXAMPLE } from "../../web/page/src/state/state.ts";
 import {
@@ -22,12 +21,10 @@ import {
   TIMINGS,
   test,
   unfold,
+  visit,
 } from "./fixtures.ts";
 
 const COMMAND = "The same on the command line";
-
-const visit = (page: Page, view: string): Promise<void> =>
-  page.getByRole("link", { name: view, exact: true }).click();
 
 const model = (hidden_size: number): string =>
   JSON.stringify({

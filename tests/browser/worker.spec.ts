@@ -9,6 +9,7 @@ import {
   region,
   TIMINGS,
   test,
+  visit,
 } from "./fixtures.ts";
 
 interface Sabotage {
@@ -110,7 +111,7 @@ test("in every view, an input that always crashes is tried twice and kept for an
 }) => {
   const network = { workers: 2, channels: 8, height: 8, width: 8, layers: [{ out_channels: 8, kernel: 1 }] };
   const dropping = (text: string) => () => drop(page, "input.txt", text);
-  const opening = (name: string) => () => page.getByRole("link", { name, exact: true }).click();
+  const opening = (name: string) => () => visit(page, name);
   const thenOpening = (text: string, name: string) => () => opening(name)().then(dropping(text));
   const cases: [command: string, act: () => Promise<void>, shown: string | RegExp][] = [
     ["rank", () => field(page, "m").fill("333"), "333x14336x4096"],

@@ -139,3 +139,23 @@ test("100,000 rows come a page at a time, and long work can be cancelled @slow",
   await button(page, "Last").click();
   await expect(page.getByText("201 to 210 of 210")).toBeVisible();
 });
+
+test("the header turns to a trace's GPU, even if a long trace lists it last", async ({ page, open }) => {
+  const args = {
+    "Input Dims": [
+      [128, 768],
+      [768, 768],
+    ],
+    "Input type": ["c10::BFloat16", "c10::BFloat16"],
+  };
+  const call = { ph: "X", cat: "cpu_op", name: "aten::mm", pid: 1, tid: 1, dur: 5, args };
+  const traceEvents = Array.from({ length: 1000 }, (_, index) => ({ ...call, ts: 10 * index }));
+  const deviceProperties = [{ id: 0, name: "AMD Instinct MI300X" }];
+  await open({ view: "workload", device: "l40s" });
+  await drop(page, "unnamed.json", JSON.stringify({ traceEvents }));
+  await expect(region(page, "Answer")).toContainText(/1,000 calls.*L40S/);
+
+  await drop(page, "trace.json", JSON.stringify({ traceEvents, deviceProperties }));
+  await expect(region(page, "Answer")).toContainText(/1,000 calls.*MI300X/);
+  await expect(field(page, "GPU")).toHaveValue("mi300x");
+});

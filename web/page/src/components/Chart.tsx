@@ -13,15 +13,30 @@ interface Props {
   draw(plot: Plot, width: number): PlotOptions;
 }
 
+const USUAL_REM_PX = 16;
+const MIN_DRAWN_WIDTH = 260;
+
+// Plot lays out in pixels. For a reader with larger text, it draws a smaller chart that is then enlarged.
+function zoomAt(width: number): number {
+  const textScale = Number.parseFloat(getComputedStyle(document.documentElement).fontSize) / USUAL_REM_PX;
+  return Math.max(1, Math.min(textScale, width / MIN_DRAWN_WIDTH));
+}
+
 // Plot is larger than the rest of the page, so the first ranking does not wait for it.
 export function Chart({ description, height, draw }: Props): VNode {
   const box = useRef<HTMLDivElement>(null);
-  const [width, setWidth] = useState(0);
+  const [width, setWidth] = useState(0); // Before the zoom.
+  const [zoom, setZoom] = useState(1);
   const [library, setLibrary] = useState<Plot | "failed">();
 
   useEffect(() => {
     import("./plot.ts").then(setLibrary, () => setLibrary("failed"));
-    const observer = new ResizeObserver(([entry]) => setWidth(Math.floor(entry?.contentRect.width ?? 0)));
+    const observer = new ResizeObserver(([entry]) => {
+      const shown = entry?.contentRect.width ?? 0;
+      const scale = zoomAt(shown);
+      setZoom(scale);
+      setWidth(Math.floor(shown / scale));
+    });
     if (box.current) observer.observe(box.current);
     return () => observer.disconnect();
   }, []);
@@ -42,7 +57,7 @@ export function Chart({ description, height, draw }: Props): VNode {
     box.current?.replaceChildren(svg);
   }, [library, width, height, draw]);
 
-  const size = height === "square" ? { aspectRatio: "1" } : { height: `${height}px` };
+  const size = height === "square" ? { aspectRatio: "1" } : { height: `${height * zoom}px` };
   return <div class="chart" role="img" aria-label={description} style={size} ref={box} />;
 }
 

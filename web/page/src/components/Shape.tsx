@@ -8,14 +8,14 @@ import { SIZES } from "./fields.ts";
 import { Note } from "./Note.tsx";
 
 // Three sizes in one field: typed there, or pasted and as likely to be one.
-function Doubt({ state }: { state: State }): VNode | null {
-  const doubted = SIZES.find(({ key }) => readShape(state[key]));
-  const sizes = doubted && readShape(state[doubted.key])?.sizes;
+function AmbiguousSize({ state }: { state: State }): VNode | null {
+  const ambiguous = SIZES.find(({ key }) => readShape(state[key]));
+  const sizes = ambiguous && readShape(state[ambiguous.key])?.sizes;
   if (!sizes) return null;
   return (
     <div role="status">
       <Note tone="warn">
-        {state[doubted.key]} is taken as {doubted.label} alone.{" "}
+        {state[ambiguous.key]} is taken as {ambiguous.label} alone.{" "}
         <button type="button" class="plain link" onClick={() => update(sizes)}>
           Make the shape {shapeText(sizes)}
         </button>
@@ -81,7 +81,7 @@ export function Shape({ state, error }: Props): VNode {
         hintId="shape-hint"
         onPaste={pasteShape}
       />
-      <Doubt state={state} />
+      <AmbiguousSize state={state} />
       <p class="small" id="shape-hint">
         C[m,n] = A[m,k] B[k,n], row-major. Paste MxNxK to fill all three.
       </p>

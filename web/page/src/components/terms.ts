@@ -10,7 +10,10 @@ export const TERMS = {
     "Its time beyond the predicted one, or else under the busiest unit's peak. Where unknown, its share sets its place.",
   ],
   amdahl: ["Amdahl's law", "A run gains only on the part of its time that gets faster."],
-  ridge: ["Ridge", "The operations a byte at which a GPU's compute and memory peaks are both reached."],
+  ridge: [
+    "Ridge",
+    "The arithmetic intensity, in FLOP/byte, at which a GPU's compute and memory peaks are both reached.",
+  ],
   tile: ["Tile", "block_m x block_n of C is one thread block's work; it steps along k by block_k."],
   stages: [
     "Stages",
@@ -76,7 +79,7 @@ export const TERMS = {
   spills: ["Spills", "Time lost when a thread needs more registers than it may have."],
   main_loop: ["Main loop", "The steps along k: what the overlapping resources come to together."],
   epilogue: [
-    "Fill and epilogue",
+    "Prologue, epilogue",
     "Starting up, filling the pipeline, writing C and summing split-K's parts.",
   ],
   waves: ["Wave loss", "Time for which some SMs stand idle while others finish."],
@@ -85,7 +88,7 @@ export const TERMS = {
   interconnect: ["Interconnect", "The time to send a tensor to the other GPUs."],
   correction: [
     "Learned correction",
-    "A bounded adjustment fitted on measurements. It fades away from its data, and includes the doubt about a kind of config that was never seen to be fast.",
+    "A bounded adjustment fitted on measurements. It fades away from its data, and penalises kinds of config that were never measured to be fast.",
   ],
   wave: ["Waves", "Rounds of thread blocks: a wave is as many as the GPU can hold at once."],
   sm: ["SM", "A streaming multiprocessor, or AMD's compute unit: what a thread block runs on."],
@@ -101,16 +104,16 @@ export const TERMS = {
   cliff: ["Wave cliff", "An m at which one more row of tiles needs a whole new wave."],
   fit: ["Fit", "Whether it launches: fits, fails, or borderline where our rule is not known to be exact."],
   shared_bytes: ["Shared bytes", "Shared memory (AMD's LDS) that one block takes, reserved bytes included."],
-  registers: [
-    "Registers",
-    "32-bit registers that a thread would like, against what the block's size allows.",
-  ],
+  registers: ["Registers", "32-bit registers that a thread needs, against what the block's size allows."],
   spill_risk: [
     "Spill risk",
     "Whether registers overflow to memory. That slows a kernel, but never stops it.",
   ],
   tensor_memory: ["Tensor memory", "Columns of Blackwell's accumulator memory that one block takes."],
-  block_cycles: ["Cycles a block", "The closed form's three terms for one block; the largest sets its time."],
+  block_cycles: [
+    "Cycles per block",
+    "The closed form's three terms for one block; the largest sets its time.",
+  ],
   cover: ["Cover", "The fewest configs that stay within the allowed loss of the best at each token count."],
   loss: ["Loss", "How much longer a config takes than the best one for that shape."],
   up_gemm: ["Up GEMM", "The experts' first GEMM: the up projection, and the gate if there is one."],

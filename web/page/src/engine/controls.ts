@@ -1,4 +1,5 @@
-// The label of the control that sets each key of a request.
+// The label of the control that sets each key of a request. tests/browser/wording.spec.ts fails if a sentence
+// of the core names an option that has none.
 import type { Command } from "@rooftile/wasm";
 import { LAYER_OPTIONS, RANK_OPTIONS } from "../state/keys.ts";
 
@@ -36,7 +37,7 @@ const WORKLOAD = {
   batch: "Batch",
   context: "Context",
   kv_dtype: "KV cache",
-  tokens: "Tokens a pass",
+  tokens: "Tokens per pass",
   tp: "Tensor-parallel GPUs",
   ep: "Expert-parallel GPUs",
   routing: "Routing",

@@ -58,7 +58,7 @@ export function CopyReview({ state, lane, request, files }: Props): VNode {
       </button>
       <div role="status" aria-label="Copying Markdown">
         {content && (
-          <div class="share stack">
+          <div class="popover share stack">
             <Told outcome={content} />
           </div>
         )}

@@ -11,7 +11,7 @@ import { LinkContents, shareable } from "./LinkContents.tsx";
 import { ShortLink } from "./ShortLink.tsx";
 import { usePopover } from "./usePopover.ts";
 
-const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
+const LOOPBACK = /^((.+\.)?localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/;
 
 // Some chats and mail programs cut a message at about this length.
 const LONG_LINK_CHARS = 2000;
@@ -43,8 +43,8 @@ function Readers({ shared }: { shared: Shared }): VNode {
           ` It has ${count(shared.link.length)} characters, which some chats cut.`}
         {LOOPBACK.test(location.hostname) &&
           (shared.short
-            ? " This address is your own machine's, so the link opens only here."
-            : " This address is your own machine's, so others need Rooftile running on theirs.")}
+            ? " This address is your own machine's, so the link opens only here. Send the link that needs no server, or use a server started with --host 0.0.0.0."
+            : " This address is your own machine's, so a colleague must paste the link on a Rooftile page of theirs, such as that of rooftile serve.")}
       </p>
     </>
   );
@@ -78,7 +78,7 @@ export function Share({ state }: { state: State }): VNode {
       </button>
       <div role="status" aria-label="Sharing">
         {shared && (
-          <div class="share stack">
+          <div class="popover share stack">
             <strong>
               {shared.copied ? "Link copied" : "The browser blocked copying. Copy the link from here."}
             </strong>

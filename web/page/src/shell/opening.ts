@@ -3,7 +3,7 @@
 import type { Command, CoreError, Request } from "@rooftile/wasm";
 import { filesText } from "../components/format.ts";
 import { labelOf } from "../engine/controls.ts";
-import { CRASHED, slowLane } from "../engine/lane.ts";
+import { CRASHED, type Reading, slowLane } from "../engine/lane.ts";
 import { settingsAfter } from "../engine/settings.ts";
 import type { Job } from "../engine/useJob.ts";
 import { heldFiles } from "../state/files.ts";
@@ -15,7 +15,7 @@ import { Watched } from "../state/watched.ts";
 import { type FirstQuestion, type Refusal, type Taken, viewOf } from "./views.ts";
 
 // No option makes such a file readable.
-const HOPELESS = ["unknown_format", "limit_exceeded", CRASHED];
+const UNREADABLE = ["unknown_format", "limit_exceeded", CRASHED];
 
 export interface Attempt {
   state: State;
@@ -75,9 +75,16 @@ function usualQuestion(view: ViewId, state: State): FirstQuestion {
 function refusalOf(name: string, { code, message }: CoreError, changes: Partial<State>): Refusal {
   return {
     refusal: `Could not open ${name}. ${message.replace(`${name}: `, "")}`,
-    anyway: HOPELESS.includes(code) ? undefined : changes,
+    anyway: UNREADABLE.includes(code) ? undefined : changes,
     crashed: code === CRASHED,
   };
+}
+
+// Shows that `files` are being read, and then how far.
+export function readingOf(files: readonly File[], { show }: Attempt): Reading {
+  const name = filesText(files);
+  show(name);
+  return { files, onProgress: (fraction) => show(name, fraction < 1 ? fraction : undefined) };
 }
 
 // The same `changes`, if the view can read the `files` that they bring. Otherwise why it cannot.
@@ -85,20 +92,21 @@ export async function onceRead(
   view: ViewId,
   files: readonly File[],
   changes: Partial<State>,
-  { state, signal, show }: Attempt,
+  attempted: Attempt,
 ): Promise<Taken> {
-  const name = filesText(files);
-  show(name);
+  const { state, signal } = attempted;
+  const { onProgress } = readingOf(files, attempted);
   const next = changed(state, changes);
   const question = (await viewOf(view).intake?.firstQuestion?.(next)) ?? usualQuestion(view, next);
-  const onProgress = (fraction: number): void => show(name, fraction < 1 ? fraction : undefined);
   const reading = question.files && { files: question.files, onProgress };
   const answer = await question.lane.askAhead(question.request, signal, reading);
   signal.throwIfAborted();
   if (!answer || "report" in answer) return { changes };
   // An empty view loses nothing, and shows an option's fault beside that option.
   const isOfOption = labelOf(question.request.command, answer.error.field);
-  return isOfOption && !hasWork(view, state) ? { changes } : refusalOf(name, answer.error, changes);
+  return isOfOption && !hasWork(view, state)
+    ? { changes }
+    : refusalOf(filesText(files), answer.error, changes);
 }
 
 // `others` are further changes, made only if the files are taken.

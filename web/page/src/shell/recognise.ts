@@ -5,7 +5,7 @@ import { isInFolder, readText } from "../state/files.ts";
 import { changed } from "../state/scopes.ts";
 import { type State, VIEW_IDS, type ViewId, viewIn } from "../state/state.ts";
 import { MAX_FILES } from "./arrivals.ts";
-import { type Attempt, changesOf, takeIn } from "./opening.ts";
+import { type Attempt, changesOf, readingOf, takeIn } from "./opening.ts";
 import { takeProfile } from "./profiles.ts";
 import { type Taken, viewOf } from "./views.ts";
 
@@ -16,7 +16,7 @@ interface Recognised {
   file: File;
   kinds: readonly FileKind[]; // The best fit first.
   isModel?: boolean;
-  device?: string | null; // The catalogue's GPU that a trace names.
+  device?: string | null; // The catalogue's GPU that a trace names in its opening.
   fault?: string; // Why there is none.
 }
 
@@ -52,12 +52,12 @@ function chooseView(files: readonly Recognised[], open: ViewId): ViewId | undefi
 
 // Of a folder, only that nothing in it was known, unless a file has a better reason than that.
 function refusals(files: readonly Recognised[]): Taken[] {
-  const telling = files.filter(
+  const reported = files.filter(
     ({ file, fault }) => !isInFolder(file) || !fault?.startsWith("Could not recognise"),
   );
-  if (telling.length === 0 && files.length > 0)
+  if (reported.length === 0 && files.length > 0)
     return [{ refusal: "Could not recognise any file in that folder." }];
-  return telling
+  return reported
     .slice(0, MAX_REFUSALS)
     .map(({ file, fault }) => ({ refusal: fault ?? `No view reads ${file.name}.` }));
 }
@@ -86,9 +86,18 @@ async function takeWithModel(files: readonly Recognised[], attempted: Attempt): 
 }
 
 // A profile of the user's own may well be of that very GPU, so it stays.
-function tracedGpu(view: ViewId, files: readonly Recognised[], state: State): Partial<State> {
-  const device = viewOf(view).intake?.takesTracedGpu && files.find((file) => file.device)?.device;
-  return device && !state.profile ? { device } : {};
+async function tracedGpu(
+  view: ViewId,
+  files: readonly Recognised[],
+  attempted: Attempt,
+): Promise<Partial<State>> {
+  const findGpu = viewOf(view).intake?.findGpu;
+  const trace = files.find((file) => fits(view, file) && file.kinds.includes("profiler"));
+  if (!findGpu || !trace || attempted.state.profile) return {};
+  const device =
+    files.find((file) => file.device)?.device ??
+    (await findGpu(readingOf([trace.file], attempted), attempted.signal));
+  return device ? { device } : {};
 }
 
 async function takeForView(files: readonly Recognised[], attempted: Attempt): Promise<Taken[]> {
@@ -101,7 +110,7 @@ async function takeForView(files: readonly Recognised[], attempted: Attempt): Pr
   const unknown = files.filter(({ kinds }) => kinds.length === 0).map(({ file }) => file);
   const given: [File, ...File[]] = [first, ...more, ...unknown];
   const filled = await viewOf(viewIn(attempted.state)).fillFrom?.(given, attempted.state);
-  const taken = filled ?? (await takeIn(view, given, attempted, tracedGpu(view, files, attempted.state)));
+  const taken = filled ?? (await takeIn(view, given, attempted, await tracedGpu(view, files, attempted)));
   const misfits = files.filter(
     (other) => other.kinds.length > 0 && !fits(view, other) && !isInFolder(other.file),
   );

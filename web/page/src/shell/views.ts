@@ -2,7 +2,7 @@
 // imports anything large only inside `load` and `take`.
 import type { Command, DeviceSummary, FileKind, Request } from "@rooftile/wasm";
 import type { FunctionComponent } from "preact";
-import type { Lane } from "../engine/lane.ts";
+import type { Lane, Reading } from "../engine/lane.ts";
 import type { State, ViewId } from "../state/state.ts";
 
 export interface ViewProps {
@@ -32,7 +32,8 @@ export interface FirstQuestion {
 export interface FileIntake {
   kind: FileKind;
   also?: FileKind; // Another that it takes, but only while it is the open view.
-  takesTracedGpu?: boolean; // The header turns to the GPU that a trace names.
+  // With this, the header turns to the GPU that a trace names. It reads one whose opening names none.
+  findGpu?(trace: Reading, signal: AbortSignal): Promise<string | undefined>;
   decisive?: boolean; // One such file claims its folder, whatever else that holds.
   // It takes a model's config with files of its kind. Gives those that are open, for a config that comes alone.
   matchesModel?(state: State): readonly File[];

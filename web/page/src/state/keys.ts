@@ -11,13 +11,9 @@ export const COMMON_KEYS = [
   "dram_gbps",
 ] as const;
 
-// Those of Diagnose that describe one run, so another run starts without them.
-export const RUN_KEYS = [
-  "diagnose_files",
-  "diagnose_baseline",
-  "diagnose_digest", // Stands for the files in a link, and after a reload.
+// What the user tells Diagnose about a run's files.
+export const RUN_SETTINGS = [
   "diagnose_gpu",
-  "diagnose_chosen",
   "diagnose_shape",
   "diagnose_batch",
   "diagnose_dtype",
@@ -27,6 +23,15 @@ export const RUN_KEYS = [
   "diagnose_tp",
   "diagnose_ep",
   "diagnose_kv_dtype",
+] as const;
+
+// Those of Diagnose that describe one run, so another run starts without them.
+export const RUN_KEYS = [
+  "diagnose_files",
+  "diagnose_baseline",
+  "diagnose_digest", // Stands for the files in a link, and after a reload.
+  "diagnose_chosen",
+  ...RUN_SETTINGS,
   "diagnose_compute_pct",
   "diagnose_memory_pct",
   "diagnose_dram_pct",
@@ -103,7 +108,7 @@ export const LAYER_KEYS = [
   ...(Object.keys(LAYER_OPTIONS) as (keyof typeof LAYER_OPTIONS)[]),
 ] as const;
 
-// What each view's link holds besides, in the header's order. Views that list one key share it.
+// What each view's link holds besides. Views that list one key share it.
 export const VIEW_KEYS = {
   rank: [
     "op", // "moe", or nothing for a GEMM.

@@ -1,5 +1,6 @@
 // A setting that was said of one GPU or of one file does not hold for the next.
 import { heldFiles, isSameContent } from "./files.ts";
+import { RUN_SETTINGS } from "./keys.ts";
 import { cleared, type Key, type State, type ViewId } from "./state.ts";
 
 export const COPY_KEYS = ["versus_sms", "versus_clock_mhz", "versus_dram_gbps", "versus_name"] as const;
@@ -51,18 +52,7 @@ const FILE_SCOPES: Partial<Record<ViewId, FileScope>> = {
   diagnose: {
     ticket: "diagnose_files",
     subject: ["diagnose_files"],
-    settings: [
-      "diagnose_gpu",
-      "diagnose_shape",
-      "diagnose_batch",
-      "diagnose_dtype",
-      "diagnose_kernel",
-      "diagnose_context",
-      "diagnose_prompts",
-      "diagnose_tp",
-      "diagnose_ep",
-      "diagnose_kv_dtype",
-    ],
+    settings: RUN_SETTINGS,
   },
   workload: WORKLOAD_SCOPE,
   bridge: {

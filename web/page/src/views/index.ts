@@ -1,4 +1,5 @@
-// Each view has a folder with a view.ts, which shell/views.ts describes, and its keys in state/keys.ts.
+// Each view has a folder with a view.ts, which shell/views.ts describes, its keys in state/keys.ts, and its
+// link in shell/Tabs.tsx. A view's style sheet stays loaded once it has been visited, so its classes must be its own.
 import * as accuracy from "./accuracy/view.ts";
 import * as bands from "./bands/view.ts";
 import * as bridge from "./bridge/view.ts";

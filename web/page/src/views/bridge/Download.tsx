@@ -1,9 +1,7 @@
 // The sweep's files as a zip, or its merged results.
 import type { BridgeReport, CoreError, Request } from "@rooftile/wasm";
-import { strToU8, zipSync } from "fflate";
 import type { VNode } from "preact";
-import type { SavedFile } from "../../components/Download.tsx";
-import { DownloadButton } from "../../components/Download.tsx";
+import { DownloadButton, type SavedFile, zipOf } from "../../components/Download.tsx";
 import { slowLane } from "../../engine/lane.ts";
 
 interface Props {
@@ -22,12 +20,10 @@ export function Download({ request, files, stage, folder, disabled }: Props): VN
     if (!answer || "error" in answer) return answer?.error;
     const written = answer.report.files;
     if (stage === "report") return [name, written[0]?.text ?? ""];
-    return [
+    return zipOf(
       name,
-      zipSync(
-        Object.fromEntries(written.map((file) => [`${folder}/${file.name}`, strToU8(file.text ?? "")])),
-      ),
-    ];
+      written.map((file) => ({ name: `${folder}/${file.name}`, text: file.text ?? "" })),
+    );
   }
 
   const label = stage === "export" ? "Download the sweep as a zip" : `Download ${name}`;

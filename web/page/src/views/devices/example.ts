@@ -13,7 +13,7 @@ const CURVES = [
   ["cold", "copy", [3, 13, 50, 190, 640, 1500, 2330, 2690, 2800, 2820]],
 ] as const;
 
-// In 10^12 operations a second. The card is throttled, so that the view has something to find.
+// In TFLOP/s. The card is throttled, so that the view has something to find.
 const PEAKS = [
   ["matrix", "bf16", "wgmma.m64n256k16", 660],
   ["matrix", "fp16", "wgmma.m64n256k16", 650],

@@ -25,7 +25,7 @@ function Step({ text }: { text: string }): VNode {
   );
 }
 
-function Steps({
+function Advice({
   title,
   steps,
   kind,
@@ -36,7 +36,7 @@ function Steps({
 }): VNode | null {
   if (steps.length === 0) return null;
   return (
-    <div class={`steps ${kind}`}>
+    <div class={`advice ${kind}`}>
       <h3>{title}</h3>
       <ul>
         {steps.map((text) => (
@@ -119,9 +119,9 @@ export function KernelCard(props: Props): VNode {
         {kernel.evidence} {kernel.gain_text}
       </p>
       <Tile {...props} />
-      <Steps title="Prefer First" steps={kernel.prefer_first} kind="first" />
-      <Steps title="Consider" steps={kernel.consider} kind="second" />
-      <Steps title="Deprioritize" steps={kernel.deprioritize} kind="last" />
+      <Advice title="Prefer First" steps={kernel.prefer_first} kind="first" />
+      <Advice title="Consider" steps={kernel.consider} kind="second" />
+      <Advice title="Deprioritize" steps={kernel.deprioritize} kind="last" />
       <Reading report={report} kernel={kernel} />
       {kernel.name && (
         <Fold title="Full name and geometry">

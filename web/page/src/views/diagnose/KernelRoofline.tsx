@@ -59,7 +59,7 @@ function drawing(plot: Plot, points: readonly Point[], chosen: DiagnosedKernel):
     marginRight: 8,
     marginTop: 22,
     marginBottom: 34,
-    x: { ...decades(left, right), label: "Operations a byte, as a multiple of the ridge" },
+    x: { ...decades(left, right), label: "FLOP/byte, as a multiple of the ridge" },
     y: { ...decades(bottom, 190), label: "% of the compute peak" },
     r: { type: "identity" },
     marks: [

@@ -34,7 +34,7 @@ function question({ problem, device, family, model }: RankReport): (string | fal
   ];
 }
 
-export function Trust({ row }: { row: Estimate }): VNode {
+export function RangeAndBasis({ row }: { row: Estimate }): VNode {
   return (
     <p class="row trust">
       <span>
@@ -63,7 +63,7 @@ export function Answer({ report, review, children }: AnswerProps<RankReport>): V
   const [best] = report.configs;
   return (
     <AnswerCard question={question(report)} answer={report.answer} actions={actionsOf(review, report.family)}>
-      <Trust row={best} />
+      <RangeAndBasis row={best} />
       {report.heuristic_pick && <p>{report.heuristic_pick.answer}</p>}
       {children}
       <SplitKOffer gain={report.split_k_gain} setting="split_k" />

@@ -141,7 +141,7 @@ export function Breakdown({ rows, names }: { rows: readonly Row[]; names?: reado
       {group("These overlap", RESOURCES, () => 0)}
       {group("These add up", PARTS, (row, line) => starts(row)[line] ?? 0)}
       {rows.some((row) => row.breakdown.quantise_us > 0) &&
-        group("Within fill and epilogue", [QUANTISING], (row) => row.breakdown.main_loop_us)}
+        group("Within the prologue", [QUANTISING], (row) => row.breakdown.main_loop_us)}
       <tfoot>
         <tr>
           <th scope="row">

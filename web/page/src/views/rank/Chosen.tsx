@@ -6,7 +6,7 @@ import { Fact } from "../../components/Facts.tsx";
 import { count, sentence } from "../../components/format.ts";
 import { Note } from "../../components/Note.tsx";
 import { Term } from "../../components/Term.tsx";
-import { Trust } from "./Answer.tsx";
+import { RangeAndBasis } from "./Answer.tsx";
 import { Breakdown } from "./Breakdown.tsx";
 import { FitDetails } from "./FitDetails.tsx";
 import { RooflineChart } from "./RooflineChart.tsx";
@@ -23,7 +23,7 @@ export function Chosen({ report, row }: Props): VNode {
   const cycles = row.block_cycles;
   return (
     <Card title={row.waves ? `#${count(row.rank)} · ${row.text}` : "Breakdown"} aside={row.why}>
-      {!first && <Trust row={row} />}
+      {!first && <RangeAndBasis row={row} />}
       {!first && row.needs && <Note tone="info">{sentence(row.needs)}</Note>}
       <div class="pictures">
         <div class="picture">
@@ -52,7 +52,7 @@ export function Chosen({ report, row }: Props): VNode {
           <RooflineChart
             roofline={report.roofline}
             predictedUs={row.predicted_us}
-            unit={isInteger ? "TOP/s" : "TFLOP/s"}
+            operation={isInteger ? "OP" : "FLOP"}
           />
         </div>
       </div>

@@ -4,7 +4,7 @@ import type { VNode } from "preact";
 import { percent, timeScale } from "../../components/format.ts";
 import { Term } from "../../components/Term.tsx";
 import { Breakdown } from "./Breakdown.tsx";
-import { type Column, cellOf, OUTCOMES, PARAMETERS, rankText, telling } from "./columns.tsx";
+import { type Column, cellOf, columnsInUse, OUTCOMES, PARAMETERS, rankText } from "./columns.tsx";
 
 export function Comparison({ rows }: { rows: readonly [ScoredConfig, ScoredConfig] }): VNode {
   const scale = timeScale(Math.min(...rows.map((row) => row.predicted_us)));
@@ -28,7 +28,7 @@ export function Comparison({ rows }: { rows: readonly [ScoredConfig, ScoredConfi
           </tr>
         </thead>
         <tbody>
-          {telling(lines, rows).map((line) => (
+          {columnsInUse(lines, rows).map((line) => (
             <tr key={line.id} class={line.value(rows[0]) === line.value(rows[1]) ? undefined : "differs"}>
               <th scope="row">
                 <Term id={line.id} />

@@ -10,7 +10,7 @@ import { TERMS } from "../../components/terms.ts";
 import { slowLane } from "../../engine/lane.ts";
 import { CopyReview } from "../../shell/CopyReview.tsx";
 import type { State } from "../../state/state.ts";
-import { type AnswerProps, actionsOf, copiesText, scalesText, Trust } from "./Answer.tsx";
+import { type AnswerProps, actionsOf, copiesText, RangeAndBasis, scalesText } from "./Answer.tsx";
 import { Breakdown, KernelTimes } from "./Breakdown.tsx";
 import { Chosen } from "./Chosen.tsx";
 import { ExpertLoad } from "./ExpertLoad.tsx";
@@ -44,7 +44,7 @@ function LayerAnswer({ report, review, children }: AnswerProps<MoeRankReport>): 
   const [best] = configs;
   return (
     <AnswerCard question={question(report)} answer={report.answer} actions={actionsOf(review, family)}>
-      <Trust row={best} />
+      <RangeAndBasis row={best} />
       {default_rule && (
         <p>
           {default_rule.answer}{" "}

@@ -1,18 +1,16 @@
 // A layer's time over batch sizes, and what the best config at each gains over the engine's default rule.
 import type { MoeRankedConfig, MoeSettings, MoeSweepPoint as Point } from "@rooftile/wasm";
 import type { VNode } from "preact";
-import { useCallback, useMemo } from "preact/hooks";
+import { useCallback } from "preact/hooks";
 import { Chart, type Plot, type PlotOptions } from "../../components/Chart.tsx";
-import type { FieldSpec } from "../../components/Field.tsx";
-import { brief, count, plural, speedup, time, timeScale } from "../../components/format.ts";
+import { brief, plural, speedup, time, timeScale } from "../../components/format.ts";
 import { colourOf, Swatch } from "../../components/Swatch.tsx";
 import { drawSweep, sweepFrame } from "../../components/sweeps.ts";
-import { Table } from "../../components/Table.tsx";
 import { Term } from "../../components/Term.tsx";
 import { slowLane } from "../../engine/lane.ts";
 import { useAnswer } from "../../engine/useAnswer.ts";
 import type { State } from "../../state/state.ts";
-import { SWEEP_HEIGHT, SweepCard } from "./SweepCard.tsx";
+import { SWEEP_HEIGHT, SweepCard, type SweepKind, timeOrFails } from "./SweepCard.tsx";
 
 interface ChartProps {
   points: readonly Point[];
@@ -20,7 +18,27 @@ interface ChartProps {
   tiled: boolean;
 }
 
-const timeOrFails = (us: number | null): string => (us === null ? "fails" : time(us));
+const OVER_TOKENS: SweepKind<Point> = {
+  title: "Time as tokens grow",
+  size: { label: "Tokens", of: (point) => point.tokens, doubles: true },
+  limit: { key: "max_tokens", label: "Up to tokens" },
+  bestLabel: "Best at each batch",
+  otherMark: (
+    <span>
+      <Swatch colour="dram" shape="stroke" />
+      <Term id="default_rule" />
+    </span>
+  ),
+  columns: (tiled) => [
+    tiled && { term: "default_rule", numeric: true, cell: (point) => timeOrFails(point.default_us) },
+    tiled && {
+      term: "rule_gain",
+      numeric: true,
+      cell: (point) => (point.speedup ? speedup(point.speedup) : "–"),
+    },
+    { term: "touched", numeric: true, cell: (point) => brief(point.touched) },
+  ],
+};
 
 function describe(point: Point, tiled: boolean): string {
   const batch = `${plural(point.tokens, "token")}, on ${brief(point.touched)} experts`;
@@ -33,8 +51,6 @@ function describe(point: Point, tiled: boolean): string {
   ].join("\n");
 }
 
-const BATCH = { label: "Tokens", of: (point: Point): number => point.tokens, doubles: true };
-
 function TimeChart({ points, tokens, tiled }: ChartProps): VNode {
   const draw = useCallback(
     (plot: Plot, width: number): PlotOptions => {
@@ -45,7 +61,7 @@ function TimeChart({ points, tokens, tiled }: ChartProps): VNode {
           point[field] && point[field] / perUnitUs;
       return drawSweep(plot, width, {
         points,
-        size: BATCH,
+        size: OVER_TOKENS.size,
         y: { type: "log", label: unit, ticks: 5, tickFormat: ",~r" },
         main: { y: of(tiled ? "chosen_us" : "best_us"), colour: "accent" },
         others: [
@@ -75,7 +91,7 @@ function GainChart({ points }: Pick<ChartProps, "points">): VNode {
         nice: true,
       };
       return {
-        ...sweepFrame({ points, size: BATCH, y }, width),
+        ...sweepFrame({ points, size: OVER_TOKENS.size, y }, width),
         marks: [
           plot.ruleY([1], { stroke: colourOf("dram"), strokeWidth: 2 }),
           plot.ruleX(points, { x: "tokens", y1: 1, y2: "speedup", stroke: colourOf("ink") }),
@@ -91,28 +107,6 @@ function GainChart({ points }: Pick<ChartProps, "points">): VNode {
   );
   const description = "The gain over the default rule against tokens. The table below has the same points.";
   return <Chart description={description} height={140} draw={draw} />;
-}
-
-function PointsTable({ points, tiled }: Omit<ChartProps, "tokens">): VNode {
-  return (
-    <Table
-      label="Points of the sweep"
-      rows={points}
-      columns={[
-        { heading: "Tokens", numeric: true, cell: (point) => count(point.tokens) },
-        { heading: tiled ? "Best" : "Time", numeric: true, cell: (point) => time(point.best_us) },
-        tiled && {
-          term: "rule_gain",
-          numeric: true,
-          cell: (point) => (point.speedup ? speedup(point.speedup) : "–"),
-        },
-        tiled && { term: "default_rule", numeric: true, cell: (point) => timeOrFails(point.default_us) },
-        tiled && { heading: "Chosen", numeric: true, cell: (point) => timeOrFails(point.chosen_us) },
-        { term: "touched", numeric: true, cell: (point) => brief(point.touched) },
-        tiled && { heading: "Best config", cell: (point) => point.best_text },
-      ]}
-    />
-  );
 }
 
 interface Props {
@@ -131,37 +125,8 @@ export function LayerSweep({ state, settings, tokens, row }: Props): VNode {
     max_tokens: state.max_tokens,
   });
   const points = good?.report.points;
-  const table = useMemo(() => points && <PointsTable points={points} tiled={tiled} />, [points, tiled]);
-  const limit: FieldSpec = {
-    key: "max_tokens",
-    label: "Up to tokens",
-    input: "numeric",
-    placeholder: `${points?.at(-1)?.tokens ?? ""}`,
-  };
-  const legend = row && (
-    <p class="row legend">
-      <span>
-        <Swatch colour="accent" shape="stroke" />#{count(row.rank)} throughout
-      </span>
-      <span>
-        <Swatch colour="ink" shape="stroke dashed" />
-        Best at each batch
-      </span>
-      <span>
-        <Swatch colour="dram" shape="stroke" />
-        <Term id="default_rule" />
-      </span>
-    </p>
-  );
   return (
-    <SweepCard
-      title="Time as tokens grow"
-      legend={legend}
-      limit={limit}
-      state={state}
-      error={error}
-      table={table}
-    >
+    <SweepCard kind={OVER_TOKENS} points={points} row={row} state={state} error={error}>
       {points && <TimeChart points={points} tokens={tokens} tiled={tiled} />}
       {points && tiled && <GainChart points={points} />}
     </SweepCard>

@@ -7,7 +7,7 @@ import { colourOf } from "../../components/Swatch.tsx";
 import { SortingHeading } from "../../components/Table.tsx";
 import { Term } from "../../components/Term.tsx";
 import { update } from "../../state/store.ts";
-import { type Column, cellOf, keyOf, OUTCOMES, PARAMETERS, telling } from "./columns.tsx";
+import { type Column, cellOf, columnsInUse, keyOf, OUTCOMES, PARAMETERS } from "./columns.tsx";
 
 const RANK: Column = { id: "rank", label: "#", numeric: true, value: (row) => row.rank ?? 0 };
 
@@ -58,7 +58,7 @@ interface Props {
 
 export function RankTable({ rows, chosen, compared, sort }: Props): VNode {
   // The time stands next to the tile, so that a phone shows both without scrolling.
-  const columns = telling(
+  const columns = columnsInUse(
     [RANK, ...PARAMETERS.slice(0, 1), ...timeColumns(rows), ...PARAMETERS.slice(1), ...OUTCOMES],
     rows,
   );

@@ -37,8 +37,7 @@ export function Ranking({ state, report, rows, chosen, stale }: Props): VNode {
         <RankTable rows={rows} chosen={chosen} compared={compared} sort={state.sort} />
         {configs.some(({ rank }) => rank > configs.length) && (
           <p class="small">
-            After the fastest come those that differ in what could go wrong, so that timing them finds the
-            best.{" "}
+            The list skips similar configs, which share the model's errors.{" "}
             <button type="button" class="plain link" onClick={() => update({ portfolio: "false" })}>
               List the fastest
             </button>

@@ -8,7 +8,7 @@ import { colourOf } from "../../components/Swatch.tsx";
 
 const TERA = 1e12;
 
-// The report's figures as coordinates: operations a byte across, and 10^12 operations a second up.
+// The report's figures as coordinates: FLOP/byte across, and TFLOP/s up.
 function coordinates(roofline: Roofline, predictedUs: number) {
   const peak = roofline.peak_ops_per_s / TERA;
   const slope = roofline.dram_bytes_per_s / TERA;
@@ -24,10 +24,10 @@ function coordinates(roofline: Roofline, predictedUs: number) {
 interface Props {
   roofline: Roofline;
   predictedUs: number;
-  unit: string;
+  operation: "FLOP" | "OP";
 }
 
-export function RooflineChart({ roofline, predictedUs, unit }: Props): VNode {
+export function RooflineChart({ roofline, predictedUs, operation }: Props): VNode {
   const { peak, slope, ridge, x, y } = coordinates(roofline, predictedUs);
 
   const draw = useCallback(
@@ -44,8 +44,8 @@ export function RooflineChart({ roofline, predictedUs, unit }: Props): VNode {
         marginRight: 6,
         marginTop: 20,
         marginBottom: 34,
-        x: { ...decades(left, right), label: "Operations a byte" },
-        y: { ...decades(bottom, top), label: unit },
+        x: { ...decades(left, right), label: `${operation}/byte` },
+        y: { ...decades(bottom, top), label: `T${operation}/s` },
         marks: [
           ...roofMarks(plot, memory, compute, bottom),
           plot.text([[right, peak]], { text: () => `Peak ${brief(peak)}`, textAnchor: "end", dy: -12 }),
@@ -60,10 +60,10 @@ export function RooflineChart({ roofline, predictedUs, unit }: Props): VNode {
         ],
       };
     },
-    [peak, slope, ridge, x, y, unit],
+    [peak, slope, ridge, x, y, operation],
   );
 
-  const summary = `${brief(y)} ${unit} at ${brief(x)} operations a byte: ${percent(y / Math.min(peak, x * slope))} of the roof`;
+  const summary = `${brief(y)} T${operation}/s at ${brief(x)} ${operation}/byte: ${percent(y / Math.min(peak, x * slope))} of the roof`;
   return (
     <>
       <p class="small">{summary}</p>

@@ -84,7 +84,8 @@ export const OUTCOMES: readonly Column[] = [
   { id: "fit", value: (row) => row.fit, cell: (row) => <VerdictBadge verdict={row.fit} /> },
 ];
 
-export function telling(columns: readonly Column[], rows: readonly ScoredConfig[]): Column[] {
+// Those in which some row is not as usual.
+export function columnsInUse(columns: readonly Column[], rows: readonly ScoredConfig[]): Column[] {
   return columns.filter((column) => rows.some((row) => column.value(row) !== column.usual));
 }
 

@@ -118,7 +118,7 @@ export const RANKING: Group = {
       label: "Portfolio",
       input: "switch",
       startsOn: (state) => state.family === "triton" || (state.family === "" && !namesNvfp4(state)),
-      hint: "Configs that differ in what could go wrong, so that timing them finds the best. Otherwise, the fastest.",
+      hint: "The fastest config and varied alternatives, in case the model is wrong. Otherwise, the fastest few.",
     },
   ],
 };

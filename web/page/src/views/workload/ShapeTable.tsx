@@ -3,7 +3,7 @@
 import type { PlannedShape, ShapeKey, TimedShape } from "@rooftile/wasm";
 import type { ComponentChildren, VNode } from "preact";
 import { Asterisk } from "../../components/Evidence.tsx";
-import { count, percent, time, timeScale } from "../../components/format.ts";
+import { count, percent, speedup, time, timeScale } from "../../components/format.ts";
 import { Scroller } from "../../components/Scroller.tsx";
 import { LimiterName } from "../../components/Swatch.tsx";
 import { SortingHeading } from "../../components/Table.tsx";
@@ -55,8 +55,7 @@ function givenColumns({ report }: Source, rows: readonly PlannedShape[]): Column
       cell: ({ other }) =>
         other?.predicted_us ? (
           <>
-            {time(other.predicted_us)}{" "}
-            {other.speedup && <span class="muted">×{other.speedup.toFixed(2)}</span>}
+            {time(other.predicted_us)} {other.speedup && <span class="muted">{speedup(other.speedup)}</span>}
           </>
         ) : (
           <span title={other?.reason}>no time</span>

@@ -48,7 +48,7 @@ export function ShapesRoofline({ chart, source }: { chart: WorkloadChart; source
         marginRight: 8,
         marginTop: 22,
         marginBottom: 34,
-        x: { ...decades(left, right, 6), label: "Operations a byte" },
+        x: { ...decades(left, right, 6), label: "FLOP/byte" },
         y: { ...decades(bottom, peak * 1.8, 6), label: UNIT },
         r: { domain: [0, largest], range: dots.length > 200 ? [1.2, 5] : [2.5, 10] },
         marks: [

@@ -15,7 +15,7 @@ import type { State } from "../../state/state.ts";
 import { update } from "../../state/store.ts";
 import { hasConfigs } from "./Configs.tsx";
 import { TOP } from "./fields.ts";
-import { fittingShare, withShare } from "./fitting.ts";
+import { fittingParallelism, withParallelism } from "./fitting.ts";
 import { StepBars } from "./Steps.tsx";
 import { type Source, workloadLane } from "./source.ts";
 import { TableDownload } from "./TableDownload.tsx";
@@ -64,13 +64,13 @@ function questionOf(report: WorkloadReport): (string | false)[] {
 }
 
 function FittingOffer({ report }: { report: WorkloadReport }): VNode | null {
-  const share = fittingShare(report);
-  if (!share) return null;
+  const gpus = fittingParallelism(report);
+  if (!gpus) return null;
   return (
     <p>
-      <button type="button" class="button primary" onClick={() => update(withShare(share))}>
-        Use TP {share.tp}
-        {share.ep > 1 && ` and EP ${share.ep}`}, which fits
+      <button type="button" class="button primary" onClick={() => update(withParallelism(gpus))}>
+        Use TP {gpus.tp}
+        {gpus.ep > 1 && ` and EP ${gpus.ep}`}, which fits
       </button>
     </p>
   );

@@ -27,7 +27,7 @@ export const dtype = (device?: DeviceSummary): FieldSpec => ({
 
 export const TOKENS: FieldSpec = {
   key: "workload_tokens",
-  label: "Tokens a pass",
+  label: "Tokens per pass",
   placeholder: "1,64,2048",
   hint: "A step for each count: decode up to 256, and otherwise prefill.",
 };

@@ -7,18 +7,18 @@ import { EXAMPLES } from "./examples.ts";
 import { questionOf } from "./request.ts";
 import { NO_WORKLOAD } from "./view.ts";
 
-export interface Share {
+export interface Parallelism {
   tp: number;
   ep: number;
 }
 
 // The core's, for the step that needs most. Nothing if all fit already, or one never would.
-export function fittingShare({ steps }: WorkloadReport): Share | undefined {
-  const shares = steps.filter((step) => !step.fits_memory).map(({ memory }) => memory.fits_with);
-  return shares.every((share) => share !== null) ? shares.toSorted((a, b) => b.tp - a.tp)[0] : undefined;
+export function fittingParallelism({ steps }: WorkloadReport): Parallelism | undefined {
+  const needs = steps.filter((step) => !step.fits_memory).map(({ memory }) => memory.fits_with);
+  return needs.every((gpus) => gpus !== null) ? needs.toSorted((a, b) => b.tp - a.tp)[0] : undefined;
 }
 
-export const withShare = ({ tp, ep }: Share): Partial<State> => ({
+export const withParallelism = ({ tp, ep }: Parallelism): Partial<State> => ({
   workload_tp: String(tp),
   workload_ep: ep > 1 ? String(ep) : "",
 });
@@ -30,7 +30,7 @@ export function openModel(id: string): void {
     const changes = { ...NO_WORKLOAD, workload_example: id };
     const { lane, request, files = [] } = questionOf(changed(state, changes));
     const answer = await lane.askAhead(request, signal, { files });
-    const share = answer && "report" in answer && fittingShare(answer.report as WorkloadReport);
-    return [{ changes: { ...changes, ...(share && withShare(share)) } }];
+    const gpus = answer && "report" in answer && fittingParallelism(answer.report as WorkloadReport);
+    return [{ changes: { ...changes, ...(gpus && withParallelism(gpus)) } }];
   });
 }

@@ -1,6 +1,7 @@
 // From the state to the request.
 import type { Request, WorkloadSettings } from "@rooftile/wasm";
 import { OVERRIDES } from "../../components/fields.ts";
+import type { Reading } from "../../engine/lane.ts";
 import { settingsAfter, settingsOf } from "../../engine/settings.ts";
 import type { FirstQuestion } from "../../shell/views.ts";
 import type { State } from "../../state/state.ts";
@@ -28,4 +29,10 @@ export function requestOf(state: State): Request<"workload"> {
 
 export function questionOf(state: State): FirstQuestion {
   return { lane: workloadLane, request: requestOf(state), files: inputOf(state)?.files };
+}
+
+// Without a device, the core plans for the trace's own. It fails at once for a file that could name none.
+export async function gpuOf(trace: Reading, signal: AbortSignal): Promise<string | undefined> {
+  const answer = await workloadLane.ask<"workload">({ command: "workload", limit: 0 }, signal, trace);
+  return answer && "report" in answer ? answer.report.device.id : undefined;
 }

@@ -34,7 +34,7 @@ export const NO_WORKLOAD = cleared([...WORKLOAD_SCOPE.subject, ...WORKLOAD_SCOPE
 
 export const intake: FileIntake = {
   kind: "workload",
-  takesTracedGpu: true,
+  findGpu: async (trace, signal) => (await import("./request.ts")).gpuOf(trace, signal),
   take: (files) => ({
     changes: { ...cleared(WORKLOAD_SCOPE.subject), workload_files: holdFiles(files) },
   }),
