@@ -161,6 +161,17 @@ TEST_CASE("Triton's cached timings are read, joined end to end too") {
   CHECK(mentions(notes_of(log_timings(cache.substr(0, cache.rfind("256"))).value()), "cut off"));
 }
 
+TEST_CASE("A Triton key's first type is the output's if it is wider than the two that follow") {
+  const auto problem_of_types = [](std::string_view types) {
+    const std::string_view seeded = R"("torch.float16", "torch.float16", "torch.float32")";
+    return log_timings(with(seed("tables/triton-cache"), seeded, types)).value().timings.at(0).problem;
+  };
+  const Problem first = problem_of_types(R"("torch.float16", "torch.float8_e4m3fn", "torch.float8_e4m3fn")");
+  CHECK(first == problem_of_types(R"("torch.float8_e4m3fn", "torch.float8_e4m3fn", "torch.float16")"));
+  CHECK((first.dtype == DType::fp8 && first.out_dtype == DType::fp16));
+  CHECK(problem_of_types(R"("torch.float16", "torch.int8", "torch.float16")").b_dtype == DType::int8);
+}
+
 TEST_CASE("A Triton key that is not three numbers must be named") {
   const std::string cache = with(seed("tables/triton-cache"), "512,", "2, 7, 512,");
   CHECK(fails_with(log_timings(cache), "\"2, 7, 512, 2048, 1024\". Give --autotune-key"));

@@ -30,15 +30,14 @@ Result<Timing> timing_of(const TableCase& row, const Gpu& gpu) {
   if (timing.seconds < least_s) {
     return set_aside(
         fmt::format("The time is shorter than the {} can reach. Check its unit and its decimal mark, the "
-                    "sizes, and that this is "
-                    "the GPU that was timed.",
+                    "sizes, and that this is the GPU that was timed.",
                     gpu.name));
   }
   return timing;
 }
 
 // A kernel that was timed did launch, so either the family's rules are too narrow or the GPU is another.
-std::string doubt_about(const Timing& timing, const Gpu& gpu) {
+std::string launch_warning(const Timing& timing, const Gpu& gpu) {
   if (!has_known_tile(timing.family) || timing.layer) return {};
   const GemmDesc desc{.gpu = gpu, .problem = timing.problem, .kernel = timing.kernel};
   const FamilyRules& rules = rules_of(timing.family);
@@ -80,8 +79,8 @@ Result<TimingFile> import_timings(TextSource& source, const RowDefaults& default
     const auto timing = read.and_then([&](const TableCase& row) { return timing_of(row, gpu); });
     if (timing) {
       file.timings.push_back(*timing);
-      if (const std::string doubt = doubt_about(*timing, gpu); !doubt.empty())
-        notes.add(line, "kept in doubt", doubt);
+      if (const std::string warning = launch_warning(*timing, gpu); !warning.empty())
+        notes.add(line, "kept in doubt", warning);
       return {};
     }
     if (timing.error().code != ErrorCode::unsupported_type) return fail(timing.error());

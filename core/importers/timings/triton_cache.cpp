@@ -22,8 +22,15 @@ namespace {
 
 constexpr std::string_view kAssumedKey =
     "A key's numbers have no names, and are taken for m, n and k in that order. If they are not, name them "
-    "with "
-    "--autotune-key.";
+    "with --autotune-key.";
+
+// Of three tensors, one whose type is wider than the one that the other two share is the output.
+bool has_output_first(const std::vector<std::string>& types) {
+  if (types.size() != 3 || types[1] != types[2]) return false;
+  const auto first = parse_dtype(types[0]);
+  const auto others = parse_dtype(types[1]);
+  return first && others && bits_of(*first) > bits_of(*others);
+}
 
 struct TunedKey {
   TunedKey() = default;
@@ -32,6 +39,7 @@ struct TunedKey {
       if (element.text().starts_with("torch.")) types.emplace_back(element.text());
       if (element.number()) numbers.emplace_back(element.text());
     }
+    if (has_output_first(types)) std::ranges::rotate(types, types.begin() + 1);
   }
 
   std::vector<std::string> numbers;
