@@ -11,22 +11,22 @@ import copy
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
+from typing import Any, TypeAlias, TypedDict
 
 from rooftile._device import Device, DeviceLike
 from rooftile._errors import RooftileError
 from rooftile._hooks import dynamo, names
 from rooftile._hooks.choose import Gemm, check_top, choose, installed_triton_release
-from rooftile._hooks.launch import Launch, Size, check_is_gemm, find_gemm, find_operands
+from rooftile._hooks.launch import Launch, Size, check_is_gemm
+from rooftile._hooks.operands import find_operands
+from rooftile._hooks.problem import find_gemm
 from rooftile._hooks.propose import propose
 from rooftile._hooks.refusals import NotModelled, Refusals
 from rooftile._hooks.source import kernel_being_tuned, read_source
 from rooftile._hooks.tiles import Options, TileNames
 from rooftile._options import DTypeLike
+from rooftile._typing import Unpack
 from rooftile.detect import current_device
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
 
 __all__ = ["KernelOptions", "prune"]
 
@@ -43,6 +43,7 @@ class KernelOptions(TypedDict, total=False):
     n: Size
     k: Size
     batch: Size
+    groups: Size
     # The same, or a key of the configs.
     block_m: Size
     block_n: Size
@@ -80,13 +81,13 @@ def prune(
 ) -> dict[str, Any]:
     """A value for `prune_configs_by` that keeps the `top` best of a GEMM's configs that launch.
 
-    If the kernel cannot be weighed, it warns once and keeps them all.
+    If the kernel cannot be ranked, it warns once and keeps them all.
 
     Args:
         top: How many configs Triton is to compile and time for each new key.
         device: The GPU to rank for. By default it is that of the tensors.
         propose: Let Rooftile's own configs compete with yours. Your kernel must be right for any tile.
-        all_variants: Count as one the configs that differ only in options that Rooftile does not weigh, such
+        all_variants: Count as one the configs that differ only in options that Rooftile does not model, such
             as `waves_per_eu`, and keep them all.
         early_config_prune: Your own hook. Only what it lets through is ranked.
         kernel: What your kernel calls things, as in `m="rows"` or `block_k="DEPTH"`, and options of
@@ -105,7 +106,7 @@ def prune(
         names={key: value for key, value in given.items() if key in nameable},
         overrides={key: value for key, value in given.items() if key not in nameable},
     )
-    traced = dynamo.traceable(pruner.traced_places, list(pruner.names.values()))
+    traced = dynamo.traceable(pruner.traced_indices, list(pruner.names.values()))
 
     # A kernel may have an argument called `configs`.
     def hook(configs: Sequence[Config], named_args: Mapping[str, Any], /, **kwargs: object) -> list[Config]:
@@ -164,10 +165,10 @@ class _Pruner:
             self.refusals.warn(kernel or unnamed, kernel.__name__ if kernel else unnamed, fault)
             return configs
 
-    def traced_places(self, options: Sequence[Options], arguments: Mapping[str, Any]) -> list[int]:
+    def traced_indices(self, options: Sequence[Options], arguments: Mapping[str, Any]) -> list[int]:
         configs = [SimpleNamespace(kwargs=each) for each in options]
-        places = {id(config): place for place, config in enumerate(configs)}
-        return [places[id(config)] for config in self.prune(configs, arguments, is_traced=True)]
+        indices = {id(config): index for index, config in enumerate(configs)}
+        return [indices[id(config)] for config in self.prune(configs, arguments, is_traced=True)]
 
     def _overridden(self, gemm: Gemm) -> Gemm:
         found = {**gemm.options, "triton_release": installed_triton_release()}
@@ -199,6 +200,9 @@ def _kept_parameters(
     # Only a config's own hook can give a descriptor another block shape.
     if has_descriptors and not all(config.pre_hook for config in configs):
         kept |= set(names.SIDES)
+    # Rows that were sorted by group were padded to whole tiles too.
+    if launch.grouping_argument():
+        kept.add("block_m")
     if isinstance(launch.arguments.get("grid"), Sequence):
         kept |= {
             name for name in ("block_m", "block_n", "split_k") if len({each[name] for each in tiles}) == 1

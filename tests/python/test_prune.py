@@ -77,6 +77,16 @@ def test_keywords_of_the_launch_count_as_its_other_arguments_do(asked):
 
 
 FP8 = "float8_e4m3fn"
+FUSED_MOE = {
+    "a_ptr": Tensor(M // 2, K, dtype=FP8),
+    "b_ptr": Tensor(8, N, K, dtype=FP8),
+    "c_ptr": Tensor(M // 2, 2, N),
+    "b_scale_ptr": Tensor(8, N, dtype="float32"),
+    "topk_weights_ptr": Tensor(M // 2, 2),
+    "sorted_token_ids_ptr": Tensor(2 * M, dtype="int32"),
+    "N": N,
+    "K": K,
+}
 LAUNCHES = {
     "linear": (linear(), {"layout": "rc", "dtype": "fp16", "out_dtype": "fp16", "batch": 1, "form": "plain"}),
     "fp8": (linear(FP8), {"dtype": "fp8", "b_dtype": "fp8", "out_dtype": "fp16"}),
@@ -91,6 +101,45 @@ LAUNCHES = {
     "output first": (
         {"Y": Tensor(M, N, dtype="float32"), "X": Tensor(4, M // 4, K), "W": Tensor(N, K), "b": Tensor(N)},
         {"layout": "rc", "batch": 1, "out_dtype": "fp32"},
+    ),
+    "output first, without usual names": (
+        {"r": Tensor(M, N), "p": Tensor(M, K, dtype=FP8), "q": Tensor(N, K, dtype=FP8).t(), **SIZES},
+        {"dtype": "fp8", "b_dtype": "fp8", "out_dtype": "fp16", "layout": "rc"},
+    ),
+    "output first, by shapes alone": (
+        {"z_ptr": Tensor(M, N), "x_ptr": Tensor(M, K), "y_ptr": Tensor(K, N, dtype="int8")},
+        {"dtype": "fp16", "b_dtype": "int8", "layout": "rr"},
+    ),
+    "Inductor's names": (
+        {"out_ptr0": Tensor(M, N), "arg_B": Tensor(K, N, dtype="int8"), "arg_A": Tensor(M, K)},
+        {"dtype": "fp16", "b_dtype": "int8"},
+    ),
+    "weights on the left": (
+        {"w": Tensor(M, K, dtype="bfloat16"), "x": Tensor(K, N, dtype=FP8), "y": Tensor(M, N), **SIZES},
+        {"dtype": "bf16", "b_dtype": "fp8", "layout": "rr"},
+    ),
+    "blocks are no locks": (
+        {"x": Tensor(M, K), "w_blocks": Tensor(K, N, dtype="int8"), "y": Tensor(M, N)},
+        {"b_dtype": "int8"},
+    ),
+    "fused MoE": (FUSED_MOE, {"groups": 8, "batch": 1, "dtype": "fp8", "layout": "rc", "scales": None}),
+    "fused MoE with block scales": (
+        FUSED_MOE | {"b_scale_ptr": Tensor(8, N // 128, K // 128, dtype="float32")},
+        {"groups": 8, "scales": "block"},
+    ),
+    "groups by shapes alone": (
+        {"x": Tensor(M, K), "w": Tensor(8, K, N), "offs": Tensor(8, dtype="int32"), "y": Tensor(M, N)},
+        {"groups": 8, "batch": 1, "layout": "rr"},
+    ),
+    "stacked groups": (
+        {
+            "a_ptr": Tensor(M, K),
+            "b_ptr": Tensor(8 * N, K),
+            "c_ptr": Tensor(M, N),
+            "m_sizes": Tensor(8),
+            "G": 8,
+        },
+        {"groups": 8, "layout": "rc"},
     ),
     "batch": ({"A": Tensor(8, M, K), "B": Tensor(8, K, N), "C": Tensor(8, M, N), **SIZES}, {"batch": 8}),
     "shared B": ({"A": Tensor(8, M, K), "B": Tensor(K, N), "C": Tensor(8, M, N), **SIZES}, {"batch": 8}),
@@ -136,6 +185,34 @@ def test_block_scales_as_many_as_the_columns_are_not_taken_for_theirs(asked):
         space(), {"A": Tensor(M, 16384, dtype=FP8), "B": Tensor(N, 16384, dtype=FP8), "Bs": Tensor(32, 128)}
     )
     assert asked["scales"] == "block"
+
+
+def test_a_wider_first_tensor_is_the_output_of_a_square_problem(asked):
+    pruned(space(), {"r": Tensor(K, K), "p": Tensor(K, K, dtype=FP8), "q": Tensor(K, K, dtype=FP8)})
+    assert [asked[key] for key in ("dtype", "b_dtype", "out_dtype")] == ["fp8", "fp8", "fp16"]
+
+
+def test_groups_behind_pointers_are_named(asked):
+    pointers = {f"group_{name}_ptrs": Tensor(4, dtype="int64") for name in "abc"} | {"group_size": 4}
+    assert len(pruned(space(), pointers, m=M, n=N, k=K, groups="group_size", dtype="fp16")) == 5
+    assert (asked["shape"], asked["groups"]) == ((M, N, K), 4)
+
+
+def test_proposals_keep_the_height_that_sorted_rows_were_padded_to():
+    seed = Config({"BM": 32, "BN": 32, "BK": 32})
+    kept = pruned([seed, seed], FUSED_MOE, propose=True)
+    assert len(kept) == 5 and {sides(each)[0] for each in kept} == {32}
+
+
+@pytest.mark.parametrize("change", [{"BM": 0}, {"BN": 16384}, {"BK": 2**40}, {"SK": 4096}])
+def test_a_config_out_of_range_is_dropped_alone(change):
+    configs = space(("BM", "BN", "BK"))
+    odd = [Config(configs[0].kwargs | change), Config(configs[0].kwargs, num_stages=5000)]
+    assert pruned([*odd, *configs]) == pruned(configs)
+
+
+def test_any_large_group_m_means_all_rows():
+    assert len(pruned(space(GROUP_M=2**31 - 1))) == 5
 
 
 def test_the_user_names_what_is_unusual(asked):
@@ -204,7 +281,7 @@ UNKNOWN = {
     "norm": ([Config({"BLOCK_SIZE": 1024})], {"X": Tensor(M, N), "M": M, "N": N}, {}, "no BLOCK_M"),
     "convolution": (space(), IMAGES | {"M": 7200, "N": 128, "K": 576}, {}, "not those of a 7200x128x576"),
     "flat convolution": (space(), {"x": Tensor(9), "pad_h": 1, **SIZES}, {}, "pad_h suggests a convolution"),
-    "experts": (space(), linear() | {"expert_ids_ptr": Tensor(8)}, {}, "a grouped product"),
+    "experts": (space(), linear() | {"expert_ids_ptr": Tensor(8)}, {}, "a grouped GEMM"),
     "no sizes": (space(), {"a": Tensor(9), "b": Tensor(9)}, {}, "no M by any usual name"),
     "a wrong name": (space(), linear(), {"m": "rows"}, 'no argument "rows"'),
     "a failing function": (space(), linear(), {"m": lambda args: 1 // 0}, "ZeroDivisionError"),

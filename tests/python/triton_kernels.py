@@ -1,4 +1,4 @@
-"""Kernels as users write them, of which only the first three are GEMMs. They need real Triton."""
+"""Kernels as users write them, of which only the first four are GEMMs. They need real Triton."""
 
 import triton
 import triton.language as tl
@@ -53,6 +53,16 @@ def persistent_tma(a, b, c, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.
         for step in range(K // BK):
             total = tl.dot(a_desc.load([row, step * BK]), b_desc.load([column, step * BK]).T, total)
         c_desc.store([row, column], total.to(tl.float16))
+
+
+@triton.jit
+def output_first(a, b, c, rows, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """a[rows] = b @ c, so the names mislead."""
+    total = 0.0
+    for step in range(K // BK):
+        total += tl.dot(tl.load(b + step), tl.load(c + step))
+    targets = a + tl.load(rows + tl.arange(0, BM))[:, None] * N
+    tl.store(targets + tl.arange(0, BN), total)
 
 
 @triton.jit

@@ -33,7 +33,9 @@ def traceable(
         return not is_operand and (name in named or "stride" in name or names.fold(name) in usual)
 
     @_untraced
-    def places(configs: Sequence[Options], plain: dict[str, Any], tensors: dict[str, Any]) -> tuple[int, ...]:
+    def indices(
+        configs: Sequence[Options], plain: dict[str, Any], tensors: dict[str, Any]
+    ) -> tuple[int, ...]:
         described = {name: Tensor(type_name(dtype), *rest) for name, (dtype, *rest) in tensors.items()}
         return tuple(choose(configs, plain | described))
 
@@ -49,7 +51,7 @@ def traceable(
             else:
                 plain[name] = _hint(value) if is_read(name) else None
         options = [{key: _fixed(value) for key, value in config.all_kwargs().items()} for config in configs]
-        return [configs[place] for place in places(options, plain, tensors)]
+        return [configs[index] for index in indices(options, plain, tensors)]
 
     return prune
 

@@ -1,5 +1,6 @@
 """What kernels usually call their arguments. Every name here is folded."""
 
+import re
 from collections.abc import Iterable
 
 
@@ -9,8 +10,8 @@ def fold(name: str) -> str:
 
 
 def stem(name: str) -> str:
-    """A tensor's folded name without the mark of its kind: `a_ptr` and `desc_a` give `a`."""
-    folded = fold(name)
+    """A tensor's folded name without the mark of its kind: `a_ptr`, `desc_a` and `arg_A` give `a`."""
+    folded = re.sub(r"(?<=ptr)\d+$", "", fold(name.removeprefix("arg_")))
     for mark in ("pointer", "ptr", "descriptor", "desc", "tensor"):
         folded = folded.removesuffix(mark).removeprefix(mark) or folded
     return folded
@@ -43,19 +44,22 @@ SIZES = {
     "n": _spellings(f"{_SIZE} outfeatures", "n"),
     "k": _spellings(f"{_SIZE} infeatures", "k"),
     "batch": _spellings("batch batchsize batches nbatch numbatches b"),
+    "groups": _spellings("groups numgroups ngroups numexperts nexperts g e"),
 }
 
 WEIGHTS = _spellings("w weight weights qweight")
 OPERANDS = {
     "a": _spellings("a mat1 mata lhs x input inp act activations"),
     "b": (*_spellings("b mat2 matb rhs"), *WEIGHTS),
-    "c": _spellings("c matc out output o result"),
+    "c": _spellings("c matc out output o result res dst dest"),
 }
 
 B_SCALES = _spellings("bs bscale bscales scaleb scalesb ws wscale wscales weightscale weightscales scales")
 ZERO_POINTS = _spellings("zeros qzeros zeropoints bzp wzp bzeros wzeros")
-# Parts of the names of tensors that are neither operand nor result.
-AUXILIARY = _spellings("scale bias zero lock workspace mask residual")
+_AUXILIARY = re.compile("scale|bias|zero|(?<!b)lock|workspace|mask|residual|topk")
+GROUPING = _spellings(
+    "sortedtokenids expertids groupaptrs groupoffsets groupsizes expertoffsets moffsets msizes mindices"
+)
 
 PRECISION = _spellings("inputprecision dotprecision precision allowtf32 usetf32")
 PERSISTENT = _spellings("numsms numsm numcus numprograms")
@@ -66,7 +70,10 @@ OTHER_KERNELS = {
     "a convolution": _spellings(
         "kernelh kernelw kernelsize kernelheight padh padw padding paddingh dilation dilationh dilh"
     ),
-    "a grouped product": _spellings(
-        "sortedtokenids expertids groupaptrs groupoffsets groupsizes moffsets msizes cuseqlens"
-    ),
+    "sequences of varying lengths": _spellings("cuseqlens"),
 }
+
+
+def is_auxiliary(name: str) -> bool:
+    """Whether a tensor of that name is neither an operand nor the result."""
+    return bool(_AUXILIARY.search(fold(name))) or stem(name) in ("as", *B_SCALES, *ZERO_POINTS)

@@ -16,7 +16,7 @@ _NEUTRAL = {"num_ctas": 1, "kpack": 1, "waves_per_eu": 0, "maxnreg": None, "ir_o
 
 
 class Proposal(NamedTuple):
-    template: int  # The place of the config that lends it everything else.
+    template: int  # The index of the config that lends it everything else.
     options: Options
 
 
@@ -71,16 +71,16 @@ def propose(
             continue
         # A config that splits K may have a hook that clears C, so it is the template of another that does.
         templates = {
-            _own_options(configs[place], tile): place
-            for place in reversed(range(len(configs)))
-            if (tiles[place]["split_k"] > 1) == (pick["split_k"] > 1)
-            and (is_free or all(tiles[place][side] == pick[side] for side in SIDES))
+            _own_options(configs[index], tile): index
+            for index in reversed(range(len(configs)))
+            if (tiles[index]["split_k"] > 1) == (pick["split_k"] > 1)
+            and (is_free or all(tiles[index][side] == pick[side] for side in SIDES))
         }
-        for place in sorted(templates.values()):
-            options = _rewritten(configs[place], tile, pick)
+        for index in sorted(templates.values()):
+            options = _rewritten(configs[index], tile, pick)
             options |= {key: divides(pick, _EVEN[fold(key)]) for key in options if fold(key) in _EVEN}
             if options not in configs and all(options != each.options for each in proposals):
-                proposals.append(Proposal(place, options))
+                proposals.append(Proposal(index, options))
     return proposals
 
 

@@ -6,7 +6,7 @@ from rooftile._errors import RooftileError, warn
 
 
 class NotModelled(Exception):
-    """Why a kernel cannot be weighed, in sentences."""
+    """Why a kernel cannot be ranked, in sentences."""
 
 
 class Refusals:

@@ -27,7 +27,8 @@ class Source:
 
     defaults: dict[str, object]
     calls: frozenset[str]
-    products: int  # The pairs of tiles that one turn of its main loop multiplies.
+    stored: frozenset[str]  # The names from which the addresses of its stores are computed.
+    products: int  # The pairs of tiles that one iteration of its main loop multiplies.
     loop_names: frozenset[str]  # In the header of that loop.
     has_outer_loop: bool
     flattens: bool
@@ -59,6 +60,7 @@ def read_source(kernel: Function) -> Source | None:
     return Source(
         defaults={each.name: each.default for each in parameters if each.default is not each.empty},
         calls=frozenset(_called_name(node) for _, node in nodes),
+        stored=_stored_names(main.tree),
         products=max(len(body.products(node)) for body, node in inner or [(main, main.tree)]),
         loop_names=frozenset(
             node.id for header in headers for node in ast.walk(header) if isinstance(node, ast.Name)
@@ -67,6 +69,32 @@ def read_source(kernel: Function) -> Source | None:
         flattens="flatten" in keywords and constants.get("flatten") is not False,
         precision=constants.get("input_precision", constants.get("allow_tf32")),
     )
+
+
+def _stored_names(tree: ast.AST) -> frozenset[str]:
+    """Follows each store's address back through the kernel's assignments."""
+    sources: dict[str, set[str]] = {}
+    pending: set[str] = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
+            sources.setdefault(node.targets[0].id, set()).update(_address_names(node.value))
+        elif isinstance(node, ast.Call) and _called_name(node).startswith(("store", "atomic_")) and node.args:
+            # A descriptor's own `store` takes a list of offsets.
+            is_method = isinstance(node.args[0], ast.List | ast.Tuple)
+            pending |= _address_names(node.func if is_method else node.args[0])
+    stored: set[str] = set()
+    while pending:
+        stored |= pending
+        pending = {source for name in pending for source in sources.get(name, ())} - stored
+    return frozenset(stored)
+
+
+def _address_names(node: ast.AST) -> set[str]:
+    """Without the tensors that only supply a loaded index, or a type."""
+    if _called_name(node) == "load" or getattr(node, "attr", "") in ("dtype", "type"):
+        return set()
+    own = {node.id} if isinstance(node, ast.Name) else set()
+    return own.union(*map(_address_names, ast.iter_child_nodes(node)))
 
 
 def _is_loop(node: ast.AST) -> bool:

@@ -77,7 +77,7 @@ class TemplatePruner:
         template = choice.template.uid
         settings = {**_options_of(choice), **choice.extra_kwargs}
         operands = inputs.mat1mat2()
-        places = [[id(node) for node in inputs.nodes()].index(id(each)) for each in operands]
+        indices = [[id(node) for node in inputs.nodes()].index(id(each)) for each in operands]
         renamed = {"fp32": "tf32"} if settings.get("ALLOW_TF32") and has_tf32(device) else {}
         dtype, b_dtype = (
             renamed.get(name, name) for name in (type_name(each.get_dtype()) for each in operands)
@@ -85,11 +85,11 @@ class TemplatePruner:
         out_dtype = type_name(inputs.out_dtype())
         m, n, k = inputs.mnk_hinted()
         options = {
-            "batch": math.prod(inputs.shapes_hinted()[places[0]][:-2]),
+            "batch": math.prod(inputs.shapes_hinted()[indices[0]][:-2]),
             "dtype": dtype,
             "b_dtype": b_dtype,
             "out_dtype": out_dtype if out_dtype in RESULT_TYPES else None,
-            "layout": "".join(_order(inputs.strides_hinted()[place]) for place in places),
+            "layout": "".join(_order(inputs.strides_hinted()[index]) for index in indices),
             "scales": "block" if template == _BLOCK_SCALED else None,
             "form": "persistent_tma" if settings.get("tma_store") else _FORMS[template],
             "triton_release": installed_triton_release(),

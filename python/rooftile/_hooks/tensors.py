@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
@@ -51,6 +52,9 @@ class Tensor(NamedTuple):
 
     def is_matrix(self) -> bool:
         return len(self.shape) >= 2
+
+    def bits(self) -> int:
+        return int(found[0]) if (found := re.search(r"\d+", self.dtype)) else 0
 
     def is_transposed(self) -> bool:
         return len(self.strides) >= 2 and self.strides[-2] == 1 and self.strides[-1] != 1

@@ -1,4 +1,4 @@
-"""From a config's options to the parameters that the model weighs."""
+"""From a config's options to the parameters that the model takes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,8 +10,9 @@ from rooftile._hooks.tensors import whole_number
 Options = Mapping[str, object]  # All of one config's keywords, with `num_warps` and `num_stages`.
 
 INSTRUCTION = "matrix_instr_nonkdim"
-_WEIGHED = ("num_warps", "num_stages", INSTRUCTION)
+_MODELLED = ("num_warps", "num_stages", INSTRUCTION)
 _ROWS_PER_CTA = 128
+_MAX_GROUP_M = 1024  # The model's limit. Kernels pass any larger number to mean all the rows.
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class TileNames:
         block["stages"] = whole_number(options.get("num_stages", 3), "num_stages")
         for parameter in ("group_m", "split_k", "stages"):
             block[parameter] = max(block[parameter], 1)  # Zero turns each of them off.
+        block["group_m"] = min(block["group_m"], _MAX_GROUP_M)
         if options.get(INSTRUCTION):
             block["instruction"] = whole_number(options[INSTRUCTION], INSTRUCTION)
 
@@ -55,6 +57,6 @@ class TileNames:
         return tuple(tile[side] for side in SIDES)
 
     def others(self, options: Options) -> frozenset[tuple[str, str]]:
-        """The options that the model does not weigh, with their values as text."""
-        weighed = (*self.keys.values(), *_WEIGHED)
-        return frozenset((key, repr(value)) for key, value in options.items() if key not in weighed)
+        """The options that the model ignores, with their values as text."""
+        modelled = (*self.keys.values(), *_MODELLED)
+        return frozenset((key, repr(value)) for key, value in options.items() if key not in modelled)

@@ -116,6 +116,13 @@ def test_it_reads_what_triton_takes_for_a_tensor(scored):
     ]  # fmt: skip
 
 
+def test_the_source_shows_which_tensor_is_the_output(scored):
+    kernel = tuned(kernels.output_first, space(SHORT, triton.Config), device="h100-sxm")
+    types = (torch.float32, torch.float16, torch.int8, torch.int32)
+    kept_by(kernel, *(torch.empty(K, K, dtype=dtype) for dtype in types), K, K, K)
+    assert [scored[0][0][key] for key in ("dtype", "b_dtype", "out_dtype")] == ["fp16", "int8", "fp32"]
+
+
 @pytest.mark.parametrize(
     ("name", "cause"),
     [("gated", "2 pairs"), ("distances", "not call tl.dot"), ("weight_gradient", "along K")],
@@ -126,8 +133,8 @@ def test_a_kernel_with_a_gemms_arguments_need_not_be_one(name, cause):
     with pytest.warns(rooftile.RooftileWarning, match=f"every config of {name}.*{cause}"):
         assert kept_by(kernel, *operands(), M, N, K) == configs
     assert kept_by(kernel, *operands(), M, N, K) == configs
-    vouched_for = tuned(getattr(kernels, name), configs, device="h100-sxm", m="M", n="N", k="K")
-    assert len(kept_by(vouched_for, *operands(), M, N, K)) == 5
+    declared = tuned(getattr(kernels, name), configs, device="h100-sxm", m="M", n="N", k="K")
+    assert len(kept_by(declared, *operands(), M, N, K)) == 5
 
 
 @pytest.fixture
