@@ -26,16 +26,13 @@ const OPENING = `"""The types of options and reports. \`npm run types\` makes th
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, Protocol, SupportsIndex, TypeAlias, TypedDict, overload
+from typing import Any, Literal, Protocol, SupportsIndex, TypeAlias, TypedDict, overload
 
+from rooftile._device import DeviceLike
+from rooftile._files import FileLike
+from rooftile._options import ConfigLike, DTypeLike
 from rooftile._records import Fields
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
-    from rooftile._device import DeviceLike
-    from rooftile._files import FileLike
-    from rooftile._options import ConfigLike, DTypeLike`;
+from rooftile._typing import Unpack`;
 
 /** The keys that a function takes as parameters of its own, and so not among its `**options`. */
 const GEMM = ["device", "m", "n", "k", "shape", "dtype", "top", "target", "several_files"];
@@ -77,10 +74,44 @@ const union = (types: string[]) => [...new Set(types)].join(" | ");
 const nameOf = (ref: string) => ref.slice(ref.lastIndexOf("/") + 1);
 const literal = (value: unknown) => (typeof value === "boolean" ? pascal(`${value}`) : JSON.stringify(value));
 
+interface OptionDict {
+  base: string | undefined;
+  lines: string[]; // An option each.
+}
+
+function typedDict(name: string, bases: string[], lines: string[]): string {
+  return `class ${name}(${bases.join(", ") || "TypedDict"}, total=False):\n${lines.join("\n") || "    pass"}`;
+}
+
+/** Options that the same several dicts have are written once, in a base class named for the first of them. */
+function optionClasses(dicts: Map<string, OptionDict>): string[] {
+  const ownersOf = (line: string) =>
+    [...dicts.keys()].filter((name) => dicts.get(name)?.lines.includes(line));
+  const byOwners = new Map<string, string[]>();
+  for (const line of new Set([...dicts.values()].flatMap((dict) => dict.lines))) {
+    const owners = ownersOf(line);
+    if (owners.length > 1) byOwners.set(owners.join(), [...(byOwners.get(owners.join()) ?? []), line]);
+  }
+  const shared = new Map<string, string[]>();
+  for (const lines of [...byOwners.values()].filter((run) => run.length > 1)) {
+    let name = `_${pascal(lines[0]?.trim().split(":")[0] ?? "")}Options`;
+    while (shared.has(name)) name += "_";
+    shared.set(name, lines);
+  }
+  const sharedLines = new Set([...shared.values()].flat());
+  const own = [...dicts].map(([name, { base, lines }]) => {
+    const bases = [...shared].filter(([, run]) => lines.includes(run[0] ?? "")).map(([other]) => other);
+    const rest = lines.filter((line) => !sharedLines.has(line));
+    return typedDict(name, base ? [base, ...bases] : bases, rest);
+  });
+  return [...[...shared].map(([name, lines]) => typedDict(name, [], lines)), ...own];
+}
+
 export function pythonTypesOf(schema: Schema): string {
   const defs = schema.$defs ?? {};
   const resolved = (part: Schema): Schema => (part.$ref ? (defs[nameOf(part.$ref)] ?? {}) : part);
   const blocks = new Map<string, string>(); // Each comes after those that it derives from.
+  const dicts = new Map<string, OptionDict>();
   const started = new Set<string>();
 
   /** The ways to meet a schema, each as a list of plain objects and references to them. */
@@ -150,12 +181,12 @@ export function pythonTypesOf(schema: Schema): string {
     return allOf ? allOf.flatMap(optionsOf) : Object.entries(properties ?? {});
   }
 
-  function defineOptions(name: string, options: [string, Schema][], base = "TypedDict"): string {
+  function defineOptions(name: string, options: [string, Schema][], base?: string): string {
     const lines = options.map(([key, part]) => {
       const help = part.description ? `\n    ""${JSON.stringify(`${part.description}.`)}""` : "";
       return `    ${key}: ${optionType(key, part)} | None${help}`;
     });
-    blocks.set(name, `class ${name}(${base}, total=False):\n${lines.join("\n") || "    pass"}`);
+    dicts.set(name, { base, lines });
     return name;
   }
 
@@ -168,8 +199,6 @@ export function pythonTypesOf(schema: Schema): string {
   const reports = schema.properties?.reports?.properties ?? {};
   const requests = schema.properties?.requests?.properties ?? {};
   for (const [command, report] of Object.entries(reports)) reportType(report, pascal(command));
-  const code = resolved(schema.properties?.error ?? {}).properties?.code ?? {};
-  blocks.set("ErrorCode", `ErrorCode: TypeAlias = ${reportType(code, "")}`);
   const calls = Object.entries(requests).map(([command, request]) => {
     const options = `threads: int | None = None, **options: Unpack[${requestType(command, request)}]`;
     const report = reportType(reports[command] ?? {}, pascal(command));
@@ -180,7 +209,7 @@ export function pythonTypesOf(schema: Schema): string {
     defineOptions(`${pascal(command)}Options`, options);
   }
   const ask = `class Ask(Protocol):\n    """\`rooftile.ask\`, for each command."""\n\n${calls.join("\n")}`;
-  return `${[OPENING, ...blocks.values(), ask].join("\n\n\n")}\n`;
+  return `${[OPENING, ...blocks.values(), ...optionClasses(dicts), ask].join("\n\n\n")}\n`;
 }
 
 if (import.meta.main) writeFileSync(GENERATED_PYTHON, pythonTypesOf(printedSchema()));

@@ -12,12 +12,13 @@ Exit status: 0 if some config was timed and none was wrong, 2 if it could not st
 import argparse
 import sys
 
+from rooftile.bench.config import Config
 from rooftile.bench.gemm import Problem
 from rooftile.bench.gpu import INSTALLED_RELEASE, CannotStartError, find_gpu
 from rooftile.bench.options import Limits, add_sweep_options
 from rooftile.bench.serve import serve
 from rooftile.bench.sweep import Sweep, say, warn_of_other_arch
-from rooftile.bench.trial import Config, Trial
+from rooftile.bench.trial import Trial
 
 # The plan.
 ARCH = "sm_90"

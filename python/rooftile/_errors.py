@@ -1,17 +1,13 @@
 """What Rooftile raises, and what it warns with."""
 
-from __future__ import annotations
-
 import sys
 import warnings
-
-from rooftile.types import ErrorCode
 
 
 class RooftileError(ValueError):
     """A request that cannot be answered. Its message gives the cause, and then the way out."""
 
-    def __init__(self, message: str, code: ErrorCode = "bad_input", field: str = "") -> None:
+    def __init__(self, message: str, code: str = "bad_input", field: str = "") -> None:
         super().__init__(message)
         self.code = code
         """The kind of fault, such as `unknown_device`."""
@@ -20,7 +16,7 @@ class RooftileError(ValueError):
 
 
 class RooftileWarning(UserWarning):
-    """Something that colours an answer, such as a calibration that was ignored."""
+    """Something that affects an answer, such as a calibration that was ignored."""
 
 
 def warn(message: str) -> None:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, SupportsIndex
+from typing import SupportsIndex
 
 from rooftile import types
 from rooftile._ask import report_of
@@ -13,11 +14,7 @@ from rooftile._errors import RooftileError
 from rooftile._files import FileLike
 from rooftile._options import DTypeLike
 from rooftile._records import Record, Row, flat_rows
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from typing_extensions import Unpack
+from rooftile._typing import Unpack
 
 
 class Export(Record, types.Exported):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Literal, SupportsIndex
+from typing import Any, Literal, SupportsIndex
 
 from rooftile import types
 from rooftile._device import Device, DeviceLike, device_of
@@ -11,9 +11,7 @@ from rooftile._errors import RooftileError
 from rooftile._options import PARAMETERS, ConfigLike, DTypeLike, Options, config_texts, options_of, text_of
 from rooftile._ranking import gemm_question
 from rooftile._records import Record, Records
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
+from rooftile._typing import Unpack
 
 _COLUMNS = (*PARAMETERS, "index", "predicted_us", "fit", "shared_bytes", "spill_risk")
 _FIXED_OPTIONS = frozenset(("sms", "clock_mhz", "dram_gbps", "names"))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Generic, SupportsIndex, TypeVar, cast, overload
+from typing import Any, Generic, SupportsIndex, TypeVar, cast, overload
 
 from rooftile import _core, types
 from rooftile._ask import report_of
@@ -12,11 +12,9 @@ from rooftile._device import Device, DeviceLike, device_of
 from rooftile._exports import Export
 from rooftile._options import PARAMETERS, DTypeLike, Options, options_of, text_of
 from rooftile._records import Row, flat_rows
+from rooftile._typing import Unpack
 
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
-_PLACES = {name: place for place, name in enumerate((*PARAMETERS, "predicted_us"))}
+_COLUMNS = (*PARAMETERS, "predicted_us")
 
 
 @functools.lru_cache(maxsize=256)
@@ -52,16 +50,16 @@ class RankedConfig(types.RankedConfig):
     For the family `library` the tile is not known, so the parameters are None.
     """
 
-    def __init__(self, row: tuple[Any, ...], explanation: _Explanation, place: int) -> None:
-        vars(self).update(zip(_PLACES, row, strict=True))
+    def __init__(self, row: tuple[Any, ...], explanation: _Explanation, index: int) -> None:
+        vars(self).update(zip(_COLUMNS, row, strict=True))
         self._explanation = explanation
-        self._place = place
+        self._index = index
 
     def _whole(self) -> Row:
-        return cast(Row, self._explanation.report.configs[self._place])
+        return cast(Row, self._explanation.report.configs[self._index])
 
     def __getitem__(self, key: str) -> Any:  # noqa: ANN401
-        return vars(self)[key] if key in _PLACES else self._whole()[key]
+        return vars(self)[key] if key in _COLUMNS else self._whole()[key]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._whole())
@@ -70,7 +68,7 @@ class RankedConfig(types.RankedConfig):
         return len(self._whole())
 
     def __hash__(self) -> int:
-        return hash(tuple(self[name] for name in _PLACES))
+        return hash(tuple(self[name] for name in _COLUMNS))
 
     def __repr__(self) -> str:
         return f"<{self.text}: {self.predicted_us:,.1f} us>"
@@ -98,7 +96,7 @@ class Ranking(Sequence[Item], Generic[Item, Report]):
     def __getitem__(self, index: slice) -> list[Item]: ...
     def __getitem__(self, index: int | slice) -> Item | list[Item]:
         if isinstance(index, slice):
-            return [self[place] for place in range(len(self))[index]]
+            return [self[index] for index in range(len(self))[index]]
         return self._item(self._rows[index], self._explanation, index)
 
     def __len__(self) -> int:
@@ -154,7 +152,8 @@ def rank(
 
     `device` is whatever `Device` takes; without one, it is the GPU that PyTorch or Triton is using. `dtype`
     is that of A and B (default bf16), or a quantisation such as `"awq"`. `options` are those of `rooftile
-    rank`, such as `family="cutlass3"`, `layout="rr"`, `batch=8` or `pins={"block_k": 64}`.
+    rank`, such as `family="cutlass3"`, `layout="rr"`, `batch=8` or `pins={"block_k": 64}`. `pins` may
+    also be a `triton.Config` or a result, and `names` a dict such as `{"block_m": "BM", "group_m": None}`.
 
     >>> best = rank(4096, 4096, 4096, device="h100-sxm", dtype="bf16", top=5)[0]
     >>> best.block_m, best.stages, best.predicted_us, best.why

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from rooftile import types
 from rooftile._ask import ask, report_of
@@ -11,9 +10,7 @@ from rooftile._device import Device, DeviceLike
 from rooftile._errors import RooftileError
 from rooftile._files import FileLike, files_of
 from rooftile._records import Record, Row, flat_rows
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
+from rooftile._typing import Unpack
 
 
 class _Report(Record):

@@ -7,7 +7,7 @@ import io
 import json
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal, SupportsIndex
+from typing import Literal, SupportsIndex
 
 from rooftile import _core, types
 from rooftile._device import DeviceLike, device_of
@@ -16,9 +16,7 @@ from rooftile._files import FileLike, files_of, only_table
 from rooftile._options import PARAMETERS, ConfigLike, DTypeLike, config_texts, options_of, text_of
 from rooftile._ranking import gemm_question
 from rooftile._records import Record, Records
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
+from rooftile._typing import Unpack
 
 _COLUMNS = (
     *PARAMETERS,
@@ -110,7 +108,7 @@ def score_table(
     """What `rooftile score` gives: each row of a table, of any `op`, with its prediction added.
 
     `table` is a list of dicts, a DataFrame, or a file. `defaults` fill what a row leaves out, such as
-    `dtype="fp16"`. A row that cannot be weighed has the `fit` `fails`, a `fit_reason` and no time.
+    `dtype="fp16"`. A row that cannot be predicted has the `fit` `fails`, a `fit_reason` and no time.
     """
     file = only_table(files_of([table]))
     text, notes = device_of(device)._loaded.score_file(options_of(defaults), file)

@@ -34,7 +34,8 @@ def current_device(index: int | None = None) -> Device:
     """The GPU that PyTorch is using, or else Triton. `index` chooses another, as in `cuda:1`.
 
     A GPU that the catalogue lacks is built from the driver's properties and the nearest card's figures. A
-    `RooftileWarning` says so, once for each kind of GPU.
+    `RooftileWarning` says so, once for each kind of GPU. A MIG slice or a partition is its card, scaled, and
+    a driver that only compiles gives a common card of its target.
 
     Raises:
         RooftileError: Neither library finds a GPU, or it has no matrix units.

@@ -44,7 +44,8 @@ def enable(
 
     It serves `mm`, `addmm`, `bmm`, `baddbmm`, `_int_mm` and `_scaled_mm` under max-autotune. ATen's choice
     stays, and so do those of templates that Rooftile does not model. A later call replaces the settings. The
-    other arguments are those of `rooftile.triton.prune`.
+    other arguments are those of `rooftile.triton.prune`. Functions that are compiled already stay as they are
+    until `torch.compiler.reset()`.
 
     Returns:
         Whether it is on. Inductor's interface is private: where it differs, this warns and changes nothing.

@@ -5,16 +5,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, Protocol, SupportsIndex, TypeAlias, TypedDict, overload
+from typing import Any, Literal, Protocol, SupportsIndex, TypeAlias, TypedDict, overload
 
+from rooftile._device import DeviceLike
+from rooftile._files import FileLike
+from rooftile._options import ConfigLike, DTypeLike
 from rooftile._records import Fields
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
-    from rooftile._device import DeviceLike
-    from rooftile._files import FileLike
-    from rooftile._options import ConfigLike, DTypeLike
+from rooftile._typing import Unpack
 
 
 class Versioned(Fields):
@@ -1600,33 +1597,34 @@ class Review(Versioned):
     reason: str | None
 
 
-ErrorCode: TypeAlias = str
-
-
-class DevicesSettings(TypedDict, total=False):
-    device: DeviceLike | None
-    """A catalogue id, or a profile as an object or as its text."""
-
-
-class Settings(TypedDict, total=False):
-    device: DeviceLike | None
-    """A catalogue id, or a profile as an object or as its text."""
+class _SmsOptions(TypedDict, total=False):
     sms: str | SupportsIndex | None
     """Use this many SMs or compute units."""
     clock_mhz: str | float | None
     """Use this clock."""
     dram_gbps: str | float | None
     """Use this memory bandwidth."""
+
+
+class _MOptions(TypedDict, total=False):
     m: str | SupportsIndex | None
     """Rows of A and C."""
     n: str | SupportsIndex | None
     """Columns of B and C."""
     k: str | SupportsIndex | None
     """Columns of A, and rows of B."""
-    dtype: DTypeLike | None
-    """Type of A and B: fp64, fp32, tf32, bf16 (default), fp16, fp8, int8, fp4 or int4; or a quantisation: w4a16, awq, w8a16, fp8_w8a16, mxfp4_w4a16, nvfp4_w4a16, w8a8, fp8_w8a8, fp8_block, mxfp8, mxfp4, nvfp4, fp8_w4a8, int8_w4a8, mxfp4_w4a8 or nvfp4_w4a8."""
+
+
+class _BDtypeOptions(TypedDict, total=False):
     b_dtype: DTypeLike | None
     """Type or quantisation of B, if it differs."""
+    scales: str | None
+    """Scales that the main loop applies: none, block, group, mx or nvfp4 (default: the type's)."""
+    zero_points: str | bool | None
+    """Each group of weights has a zero point beside its scale (default for awq)."""
+
+
+class _AccDtypeOptions(TypedDict, total=False):
     acc_dtype: DTypeLike | None
     """Type of the accumulator."""
     out_dtype: DTypeLike | None
@@ -1637,42 +1635,201 @@ class Settings(TypedDict, total=False):
     """Independent problems in one launch."""
     groups: str | SupportsIndex | None
     """Experts that share the m rows, each with its own B."""
-    scales: str | None
-    """Scales that the main loop applies: none, block, group, mx or nvfp4 (default: the type's)."""
-    group_size: str | SupportsIndex | None
-    """Weights along k that share a scale, as in w4a16 (default 128)."""
-    zero_points: str | bool | None
-    """Each group of weights has a zero point beside its scale (default for awq)."""
     accumulate: str | bool | None
     """C is read as well as written."""
     quantises_a: str | bool | None
     """Include the kernel that quantises 16-bit activations into A."""
+
+
+class _CopiesOptions(TypedDict, total=False):
     copies: str | SupportsIndex | None
     """A timing loop cycles through N copies of the operands, which may stay in cache (default: cold)."""
     family: str | None
     """triton, cutlass2, cutlass3, deepgemm, ck, tensile or library (default triton; for NVFP4, cutlass3 or library)."""
     triton_release: str | None
     """Triton's release (default 3.6)."""
-    form: str | None
-    """How the Triton kernel is written: plain, persistent, tma or persistent_tma."""
     divisible_by_16: str | bool | None
     """Whether sizes and strides divide by 16 (default: from the shape)."""
     reserved_shared_bytes: str | SupportsIndex | None
     """Shared memory to leave for your own epilogue."""
+
+
+class _PinsOptions(TypedDict, total=False):
+    pins: ConfigLike | None
+    """Fix a parameter; may be repeated. NAME is block_m, block_n, block_k, stages, warps, cluster_m, cluster_n, split_k, group_m, schedule or instruction."""
+    names: str | Mapping[str, str | None] | Sequence[str] | None
+    """Your Triton kernel's names, as in BM,BN,BK or block_m=X. Naming split_k implies --split-k."""
+
+
+class _HiddenOptions(TypedDict, total=False):
+    hidden: str | SupportsIndex | None
+    """The model's hidden size."""
+    intermediate: str | SupportsIndex | None
+    """An expert's intermediate size, before tp splits it."""
+    experts: str | SupportsIndex | None
+    """The whole model's routed experts."""
+    top_k: str | SupportsIndex | None
+    """Experts that each token takes."""
+    tokens: str | SupportsIndex | Sequence[SupportsIndex] | None
+    """The batch's tokens; for a cover or an export, also a list such as 1..4096."""
+
+
+class _TpOptions(TypedDict, total=False):
+    tp: str | SupportsIndex | None
+    """GPUs that share the layer."""
+    ep: str | SupportsIndex | None
+    """GPUs, among those of --tp, that share out the experts."""
+    gated: str | bool | None
+    """The first GEMM computes a gate too (default)."""
+    routing: str | None
+    """How tokens fall on experts: uniform (default), balanced, or power-law-A, as in power-law-1.2."""
+    part: str | None
+    """What is timed: layer (default), gemms, up or down."""
+    engine: str | None
+    """Whose kernel, tuner and default rule: vllm (default) or sglang."""
+    checkpoint: str | None
+    """How the weights are stored, for an engine's file: as in gptq,act-order (default: the config's)."""
+
+
+class _ColumnMajorOptions(TypedDict, total=False):
+    column_major: str | bool | None
+    """The rows are column-major BLAS calls: swap m and n."""
+    autotune_key: str | None
+    """What the numbers in the key of Triton's autotuner are (default m,n,k)."""
+
+
+class _FilesOptions(TypedDict, total=False):
+    files: Sequence[Mapping[str, Any]] | None
+    """Small files; large ones are streams."""
+    text: str | None
+    """One small file."""
+
+
+class _TopOptions(TypedDict, total=False):
+    top: str | SupportsIndex | None
+    """Show this many kernels in full (default: 10 listed and 3 in full; all in JSON)."""
+    shape: str | None
+    """Row-major: C[m,n] = A[m,k] B[k,n]."""
+    batch: str | SupportsIndex | None
+    """Independent problems in one launch; with a config, the sequences that decode together."""
+    dtype: DTypeLike | None
+    """Type of A and B, or a quantisation such as w4a16 (default: from the kernel's name, or bf16)."""
+    kernel: str | None
+    """Part of the name of the kernel that has it (default: the longest GEMM)."""
+    context: str | SupportsIndex | None
+    """Tokens that each sequence holds in decode, on average."""
+    prompts: str | SupportsIndex | Sequence[SupportsIndex] | None
+    """The lengths of a prefill's prompts, as in 2048,512 or 8x1024."""
+    tp: str | SupportsIndex | None
+    """GPUs that share each layer."""
+    ep: str | SupportsIndex | None
+    """GPUs that share out the experts (default 1: each has a slice of all)."""
+    compute_pct: str | float | None
+    """Compute throughput, of peak."""
+    memory_pct: str | float | None
+    """Throughput of the whole memory system."""
+    dram_pct: str | float | None
+    """DRAM throughput."""
+    l2_pct: str | float | None
+    """L2 throughput."""
+    matrix_pct: str | float | None
+    """How busy the matrix units are."""
+    occupancy_pct: str | float | None
+    """Achieved occupancy."""
+    waves: str | float | None
+    """The grid, in waves."""
+    duration_us: str | float | None
+    """The time of one launch."""
+    calls: str | SupportsIndex | None
+    """How many launches."""
+    high_pct: str | float | None
+    """A unit this busy binds (default 80)."""
+    low_pct: str | float | None
+    """With both sides under this, the verdict is latency (default 60)."""
+    margin_pct: str | float | None
+    """Otherwise one side must lead by this much (default 10)."""
+    near_roof_pct: str | float | None
+    """Stands for --low-pct with a shape and no counters (default 40)."""
+    short_us: str | float | None
+    """A launch under this is short (default 10)."""
+    many_launches: str | SupportsIndex | None
+    """This many short launches are many (default 10)."""
+    digest: Mapping[str, Any] | None
+    """That of a report, in place of the files."""
+
+
+class _DtypeOptions(TypedDict, total=False):
+    dtype: DTypeLike | None
+    """Type of A and B, or a quantisation such as w4a16, where a file does not say. A narrow one quantises an unquantised model."""
+    layout: str | None
+    """Layout, where a file does not say: rc (default), rr, cr or cc."""
+    quantises_a: str | bool | None
+    """Include the kernels that quantise 8- and 4-bit activations (default for a model's config)."""
+    column_major: str | bool | None
+    """Plain tables and lists hold column-major BLAS calls: swap m and n."""
+    tokens: str | SupportsIndex | Sequence[SupportsIndex] | None
+    """A step for each count, as in 1,64,2048 or 1..4096: decode up to 256, and otherwise prefill. For an engine's export, its batch sizes."""
+    prompts: str | SupportsIndex | Sequence[SupportsIndex] | None
+    """The lengths of a batch's prompts, as in 2048,512 or 8x1024 (default 16x1024)."""
+    output_tokens: str | SupportsIndex | None
+    """Tokens that each sequence generates; decode is their median step (default 256)."""
+    batch: str | SupportsIndex | None
+    """Sequences that decode together (default: one for each prompt)."""
+    context: str | SupportsIndex | None
+    """Tokens that each sequence holds in decode (default: its prompt and half its output)."""
+    unfused: str | bool | None
+    """Keep Q, K and V, and gate and up, apart."""
+    ep: str | SupportsIndex | None
+    """GPUs, among those of --tp, that share out the experts (default 1: each has a slice of all)."""
+    routing: str | None
+    """How tokens fall on experts: uniform (default), balanced, or power-law-1.2 and the like."""
+    engine: str | None
+    """Whose kernels run the experts: vllm (default) or sglang."""
+    fuse_shared_experts: str | bool | None
+    """Run shared experts in the MoE kernel (default where the engine does)."""
+    top: str | SupportsIndex | None
+    """Choose up to this many (default: the fewest within the loss, up to 8)."""
+    max_loss: str | float | None
+    """How much slower than each shape's best they may be, in all (default 5%)."""
+    same_device: str | bool | None
+    """The files' measured times are from this GPU, though they do not name it."""
+    compare: DeviceLike | None
+    """A catalogue id, or a profile as an object or as its text."""
+    compare_family: str | None
+    """The second GPU's family, if it differs."""
+
+
+class _SiteOptions(TypedDict, total=False):
+    site: str | None
+    """The page's address, for the link."""
+    link: str | None
+    """A link of your own, for the Markdown."""
+
+
+class DevicesSettings(TypedDict, total=False):
+    device: DeviceLike | None
+    """A catalogue id, or a profile as an object or as its text."""
+
+
+class Settings(_SmsOptions, _MOptions, _BDtypeOptions, _AccDtypeOptions, _CopiesOptions, _PinsOptions, total=False):
+    device: DeviceLike | None
+    """A catalogue id, or a profile as an object or as its text."""
+    dtype: DTypeLike | None
+    """Type of A and B: fp64, fp32, tf32, bf16 (default), fp16, fp8, int8, fp4 or int4; or a quantisation: w4a16, awq, w8a16, fp8_w8a16, mxfp4_w4a16, nvfp4_w4a16, w8a8, fp8_w8a8, fp8_block, mxfp8, mxfp4, nvfp4, fp8_w4a8, int8_w4a8, mxfp4_w4a8 or nvfp4_w4a8."""
+    group_size: str | SupportsIndex | None
+    """Weights along k that share a scale, as in w4a16 (default 128)."""
+    form: str | None
+    """How the Triton kernel is written: plain, persistent, tma or persistent_tma."""
     shape: str | None
     """MxNxK, in place of m, n and k."""
     model: str | None
     """physical (default) or closed-form."""
     split_k: str | bool | None
     """Your Triton kernel can split K, so its configs may."""
-    pins: ConfigLike | None
-    """Fix a parameter; may be repeated. NAME is block_m, block_n, block_k, stages, warps, cluster_m, cluster_n, split_k, group_m, schedule or instruction."""
     top: str | SupportsIndex | None
     """How many configs to give (default 10); with --tokens, the most."""
     portfolio: str | bool | None
     """Choose configs that differ in what could go wrong, so that timing them finds the best (default for Triton)."""
-    names: str | Mapping[str, str | None] | Sequence[str] | None
-    """Your Triton kernel's names, as in BM,BN,BK or block_m=X. Naming split_k implies --split-k."""
 
 
 class WhyNotRequest(Settings, total=False):
@@ -1705,67 +1862,17 @@ class CoverRequest(Settings, total=False):
     """How much slower than the best those may be (default 5%)."""
 
 
-class MoeSettings(TypedDict, total=False):
+class MoeSettings(_SmsOptions, _BDtypeOptions, _CopiesOptions, _PinsOptions, _HiddenOptions, _TpOptions, total=False):
     device: DeviceLike | None
     """A catalogue id, or a profile as an object or as its text."""
-    sms: str | SupportsIndex | None
-    """Use this many SMs or compute units."""
-    clock_mhz: str | float | None
-    """Use this clock."""
-    dram_gbps: str | float | None
-    """Use this memory bandwidth."""
     dtype: DTypeLike | None
     """Type of A and B: fp64, fp32, tf32, bf16 (default), fp16, fp8, int8, fp4 or int4; or a quantisation: w4a16, awq, w8a16, fp8_w8a16, mxfp4_w4a16, nvfp4_w4a16, w8a8, fp8_w8a8, fp8_block, mxfp8, mxfp4, nvfp4, fp8_w4a8, int8_w4a8, mxfp4_w4a8 or nvfp4_w4a8."""
-    b_dtype: DTypeLike | None
-    """Type or quantisation of B, if it differs."""
-    scales: str | None
-    """Scales that the main loop applies: none, block, group, mx or nvfp4 (default: the type's)."""
     group_size: str | SupportsIndex | None
     """Weights along k that share a scale, as in w4a16 (default 128)."""
-    zero_points: str | bool | None
-    """Each group of weights has a zero point beside its scale (default for awq)."""
-    copies: str | SupportsIndex | None
-    """A timing loop cycles through N copies of the operands, which may stay in cache (default: cold)."""
-    hidden: str | SupportsIndex | None
-    """The model's hidden size."""
-    intermediate: str | SupportsIndex | None
-    """An expert's intermediate size, before tp splits it."""
-    experts: str | SupportsIndex | None
-    """The whole model's routed experts."""
-    top_k: str | SupportsIndex | None
-    """Experts that each token takes."""
-    tp: str | SupportsIndex | None
-    """GPUs that share the layer."""
-    ep: str | SupportsIndex | None
-    """GPUs, among those of --tp, that share out the experts."""
-    gated: str | bool | None
-    """The first GEMM computes a gate too (default)."""
-    routing: str | None
-    """How tokens fall on experts: uniform (default), balanced, or power-law-A, as in power-law-1.2."""
-    part: str | None
-    """What is timed: layer (default), gemms, up or down."""
-    engine: str | None
-    """Whose kernel, tuner and default rule: vllm (default) or sglang."""
-    checkpoint: str | None
-    """How the weights are stored, for an engine's file: as in gptq,act-order (default: the config's)."""
-    family: str | None
-    """triton, cutlass2, cutlass3, deepgemm, ck, tensile or library (default triton; for NVFP4, cutlass3 or library)."""
-    triton_release: str | None
-    """Triton's release (default 3.6)."""
-    divisible_by_16: str | bool | None
-    """Whether sizes and strides divide by 16 (default: from the shape)."""
-    reserved_shared_bytes: str | SupportsIndex | None
-    """Shared memory to leave for your own epilogue."""
-    pins: ConfigLike | None
-    """Fix a parameter; may be repeated. NAME is block_m, block_n, block_k, stages, warps, cluster_m, cluster_n, split_k, group_m, schedule or instruction."""
     top: str | SupportsIndex | None
     """How many configs to give (default 10); with --tokens, the most."""
     portfolio: str | bool | None
     """Choose configs that differ in what could go wrong, so that timing them finds the best (default for Triton)."""
-    tokens: str | SupportsIndex | Sequence[SupportsIndex] | None
-    """The batch's tokens; for a cover or an export, also a list such as 1..4096."""
-    names: str | Mapping[str, str | None] | Sequence[str] | None
-    """Your Triton kernel's names, as in BM,BN,BK or block_m=X. Naming split_k implies --split-k."""
 
 
 class MoeWhyNotRequest(MoeSettings, total=False):
@@ -1792,76 +1899,24 @@ class MoeCoverRequest(MoeSettings, total=False):
     """How much slower than the best those may be (default 5%)."""
 
 
-class EvaluateSettings(TypedDict, total=False):
+class EvaluateSettings(_SmsOptions, _MOptions, _BDtypeOptions, _AccDtypeOptions, _CopiesOptions, _ColumnMajorOptions, total=False):
     device: DeviceLike | None
     """A catalogue id, or a profile as an object or as its text."""
-    sms: str | SupportsIndex | None
-    """Use this many SMs or compute units."""
-    clock_mhz: str | float | None
-    """Use this clock."""
-    dram_gbps: str | float | None
-    """Use this memory bandwidth."""
-    column_major: str | bool | None
-    """The rows are column-major BLAS calls: swap m and n."""
-    autotune_key: str | None
-    """What the numbers in the key of Triton's autotuner are (default m,n,k)."""
-    m: str | SupportsIndex | None
-    """Rows of A and C."""
-    n: str | SupportsIndex | None
-    """Columns of B and C."""
-    k: str | SupportsIndex | None
-    """Columns of A, and rows of B."""
     dtype: DTypeLike | None
     """Type of A and B: fp64, fp32, tf32, bf16 (default), fp16, fp8, int8, fp4 or int4; or a quantisation: w4a16, awq, w8a16, fp8_w8a16, mxfp4_w4a16, nvfp4_w4a16, w8a8, fp8_w8a8, fp8_block, mxfp8, mxfp4, nvfp4, fp8_w4a8, int8_w4a8, mxfp4_w4a8 or nvfp4_w4a8."""
-    b_dtype: DTypeLike | None
-    """Type or quantisation of B, if it differs."""
-    acc_dtype: DTypeLike | None
-    """Type of the accumulator."""
-    out_dtype: DTypeLike | None
-    """Type of C."""
-    layout: str | None
-    """Row- or column-major, for A then B: rc (default; a linear layer), rr, cr or cc."""
-    batch: str | SupportsIndex | None
-    """Independent problems in one launch."""
-    groups: str | SupportsIndex | None
-    """Experts that share the m rows, each with its own B."""
-    scales: str | None
-    """Scales that the main loop applies: none, block, group, mx or nvfp4 (default: the type's)."""
     group_size: str | SupportsIndex | None
     """Weights along k that share a scale, as in w4a16 (default 128)."""
-    zero_points: str | bool | None
-    """Each group of weights has a zero point beside its scale (default for awq)."""
-    accumulate: str | bool | None
-    """C is read as well as written."""
-    quantises_a: str | bool | None
-    """Include the kernel that quantises 16-bit activations into A."""
-    copies: str | SupportsIndex | None
-    """A timing loop cycles through N copies of the operands, which may stay in cache (default: cold)."""
-    family: str | None
-    """triton, cutlass2, cutlass3, deepgemm, ck, tensile or library (default triton; for NVFP4, cutlass3 or library)."""
-    triton_release: str | None
-    """Triton's release (default 3.6)."""
     form: str | None
     """How the Triton kernel is written: plain, persistent, tma or persistent_tma."""
-    divisible_by_16: str | bool | None
-    """Whether sizes and strides divide by 16 (default: from the shape)."""
-    reserved_shared_bytes: str | SupportsIndex | None
-    """Shared memory to leave for your own epilogue."""
     shape: str | None
     """MxNxK, in place of m, n and k."""
     text: str | None
     """The table of timings."""
 
 
-class BoundSettings(TypedDict, total=False):
+class BoundSettings(_SmsOptions, total=False):
     device: DeviceLike | None
     """A catalogue id, or a profile as an object or as its text."""
-    sms: str | SupportsIndex | None
-    """Use this many SMs or compute units."""
-    clock_mhz: str | float | None
-    """Use this clock."""
-    dram_gbps: str | float | None
-    """Use this memory bandwidth."""
     shape: str | None
     """A GEMM, which gives the operations and the bytes, scales included."""
     dtype: DTypeLike | None
@@ -1886,15 +1941,9 @@ class BoundSettings(TypedDict, total=False):
     """The same for memory."""
 
 
-class DeviceSettings(TypedDict, total=False):
+class DeviceSettings(_SmsOptions, total=False):
     device: DeviceLike | None
     """A catalogue id, or a profile as an object or as its text."""
-    sms: str | SupportsIndex | None
-    """Use this many SMs or compute units."""
-    clock_mhz: str | float | None
-    """Use this clock."""
-    dram_gbps: str | float | None
-    """Use this memory bandwidth."""
 
 
 class ProbeSettings(TypedDict, total=False):
@@ -1926,7 +1975,7 @@ class DriverProperties(TypedDict, total=False):
     """The width of the memory's bus."""
 
 
-class BandsSettings(TypedDict, total=False):
+class BandsSettings(_FilesOptions, total=False):
     preset: str | None
     """In place of a file: resnet-18, resnet-50, resnet-20, vgg-16 or yolo."""
     workers: str | SupportsIndex | None
@@ -1957,15 +2006,11 @@ class BandsSettings(TypedDict, total=False):
     """default, or reference for Stelliferous's planner."""
     layer: str | SupportsIndex | None
     """Also show this layer's cost at each count of bands."""
-    files: Sequence[Mapping[str, Any]] | None
-    """Small files; large ones are streams."""
-    text: str | None
-    """One small file."""
     network: str | Mapping[str, Any] | None
     """The network, as an object or as its text."""
 
 
-class BridgeSettings(TypedDict, total=False):
+class BridgeSettings(_FilesOptions, total=False):
     arch: str | None
     """gfx1250, gfx90a, gfx942, gfx950, gfx1100 or gfx1201 (default gfx1250)."""
     dtype: DTypeLike | None
@@ -1976,169 +2021,40 @@ class BridgeSettings(TypedDict, total=False):
     """Tokens of each forward pass: 1,64,2048 (default), or 1..4096, which doubles."""
     tp: str | SupportsIndex | None
     """GPUs that share each layer (default 1)."""
-    files: Sequence[Mapping[str, Any]] | None
-    """Small files; large ones are streams."""
-    text: str | None
-    """One small file."""
     top: str | SupportsIndex | None
     """How many shapes to list (default 200)."""
     with_text: str | bool | None
     """Give each file's text."""
 
 
-class DiagnoseSettings(TypedDict, total=False):
+class DiagnoseSettings(_SmsOptions, _FilesOptions, _TopOptions, total=False):
     device: DeviceLike | None
     """A catalogue id, or a profile as an object or as its text."""
-    sms: str | SupportsIndex | None
-    """Use this many SMs or compute units."""
-    clock_mhz: str | float | None
-    """Use this clock."""
-    dram_gbps: str | float | None
-    """Use this memory bandwidth."""
-    top: str | SupportsIndex | None
-    """Show this many kernels in full (default: 10 listed and 3 in full; all in JSON)."""
-    shape: str | None
-    """Row-major: C[m,n] = A[m,k] B[k,n]."""
-    batch: str | SupportsIndex | None
-    """Independent problems in one launch; with a config, the sequences that decode together."""
-    dtype: DTypeLike | None
-    """Type of A and B, or a quantisation such as w4a16 (default: from the kernel's name, or bf16)."""
-    kernel: str | None
-    """Part of the name of the kernel that has it (default: the longest GEMM)."""
-    context: str | SupportsIndex | None
-    """Tokens that each sequence holds in decode, on average."""
-    prompts: str | SupportsIndex | Sequence[SupportsIndex] | None
-    """The lengths of a prefill's prompts, as in 2048,512 or 8x1024."""
-    tp: str | SupportsIndex | None
-    """GPUs that share each layer."""
-    ep: str | SupportsIndex | None
-    """GPUs that share out the experts (default 1: each has a slice of all)."""
     kv_dtype: DTypeLike | None
     """Type of the KV cache: bf16, fp16 or fp8 (default: the checkpoint's)."""
-    compute_pct: str | float | None
-    """Compute throughput, of peak."""
-    memory_pct: str | float | None
-    """Throughput of the whole memory system."""
-    dram_pct: str | float | None
-    """DRAM throughput."""
-    l2_pct: str | float | None
-    """L2 throughput."""
-    matrix_pct: str | float | None
-    """How busy the matrix units are."""
-    occupancy_pct: str | float | None
-    """Achieved occupancy."""
-    waves: str | float | None
-    """The grid, in waves."""
-    duration_us: str | float | None
-    """The time of one launch."""
-    calls: str | SupportsIndex | None
-    """How many launches."""
-    high_pct: str | float | None
-    """A unit this busy binds (default 80)."""
-    low_pct: str | float | None
-    """With both sides under this, the verdict is latency (default 60)."""
-    margin_pct: str | float | None
-    """Otherwise one side must lead by this much (default 10)."""
-    near_roof_pct: str | float | None
-    """Stands for --low-pct with a shape and no counters (default 40)."""
-    short_us: str | float | None
-    """A launch under this is short (default 10)."""
-    many_launches: str | SupportsIndex | None
-    """This many short launches are many (default 10)."""
-    files: Sequence[Mapping[str, Any]] | None
-    """Small files; large ones are streams."""
-    text: str | None
-    """One small file."""
     baseline_files: str | SupportsIndex | None
     """How many of the last files are the baseline's."""
-    digest: Mapping[str, Any] | None
-    """That of a report, in place of the files."""
 
 
-class Files(TypedDict, total=False):
-    files: Sequence[Mapping[str, Any]] | None
-    """Small files; large ones are streams."""
-    text: str | None
-    """One small file."""
+class Files(_FilesOptions, total=False):
+    pass
 
 
-class WorkloadSettings(TypedDict, total=False):
+class WorkloadSettings(_SmsOptions, _CopiesOptions, _PinsOptions, _FilesOptions, _DtypeOptions, total=False):
     device: DeviceLike | None
     """A catalogue id, or a profile as an object or as its text."""
-    sms: str | SupportsIndex | None
-    """Use this many SMs or compute units."""
-    clock_mhz: str | float | None
-    """Use this clock."""
-    dram_gbps: str | float | None
-    """Use this memory bandwidth."""
-    dtype: DTypeLike | None
-    """Type of A and B, or a quantisation such as w4a16, where a file does not say. A narrow one quantises an unquantised model."""
     group_size: str | SupportsIndex | None
     """Weights along k that share a scale, as in w4a16 (default 128)."""
-    layout: str | None
-    """Layout, where a file does not say: rc (default), rr, cr or cc."""
-    quantises_a: str | bool | None
-    """Include the kernels that quantise 8- and 4-bit activations (default for a model's config)."""
-    copies: str | SupportsIndex | None
-    """A timing loop cycles through N copies of the operands, which may stay in cache (default: cold)."""
-    column_major: str | bool | None
-    """Plain tables and lists hold column-major BLAS calls: swap m and n."""
-    tokens: str | SupportsIndex | Sequence[SupportsIndex] | None
-    """A step for each count, as in 1,64,2048 or 1..4096: decode up to 256, and otherwise prefill. For an engine's export, its batch sizes."""
     tp: str | SupportsIndex | None
     """GPUs that share each layer (default 1)."""
-    prompts: str | SupportsIndex | Sequence[SupportsIndex] | None
-    """The lengths of a batch's prompts, as in 2048,512 or 8x1024 (default 16x1024)."""
-    output_tokens: str | SupportsIndex | None
-    """Tokens that each sequence generates; decode is their median step (default 256)."""
-    batch: str | SupportsIndex | None
-    """Sequences that decode together (default: one for each prompt)."""
-    context: str | SupportsIndex | None
-    """Tokens that each sequence holds in decode (default: its prompt and half its output)."""
     kv_dtype: DTypeLike | None
     """Type of the KV cache: bf16, fp16 or fp8 (default: the checkpoint's)."""
-    unfused: str | bool | None
-    """Keep Q, K and V, and gate and up, apart."""
-    ep: str | SupportsIndex | None
-    """GPUs, among those of --tp, that share out the experts (default 1: each has a slice of all)."""
-    routing: str | None
-    """How tokens fall on experts: uniform (default), balanced, or power-law-1.2 and the like."""
-    engine: str | None
-    """Whose kernels run the experts: vllm (default) or sglang."""
-    fuse_shared_experts: str | bool | None
-    """Run shared experts in the MoE kernel (default where the engine does)."""
-    family: str | None
-    """triton, cutlass2, cutlass3, deepgemm, ck, tensile or library (default triton; for NVFP4, cutlass3 or library)."""
-    triton_release: str | None
-    """Triton's release (default 3.6)."""
     form: str | None
     """How the Triton kernel is written: plain, persistent, tma or persistent_tma."""
-    divisible_by_16: str | bool | None
-    """Whether sizes and strides divide by 16 (default: from the shape)."""
-    reserved_shared_bytes: str | SupportsIndex | None
-    """Shared memory to leave for your own epilogue."""
     split_k: str | bool | None
     """Your Triton kernel can split K, so its configs may."""
-    pins: ConfigLike | None
-    """Fix a parameter; may be repeated. NAME is block_m, block_n, block_k, stages, warps, cluster_m, cluster_n, split_k, group_m, schedule or instruction."""
-    top: str | SupportsIndex | None
-    """Choose up to this many (default: the fewest within the loss, up to 8)."""
-    max_loss: str | float | None
-    """How much slower than each shape's best they may be, in all (default 5%)."""
     target: str | None
     """Write the configs for triton, triton-bench, vllm, cutlass, ck, sglang, vllm-tuner or sglang-tuner, or the table as csv or json."""
-    names: str | Mapping[str, str | None] | Sequence[str] | None
-    """Your Triton kernel's names, as in BM,BN,BK or block_m=X. Naming split_k implies --split-k."""
-    same_device: str | bool | None
-    """The files' measured times are from this GPU, though they do not name it."""
-    compare: DeviceLike | None
-    """A catalogue id, or a profile as an object or as its text."""
-    compare_family: str | None
-    """The second GPU's family, if it differs."""
-    files: Sequence[Mapping[str, Any]] | None
-    """Small files; large ones are streams."""
-    text: str | None
-    """One small file."""
     key: str | None
     """The same key promises the same files, so that the plan can be kept."""
 
@@ -2160,13 +2076,9 @@ class WorkloadChartRequest(WorkloadSettings, total=False):
     filter: Mapping[str, Any] | None
 
 
-class WorkloadReviewRequest(WorkloadSettings, total=False):
+class WorkloadReviewRequest(WorkloadSettings, _SiteOptions, total=False):
     limit: str | SupportsIndex | None
     """The most entries of each list."""
-    site: str | None
-    """The page's address, for the link."""
-    link: str | None
-    """A link of your own, for the Markdown."""
 
 
 class WorkloadExportRequest(WorkloadSettings, total=False):
@@ -2175,7 +2087,7 @@ class WorkloadExportRequest(WorkloadSettings, total=False):
     filter: Mapping[str, Any] | None
 
 
-class MoeLayerRequest(TypedDict, total=False):
+class MoeLayerRequest(_FilesOptions, total=False):
     device: DeviceLike | None
     """A catalogue id, or a profile as an object or as its text."""
     dtype: DTypeLike | None
@@ -2186,71 +2098,23 @@ class MoeLayerRequest(TypedDict, total=False):
     """The engine's expert parallelism, as in a workload."""
     engine: str | None
     """SGLang counts some models' shared expert as routed."""
-    files: Sequence[Mapping[str, Any]] | None
-    """Small files; large ones are streams."""
-    text: str | None
-    """One small file."""
 
 
-class ReviewSettings(TypedDict, total=False):
+class ReviewSettings(_SmsOptions, _MOptions, _BDtypeOptions, _AccDtypeOptions, _CopiesOptions, _PinsOptions, _SiteOptions, total=False):
     device: DeviceLike | None
     """A catalogue id, or a profile as an object or as its text."""
-    sms: str | SupportsIndex | None
-    """Use this many SMs or compute units."""
-    clock_mhz: str | float | None
-    """Use this clock."""
-    dram_gbps: str | float | None
-    """Use this memory bandwidth."""
-    m: str | SupportsIndex | None
-    """Rows of A and C."""
-    n: str | SupportsIndex | None
-    """Columns of B and C."""
-    k: str | SupportsIndex | None
-    """Columns of A, and rows of B."""
     dtype: DTypeLike | None
     """Type of A and B: fp64, fp32, tf32, bf16 (default), fp16, fp8, int8, fp4 or int4; or a quantisation: w4a16, awq, w8a16, fp8_w8a16, mxfp4_w4a16, nvfp4_w4a16, w8a8, fp8_w8a8, fp8_block, mxfp8, mxfp4, nvfp4, fp8_w4a8, int8_w4a8, mxfp4_w4a8 or nvfp4_w4a8."""
-    b_dtype: DTypeLike | None
-    """Type or quantisation of B, if it differs."""
-    acc_dtype: DTypeLike | None
-    """Type of the accumulator."""
-    out_dtype: DTypeLike | None
-    """Type of C."""
-    layout: str | None
-    """Row- or column-major, for A then B: rc (default; a linear layer), rr, cr or cc."""
-    batch: str | SupportsIndex | None
-    """Independent problems in one launch."""
-    groups: str | SupportsIndex | None
-    """Experts that share the m rows, each with its own B."""
-    scales: str | None
-    """Scales that the main loop applies: none, block, group, mx or nvfp4 (default: the type's)."""
     group_size: str | SupportsIndex | None
     """Weights along k that share a scale, as in w4a16 (default 128)."""
-    zero_points: str | bool | None
-    """Each group of weights has a zero point beside its scale (default for awq)."""
-    accumulate: str | bool | None
-    """C is read as well as written."""
-    quantises_a: str | bool | None
-    """Include the kernel that quantises 16-bit activations into A."""
-    copies: str | SupportsIndex | None
-    """A timing loop cycles through N copies of the operands, which may stay in cache (default: cold)."""
-    family: str | None
-    """triton, cutlass2, cutlass3, deepgemm, ck, tensile or library (default triton; for NVFP4, cutlass3 or library)."""
-    triton_release: str | None
-    """Triton's release (default 3.6)."""
     form: str | None
     """How the Triton kernel is written: plain, persistent, tma or persistent_tma."""
-    divisible_by_16: str | bool | None
-    """Whether sizes and strides divide by 16 (default: from the shape)."""
-    reserved_shared_bytes: str | SupportsIndex | None
-    """Shared memory to leave for your own epilogue."""
     shape: str | None
     """MxNxK, in place of m, n and k."""
     model: str | None
     """physical (default) or closed-form."""
     split_k: str | bool | None
     """Your Triton kernel can split K, so its configs may."""
-    pins: ConfigLike | None
-    """Fix a parameter; may be repeated. NAME is block_m, block_n, block_k, stages, warps, cluster_m, cluster_n, split_k, group_m, schedule or instruction."""
     top: str | SupportsIndex | None
     """How many configs to give (default 10); with --tokens, the most."""
     portfolio: str | bool | None
@@ -2259,552 +2123,114 @@ class ReviewSettings(TypedDict, total=False):
     """Choose the fewest configs for these values of m: 1,16,64, or 1..4096, which doubles."""
     max_loss: str | float | None
     """How much slower than the best those may be (default 5%)."""
-    names: str | Mapping[str, str | None] | Sequence[str] | None
-    """Your Triton kernel's names, as in BM,BN,BK or block_m=X. Naming split_k implies --split-k."""
     config: ConfigLike | None
     """Say where a config stands and why, as in '128x128x64 stages=4'."""
-    site: str | None
-    """The page's address, for the link."""
-    link: str | None
-    """A link of your own, for the Markdown."""
 
 
-class MoeReviewSettings(TypedDict, total=False):
+class MoeReviewSettings(_SmsOptions, _BDtypeOptions, _CopiesOptions, _PinsOptions, _HiddenOptions, _TpOptions, _SiteOptions, total=False):
     device: DeviceLike | None
     """A catalogue id, or a profile as an object or as its text."""
-    sms: str | SupportsIndex | None
-    """Use this many SMs or compute units."""
-    clock_mhz: str | float | None
-    """Use this clock."""
-    dram_gbps: str | float | None
-    """Use this memory bandwidth."""
     dtype: DTypeLike | None
     """Type of A and B: fp64, fp32, tf32, bf16 (default), fp16, fp8, int8, fp4 or int4; or a quantisation: w4a16, awq, w8a16, fp8_w8a16, mxfp4_w4a16, nvfp4_w4a16, w8a8, fp8_w8a8, fp8_block, mxfp8, mxfp4, nvfp4, fp8_w4a8, int8_w4a8, mxfp4_w4a8 or nvfp4_w4a8."""
-    b_dtype: DTypeLike | None
-    """Type or quantisation of B, if it differs."""
-    scales: str | None
-    """Scales that the main loop applies: none, block, group, mx or nvfp4 (default: the type's)."""
     group_size: str | SupportsIndex | None
     """Weights along k that share a scale, as in w4a16 (default 128)."""
-    zero_points: str | bool | None
-    """Each group of weights has a zero point beside its scale (default for awq)."""
-    copies: str | SupportsIndex | None
-    """A timing loop cycles through N copies of the operands, which may stay in cache (default: cold)."""
-    hidden: str | SupportsIndex | None
-    """The model's hidden size."""
-    intermediate: str | SupportsIndex | None
-    """An expert's intermediate size, before tp splits it."""
-    experts: str | SupportsIndex | None
-    """The whole model's routed experts."""
-    top_k: str | SupportsIndex | None
-    """Experts that each token takes."""
-    tp: str | SupportsIndex | None
-    """GPUs that share the layer."""
-    ep: str | SupportsIndex | None
-    """GPUs, among those of --tp, that share out the experts."""
-    gated: str | bool | None
-    """The first GEMM computes a gate too (default)."""
-    routing: str | None
-    """How tokens fall on experts: uniform (default), balanced, or power-law-A, as in power-law-1.2."""
-    part: str | None
-    """What is timed: layer (default), gemms, up or down."""
-    engine: str | None
-    """Whose kernel, tuner and default rule: vllm (default) or sglang."""
-    checkpoint: str | None
-    """How the weights are stored, for an engine's file: as in gptq,act-order (default: the config's)."""
-    family: str | None
-    """triton, cutlass2, cutlass3, deepgemm, ck, tensile or library (default triton; for NVFP4, cutlass3 or library)."""
-    triton_release: str | None
-    """Triton's release (default 3.6)."""
-    divisible_by_16: str | bool | None
-    """Whether sizes and strides divide by 16 (default: from the shape)."""
-    reserved_shared_bytes: str | SupportsIndex | None
-    """Shared memory to leave for your own epilogue."""
-    pins: ConfigLike | None
-    """Fix a parameter; may be repeated. NAME is block_m, block_n, block_k, stages, warps, cluster_m, cluster_n, split_k, group_m, schedule or instruction."""
     top: str | SupportsIndex | None
     """How many configs to give (default 10); with --tokens, the most."""
     portfolio: str | bool | None
     """Choose configs that differ in what could go wrong, so that timing them finds the best (default for Triton)."""
-    tokens: str | SupportsIndex | Sequence[SupportsIndex] | None
-    """The batch's tokens; for a cover or an export, also a list such as 1..4096."""
     max_loss: str | float | None
     """How much slower than the best those may be (default 5%)."""
-    names: str | Mapping[str, str | None] | Sequence[str] | None
-    """Your Triton kernel's names, as in BM,BN,BK or block_m=X. Naming split_k implies --split-k."""
     config: ConfigLike | None
     """Say where a config stands and why, as in '128x128x64 stages=4'."""
-    site: str | None
-    """The page's address, for the link."""
-    link: str | None
-    """A link of your own, for the Markdown."""
 
 
-class RankOptions(TypedDict, total=False):
-    sms: str | SupportsIndex | None
-    """Use this many SMs or compute units."""
-    clock_mhz: str | float | None
-    """Use this clock."""
-    dram_gbps: str | float | None
-    """Use this memory bandwidth."""
-    b_dtype: DTypeLike | None
-    """Type or quantisation of B, if it differs."""
-    acc_dtype: DTypeLike | None
-    """Type of the accumulator."""
-    out_dtype: DTypeLike | None
-    """Type of C."""
-    layout: str | None
-    """Row- or column-major, for A then B: rc (default; a linear layer), rr, cr or cc."""
-    batch: str | SupportsIndex | None
-    """Independent problems in one launch."""
-    groups: str | SupportsIndex | None
-    """Experts that share the m rows, each with its own B."""
-    scales: str | None
-    """Scales that the main loop applies: none, block, group, mx or nvfp4 (default: the type's)."""
+class RankOptions(_SmsOptions, _BDtypeOptions, _AccDtypeOptions, _CopiesOptions, _PinsOptions, total=False):
     group_size: str | SupportsIndex | None
     """Weights along k that share a scale, as in w4a16 (default 128)."""
-    zero_points: str | bool | None
-    """Each group of weights has a zero point beside its scale (default for awq)."""
-    accumulate: str | bool | None
-    """C is read as well as written."""
-    quantises_a: str | bool | None
-    """Include the kernel that quantises 16-bit activations into A."""
-    copies: str | SupportsIndex | None
-    """A timing loop cycles through N copies of the operands, which may stay in cache (default: cold)."""
-    family: str | None
-    """triton, cutlass2, cutlass3, deepgemm, ck, tensile or library (default triton; for NVFP4, cutlass3 or library)."""
-    triton_release: str | None
-    """Triton's release (default 3.6)."""
     form: str | None
     """How the Triton kernel is written: plain, persistent, tma or persistent_tma."""
-    divisible_by_16: str | bool | None
-    """Whether sizes and strides divide by 16 (default: from the shape)."""
-    reserved_shared_bytes: str | SupportsIndex | None
-    """Shared memory to leave for your own epilogue."""
     model: str | None
     """physical (default) or closed-form."""
     split_k: str | bool | None
     """Your Triton kernel can split K, so its configs may."""
-    pins: ConfigLike | None
-    """Fix a parameter; may be repeated. NAME is block_m, block_n, block_k, stages, warps, cluster_m, cluster_n, split_k, group_m, schedule or instruction."""
     portfolio: str | bool | None
     """Choose configs that differ in what could go wrong, so that timing them finds the best (default for Triton)."""
-    names: str | Mapping[str, str | None] | Sequence[str] | None
-    """Your Triton kernel's names, as in BM,BN,BK or block_m=X. Naming split_k implies --split-k."""
 
 
-class ExportOptions(TypedDict, total=False):
-    sms: str | SupportsIndex | None
-    """Use this many SMs or compute units."""
-    clock_mhz: str | float | None
-    """Use this clock."""
-    dram_gbps: str | float | None
-    """Use this memory bandwidth."""
-    b_dtype: DTypeLike | None
-    """Type or quantisation of B, if it differs."""
-    acc_dtype: DTypeLike | None
-    """Type of the accumulator."""
-    out_dtype: DTypeLike | None
-    """Type of C."""
-    layout: str | None
-    """Row- or column-major, for A then B: rc (default; a linear layer), rr, cr or cc."""
-    batch: str | SupportsIndex | None
-    """Independent problems in one launch."""
-    groups: str | SupportsIndex | None
-    """Experts that share the m rows, each with its own B."""
-    scales: str | None
-    """Scales that the main loop applies: none, block, group, mx or nvfp4 (default: the type's)."""
+class ExportOptions(_SmsOptions, _BDtypeOptions, _AccDtypeOptions, _CopiesOptions, _PinsOptions, total=False):
     group_size: str | SupportsIndex | None
     """Weights along k that share a scale, as in w4a16 (default 128)."""
-    zero_points: str | bool | None
-    """Each group of weights has a zero point beside its scale (default for awq)."""
-    accumulate: str | bool | None
-    """C is read as well as written."""
-    quantises_a: str | bool | None
-    """Include the kernel that quantises 16-bit activations into A."""
-    copies: str | SupportsIndex | None
-    """A timing loop cycles through N copies of the operands, which may stay in cache (default: cold)."""
-    family: str | None
-    """triton, cutlass2, cutlass3, deepgemm, ck, tensile or library (default triton; for NVFP4, cutlass3 or library)."""
-    triton_release: str | None
-    """Triton's release (default 3.6)."""
     form: str | None
     """How the Triton kernel is written: plain, persistent, tma or persistent_tma."""
-    divisible_by_16: str | bool | None
-    """Whether sizes and strides divide by 16 (default: from the shape)."""
-    reserved_shared_bytes: str | SupportsIndex | None
-    """Shared memory to leave for your own epilogue."""
     model: str | None
     """physical (default) or closed-form."""
     split_k: str | bool | None
     """Your Triton kernel can split K, so its configs may."""
-    pins: ConfigLike | None
-    """Fix a parameter; may be repeated. NAME is block_m, block_n, block_k, stages, warps, cluster_m, cluster_n, split_k, group_m, schedule or instruction."""
     portfolio: str | bool | None
     """Choose configs that differ in what could go wrong, so that timing them finds the best (default for Triton)."""
-    names: str | Mapping[str, str | None] | Sequence[str] | None
-    """Your Triton kernel's names, as in BM,BN,BK or block_m=X. Naming split_k implies --split-k."""
     tokens: str | SupportsIndex | Sequence[SupportsIndex] | None
     """Choose the fewest configs for these values of m: 1,16,64, or 1..4096, which doubles."""
     max_loss: str | float | None
     """How much slower than the best those may be (default 5%)."""
 
 
-class MoeRankOptions(TypedDict, total=False):
-    sms: str | SupportsIndex | None
-    """Use this many SMs or compute units."""
-    clock_mhz: str | float | None
-    """Use this clock."""
-    dram_gbps: str | float | None
-    """Use this memory bandwidth."""
-    b_dtype: DTypeLike | None
-    """Type or quantisation of B, if it differs."""
-    scales: str | None
-    """Scales that the main loop applies: none, block, group, mx or nvfp4 (default: the type's)."""
+class MoeRankOptions(_SmsOptions, _BDtypeOptions, _CopiesOptions, _PinsOptions, _TpOptions, total=False):
     group_size: str | SupportsIndex | None
     """Weights along k that share a scale, as in w4a16 (default 128)."""
-    zero_points: str | bool | None
-    """Each group of weights has a zero point beside its scale (default for awq)."""
-    copies: str | SupportsIndex | None
-    """A timing loop cycles through N copies of the operands, which may stay in cache (default: cold)."""
-    tp: str | SupportsIndex | None
-    """GPUs that share the layer."""
-    ep: str | SupportsIndex | None
-    """GPUs, among those of --tp, that share out the experts."""
-    gated: str | bool | None
-    """The first GEMM computes a gate too (default)."""
-    routing: str | None
-    """How tokens fall on experts: uniform (default), balanced, or power-law-A, as in power-law-1.2."""
-    part: str | None
-    """What is timed: layer (default), gemms, up or down."""
-    engine: str | None
-    """Whose kernel, tuner and default rule: vllm (default) or sglang."""
-    checkpoint: str | None
-    """How the weights are stored, for an engine's file: as in gptq,act-order (default: the config's)."""
-    family: str | None
-    """triton, cutlass2, cutlass3, deepgemm, ck, tensile or library (default triton; for NVFP4, cutlass3 or library)."""
-    triton_release: str | None
-    """Triton's release (default 3.6)."""
-    divisible_by_16: str | bool | None
-    """Whether sizes and strides divide by 16 (default: from the shape)."""
-    reserved_shared_bytes: str | SupportsIndex | None
-    """Shared memory to leave for your own epilogue."""
-    pins: ConfigLike | None
-    """Fix a parameter; may be repeated. NAME is block_m, block_n, block_k, stages, warps, cluster_m, cluster_n, split_k, group_m, schedule or instruction."""
     portfolio: str | bool | None
     """Choose configs that differ in what could go wrong, so that timing them finds the best (default for Triton)."""
-    names: str | Mapping[str, str | None] | Sequence[str] | None
-    """Your Triton kernel's names, as in BM,BN,BK or block_m=X. Naming split_k implies --split-k."""
 
 
-class MoeExportOptions(TypedDict, total=False):
-    sms: str | SupportsIndex | None
-    """Use this many SMs or compute units."""
-    clock_mhz: str | float | None
-    """Use this clock."""
-    dram_gbps: str | float | None
-    """Use this memory bandwidth."""
-    b_dtype: DTypeLike | None
-    """Type or quantisation of B, if it differs."""
-    scales: str | None
-    """Scales that the main loop applies: none, block, group, mx or nvfp4 (default: the type's)."""
+class MoeExportOptions(_SmsOptions, _BDtypeOptions, _CopiesOptions, _PinsOptions, _TpOptions, total=False):
     group_size: str | SupportsIndex | None
     """Weights along k that share a scale, as in w4a16 (default 128)."""
-    zero_points: str | bool | None
-    """Each group of weights has a zero point beside its scale (default for awq)."""
-    copies: str | SupportsIndex | None
-    """A timing loop cycles through N copies of the operands, which may stay in cache (default: cold)."""
-    tp: str | SupportsIndex | None
-    """GPUs that share the layer."""
-    ep: str | SupportsIndex | None
-    """GPUs, among those of --tp, that share out the experts."""
-    gated: str | bool | None
-    """The first GEMM computes a gate too (default)."""
-    routing: str | None
-    """How tokens fall on experts: uniform (default), balanced, or power-law-A, as in power-law-1.2."""
-    part: str | None
-    """What is timed: layer (default), gemms, up or down."""
-    engine: str | None
-    """Whose kernel, tuner and default rule: vllm (default) or sglang."""
-    checkpoint: str | None
-    """How the weights are stored, for an engine's file: as in gptq,act-order (default: the config's)."""
-    family: str | None
-    """triton, cutlass2, cutlass3, deepgemm, ck, tensile or library (default triton; for NVFP4, cutlass3 or library)."""
-    triton_release: str | None
-    """Triton's release (default 3.6)."""
-    divisible_by_16: str | bool | None
-    """Whether sizes and strides divide by 16 (default: from the shape)."""
-    reserved_shared_bytes: str | SupportsIndex | None
-    """Shared memory to leave for your own epilogue."""
-    pins: ConfigLike | None
-    """Fix a parameter; may be repeated. NAME is block_m, block_n, block_k, stages, warps, cluster_m, cluster_n, split_k, group_m, schedule or instruction."""
     portfolio: str | bool | None
     """Choose configs that differ in what could go wrong, so that timing them finds the best (default for Triton)."""
-    names: str | Mapping[str, str | None] | Sequence[str] | None
-    """Your Triton kernel's names, as in BM,BN,BK or block_m=X. Naming split_k implies --split-k."""
     max_loss: str | float | None
     """How much slower than the best those may be (default 5%)."""
 
 
-class EvaluateOptions(TypedDict, total=False):
-    sms: str | SupportsIndex | None
-    """Use this many SMs or compute units."""
-    clock_mhz: str | float | None
-    """Use this clock."""
-    dram_gbps: str | float | None
-    """Use this memory bandwidth."""
-    column_major: str | bool | None
-    """The rows are column-major BLAS calls: swap m and n."""
-    autotune_key: str | None
-    """What the numbers in the key of Triton's autotuner are (default m,n,k)."""
-    m: str | SupportsIndex | None
-    """Rows of A and C."""
-    n: str | SupportsIndex | None
-    """Columns of B and C."""
-    k: str | SupportsIndex | None
-    """Columns of A, and rows of B."""
+class EvaluateOptions(_SmsOptions, _MOptions, _BDtypeOptions, _AccDtypeOptions, _CopiesOptions, _ColumnMajorOptions, total=False):
     dtype: DTypeLike | None
     """Type of A and B: fp64, fp32, tf32, bf16 (default), fp16, fp8, int8, fp4 or int4; or a quantisation: w4a16, awq, w8a16, fp8_w8a16, mxfp4_w4a16, nvfp4_w4a16, w8a8, fp8_w8a8, fp8_block, mxfp8, mxfp4, nvfp4, fp8_w4a8, int8_w4a8, mxfp4_w4a8 or nvfp4_w4a8."""
-    b_dtype: DTypeLike | None
-    """Type or quantisation of B, if it differs."""
-    acc_dtype: DTypeLike | None
-    """Type of the accumulator."""
-    out_dtype: DTypeLike | None
-    """Type of C."""
-    layout: str | None
-    """Row- or column-major, for A then B: rc (default; a linear layer), rr, cr or cc."""
-    batch: str | SupportsIndex | None
-    """Independent problems in one launch."""
-    groups: str | SupportsIndex | None
-    """Experts that share the m rows, each with its own B."""
-    scales: str | None
-    """Scales that the main loop applies: none, block, group, mx or nvfp4 (default: the type's)."""
     group_size: str | SupportsIndex | None
     """Weights along k that share a scale, as in w4a16 (default 128)."""
-    zero_points: str | bool | None
-    """Each group of weights has a zero point beside its scale (default for awq)."""
-    accumulate: str | bool | None
-    """C is read as well as written."""
-    quantises_a: str | bool | None
-    """Include the kernel that quantises 16-bit activations into A."""
-    copies: str | SupportsIndex | None
-    """A timing loop cycles through N copies of the operands, which may stay in cache (default: cold)."""
-    family: str | None
-    """triton, cutlass2, cutlass3, deepgemm, ck, tensile or library (default triton; for NVFP4, cutlass3 or library)."""
-    triton_release: str | None
-    """Triton's release (default 3.6)."""
     form: str | None
     """How the Triton kernel is written: plain, persistent, tma or persistent_tma."""
-    divisible_by_16: str | bool | None
-    """Whether sizes and strides divide by 16 (default: from the shape)."""
-    reserved_shared_bytes: str | SupportsIndex | None
-    """Shared memory to leave for your own epilogue."""
 
 
-class WorkloadOptions(TypedDict, total=False):
-    sms: str | SupportsIndex | None
-    """Use this many SMs or compute units."""
-    clock_mhz: str | float | None
-    """Use this clock."""
-    dram_gbps: str | float | None
-    """Use this memory bandwidth."""
-    dtype: DTypeLike | None
-    """Type of A and B, or a quantisation such as w4a16, where a file does not say. A narrow one quantises an unquantised model."""
+class WorkloadOptions(_SmsOptions, _CopiesOptions, _PinsOptions, _DtypeOptions, total=False):
     group_size: str | SupportsIndex | None
     """Weights along k that share a scale, as in w4a16 (default 128)."""
-    layout: str | None
-    """Layout, where a file does not say: rc (default), rr, cr or cc."""
-    quantises_a: str | bool | None
-    """Include the kernels that quantise 8- and 4-bit activations (default for a model's config)."""
-    copies: str | SupportsIndex | None
-    """A timing loop cycles through N copies of the operands, which may stay in cache (default: cold)."""
-    column_major: str | bool | None
-    """Plain tables and lists hold column-major BLAS calls: swap m and n."""
-    tokens: str | SupportsIndex | Sequence[SupportsIndex] | None
-    """A step for each count, as in 1,64,2048 or 1..4096: decode up to 256, and otherwise prefill. For an engine's export, its batch sizes."""
     tp: str | SupportsIndex | None
     """GPUs that share each layer (default 1)."""
-    prompts: str | SupportsIndex | Sequence[SupportsIndex] | None
-    """The lengths of a batch's prompts, as in 2048,512 or 8x1024 (default 16x1024)."""
-    output_tokens: str | SupportsIndex | None
-    """Tokens that each sequence generates; decode is their median step (default 256)."""
-    batch: str | SupportsIndex | None
-    """Sequences that decode together (default: one for each prompt)."""
-    context: str | SupportsIndex | None
-    """Tokens that each sequence holds in decode (default: its prompt and half its output)."""
     kv_dtype: DTypeLike | None
     """Type of the KV cache: bf16, fp16 or fp8 (default: the checkpoint's)."""
-    unfused: str | bool | None
-    """Keep Q, K and V, and gate and up, apart."""
-    ep: str | SupportsIndex | None
-    """GPUs, among those of --tp, that share out the experts (default 1: each has a slice of all)."""
-    routing: str | None
-    """How tokens fall on experts: uniform (default), balanced, or power-law-1.2 and the like."""
-    engine: str | None
-    """Whose kernels run the experts: vllm (default) or sglang."""
-    fuse_shared_experts: str | bool | None
-    """Run shared experts in the MoE kernel (default where the engine does)."""
-    family: str | None
-    """triton, cutlass2, cutlass3, deepgemm, ck, tensile or library (default triton; for NVFP4, cutlass3 or library)."""
-    triton_release: str | None
-    """Triton's release (default 3.6)."""
     form: str | None
     """How the Triton kernel is written: plain, persistent, tma or persistent_tma."""
-    divisible_by_16: str | bool | None
-    """Whether sizes and strides divide by 16 (default: from the shape)."""
-    reserved_shared_bytes: str | SupportsIndex | None
-    """Shared memory to leave for your own epilogue."""
     split_k: str | bool | None
     """Your Triton kernel can split K, so its configs may."""
-    pins: ConfigLike | None
-    """Fix a parameter; may be repeated. NAME is block_m, block_n, block_k, stages, warps, cluster_m, cluster_n, split_k, group_m, schedule or instruction."""
-    top: str | SupportsIndex | None
-    """Choose up to this many (default: the fewest within the loss, up to 8)."""
-    max_loss: str | float | None
-    """How much slower than each shape's best they may be, in all (default 5%)."""
-    names: str | Mapping[str, str | None] | Sequence[str] | None
-    """Your Triton kernel's names, as in BM,BN,BK or block_m=X. Naming split_k implies --split-k."""
-    same_device: str | bool | None
-    """The files' measured times are from this GPU, though they do not name it."""
-    compare: DeviceLike | None
-    """A catalogue id, or a profile as an object or as its text."""
-    compare_family: str | None
-    """The second GPU's family, if it differs."""
     limit: str | SupportsIndex | None
     """The most entries of each list."""
 
 
-class WorkloadExportOptions(TypedDict, total=False):
-    sms: str | SupportsIndex | None
-    """Use this many SMs or compute units."""
-    clock_mhz: str | float | None
-    """Use this clock."""
-    dram_gbps: str | float | None
-    """Use this memory bandwidth."""
-    dtype: DTypeLike | None
-    """Type of A and B, or a quantisation such as w4a16, where a file does not say. A narrow one quantises an unquantised model."""
+class WorkloadExportOptions(_SmsOptions, _CopiesOptions, _PinsOptions, _DtypeOptions, total=False):
     group_size: str | SupportsIndex | None
     """Weights along k that share a scale, as in w4a16 (default 128)."""
-    layout: str | None
-    """Layout, where a file does not say: rc (default), rr, cr or cc."""
-    quantises_a: str | bool | None
-    """Include the kernels that quantise 8- and 4-bit activations (default for a model's config)."""
-    copies: str | SupportsIndex | None
-    """A timing loop cycles through N copies of the operands, which may stay in cache (default: cold)."""
-    column_major: str | bool | None
-    """Plain tables and lists hold column-major BLAS calls: swap m and n."""
-    tokens: str | SupportsIndex | Sequence[SupportsIndex] | None
-    """A step for each count, as in 1,64,2048 or 1..4096: decode up to 256, and otherwise prefill. For an engine's export, its batch sizes."""
     tp: str | SupportsIndex | None
     """GPUs that share each layer (default 1)."""
-    prompts: str | SupportsIndex | Sequence[SupportsIndex] | None
-    """The lengths of a batch's prompts, as in 2048,512 or 8x1024 (default 16x1024)."""
-    output_tokens: str | SupportsIndex | None
-    """Tokens that each sequence generates; decode is their median step (default 256)."""
-    batch: str | SupportsIndex | None
-    """Sequences that decode together (default: one for each prompt)."""
-    context: str | SupportsIndex | None
-    """Tokens that each sequence holds in decode (default: its prompt and half its output)."""
     kv_dtype: DTypeLike | None
     """Type of the KV cache: bf16, fp16 or fp8 (default: the checkpoint's)."""
-    unfused: str | bool | None
-    """Keep Q, K and V, and gate and up, apart."""
-    ep: str | SupportsIndex | None
-    """GPUs, among those of --tp, that share out the experts (default 1: each has a slice of all)."""
-    routing: str | None
-    """How tokens fall on experts: uniform (default), balanced, or power-law-1.2 and the like."""
-    engine: str | None
-    """Whose kernels run the experts: vllm (default) or sglang."""
-    fuse_shared_experts: str | bool | None
-    """Run shared experts in the MoE kernel (default where the engine does)."""
-    family: str | None
-    """triton, cutlass2, cutlass3, deepgemm, ck, tensile or library (default triton; for NVFP4, cutlass3 or library)."""
-    triton_release: str | None
-    """Triton's release (default 3.6)."""
     form: str | None
     """How the Triton kernel is written: plain, persistent, tma or persistent_tma."""
-    divisible_by_16: str | bool | None
-    """Whether sizes and strides divide by 16 (default: from the shape)."""
-    reserved_shared_bytes: str | SupportsIndex | None
-    """Shared memory to leave for your own epilogue."""
     split_k: str | bool | None
     """Your Triton kernel can split K, so its configs may."""
-    pins: ConfigLike | None
-    """Fix a parameter; may be repeated. NAME is block_m, block_n, block_k, stages, warps, cluster_m, cluster_n, split_k, group_m, schedule or instruction."""
-    top: str | SupportsIndex | None
-    """Choose up to this many (default: the fewest within the loss, up to 8)."""
-    max_loss: str | float | None
-    """How much slower than each shape's best they may be, in all (default 5%)."""
-    names: str | Mapping[str, str | None] | Sequence[str] | None
-    """Your Triton kernel's names, as in BM,BN,BK or block_m=X. Naming split_k implies --split-k."""
-    same_device: str | bool | None
-    """The files' measured times are from this GPU, though they do not name it."""
-    compare: DeviceLike | None
-    """A catalogue id, or a profile as an object or as its text."""
-    compare_family: str | None
-    """The second GPU's family, if it differs."""
     filter: Mapping[str, Any] | None
 
 
-class DiagnoseOptions(TypedDict, total=False):
-    sms: str | SupportsIndex | None
-    """Use this many SMs or compute units."""
-    clock_mhz: str | float | None
-    """Use this clock."""
-    dram_gbps: str | float | None
-    """Use this memory bandwidth."""
-    top: str | SupportsIndex | None
-    """Show this many kernels in full (default: 10 listed and 3 in full; all in JSON)."""
-    shape: str | None
-    """Row-major: C[m,n] = A[m,k] B[k,n]."""
-    batch: str | SupportsIndex | None
-    """Independent problems in one launch; with a config, the sequences that decode together."""
-    dtype: DTypeLike | None
-    """Type of A and B, or a quantisation such as w4a16 (default: from the kernel's name, or bf16)."""
-    kernel: str | None
-    """Part of the name of the kernel that has it (default: the longest GEMM)."""
-    context: str | SupportsIndex | None
-    """Tokens that each sequence holds in decode, on average."""
-    prompts: str | SupportsIndex | Sequence[SupportsIndex] | None
-    """The lengths of a prefill's prompts, as in 2048,512 or 8x1024."""
-    tp: str | SupportsIndex | None
-    """GPUs that share each layer."""
-    ep: str | SupportsIndex | None
-    """GPUs that share out the experts (default 1: each has a slice of all)."""
+class DiagnoseOptions(_SmsOptions, _TopOptions, total=False):
     kv_dtype: DTypeLike | None
     """Type of the KV cache: bf16, fp16 or fp8 (default: the checkpoint's)."""
-    compute_pct: str | float | None
-    """Compute throughput, of peak."""
-    memory_pct: str | float | None
-    """Throughput of the whole memory system."""
-    dram_pct: str | float | None
-    """DRAM throughput."""
-    l2_pct: str | float | None
-    """L2 throughput."""
-    matrix_pct: str | float | None
-    """How busy the matrix units are."""
-    occupancy_pct: str | float | None
-    """Achieved occupancy."""
-    waves: str | float | None
-    """The grid, in waves."""
-    duration_us: str | float | None
-    """The time of one launch."""
-    calls: str | SupportsIndex | None
-    """How many launches."""
-    high_pct: str | float | None
-    """A unit this busy binds (default 80)."""
-    low_pct: str | float | None
-    """With both sides under this, the verdict is latency (default 60)."""
-    margin_pct: str | float | None
-    """Otherwise one side must lead by this much (default 10)."""
-    near_roof_pct: str | float | None
-    """Stands for --low-pct with a shape and no counters (default 40)."""
-    short_us: str | float | None
-    """A launch under this is short (default 10)."""
-    many_launches: str | SupportsIndex | None
-    """This many short launches are many (default 10)."""
-    digest: Mapping[str, Any] | None
-    """That of a report, in place of the files."""
 
 
 class Ask(Protocol):

@@ -1,9 +1,11 @@
+import importlib
 import inspect
 import re
 import shutil
 import signal
 import subprocess
 import sys
+import typing
 
 import pytest
 from program import EXAMPLES, ROOT, output_of
@@ -45,6 +47,25 @@ def test_submodules_load_on_first_use():
 @pytest.mark.parametrize("name", rooftile.__all__)
 def test_every_public_name_has_a_docstring(name):
     assert inspect.cleandoc(getattr(rooftile, name).__doc__)
+
+
+@pytest.mark.parametrize("module", ["", ".bench", ".detect", ".inductor", ".triton", ".types"])
+def test_every_public_annotation_resolves(module):
+    names = vars(importlib.import_module(f"rooftile{module}"))
+    public = [names[name] for name in names.get("__all__", names)]
+    classes = [each for each in public if inspect.isclass(each) and each.__module__.startswith("rooftile")]
+    members = [getattr(member, "fget", member) for each in classes for member in vars(each).values()]
+    functions = [each for each in public + members if inspect.isfunction(each)]
+    assert [hints for each in classes + functions if (hints := typing.get_type_hints(each))]
+
+
+def test_on_gpu_explains_every_option_without_a_python():
+    script = ROOT / "scripts/on-gpu"
+    printed = subprocess.check_output(["env", "PYTHON=false", script, "--jobs", "2", "--help"], text=True)
+    parsed = re.findall(
+        r'add_argument.*?"(--\w+)"', (ROOT / "python/rooftile/bench/contribute.py").read_text()
+    )
+    assert parsed and re.findall(r"(--\w+) [A-Z]+  +\w", printed) == parsed
 
 
 def test_the_manuals_examples_run(tmp_path, monkeypatch):

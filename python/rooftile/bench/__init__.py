@@ -48,8 +48,9 @@ def run(
     `options` are those of `rank` or `rank_moe`, for every problem; with no problem, they state one. `tokens`
     lists values of m, or a layer's batch sizes. `device` ranks the configs, and is this GPU unless given;
     one such as `"cuda:1"` also runs them.
-    `top="all"` is the whole space. The likeliest configs go first, and what is left after `budget_s` is
-    `unreached`. `timeout_s` is for one config, and `jobs` processes compile.
+    Of a layer it times the two GEMMs, unless `part` says otherwise. `top="all"` is the whole space. The
+    likeliest configs go first, and what is left after `budget_s` is `unreached`. `timeout_s` is for one
+    config, and `jobs` processes compile.
 
     A config that fails or is wrong is reported on standard error and in the results, and is not written. Rows
     are written as they come, so Ctrl-C loses none. `force` replaces a file that cannot take them.

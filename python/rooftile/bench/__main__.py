@@ -16,7 +16,9 @@ EPILOGUE = """\
 examples:
   rooftile bench 1x4096x4096 --dtype fp16 --tokens 16..4096 --top 5
   rooftile bench 512x7168x2048 --dtype fp8_block --all --budget 600
-  rooftile bench --hidden 2048 --intermediate 768 --experts 128 --top-k 8 --tokens 1,64 --part gemms
+  rooftile bench --hidden 2048 --intermediate 768 --experts 128 --top-k 8 --tokens 1,64
+
+An MoE layer's two GEMMs are timed; --part layer adds our Triton kernels for the rest of it.
 
 Exit status: 0 if some config was timed and none was wrong, 2 for bad input, 3 without a GPU,
 130 after Ctrl-C, else 1."""

@@ -59,17 +59,16 @@ def usual_problems(eight_bits: str | None) -> list[Mapping[str, object]]:
         "16x4096x4096 48x28672x4096 128x4096x14336 336x6144x4096 512x512x8192 1040x2880x2880 4096x4096x4096"
     )
     narrow = "32x7168x2048 96x1536x7168 256x8192x8192 784x5120x3200 2048x14336x4096 4096x2112x512"
-    gemms = {"part": "gemms"}
     blocks = SPLIT_EXPERTS | {"dtype": eight_bits, "scales": eight_bits and "block"}
     return [
         *({"shape": shape} for shape in [*wide.split(), "8192x1024x256"]),
         *({"shape": shape, "dtype": eight_bits} for shape in narrow.split()),
-        {**SMALL_EXPERTS, **gemms, "tokens": 4},
-        {**SMALL_EXPERTS, **gemms, "tokens": 96, "routing": "power-law-1.2"},
-        {**SMALL_EXPERTS, **gemms, "tokens": 2048, "ep": 4},
-        {**blocks, **gemms, "tokens": 1},
-        {**blocks, **gemms, "tokens": 64},
-        {**blocks, **gemms, "tokens": 1024, "routing": "balanced"},
+        {**SMALL_EXPERTS, "tokens": 4},
+        {**SMALL_EXPERTS, "tokens": 96, "routing": "power-law-1.2"},
+        {**SMALL_EXPERTS, "tokens": 2048, "ep": 4},
+        {**blocks, "tokens": 1},
+        {**blocks, "tokens": 64},
+        {**blocks, "tokens": 1024, "routing": "balanced"},
     ]
 
 
@@ -175,7 +174,7 @@ class Contribution:
         write_rows(self.folder / "left-out.csv", [row for row in results.rows() if row["status"] != "timed"])
         if sweep.table.path.exists():
             self.step("Evaluating", lambda: self.evaluate(sweep.table.path))
-        self.lines += ["", sweep.account(), "", str(results), "", *regret_sentences(results)]
+        self.lines += ["", sweep.summary(), "", str(results), "", *regret_sentences(results)]
         summary = "\n".join(self.lines).replace(f"{self.folder}/", "") + "\n"
         (self.folder / "summary.txt").write_text(summary, encoding="utf-8")
         print(f"\n{summary}\nAll of it is in {self.folder}, which is the folder to send us.")
@@ -230,22 +229,13 @@ def minutes(text: str) -> float:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        "scripts/on-gpu", description="Measures all that we ask of a GPU's owner."
-    )
-    add = parser.add_argument
-    add("-o", "--output", type=Path, metavar="FOLDER", help="a new folder (default on-gpu-DATE-TIME)")
-    add("--minutes", type=minutes, default=10, help="finish within this long (default 10)")
-    add(
-        "--jobs",
-        type=count,
-        metavar="N",
-        help="processes that compile (default: all cores but one, up to 32)",
-    )
-    add("-d", "--device", help="the id or profile whose picks are judged (default: this GPU)")
-    add(
-        "--problems", type=Path, metavar="FILE", help="a JSON list of `rank` requests, in place of our twenty"
-    )
+    # The script prints the help, which must not need PyTorch.
+    parser = argparse.ArgumentParser("scripts/on-gpu", add_help=False)
+    parser.add_argument("-o", "--output", type=Path, metavar="FOLDER")
+    parser.add_argument("--minutes", type=minutes, default=10, metavar="N")
+    parser.add_argument("--jobs", type=count, metavar="N")
+    parser.add_argument("-d", "--device")
+    parser.add_argument("--problems", type=Path, metavar="FILE")
     try:
         return contribute(parser.parse_args())
     except (RooftileError, OSError) as error:

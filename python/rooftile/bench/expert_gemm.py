@@ -7,12 +7,13 @@ import torch
 import triton
 import triton.language as tl
 
+from rooftile.bench.config import Config
 from rooftile.bench.gemm import pack_of, spread_scales
 from rooftile.bench.gpu import Gpu, bits_of, loop_bound, precision_of, types_of
 from rooftile.bench.layer import Layer
 from rooftile.bench.moe_helpers import quantise
 from rooftile.bench.moe_kernel import expert_gemm
-from rooftile.bench.trial import Config, Launch, summing_tolerance
+from rooftile.bench.trial import Launch, summing_tolerance
 
 QUANTISED_BLOCK = 1024  # Elements that one program quantises, unless a group has more.
 
@@ -137,7 +138,7 @@ class ExpertGemm:
             *(n, k, len(rows.order), layer.rows, config.group_m),
             *(self.k, self.weights.shape[2], expert_stride, self.groups, scale_stride, zero_stride),
         )
-        keywords = config.launch_options(self.gpu) | {
+        keywords = config.launch_options(self.gpu.arch) | {
             "BM": config.block_m,
             "BN": config.block_n,
             "BK": config.block_k,

@@ -7,10 +7,11 @@ import torch
 import triton
 import triton.language as tl
 
+from rooftile.bench.config import Config
 from rooftile.bench.gemm_kernel import add_parts, matmul
 from rooftile.bench.gpu import INTERPRETED, Gpu, bits_of, loop_bound, precision_of, types_of
 from rooftile.bench.timer import copies_needed
-from rooftile.bench.trial import Config, Launch, Reference, summing_tolerance
+from rooftile.bench.trial import Launch, Reference, summing_tolerance
 
 SCALE_BLOCK = 128
 SUM_BLOCK = 1024
@@ -252,7 +253,7 @@ class GemmOperands:
         reach = k + config.block_k * config.split_k
         largest = max((m + config.block_m) * max(n, reach), (n + config.block_n) * reach)
         by_instruction = problem.scaled == "instruction"
-        keywords = config.launch_options(self.gpu) | {
+        keywords = config.launch_options(self.gpu.arch) | {
             "GROUP_M": config.group_m,
             "BLOCK_M": config.block_m,
             "BLOCK_N": config.block_n,

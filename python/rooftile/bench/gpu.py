@@ -26,7 +26,7 @@ class Gpu(NamedTuple):
     target: GPUTarget | None = None  # The interpreter has none.
     number: int = 0
     memory_bytes: int = 0
-    evicting_bytes: int = 1  # Reading this much leaves nothing older in any cache.
+    flush_bytes: int = 1  # Reading this much leaves nothing older in any cache.
 
     @property
     def arch(self) -> str:
@@ -53,8 +53,8 @@ def find_gpu() -> Gpu:
     number = torch.cuda.current_device()
     properties = torch.cuda.get_device_properties(number)
     # No driver reports AMD's Infinity Cache, which holds up to 256 MiB.
-    evicting_bytes = 512 * MIB if target.backend == "hip" else 4 * properties.L2_cache_size
-    return Gpu(properties.name, target, number, properties.total_memory, evicting_bytes)
+    flush_bytes = 512 * MIB if target.backend == "hip" else 4 * properties.L2_cache_size
+    return Gpu(properties.name, target, number, properties.total_memory, flush_bytes)
 
 
 def bits_of(dtype: str) -> int:

@@ -11,13 +11,14 @@ import triton
 
 from rooftile._errors import RooftileError
 from rooftile._exports import Export
+from rooftile.bench.config import Config
 from rooftile.bench.gemm import Problem
 from rooftile.bench.gpu import Gpu, find_gpu
 from rooftile.bench.measure import python_command, run_sweep
 from rooftile.bench.options import Limits
 from rooftile.bench.plan import Request, ask_about, case_of, each_batch, is_layer
 from rooftile.bench.sweep import Sweep
-from rooftile.bench.trial import Config, Trial
+from rooftile.bench.trial import Trial
 
 CONFIGS_LAUNCHED = 3
 KERNEL_NAMES = ("BLOCK_M", "BLOCK_N", "BLOCK_K", "GROUP_M")  # Those of our matmul.

@@ -5,13 +5,14 @@ import math
 import torch
 import triton
 
+from rooftile.bench.config import Config
 from rooftile.bench.expert_gemm import ExpertGemm, SortedRows
 from rooftile.bench.gpu import Gpu, bits_of, loop_bound, types_of
 from rooftile.bench.layer import Layer
 from rooftile.bench.moe_helpers import activate, count_rows, route, scatter_rows, sum_experts
 from rooftile.bench.routing import choose_experts, logits_for
 from rooftile.bench.timer import copies_needed
-from rooftile.bench.trial import Config, Launch, Reference
+from rooftile.bench.trial import Launch, Reference
 
 BLOCK = 1024  # Elements for one program of the helpers.
 SCATTERED_ROWS = 256

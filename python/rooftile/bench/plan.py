@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 from rooftile._ask import report_of
 from rooftile._device import Device
 from rooftile._errors import RooftileError
+from rooftile.bench.config import AMD_OPTIONS, Config
 from rooftile.bench.gemm import Problem
 from rooftile.bench.gpu import INSTALLED_RELEASE, bits_of
 from rooftile.bench.moe import LayerCase
 from rooftile.bench.results import PICKS
 from rooftile.bench.routing import rows_of_experts
-from rooftile.bench.trial import AMD_OPTIONS, Case, Config, Trial
+from rooftile.bench.trial import Case, Trial
 
 Request = dict[str, Any]
 LAYER_OPTIONS = (
@@ -77,7 +78,10 @@ def ask_about(request: Request, command: str, **more: object) -> Any:  # noqa: A
 
 def each_batch(request: Request) -> Iterator[Request]:
     """A request for each count of its `tokens`. A layer without any takes the engines' batch sizes."""
-    if "tokens" not in request and not is_layer(request):
+    if is_layer(request):
+        # The engines run the rest of a layer in CUDA, so our Triton kernels for it would misfit the model.
+        request = {"part": "gemms"} | request
+    elif "tokens" not in request:
         yield request
         return
     cover = ask_about(request, "cover")

@@ -1,15 +1,11 @@
 """What a run found."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 from rooftile._records import Row, flat_rows
-
-if TYPE_CHECKING:
-    from rooftile.bench.trial import Case, Config, Status
+from rooftile.bench.config import Config, Status
 
 PICKS = 5  # The short list whose regret is reported.
 
@@ -26,10 +22,17 @@ class Timing(NamedTuple):
     """Why it is wrong or failed."""
 
 
+class TimedProblem(Protocol):
+    """A GEMM or an MoE layer. `str` describes it."""
+
+    def cells(self) -> dict[str, object]:
+        """Its columns in the table of timings."""
+
+
 class ProblemResults(NamedTuple):
     """One problem's configs. Rooftile's picks come first, in their order."""
 
-    problem: Case
+    problem: TimedProblem
     timings: Sequence[Timing]
 
     @property

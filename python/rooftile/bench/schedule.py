@@ -13,7 +13,7 @@ from rooftile.bench.trial import Case, Outcome, Trial
 from rooftile.bench.worker import Worker
 
 MOST_JOBS = 32  # By default. Each takes about 1 GB of memory.
-STREAK = 32  # Trials of one problem that run in a row, as its operands may have to be made anew.
+BATCH_TRIALS = 32  # Trials of one problem that run in a row, as its operands may have to be made anew.
 
 
 def group_by_binary(trials: Sequence[Trial]) -> deque[list[Trial]]:
@@ -33,7 +33,7 @@ class Schedule:
         self.places = {trial: place for place, trial in enumerate(trials)}
         self.uncompiled = group_by_binary(() if INTERPRETED else trials)
         self.compiled: dict[Case, list[tuple[int, Trial]]] = defaultdict(list)  # Heaps.
-        self.streak: deque[Trial] = deque()
+        self.batch: deque[Trial] = deque()
         self.lost: dict[Case, Outcome] = {}
         self.workers: list[Worker] = []
         for trial in trials if INTERPRETED else ():
@@ -43,10 +43,10 @@ class Schedule:
         heapq.heappush(self.compiled[trial.case], (self.places[trial], trial))
 
     def next_to_run(self) -> Trial | None:
-        if not self.streak and any(self.compiled.values()):
+        if not self.batch and any(self.compiled.values()):
             heap = min(filter(None, self.compiled.values()), key=lambda heap: heap[0][0])
-            self.streak.extend(heapq.heappop(heap)[1] for _ in range(min(STREAK, len(heap))))
-        return self.streak.popleft() if self.streak else None
+            self.batch.extend(heapq.heappop(heap)[1] for _ in range(min(BATCH_TRIALS, len(heap))))
+        return self.batch.popleft() if self.batch else None
 
     def idle_worker(self, role: str, most: int) -> Worker | None:
         workers = [worker for worker in self.workers if worker.role == role]

@@ -1,4 +1,4 @@
-"""Runs trials, writes each right one as it comes, and gives an account of the rest."""
+"""Runs trials, writes each right one as it comes, and counts the rest."""
 
 import contextlib
 import sys
@@ -58,12 +58,12 @@ class Sweep:
                         said_at = time.monotonic()
                         say(f"{done:,} of {len(self.outcomes):,} done.")
         finally:
-            say(self.account())
+            say(self.summary())
 
     def counts(self) -> Counter[str]:
         return Counter(outcome.status for outcome in self.outcomes.values())
 
-    def account(self) -> str:
+    def summary(self) -> str:
         counts = self.counts()
         added = counts["timed"] + counts["checked"]
         kind = "checked configs" if INTERPRETED else "timings"

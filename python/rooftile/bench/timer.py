@@ -7,15 +7,16 @@ from collections.abc import Sequence
 
 import torch
 
+from rooftile.bench.config import Config
 from rooftile.bench.gpu import Gpu
-from rooftile.bench.trial import Config, Operands, Trial
+from rooftile.bench.trial import Operands, Trial
 
 MOST_CALLS = 32  # In one graph.
 GRAPH_US = 300  # A graph has calls enough to last about this long.
 REPLAYS = 7
 # A config this many times slower than its problem's best cannot win, so a rougher time will do.
-HOPELESS_RATIO = 2
-HOPELESS_REPLAYS = 3
+SLOW_RATIO = 2
+SLOW_REPLAYS = 3
 LONG_US = 1000  # Beside this, starting a graph costs about 1%.
 IDLE_S = 0.1  # After a pause this long, the clocks may have dropped.
 WARM_UP_S = 0.05
@@ -23,7 +24,7 @@ WARM_UP_S = 0.05
 
 def copies_needed(size_bytes: int, gpu: Gpu) -> int:
     """Either each call of a graph has its own copy, or the others evict a copy before it is used again."""
-    return min(MOST_CALLS, math.ceil(gpu.evicting_bytes / size_bytes))
+    return min(MOST_CALLS, math.ceil(gpu.flush_bytes / size_bytes))
 
 
 def capture(operands: Operands, config: Config, calls: int) -> torch.cuda.CUDAGraph:
@@ -44,7 +45,7 @@ class Timer:
     def __init__(self, gpu: Gpu) -> None:
         torch.cuda.set_device(gpu.number)
         torch.cuda.set_stream(torch.cuda.Stream())  # The default stream cannot be captured.
-        self.evictor = torch.zeros(gpu.evicting_bytes // 4, dtype=torch.float32, device="cuda")
+        self.flush_buffer = torch.zeros(gpu.flush_bytes // 4, dtype=torch.float32, device="cuda")
         self.least_us: dict[object, float] = {}
         self.busy_at = -math.inf
 
@@ -53,7 +54,7 @@ class Timer:
         events = [[torch.cuda.Event(enable_timing=True) for _ in range(2)] for _ in graphs]
         for graph, (start, end) in zip(graphs, events, strict=True):
             # Reading leaves no dirty lines to write back, and keeps the GPU busy while the rest is queued.
-            self.evictor.sum()
+            self.flush_buffer.sum()
             start.record()
             graph.replay()
             end.record()
@@ -64,7 +65,7 @@ class Timer:
     def warm_up(self) -> None:
         started = time.monotonic()
         while started - self.busy_at > IDLE_S and time.monotonic() - started < WARM_UP_S:
-            self.evictor.sum()
+            self.flush_buffer.sum()
             torch.cuda.synchronize()
 
     def time_us(self, trial: Trial, operands: Operands) -> float:
@@ -73,12 +74,12 @@ class Timer:
         one = capture(operands, trial.config, 1)
         rough_us = min(self.replay([one, one]))
         least_us = self.least_us[trial.case] = min(rough_us, self.least_us.get(trial.case, math.inf))
-        hopeless = rough_us > HOPELESS_RATIO * least_us
-        if hopeless and rough_us > LONG_US:
+        is_slow = rough_us > SLOW_RATIO * least_us
+        if is_slow and rough_us > LONG_US:
             return rough_us
         calls = min(MOST_CALLS, max(3, math.ceil(GRAPH_US / rough_us)))
         many = capture(operands, trial.config, calls)
-        times = self.replay([one, many] * (HOPELESS_REPLAYS if hopeless else REPLAYS))
+        times = self.replay([one, many] * (SLOW_REPLAYS if is_slow else REPLAYS))
         added_us = statistics.median(times[1::2]) - statistics.median(times[::2])
         if added_us <= 0:
             raise RuntimeError(f"{calls} calls took no longer than one. Is another program using the GPU?")

@@ -63,8 +63,8 @@ class Worker:
             outcomes = self.pipe.recv()
         except (EOFError, OSError):
             self.log.seek(0)
-            last_words = self.log.read().decode(errors="replace").strip().rpartition("\n")[2][-300:]
-            return self.give_up("crashed its process" + (f": {last_words}" if last_words else ""))
+            last_line = self.log.read().decode(errors="replace").strip().rpartition("\n")[2][-300:]
+            return self.give_up("crashed its process" + (f": {last_line}" if last_line else ""))
         if not self.ready:
             self.ready, self.deadline = True, time.monotonic() + self.timeout_s
             return []

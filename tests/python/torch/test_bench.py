@@ -93,7 +93,7 @@ def test_a_call_writes_cold_times_that_score_as_they_were_ranked(run, tmp_path):
     # It has no guard on __name__, which a worker of multiprocessing's would need.
     (tmp_path / "tune.py").write_text(
         "import json, rooftile\n"
-        f"problems = [{SMALL!r}, dict(shape={SMALL!r}, dtype='awq'), dict({LAYER}, tokens=8, part='gemms')]\n"
+        f"problems = [{SMALL!r}, dict(shape={SMALL!r}, dtype='awq'), dict({LAYER}, tokens=8)]\n"
         "json.dump(rooftile.bench.run(*problems, top=2, device='cuda:1').rows(), open('rows.json', 'w'))\n"
     )
     run(sys.executable, "tune.py")
@@ -231,9 +231,10 @@ def test_amd_configs_have_the_exports_options():
 
 
 def test_a_models_config_gives_its_layer_at_the_engines_batch_sizes():
-    plans = plans_of(ROOT / "docs/examples/moe-config.json", top=1, tp=4, part="gemms")
+    plans = plans_of(ROOT / "docs/examples/moe-config.json", top=1, tp=4)
     assert len(plans) == 18
     assert {(plan.case.tp, plan.case.part) for plan in plans} == {(4, "gemms")}
+    assert plans_of(LAYER | {"tokens": 8}, top=1, part="layer")[0].case.part == "layer"
 
 
 @pytest.mark.parametrize("routing", ["uniform", "balanced", "power-law-1.2"])
@@ -288,7 +289,11 @@ def on_gpu(tmp_path):
 
 def test_on_gpu_does_all_its_steps(run, on_gpu, tmp_path):
     pins = {"pins": "64x64x64,stages=2"}
-    problems = [{"shape": SMALL, **pins}, {"shape": "32x128x64", **pins}, LAYER | pins | {"tokens": 8}]
+    problems = [
+        {"shape": SMALL, **pins},
+        {"shape": "32x128x64", **pins},
+        LAYER | pins | {"tokens": 8, "part": "layer"},
+    ]
     (tmp_path / "problems.json").write_text(json.dumps(problems))
     printed = run(*on_gpu, "--problems", "problems.json", "-o", "out", "--minutes", "60", path=())
     folder = tmp_path / "out"

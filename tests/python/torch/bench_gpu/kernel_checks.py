@@ -61,7 +61,9 @@ LAYERS = (
 
 def trial_of(device, *texts):
     request = dict(word.split("=", 1) for text in texts for word in text.split())
-    (plan,) = make_plans([request], {}, 1, rooftile.Device(device))
+    (plan,) = make_plans(
+        [request], {"part": "layer"} if "hidden" in request else {}, 1, rooftile.Device(device)
+    )
     return Trial(plan.case, *plan.predicted_us)
 
 
@@ -100,7 +102,7 @@ def kernels_compile(device):
     """The runner's tensors are real, and it must find each binary that was compiled for meta tensors."""
     arch = rooftile.Device(device).arch
     target = GPUTarget("cuda", int(arch[3:]), 32) if arch.startswith("sm_") else GPUTarget("hip", arch, 64)
-    gpu = Gpu(device, target, evicting_bytes=1 << 22)
+    gpu = Gpu(device, target, flush_bytes=1 << 22)
     compile_trial = start_compiler(gpu)
     limit_bytes = rooftile.ask("devices", device=device).devices[0].shared_bytes_per_block
     faults = {}
