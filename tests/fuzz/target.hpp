@@ -1,4 +1,4 @@
-// What the fuzz targets share. docs/fuzzing.md says which parsers each of them reaches.
+// What the fuzz targets share.
 #pragma once
 
 #include <source_location>
