@@ -19,6 +19,8 @@ export const COMMANDS: readonly string[] = [
   `rooftile rank 1x4096x1024 ${H100} --tokens 1,512 --max-loss 10% --json`,
   `rooftile rank 512x4096x1024 ${H100} --top 2 --export csv`,
   `rooftile rank 512x4096x1024 ${H100} --top 1 --export triton --names BM,BN,BK,GM --json`,
+  `rooftile rank 16x4096x4096 ${H100} --dtype awq --group-size 64 --split-k --copies 1 --top 1 --json`,
+  `rooftile rank moe-config.json ${H100} --tp 2 --tokens 32 --routing balanced --top 1 --json`,
   `rooftile score configs.csv ${H100}`,
   `rooftile score configs.csv ${H100} --column-major --dtype fp16 --model closed-form`,
   `rooftile evaluate timings.csv ${H100} --json`,
@@ -27,6 +29,7 @@ export const COMMANDS: readonly string[] = [
   "rooftile diagnose after.txt --baseline before.txt --top 1 --json",
   `rooftile diagnose ${FIGURES} --high-pct 90 --low-pct 50 --margin-pct 5 --json`,
   `rooftile workload config.json ${H100} --tokens 16 --tp 2 --json`,
+  `rooftile workload moe-config.json ${H100} --tp 2 --prompts 2x64 --output-tokens 8 --kv-dtype fp8 --json`,
   `rooftile workload tunableop_results0.csv ${H100} --same-device --compare gpu.json --json`,
   `rooftile workload hipblaslt.yaml ${H100} --export csv`,
   "rooftile bridge export sheet.csv --out new --arch gfx942 --json",
@@ -49,6 +52,7 @@ export const COMMANDS: readonly string[] = [
 
 // A value of "@NAME" stands for that file's text, and `streams` names files to stream.
 const GEMM = { device: "@catalogue.json", m: 512, n: "4,096", k: 1024 };
+const LAYER = { device: "@catalogue.json", hidden: 2048, intermediate: 512, experts: 16, top_k: 2 };
 const LOG = { device: "@catalogue.json", streams: ["hipblaslt.yaml"] };
 
 export const REQUESTS: readonly Request[] = [
@@ -79,6 +83,15 @@ export const REQUESTS: readonly Request[] = [
   { ...GEMM, command: "sweep", config: ONE_CONFIG, max_m: 4 },
   { ...GEMM, command: "cover", tokens: "1..2", max_loss: 0.1, pins: "block_k=64" },
   { ...GEMM, command: "export", target: "vllm", tokens: "16" },
+  { ...GEMM, command: "review", top: 1 },
+  { ...LAYER, command: "moe_rank", tokens: 32, tp: 2, dtype: "fp8_block", engine: "sglang", top: 1 },
+  { ...LAYER, command: "moe_why_not", tokens: 32, config: "16x64x128 stages=4" },
+  { ...LAYER, command: "moe_sweep", tokens: 2, max_tokens: 2 },
+  { ...LAYER, command: "moe_cover", tokens: "1,512" },
+  { ...LAYER, command: "moe_export", target: "vllm" },
+  { ...LAYER, command: "moe_review", tokens: 32, top: 1 },
+  { command: "moe_layer", device: "@catalogue.json", text: "@moe-config.json" },
+  { command: "identify", name: "NVIDIA H200" },
   { command: "evaluate", device: "@catalogue.json", text: "@timings.csv", column_major: true },
   { command: "profile", device: "@cpu.json" },
   {
@@ -106,6 +119,8 @@ export const REQUESTS: readonly Request[] = [
   },
   { ...LOG, command: "workload_chart", filter: { search: "m=520" } },
   { ...LOG, command: "workload_export", target: "triton", names: "BM,BN,BK,GM" },
+  { ...LOG, command: "workload_review", limit: 1 },
+  { ...LOG, command: "workload_carried" },
   { command: "bridge", files: [{ name: "sheet.csv", text: "@sheet.csv" }], arch: "gfx950", top: 1 },
   { command: "bands", preset: "resnet-20", workers: 2, layer: 1 },
   { ...GEMM, command: "rank", m: 0 },
@@ -153,6 +168,28 @@ export const LINKS: readonly (Omit<Link, "link"> & { short?: boolean })[] = [
     },
   },
   {
+    shows: "--group-size 64",
+    state: {
+      view: "rank",
+      device: "l40s",
+      ...{ m: "16", n: "4096", k: "4096", dtype: "gptq", group_size: "64", zero_points: "true", copies: "1" },
+    },
+  },
+  {
+    shows: "--quantises-a",
+    state: { view: "rank", device: "h200", m: "64", n: "512", k: "512", dtype: "fp8", quantises_a: "true" },
+  },
+  {
+    shows: "--experts 16",
+    state: {
+      view: "rank",
+      device: "h200",
+      ...{ op: "moe", moe_tokens: "32", hidden: "2048", intermediate: "1024", experts: "16", top_k: "2" },
+      ...{ tp: "2", ep: "1", gated: "true", routing: "balanced", part: "gemms", engine: "vllm" },
+      ...{ dtype: "gptq", checkpoint: "gptq", max_tokens: "64" },
+    },
+  },
+  {
     shows: "rooftile rank 640x4096x1024",
     short: true,
     state: { view: "rank", profile: "@calibrated.json", m: "640", n: "4096", k: "1024", dtype: "fp16" },
@@ -194,6 +231,26 @@ export const LINKS: readonly (Omit<Link, "link"> & { short?: boolean })[] = [
     },
   },
   { state: { view: "diagnose", device: "l40s", diagnose_kernel: "gemm" } },
+  {
+    state: {
+      view: "diagnose",
+      device: "l40s",
+      ...{ diagnose_files: "gone", diagnose_context: "512", diagnose_prompts: "2x64" },
+      ...{ diagnose_tp: "2", diagnose_ep: "1", diagnose_kv_dtype: "fp8" },
+    },
+  },
+  {
+    shows: "--prompts 2x64",
+    state: {
+      view: "workload",
+      device: "h200",
+      ...{ workload_carried: "@carried.json", workload_step: "1", workload_ep: "2", workload_tp: "2" },
+      ...{ workload_prompts: "2x64", workload_output_tokens: "8", workload_batch: "4" },
+      ...{ workload_context: "99", workload_kv_dtype: "fp8", workload_routing: "balanced" },
+      ...{ workload_engine: "sglang", workload_fuse_shared_experts: "false", workload_copies: "1" },
+      ...{ workload_dtype: "gptq", workload_group_size: "64", workload_quantises_a: "false" },
+    },
+  },
   {
     shows: "16x7168x4096",
     state: {

@@ -12,16 +12,17 @@ const TILE = "block_m block_n block_k";
 export const FACTS: readonly [RegExp, string][] = [
   [/^/, "exit schema_version error.code error.field"],
   [/^devices/, "devices[].id"],
-  [/^(rank|why_not|sweep|cover|export)/, "problem kernel family model target device.id"],
+  [/^(rank(?! moe-config)|why_not|sweep|cover|export)/, "problem kernel family model target device.id"],
   [/^rank.*catalogue\.json/, `roofline.operations ${under("device", "sms clock_mhz dram_gbps")}`],
   [/^(why_not|sweep|rank.*--why-not)/, under("config", `${TILE} stages warps split_k group_m`)],
-  [/^(cover|rank.*--tokens)/, "max_loss points[].tokens"],
+  [/^(cover|moe_cover|rank \d.*--tokens)/, "max_loss points[].tokens"],
+  [/^(moe_(rank|why_not|sweep|cover|export)|rank moe-config)/, "layer device.id"],
   [/^score/, under("table[]", `${SIZES} ${TILE}`)],
   [/^(evaluate|calibrate)/, "timings problems"],
   [/^diagnose/, under("kernels[]", "name calls total_us")],
   // Which GEMMs a model runs is derived. Those of a log are read.
   [
-    /^workload (?!config\.json)/,
+    /^workload (?!\S*config\.json)/,
     `${under("shapes[]", `${SIZES} dtype calls measured_us`)} ${under("table[]", SIZES)}`,
   ],
   [/^workload_rows/, "offset"],

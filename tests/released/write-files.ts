@@ -1,6 +1,7 @@
 // Has the program write one of everything that it later reads back, beside the manual's example files.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Command, Report, Request } from "@rooftile/wasm";
 import { ROOT } from "../browser/site.ts";
 import type { Sandbox } from "../support/sandbox.ts";
 import { wasmCore } from "../wasm/cores.ts";
@@ -57,9 +58,16 @@ export async function writeFiles(sandbox: Sandbox, standIn: string): Promise<Rec
   if (JSON.parse(sandbox.read("calibrated.json")).calibrations.length === 0)
     throw new Error("The calibration was not adopted, so no profile would hold one.");
 
-  const diagnosis = (await wasmCore()).answer({ command: "diagnose", text: sandbox.read("trace.json") });
-  if ("error" in diagnosis) throw new Error(diagnosis.error.message);
-  write("digest.json", JSON.stringify(diagnosis.report.digest));
+  const core = await wasmCore();
+  const reportOf = <C extends Command>(request: Request<C>): Report<C> => {
+    const answer = core.answer<C>(request);
+    if ("error" in answer) throw new Error(answer.error.message);
+    return answer.report;
+  };
+  const { digest } = reportOf<"diagnose">({ command: "diagnose", text: sandbox.read("trace.json") });
+  write("digest.json", JSON.stringify(digest));
+  const model = { device: "h200", text: sandbox.read("moe-config.json") };
+  write("carried.json", `${reportOf<"workload_carried">({ command: "workload_carried", ...model }).carried}`);
 
   const [kept, other] = [await sandbox.serve("--data", "store"), await sandbox.serve()];
   const profiles = [];

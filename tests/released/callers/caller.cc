@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <rooftile/rooftile.hpp>
 #include <string>
+#include <vector>
 
 using namespace rooftile;
 
@@ -70,6 +71,20 @@ int main() {
   const ExportOptions options{.target = ExportTarget::triton, .names = {.block_m = "BM"}};
   const ExportFile file = export_configs(gpu, request, options)->files.at(0);
   assert(file.name.ends_with(".py") && file.text.find("\"BM\"") != std::string::npos);
+
+  const std::vector<Config> mine{config, best.config};
+  assert(score_configs(gpu, request, mine)->size() == 2 && rank_configs(gpu, request, mine)->front().index == 1);
+  assert(best_configs(prepare_configs(gpu, mine).value(), {.problem = problem, .top = 1})->size() == 1);
+
+  const MoeRequest moe{.layer = {.tokens = 32, .hidden = 2048, .intermediate = 512, .experts = 16, .top_k = 2}};
+  const MoeRanking experts = rank(gpu, moe).value();
+  assert(is_time(experts.configs.front().prediction.seconds) && experts.load.touched() > 2);
+  const AttentionLayer decode{.batch = {{.count = 32, .q_len = 1, .kv_len = 2048}},
+                              .heads = 32,
+                              .kv_heads = 8,
+                              .head_dim = 128,
+                              .v_head_dim = 128};
+  assert(is_time(predict(gpu, decode)->seconds));
 
   const BoundRequest work{.dtype = DType::bf16, .operations = 1e11, .bytes = 1e8, .access = Access::copy};
   assert(is_time(find_bound(load_profile("h100-sxm").value(), work)->limit_s.value()));
