@@ -9,7 +9,6 @@
 #include "cli/file_bytes.hpp"
 #include "cli/output.hpp"
 #include "cli/output_files.hpp"
-#include "core/base/escapes.hpp"
 #include "core/commands/rank/request.hpp"
 #include "core/importers/models/model_folder.hpp"
 #include "rooftile/ops/estimator.hpp"
@@ -49,10 +48,8 @@ Result<std::set<std::string>> files_under(const std::string& folder) {
 }  // namespace
 
 Result<TextSource> open_text(const std::string& path) {
-  protect_input(path);
-  return open_bytes(path).and_then(TextSource::open).map_error([&](const Error& error) {
-    return in_file(path, error);
-  });
+  const InputFile file = input_file(path, false);
+  return file.open_text().map_error([&](const Error& error) { return file.blame(error); });
 }
 
 Result<std::vector<InputFile>> input_files(std::span<const std::string> paths) {
@@ -103,8 +100,7 @@ Result<void> keep_pipes(std::span<InputFile> files) {
 }
 
 Error in_file(const std::string& path, Error error) {
-  error.message = fmt::format("{}: {}", escape_control_chars(shown_name(path), true), error.message);
-  return error;
+  return InputFile{.name = shown_name(path)}.blame(std::move(error));
 }
 
 Result<TableInput> open_table(const std::string& path, const TableArgs& args) {

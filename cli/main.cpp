@@ -8,9 +8,14 @@
 #include <cstdlib>
 #include <exception>
 #include <new>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "cli/command.hpp"
 #include "cli/output.hpp"
+#include "cli/overview.hpp"
+#include "core/base/strings.hpp"
 #include "core/base/text.hpp"
 #include "core/io/numbers.hpp"
 #include "rooftile/base/version.hpp"
@@ -21,16 +26,6 @@ namespace {
 constexpr int kExitFailed = 1;
 constexpr int kExitBadInput = 2;
 constexpr int kExitUnsupported = 3;
-
-constexpr std::string_view kFooter = R"(Start with:
-  rooftile rank 4096x4096x4096 --device h100-sxm
-  rooftile workload config.json --device h100-sxm
-  rooftile diagnose trace.json
-  rooftile rank --help
-
-The Python package adds `rooftile bench`, which times configs on your GPU.
-
-Exit status: 0 done, 1 failed, 2 bad input or usage, 3 unsupported here.)";
 
 int report(std::string_view message, int status) {
   print_note(fmt::format("error: {}", message));
@@ -97,7 +92,7 @@ void add_command(CLI::App& app, const Command& command, Arguments& arguments) {
   CLI::App& sub =
       *parent.add_subcommand(std::string(command.name.substr(space + 1)), std::string(command.summary));
   sub.require_subcommand(command.run == nullptr ? 1 : 0);
-  sub.group(command.hidden ? "" : "Commands")->footer(fmt::format("Examples:\n{}", command.examples));
+  sub.group("Commands")->footer(fmt::format("Examples:\n{}", command.examples));
   if (const Subject& subject = command.subject; !subject.name.empty()) {
     const auto take = [&arguments](const CLI::results_t& words) {
       arguments.subjects = words;
@@ -123,14 +118,34 @@ std::pair<const CLI::App*, std::string> chosen_command(const CLI::App& app) {
   return {scope, name};
 }
 
-// The parser only says that a word was unexpected; this says what may have been meant.
-std::string usage_error(const CLI::App& app, const CLI::ParseError& error) {
+// The first line of a command's examples, as the end of a message.
+std::string first_example(const Command& command) {
+  std::string_view examples = command.examples;
+  return fmt::format("For example:\n{}", take_until(examples, "\n"));
+}
+
+// The parser's own messages say little, and not what may have been meant.
+std::string usage_error(const CLI::App& app, const CLI::ParseError& error,
+                        std::span<const Command> commands) {
   const auto [scope, name] = chosen_command(app);
+  const auto command = std::ranges::find(commands, name, &Command::name);
   const std::string help = fmt::format("See `rooftile {}--help`.", name.empty() ? "" : name + " ");
   const std::vector<std::string> extras = app.remaining(true);
-  if (extras.empty()) return fmt::format("{}. {}", error.what(), help);
+  if (extras.empty()) {
+    std::string_view message = error.what();
+    if (error.get_name() == "RequiredError" && command != commands.end()) {
+      return fmt::format("{} is missing. {}. {}", command->subject.name, command->subject.help,
+                         first_example(*command));
+    }
+    if (message.ends_with(" missing"))
+      return fmt::format("{} needs a value. {}", take_until(message, ":"), help);
+    return fmt::format("{}. {}", message, help);
+  }
 
   const std::string& word = extras.front();
+  if (name.empty() && word == "bench")
+    return "`rooftile bench` comes with the Python package. Install that, and run `python -m "
+           "rooftile.bench`.";
   const bool is_option = word.starts_with('-');
   std::vector<std::string> known;
   if (is_option) {
@@ -139,33 +154,51 @@ std::string usage_error(const CLI::App& app, const CLI::ParseError& error) {
     for (const CLI::App* command : scope->get_subcommands(nullptr)) known.push_back(command->get_name());
   }
   const auto near = near_names(word.substr(0, word.find('=')), known);
-  const std::string_view kind = known.empty() ? "Unexpected argument" : "Unknown command";
-  return fmt::format("{} {}. {}", is_option ? "Unknown option" : kind, quote(word),
+  if (known.empty() && command != commands.end())
+    return fmt::format("Unexpected argument {}. {}", quote(word), first_example(*command));
+  return fmt::format("Unknown {} {}. {}", is_option ? "option" : "command", quote(word),
                      near.empty() ? help : fmt::format("Did you mean {}?", join_choices(near)));
+}
+
+// In the reverse order, as the parser takes them. `rooftile help rank` is `rooftile rank --help`.
+std::vector<std::string> reversed_words(int argc, char** argv) {
+  std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+  if (!words.empty() && words.front() == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
+  std::ranges::reverse(words);
+  return words;
+}
+
+// Whether the line stops where a command must follow, as `rooftile` and `rooftile bridge` do.
+bool lacks_command(const CLI::App& app) {
+  return app.remaining(true).empty() && !chosen_command(app).first->get_subcommands(nullptr).empty();
 }
 
 int run(int argc, char** argv) {
   const std::vector<Command> commands = all_commands();
-  CLI::App app("Rooftile ranks GEMM configurations for a GPU and says why, without running anything.",
-               "rooftile");
-  app.set_version_flag("--version", fmt::format("rooftile {}", kVersion), "Print the version");
+  CLI::App app("", "rooftile");
+  app.set_version_flag("--version", fmt::format("rooftile {}", kVersion));
   app.set_help_flag("-h,--help", "Print this help");
   app.get_formatter()->column_width(36);
   app.get_formatter()->enable_footer_formatting(false);
-  app.require_subcommand(1)->footer(std::string(kFooter));
+  app.require_subcommand(1);
   Arguments arguments;
   for (const Command& command : commands) add_command(app, command, arguments);
-  if (argc < 2) {
-    print_note(app.help());
-    return kExitBadInput;
-  }
+  // After the commands, which keep the parser's own layout.
+  app.formatter_fn([&](const CLI::App* /*app*/, const std::string& /*name*/, CLI::AppFormatMode /*mode*/) {
+    return overview_text(commands);
+  });
 
   try {
-    app.parse(argc, argv);
+    app.parse(reversed_words(argc, argv));
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    return report(usage_error(app, error), kExitBadInput);
+    if (!lacks_command(app)) return report(usage_error(app, error, commands), kExitBadInput);
+    print_note(trim(app.help()));
+    return kExitBadInput;
   }
   const auto command = std::ranges::find(commands, chosen_command(app).second, &Command::name);
   const Result<void> done = command->run(arguments);

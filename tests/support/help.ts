@@ -36,12 +36,16 @@ function optionOf([term, help]: [string, string]): Option {
   return { names: names.trim().split(/,\s*/), value, help };
 }
 
-// The named command, and then all those under it.
-export function readCommands(name = ""): Command[] {
+function helpOf(name: string): string[] {
   const { status, stdout, stderr } = runNative([...name.split(" ").filter(Boolean), "--help"]);
   if (status !== 0) throw new Error(stderr);
-  const [summary = "", usage = "", ...rest] = stdout.split(/\n{2,}/);
-  const footer = rest.findIndex((section) => /^(Examples|Start with):/.test(section));
+  return stdout.split(/\n{2,}/);
+}
+
+// The named command, and then all those under it.
+function readCommand(name: string): Command[] {
+  const [summary = "", usage = "", ...rest] = helpOf(name);
+  const footer = rest.findIndex((section) => section.startsWith("Examples:"));
   const sections = rest.slice(0, footer < 0 ? undefined : footer);
   const under = (title: RegExp) => sections.filter((section) => title.test(section)).flatMap(entriesOf);
   const [subject] = under(/^POSITIONALS:/);
@@ -51,6 +55,17 @@ export function readCommands(name = ""): Command[] {
     subject: subject && { name: usage.replace(/^.*\[OPTIONS\]/, "").trim(), help: subject[1] },
     options: under(/^(?!POSITIONALS:|Commands:)/).map(optionOf),
   };
-  const words = [...under(/^Commands:/).map(([word]) => word), ...(name ? [] : HIDDEN_COMMANDS)];
-  return [command, ...words.flatMap((word) => readCommands(`${name} ${word}`.trim()))];
+  return [command, ...under(/^Commands:/).flatMap(([word]) => readCommand(`${name} ${word}`))];
+}
+
+// The program itself, and then every command.
+export function readCommands(): Command[] {
+  const [summary = "", ...sections] = helpOf("");
+  const under = (title: RegExp): [string, string][] =>
+    sections
+      .filter((section) => title.test(section))
+      .flatMap((section) => [...section.matchAll(/^ {2}(\S.*?) {2,}(.*)$/gm)])
+      .map(([, term = "", help = ""]) => [term, help]);
+  const names = [...under(/^(More c|C)ommands:/).map(([name]) => name), ...HIDDEN_COMMANDS];
+  return [{ name: "", summary, options: under(/^Options:/).map(optionOf) }, ...names.flatMap(readCommand)];
 }
