@@ -40,8 +40,8 @@ std::string groups_text(const Report& report) {
       for (const Outcome outcome : all_of<Outcome>())
         table.right(spaced(name_of(outcome)), tally.outcomes[outcome]);
     } else {
-      for (const auto reach : all_of<bridge::Reach>())
-        table.right(spaced(name_of(reach)), tally.predicted[reach]);
+      for (const auto acceptance : all_of<bridge::Acceptance>())
+        table.right(spaced(name_of(acceptance)), tally.predicted[acceptance]);
     }
   };
   for (const auto& [group, tally] : report.groups) add(group.name(), tally);
@@ -83,8 +83,9 @@ void print_report(const Arguments& arguments, const Report& report, std::span<co
                       print);
     return;
   }
-  std::string text =
-      fmt::format("{}: {}\n\n{}", name_of(report.sweep.arch), report.answer, groups_text(report));
+  const auto arch = report.sweep.known_arch();
+  std::string text = arch ? fmt::format("{}: ", name_of(*arch)) : "";
+  text += fmt::format("{}\n\n{}", report.answer, groups_text(report));
   if (const std::string shapes = shapes_text(report); !shapes.empty()) text += "\n" + shapes;
   if (!report.sweep.notes.empty()) text += "\n";
   for (const std::string& note : report.sweep.notes) text += note + "\n";

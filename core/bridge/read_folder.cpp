@@ -6,7 +6,7 @@
 #include <numeric>
 #include <ranges>
 
-#include "core/bridge/tables.hpp"
+#include "core/bridge/sweep_files.hpp"
 #include "core/io/json.hpp"
 #include "core/io/json_fields.hpp"
 #include "core/io/numbers.hpp"
@@ -25,11 +25,10 @@ std::string_view base_name(const InputFile& file) {
 template <class Read>
 Result<void> read_json(const InputFile& file, Read read) {
   const Error too_long{.code = ErrorCode::limit_exceeded, .message = "It is over the limit of 16 MiB."};
-  const auto json = file.open_text()
-                        .and_then([&](TextSource source) {
-                          return read_all(source, kMaxRecordBytes, too_long).and_then(strict_json);
-                        })
-                        .and_then(parse_json);
+  const auto json =
+      file.open_text()
+          .and_then([&](TextSource source) { return read_all(source, kMaxRecordBytes, too_long); })
+          .and_then(parse_lenient_json);
   if (!json) return fail(file.blame(json.error()));
   std::optional<Error> fault;
   JsonFields fields(**json, fault);

@@ -13,8 +13,8 @@ struct Evidence {
   std::vector<Trial> trials;
   const Run* finished = nullptr;  // A complete run that was given it: one that lost no worker, if any did.
   const Run* unfinished = nullptr;
-  bool rows_whole =
-      false;  // The driver writes a problem's rows together, so only a file's last can be short.
+  // The driver writes a problem's rows together, so only a file's last can be short.
+  bool rows_whole = false;
 };
 
 // A kernel that was ever wrong on a shape is wrong on it.
@@ -112,7 +112,7 @@ void judge_counts(Judgement& judgement) {
   }
 }
 
-void judge_silence(Judgement& judgement, const Evidence& evidence) {
+void judge_without_trials(Judgement& judgement, const Evidence& evidence) {
   // A lost worker may have been on any shape that a kernel accepts, and is likeliest on an oversize one.
   judgement.settled = evidence.finished != nullptr &&
                       (judgement.predicted.kernels == 0 || evidence.finished->workers_lost == 0);
@@ -193,7 +193,7 @@ std::vector<Judgement> judge(std::span<const Shape> shapes, std::span<const Run>
   return judge_each(shapes, [&](Judgement& judgement) {
     const Shape& shape = shapes[judgement.shape];
     const Evidence& evidence = groups.at(shape.group).at(static_cast<std::size_t>(shape.problem_idx));
-    (evidence.trials.empty() ? judge_silence : judge_trials)(judgement, evidence);
+    (evidence.trials.empty() ? judge_without_trials : judge_trials)(judgement, evidence);
   });
 }
 
@@ -202,16 +202,16 @@ std::vector<Judgement> judge_summaries(std::span<const Shape> shapes, std::span<
                     [&](Judgement& judgement) { judge_summary(judgement, summaries[judgement.shape]); });
 }
 
-Reach reach_of(const Judgement& judgement) {
-  if (judgement.outcome == Outcome::unsupported) return Reach::unsupported;
-  if (judgement.predicted.kernels == 0) return Reach::no_kernel;
-  return judgement.predicted.kernels == kKernels ? Reach::all_kernels : Reach::some_kernels;
+Acceptance acceptance_of(const Judgement& judgement) {
+  if (judgement.outcome == Outcome::unsupported) return Acceptance::unsupported;
+  if (judgement.predicted.kernels == 0) return Acceptance::no_kernel;
+  return judgement.predicted.kernels == kKernels ? Acceptance::all_kernels : Acceptance::some_kernels;
 }
 
 void Tally::add(const Judgement& judgement) {
   ++shapes;
   ++outcomes[judgement.outcome];
-  ++predicted[reach_of(judgement)];
+  ++predicted[acceptance_of(judgement)];
   if (judgement.disagrees) ++disagreements;
   if (urgency(judgement) == 1) ++partly_wrong;
   if (judgement.predicted.kernels > 0 && !judgement.predicted.oversize.empty()) ++oversize;

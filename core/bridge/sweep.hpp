@@ -83,8 +83,8 @@ struct Run {
   Group group;
   std::vector<std::int64_t> problems;  // Those that it was given.
   Ending ending = Ending::complete;
-  std::int64_t workers_lost =
-      0;  // Crashes and time-outs that the driver survived. It does not say on which shape.
+  // Crashes and time-outs that the driver survived. It does not say on which shape.
+  std::int64_t workers_lost = 0;
   std::vector<Trial> trials;
 };
 
@@ -124,17 +124,18 @@ struct Summary {
 // The same, from a summary for each shape.
 std::vector<Judgement> judge_summaries(std::span<const Shape> shapes, std::span<const Summary> summaries);
 
-enum class Reach : std::uint8_t { all_kernels, some_kernels, no_kernel, unsupported };
-constexpr auto enum_names(Reach /*tag*/) {
+// How many of the kernels CK's rules let run on a shape.
+enum class Acceptance : std::uint8_t { all_kernels, some_kernels, no_kernel, unsupported };
+constexpr auto enum_names(Acceptance /*tag*/) {
   return name_list("all_kernels", "some_kernels", "no_kernel", "unsupported");
 }
 
-Reach reach_of(const Judgement& judgement);
+Acceptance acceptance_of(const Judgement& judgement);
 
 struct Tally {
   std::int64_t shapes = 0;
   EnumArray<Outcome, std::int64_t> outcomes;
-  EnumArray<Reach, std::int64_t> predicted;
+  EnumArray<Acceptance, std::int64_t> predicted;
   std::int64_t disagreements = 0;
   std::int64_t partly_wrong = 0;  // Verified, though another kernel got it wrong.
   std::int64_t oversize = 0;      // Accepted but for the size of a tensor.

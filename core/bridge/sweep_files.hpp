@@ -2,6 +2,7 @@
 // ozturkosu/Dispatcher-TileEngine-Benchmarking (d9d2cc07), and docs/bridge.md lists them.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -32,6 +33,10 @@ struct Sweep {
   std::vector<std::string> warnings;
 
   [[nodiscard]] bool has_results() const { return source != Source::sheet; }
+  // Merged results do not name theirs.
+  [[nodiscard]] std::optional<Arch> known_arch() const {
+    return source == Source::master ? std::nullopt : std::optional(arch);
+  }
 };
 
 struct SheetOptions {
@@ -43,6 +48,9 @@ struct SheetOptions {
 
 // From any file that lists or logs GEMMs.
 Result<Sweep> read_sheet(const InputFile& sheet, const SheetOptions& options);
+
+// Fails unless each group's indices count from 0 without a gap or a repeat, in any order.
+Result<std::vector<Shape>> read_index(const InputFile& file);
 
 // From the index, with the results and the records of their runs. Other files are passed over.
 Result<Sweep> read_folder(std::span<const InputFile> files);

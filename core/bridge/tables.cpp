@@ -1,12 +1,11 @@
-#include "core/bridge/tables.hpp"
-
+// The readers of a sweep's tables: its index, the driver's results and the merged results.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
 
+#include "core/bridge/sweep_files.hpp"
 #include "core/io/table_rows.hpp"
 
 namespace rooftile::bridge {
@@ -52,6 +51,24 @@ class Row {
   const Cells* cells_;
 };
 
+// Gives `read` each row but a total. The first fault ends the reading.
+template <class Read>
+Result<void> read_rows(TextSource& source, const TableHeader& header, Read read) {
+  return visit_table(source, header, [&](const TableHeader& above, const TableRow& given) -> Result<void> {
+    if (is_total_row(given.cells)) return {};
+    Row row(above, given);
+    read(row);
+    if (row.fault) return fail(at_line(given.line, *row.fault));
+    return {};
+  });
+}
+
+// Every error names the file.
+template <class Read>
+auto read_table_file(const InputFile& file, Read read) {
+  return file.open_text().and_then(read).map_error([&](const Error& error) { return file.blame(error); });
+}
+
 Shape read_shape(Row& row) {
   Shape shape{.status = row.name<Status>("status")};
   for (const Label label : all_of<Label>()) shape.labels[label] = row.text(name_of(label));
@@ -88,15 +105,10 @@ Result<std::vector<Shape>> read_shapes(TextSource source) {
     return fail(ErrorCode::unknown_format, "",
                 "It lacks the columns of a shape index. Export the sheet again.");
   std::vector<Shape> shapes;
-  const auto read =
-      visit_table(source, *header, [&](const TableHeader& above, const TableRow& given) -> Result<void> {
-        if (is_total_row(given.cells)) return {};
-        Row row(above, given);
-        Shape& shape = shapes.emplace_back(read_shape(row));
-        if (shape.runnable()) shape.problem_idx = row.integer("problem_idx");
-        if (row.fault) return fail(at_line(given.line, *row.fault));
-        return {};
-      });
+  const auto read = read_rows(source, *header, [&](Row& row) {
+    Shape& shape = shapes.emplace_back(read_shape(row));
+    if (shape.runnable()) shape.problem_idx = row.integer("problem_idx");
+  });
   return read.and_then([&] { return check_indices(shapes); }).map([&] { return std::move(shapes); });
 }
 
@@ -129,17 +141,10 @@ Result<Sweep> read_summaries(TextSource source) {
             kMasterFile));
   }
   Sweep sweep{.source = Source::master};
-  sweep.notes.push_back(fmt::format("Merged results do not name their architecture, so it is taken to be {}.",
-                                    name_of(sweep.arch)));
-  const auto read =
-      visit_table(source, *header, [&](const TableHeader& above, const TableRow& given) -> Result<void> {
-        if (is_total_row(given.cells)) return {};
-        Row row(above, given);
-        const bool runnable = sweep.shapes.emplace_back(read_shape(row)).runnable();
-        sweep.summaries.push_back(runnable ? read_summary(row) : Summary{});
-        if (row.fault) return fail(at_line(given.line, *row.fault));
-        return {};
-      });
+  const auto read = read_rows(source, *header, [&](Row& row) {
+    const bool runnable = sweep.shapes.emplace_back(read_shape(row)).runnable();
+    sweep.summaries.push_back(runnable ? read_summary(row) : Summary{});
+  });
   return read.map([&] { return std::move(sweep); });
 }
 
@@ -189,22 +194,10 @@ Result<ResultRows> read_trials(TextSource source) {
 
 }  // namespace
 
-Result<Sweep> read_master(const InputFile& file) {
-  return file.open_text().and_then(read_summaries).map_error([&](const Error& error) {
-    return file.blame(error);
-  });
-}
+Result<Sweep> read_master(const InputFile& file) { return read_table_file(file, read_summaries); }
 
-Result<std::vector<Shape>> read_index(const InputFile& file) {
-  return file.open_text().and_then(read_shapes).map_error([&](const Error& error) {
-    return file.blame(error);
-  });
-}
+Result<std::vector<Shape>> read_index(const InputFile& file) { return read_table_file(file, read_shapes); }
 
-Result<ResultRows> read_results(const InputFile& file) {
-  return file.open_text().and_then(read_trials).map_error([&](const Error& error) {
-    return file.blame(error);
-  });
-}
+Result<ResultRows> read_results(const InputFile& file) { return read_table_file(file, read_trials); }
 
 }  // namespace rooftile::bridge

@@ -47,13 +47,13 @@ std::string index_csv(const Sweep& sweep) {
 std::string prediction_csv(const Sweep& sweep) {
   std::string csv = fmt::format("{},status,predicted_kernels,accepting_epilogues,why_not,remedy,caution\n",
                                 kOpeningColumns);
-  constexpr EnumArray<Reach, const char*> kEpilogues{{"default cshuffle", "default", "", ""}};
+  constexpr EnumArray<Acceptance, const char*> kEpilogues{{"default cshuffle", "default", "", ""}};
   for (const Judgement& judgement : judge(sweep.shapes, {})) {
     const Shape& shape = sweep.shapes[judgement.shape];
     const Coverage& predicted = judgement.predicted;
     append_row(
         csv, shape, {},
-        {fmt::to_string(predicted.kernels), kEpilogues[reach_of(judgement)],
+        {fmt::to_string(predicted.kernels), kEpilogues[acceptance_of(judgement)],
          shape.runnable() ? predicted.why_not : judgement.reason, predicted.remedy, predicted.oversize});
   }
   return csv;

@@ -20,7 +20,7 @@ void name_enumerations(json::Schema& schema) {
   schema.name<Access>("Access");
   schema.name<Bottleneck>("Bottleneck");
   schema.name<bridge::Outcome>("BridgeOutcome");
-  schema.name<bridge::Reach>("BridgeReach");
+  schema.name<bridge::Acceptance>("BridgeReach");
   schema.name<CacheState>("CacheState");
   schema.name<DType>("DType");
   schema.name<Engine>("Engine");

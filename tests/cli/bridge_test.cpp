@@ -119,7 +119,11 @@ TEST_CASE("a run replaces none of the files in runs/", "[bridge]") {
   const std::string whole = sweep.output_of("rooftile bridge report sweep | head -n 6");
   sweep.output_of("mkdir alone && cp sweep/master_results.csv alone");
   for (const std::string subject : {"alone", "alone/master_results.csv", "- < alone/master_results.csv"})
-    CHECK(sweep.output_of("rooftile bridge report " + subject + " | head -n 6") == whole);
+    CHECK("gfx1250: " + sweep.output_of("rooftile bridge report " + subject + " | head -n 6") == whole);
+  // Merged results do not name their architecture, on which the kernels' names depend.
+  const std::string json = sweep.output_of("rooftile bridge report alone --json");
+  CHECK(mentions(json, R"("arch": null)"));
+  CHECK(mentions(json, R"("kernels": [])"));
   CHECK(sweep.output_of("ls -A alone") == "master_results.csv\n");
   sweep.check_refused("rooftile bridge report sheet.csv", "bridge export");
 }

@@ -2,6 +2,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "core/base/escapes.hpp"
 #include "core/commands/bridge/report.hpp"
@@ -27,15 +30,18 @@ constexpr json::Table<Tally> kTallyJson{
 
 struct GroupView : Tally {
   Group group;
-  Arch arch;
+  std::optional<Arch> arch;
+
+  [[nodiscard]] std::vector<std::string> kernels() const {
+    return arch ? kernel_names(*arch, group) : std::vector<std::string>();
+  }
 };
 
-constexpr json::Table<GroupView> kGroupJson{
-    "BridgeGroup",
-    {{"dtype", [](auto& view) { return view.group.type; }},
-     {"layout", [](auto& view) { return view.group.order; }},
-     {json::kInline, kTallyJson},
-     {"kernels", [](auto& view) { return kernel_names(view.arch, view.group); }}}};
+constexpr json::Table<GroupView> kGroupJson{"BridgeGroup",
+                                            {{"dtype", [](auto& view) { return view.group.type; }},
+                                             {"layout", [](auto& view) { return view.group.order; }},
+                                             {json::kInline, kTallyJson},
+                                             {"kernels", [](auto& view) { return view.kernels(); }}}};
 
 struct JudgedRow {
   const Report& report;
@@ -56,7 +62,7 @@ constexpr json::Table<JudgedRow> kJudgedRowJson{
      {"k", [](auto& row) { return row.shape.sizes.k; }},
      {"status", [](auto& row) { return row.shape.status; }},
      {"problem_idx", [](auto& row) { return row.shape.problem_idx; }},
-     {"predicted", [](auto& row) { return reach_of(row.judgement); }},
+     {"predicted", [](auto& row) { return acceptance_of(row.judgement); }},
      {"predicted_kernels", [](auto& row) { return row.judgement.predicted.kernels; }},
      {"why_not", [](auto& row) { return row.judgement.predicted.why_not; }},
      {"remedy", [](auto& row) { return row.judgement.predicted.remedy; }},
@@ -99,7 +105,8 @@ struct ReportView {
   [[nodiscard]] std::vector<GroupView> groups() const {
     std::vector<GroupView> views;
     views.reserve(report.groups.size());
-    for (const auto& [group, tally] : report.groups) views.push_back({tally, group, report.sweep.arch});
+    for (const auto& [group, tally] : report.groups)
+      views.push_back({tally, group, report.sweep.known_arch()});
     return views;
   }
 
@@ -119,7 +126,7 @@ constexpr json::Table<ReportView> kCoverageJson{
     {{json::kInline, kVersionsJson},
      {"stage",
       [](auto& view) { return view.report.sweep.has_results() ? Stage::after_run : Stage::before_run; }},
-     {"arch", [](auto& view) { return view.report.sweep.arch; }},
+     {"arch", [](auto& view) { return view.report.sweep.known_arch(); }},
      {"answer", [](auto& view) { return view.report.answer; }},
      {json::kInline, [](auto& view) { return view.report.total; }, kTallyJson},
      {"notes", [](auto& view) { return view.report.sweep.notes; }},

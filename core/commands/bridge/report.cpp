@@ -20,8 +20,9 @@ std::string answer_of(const Report& report) {
   const std::int64_t runnable = total.shapes - total.outcomes[Outcome::unsupported];
   if (runnable == 0) return fmt::format("No row is in the sweep's scope, of {}.", with_commas(total.shapes));
   if (!report.sweep.has_results()) {
-    return fmt::format("Some kernel should accept {}.",
-                       share_text(runnable - total.predicted[Reach::no_kernel], runnable, "runnable shape"));
+    return fmt::format(
+        "Some kernel should accept {}.",
+        share_text(runnable - total.predicted[Acceptance::no_kernel], runnable, "runnable shape"));
   }
   const std::int64_t attempted = runnable - total.outcomes[Outcome::not_attempted];
   if (attempted == 0)

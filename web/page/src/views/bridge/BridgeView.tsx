@@ -131,7 +131,7 @@ export function BridgeView({ state }: ViewProps): VNode {
           question={[
             source,
             plural(report.rows, "row"),
-            `16 gemm_universal kernels on ${report.arch}`,
+            `16 gemm_universal kernels${report.arch ? ` on ${report.arch}` : ""}`,
             report.stage === "export" ? "predicted from CK's rules" : "as CK's driver reported",
           ]}
         >
