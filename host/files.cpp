@@ -38,9 +38,9 @@ fs::path through_links(const fs::path& path) {
 
 // In the same folder, since a rename is atomic only within one file system. Process ids would repeat among
 // containers that share it.
-fs::path draft_beside(const fs::path& path) {
-  std::random_device dice;
-  return path.parent_path() / fmt::format(".rooftile-{:08x}{:08x}.tmp", dice(), dice());
+fs::path temporary_beside(const fs::path& path) {
+  std::random_device random;
+  return path.parent_path() / fmt::format(".rooftile-{:08x}{:08x}.tmp", random(), random());
 }
 
 }  // namespace
@@ -67,13 +67,13 @@ bool file_holds(const fs::path& path, std::string_view text) {
 std::error_code replace_file(const fs::path& path, std::string_view text, Durability durability) {
   if (is_stream(path)) return store(path, "wb", text, Durability::cached);
   const fs::path target = through_links(path);
-  const fs::path draft = draft_beside(target);
-  std::error_code failed = store(draft, "wbx", text, durability);
+  const fs::path temporary = temporary_beside(target);
+  std::error_code failed = store(temporary, "wbx", text, durability);
   std::error_code ignored;
   if (const auto old = fs::status(target, ignored); fs::exists(old))
-    fs::permissions(draft, old.permissions(), ignored);
-  if (!failed) fs::rename(draft, target, failed);
-  if (failed) fs::remove(draft, ignored);
+    fs::permissions(temporary, old.permissions(), ignored);
+  if (!failed) fs::rename(temporary, target, failed);
+  if (failed) fs::remove(temporary, ignored);
   return failed;
 }
 
@@ -82,9 +82,9 @@ std::error_code why_unwritable(const fs::path& path) {
   if (fs::is_directory(path, ignored)) return std::make_error_code(std::errc::is_a_directory);
   if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) return last_error();
   if (is_stream(path)) return {};
-  const fs::path draft = draft_beside(through_links(path));
-  const std::error_code failed = store(draft, "wbx", "", Durability::on_disk);
-  fs::remove(draft, ignored);
+  const fs::path temporary = temporary_beside(through_links(path));
+  const std::error_code failed = store(temporary, "wbx", "", Durability::on_disk);
+  fs::remove(temporary, ignored);
   return failed;
 }
 

@@ -20,13 +20,13 @@ void run_on_threads(unsigned threads, std::size_t count, const std::function<voi
                     const std::function<void(std::size_t done)>& on_progress) {
   threads = std::min(threads, usable_cores());  // More would gain nothing, and each takes room for its stack.
   // The pieces differ in cost, so each thread takes a few at a time.
-  constexpr std::size_t kLargestBite = 64;
-  const std::size_t bite = std::clamp<std::size_t>(count / (kLargestBite * threads), 1, kLargestBite);
+  constexpr std::size_t kMaxChunk = 64;
+  const std::size_t chunk = std::clamp<std::size_t>(count / (kMaxChunk * threads), 1, kMaxChunk);
   std::atomic<std::size_t> next = 0;
   const auto work_through = [&](bool is_caller) {
     try {
-      for (std::size_t first = 0; (first = next.fetch_add(bite)) < count;) {
-        for (std::size_t i = first; i < std::min(first + bite, count); ++i) work(i);
+      for (std::size_t first = 0; (first = next.fetch_add(chunk)) < count;) {
+        for (std::size_t i = first; i < std::min(first + chunk, count); ++i) work(i);
         if (is_caller) on_progress(first);
       }
     } catch (...) {

@@ -65,14 +65,9 @@ std::string answer(const std::string& request, const val& streams, const val& on
   }
 }
 
-std::string answer_alone(const std::string& request) {
-  return answer(request, val::array(), val::undefined());
-}
-
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(rooftile) {
   rooftile::throw_when_out_of_memory();
-  emscripten::function("answerJson", &answer_alone);
   emscripten::function("answerJsonWithFiles", &answer);
 }

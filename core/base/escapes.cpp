@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cstddef>
 
+#include "core/base/rapidjson.hpp"
 #include "core/base/strings.hpp"
 
 namespace rooftile {
@@ -19,21 +18,10 @@ struct Character {
 };
 
 Character opening_character(std::string_view text) {
-  const auto first = static_cast<unsigned char>(text.front());
-  if (first < 0x80) return {.code = first};
-  const Character stray{.code = first, .is_valid = false};
-  const auto bytes = static_cast<std::size_t>(std::countl_one(first));
-  if (bytes < 2 || bytes > 4 || bytes > text.size()) return stray;
-  unsigned code = first & (0x7FU >> bytes);
-  for (const char next : text.substr(1, bytes - 1)) {
-    if (!is_continuation_byte(next)) return stray;
-    code = (code << 6U) | (static_cast<unsigned char>(next) & 0x3FU);
-  }
-  // A longer spelling than is needed could hide a control character.
-  constexpr std::array<unsigned, 3> kLeast{0x80, 0x800, 0x10000};
-  const bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
-  if (code < kLeast[bytes - 2] || code > 0x10FFFF || is_surrogate) return stray;
-  return {.code = code, .bytes = bytes};
+  rapidjson::MemoryStream bytes(text.data(), text.size());
+  if (unsigned code = 0; rapidjson::UTF8<>::Decode(bytes, &code))
+    return {.code = code, .bytes = bytes.Tell()};
+  return {.code = static_cast<unsigned char>(text.front()), .is_valid = false};
 }
 
 // C0, DEL and C1; and Unicode's line separators and controls of direction, which can disguise a line.

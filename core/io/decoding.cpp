@@ -4,8 +4,8 @@
 #include <optional>
 #include <utility>
 
+#include "core/base/rapidjson.hpp"
 #include "core/io/binary_files.hpp"
-#include "core/io/rapidjson.hpp"
 
 namespace rooftile {
 namespace {

@@ -8,8 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/rapidjson.hpp"
 #include "core/io/json_tree.hpp"
-#include "core/io/rapidjson.hpp"
 
 namespace rooftile {
 
