@@ -22,7 +22,9 @@ struct Decision {
   [[nodiscard]] const Option& choice() const { return options[chosen]; }
 };
 
-// For each layer: `select` if its input is unsplit, and otherwise `replan`.
+// For each layer: `select` if its input is unsplit, and otherwise `replan`. `select` weighs the dense
+// baseline against each parallel depth whose work reaches the grain. `replan` weighs the previous layout,
+// which costs no copy, against each depth; either is parallel if its work reaches the grain and waking pays.
 std::vector<Decision> decide_reference(const Job& job);
 
 // With the reference's own costs.

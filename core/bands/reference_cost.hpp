@@ -1,5 +1,14 @@
-// The cost model of Stelliferous's row-band planner (Kaz9487/Stelliferous), from its formulas, which
-// docs/band-model.md gives.
+// The cost model of Stelliferous's row-band planner (Kaz9487/Stelliferous), written from its formulas. The
+// symbols are those of docs/bands.md, and cap(n) is the next power of two, the size of every allocation.
+//
+//   T(n)    = 4β·(n + cap(n))                  a copy
+//   wb      = 32·cap(⌈M/8⌉·K)                  bytes of packed weights
+//   reorder = β·(4·roundup(M,8)·K + wb)        once a layer
+//   clone   = β·(wb + 4·max(2, bias capacity)) once a split
+//   leaf    = μ·roundup(M,4)·roundup(q,8)·K + β·(4·roundup(q,8)·K + 32·cap(max(8192,K))) + T(M·q)
+//             + the activation + T(window), unless the window is the leaf's own rows
+//
+// Halos are copied serially, T of each. Each image takes two wake rounds, and no gather is priced.
 #pragma once
 
 #include <cstddef>

@@ -128,8 +128,9 @@ test("every JSON example parses, and the core takes the requests, profiles and n
 });
 
 test("the reference names every request", async () => {
-  const row = /^\| `command` \| (`devices`.*)/m.exec(textOf("docs/json.md"))?.[1] ?? "";
-  const named = [...row.matchAll(/`(\w+)`/g)].map(([, name]) => name);
+  const rows =
+    /^\| `command` \| Keys \|\n.*?\n\n/ms.exec(textOf("docs/json.md"))?.[0].split("\n").slice(2) ?? [];
+  const named = rows.flatMap((row) => [...row.matchAll(/(?:^\||,) `(\w+)`/g)].map(([, name]) => name));
   expect(named.sort()).toEqual(commandsOf(await wasmCore()).sort());
 });
 

@@ -1,63 +1,70 @@
-// Writes the reference of commands from their help.
-
+// The reference of commands, from their help. An option that several describe alike stands once.
 import { anchorOf } from "../../../web/page/manual-pages.ts";
 import { type Command, type Option, readCommands } from "../../support/help.ts";
+import { table } from "../generated.ts";
 
-// An option that this many commands describe alike is described once.
-const SHARED_FROM = 3;
+const FOR_MAINTAINERS = "fit";
 
 const GUIDES: Record<string, string> = {
+  workload: "steps.md",
   rank: "rank.md",
   diagnose: "diagnose.md",
-  workload: "workload.md",
-  bridge: "bridge.md",
-  devices: "devices.md",
   probe: "probe.md",
-  bound: "measured-peaks.md#bounds",
-  bands: "bands.md",
-  score: "command-line.md#score",
+  devices: "devices.md",
+  serve: "server.md",
+  score: "files.md#score",
   evaluate: "calibrate.md",
   calibrate: "calibrate.md",
-  fit: "accuracy.md#refitting",
-  schema: "json.md#reports",
-  upload: "sharing.md#uploading",
-  serve: "server.md",
-  store: "server.md#the-store",
+  upload: "probe.md",
+  store: "server.md",
+  bridge: "bridge.md",
+  bands: "bands.md",
+  schema: "json.md",
 };
 
-const row = (...cells: string[]): string =>
-  `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
-const table = (heads: string[], rows: string[]): string =>
-  [row(...heads), `|${"---|".repeat(heads.length)}`, ...rows].join("\n");
+const rowOf = ({ names, value, help }: Option): string[] => [
+  `\`${`${names.join(", ")} ${value}`.trim()}\``,
+  help,
+];
+const keyOf = (option: Option): string => rowOf(option).join(" ");
+const flagsOf = (options: Option[]): string =>
+  `\`${options.map(({ names }) => names.find((flag) => flag.startsWith("--"))).join(" ")}\``;
+const linkTo = ({ name }: Command): string => `[\`${name}\`](#${anchorOf(name)})`;
 
-const rowOf = ({ names, value, help }: Option): string =>
-  row(`\`${`${names.join(", ")} ${value}`.trim()}\``, help);
-
-function sectionOf({ name, summary, subject, options }: Command, shared: Set<string>): string[] {
-  const guide = GUIDES[name.split(" ")[0] ?? ""];
-  const own = options.map(rowOf).filter((line) => !shared.has(line));
-  if (subject) own.unshift(row(`\`${subject.name}\``, subject.help));
-  const others = options
-    .filter((option) => shared.has(rowOf(option)) && !option.names.includes("--help"))
-    .map(({ names }) => names.findLast((flag) => flag.startsWith("--")));
-  return [
-    `## ${name}`,
-    `${summary}.${guide ? ` [More](${guide}).` : ""}`,
-    own.length > 0 ? table(["Argument", "Meaning"], own) : "",
-    others.length > 0 ? `[Shared options](#shared-options): \`${others.join(" ")}\`` : "",
-  ];
-}
-
-export default function commands(): string {
+export default function commandsReference(): string {
   const all = readCommands();
-  const rows = all.flatMap(({ options }) => options.map(rowOf));
-  const shared = new Set(rows.filter((line) => rows.filter((other) => other === line).length >= SHARED_FROM));
-  const leaves = all.filter(({ name }) => name && !all.some((other) => other.name.startsWith(`${name} `)));
-  const paragraphs = [
-    leaves.map(({ name }) => `[\`${name}\`](#${anchorOf(name)})`).join(", "),
-    ...leaves.flatMap((command) => sectionOf(command, shared)),
+  const isGroup = (name: string): boolean => all.some((other) => other.name.startsWith(`${name} `));
+  const commands = all
+    .filter(({ name }) => name && name !== FOR_MAINTAINERS && !isGroup(name))
+    .map((command) => ({
+      ...command,
+      options: command.options.filter(({ names }) => !names.includes("--help")),
+    }));
+  const takes = (command: Command, option: Option): boolean =>
+    command.options.map(keyOf).includes(keyOf(option));
+  const isShared = (option: Option): boolean =>
+    commands.filter((command) => takes(command, option)).length > 1;
+  const sharedOf = (command: Command): Option[] => command.options.filter(isShared);
+
+  const sections = commands.flatMap((command) => {
+    const { name, summary, subject, options } = command;
+    const guide = GUIDES[name.split(" ")[0] ?? ""];
+    const own = options.filter((option) => !isShared(option)).map(rowOf);
+    if (subject) own.unshift([`\`${subject.name}\``, subject.help]);
+    return [
+      `## ${name}`,
+      `${summary}${guide ? ` ([guide](${guide}))` : ""}.`,
+      own.length > 0 ? table(["Argument", "Meaning"], own) : "",
+      sharedOf(command).length > 0 ? `[Shared options](#shared-options): ${flagsOf(sharedOf(command))}` : "",
+    ];
+  });
+  const shared = new Map(commands.flatMap(sharedOf).map((option) => [keyOf(option), rowOf(option)]));
+  return [
+    commands.map(linkTo).join(", "),
+    ...sections,
     "## Shared options",
-    table(["Option", "Meaning"], [...shared]),
-  ];
-  return `${paragraphs.filter(Boolean).join("\n\n")}\n`;
+    table(["Option", "Meaning"], [...shared.values()]),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
 }
