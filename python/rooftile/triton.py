@@ -25,6 +25,7 @@ from rooftile._hooks.refusals import NotModelled, Refusals
 from rooftile._hooks.source import kernel_being_tuned, read_source
 from rooftile._hooks.tiles import Options, TileNames
 from rooftile._options import DTypeLike
+from rooftile._prepared import prepare
 from rooftile._typing import Unpack
 from rooftile.detect import current_device
 
@@ -106,6 +107,8 @@ def prune(
         names={key: value for key, value in given.items() if key in nameable},
         overrides={key: value for key, value in given.items() if key not in nameable},
     )
+    if pruner.overrides:  # A misspelt type is an error now, and not a warning at the first launch.
+        prepare([], device=pruner.device or "h100-sxm", **pruner.overrides)
     traced = dynamo.traceable(pruner.traced_indices, list(pruner.names.values()))
 
     # A kernel may have an argument called `configs`.

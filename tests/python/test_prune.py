@@ -159,6 +159,10 @@ LAUNCHES = {
         linear(FP8) | {"As": Tensor(M, K // 128), "Bs": Tensor(N // 128, K // 128, dtype="float32")},
         {"scales": "block"},
     ),
+    "e8m0 block scales": (
+        linear(FP8) | {"Bs": Tensor(N // 128, K // 128, dtype="float8_e8m0fnu")},
+        {"scales": "block"},
+    ),
     "gptq": (
         {"x": Tensor(M, K), "qweight": Tensor(K // 8, N, dtype="int32"), "scales": Tensor(K // 64, N)}
         | {"qzeros": Tensor(K // 64, N // 8, dtype="int32"), "out": Tensor(M, N)},
@@ -209,6 +213,12 @@ def test_a_config_out_of_range_is_dropped_alone(change):
     configs = space(("BM", "BN", "BK"))
     odd = [Config(configs[0].kwargs | change), Config(configs[0].kwargs, num_stages=5000)]
     assert pruned([*odd, *configs]) == pruned(configs)
+
+
+def test_a_loops_own_stages_count():
+    deep, shallow = (Config({"BM": 128, "BN": 256, "BK": 64, "NUM_STAGES": stages}, 8) for stages in (8, 3))
+    assert pruned([deep, shallow]) == [shallow]
+    assert all(each.kwargs["NUM_STAGES"] == each.num_stages for each in pruned([shallow], propose=True))
 
 
 def test_any_large_group_m_means_all_rows():
@@ -301,7 +311,10 @@ def test_what_it_cannot_weigh_is_kept_whole_with_one_warning(name):
     assert hook(configs, arguments) == configs
 
 
-@pytest.mark.parametrize("options", [{"top": 0}, {"top": 0.5}, {"device": "h101"}, {"blok_m": "BM"}])
+@pytest.mark.parametrize(
+    "options",
+    [{"top": 0}, {"top": 0.5}, {"device": "h101"}, {"blok_m": "BM"}, {"dtype": "fp17"}, {"layout": "xy"}],
+)
 def test_a_bad_option_is_refused_at_once(options):
     with pytest.raises(rooftile.RooftileError, match=next(iter(options))):
         prune(**options)

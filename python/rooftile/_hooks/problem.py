@@ -14,6 +14,8 @@ from rooftile._hooks.refusals import NotModelled
 from rooftile._hooks.tensors import RESULT_TYPES, Matrix, Tensor, plain_value, tensors_of
 
 _SCALE_BLOCK = 128
+_MX_GROUP = 32
+_MICROSCALES = {"e8m0": "mx", "int8": "mx", "fp8": "nvfp4"}  # By the type of the scales.
 
 
 def find_gemm(launch: Launch, operands: Operands, device: Device) -> Gemm:
@@ -104,15 +106,14 @@ def _scales(launch: Launch, a: Matrix, b: Matrix) -> dict[str, Any]:
     scales = next((tensors[name] for name in names.B_SCALES if name in tensors), None)
     if scales is None:
         return {}
+    # Blocks of 128x128 may have e8m0 scales too, but far fewer.
+    if scales.dtype in _MICROSCALES and math.prod(scales.shape) >= b.outer * b.depth // _MX_GROUP:
+        return {"scales": _MICROSCALES[scales.dtype]}
     if sum(size > 1 for size in scales.shape) < 2:
         is_one_block_wide = b.outer <= _SCALE_BLOCK < b.depth and scales.is_matrix()
         count = math.prod(scales.shape)
         has_blocks = is_one_block_wide and count == math.ceil(b.depth / _SCALE_BLOCK) != b.outer
         return {"scales": "block"} if has_blocks else {}
-    if scales.dtype in ("e8m0", "int8"):
-        return {"scales": "mx"}
-    if scales.dtype == "fp8":
-        return {"scales": "nvfp4"}
     if b.outer not in scales.shape:
         return {"scales": "block"}
     count = math.prod(scales.shape) // b.batch

@@ -105,7 +105,7 @@ def _has_free_tile(configs: Sequence[Options], tile: TileNames) -> bool:
 
 
 def _rewritten(template: Options, tile: TileNames, pick: dict[str, int]) -> dict[str, object]:
-    settings = {**_NEUTRAL, INSTRUCTION: pick["instruction"]}
+    settings = {**_NEUTRAL, INSTRUCTION: pick["instruction"], "NUM_STAGES": pick["stages"]}
     options = {key: settings.get(key, value) for key, value in template.items()}
     options |= {key: pick[parameter] for parameter, key in tile.keys.items()}
     return options | {"num_warps": pick["warps"], "num_stages": pick["stages"]}

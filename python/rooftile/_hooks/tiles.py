@@ -10,7 +10,7 @@ from rooftile._hooks.tensors import whole_number
 Options = Mapping[str, object]  # All of one config's keywords, with `num_warps` and `num_stages`.
 
 INSTRUCTION = "matrix_instr_nonkdim"
-_MODELLED = ("num_warps", "num_stages", INSTRUCTION)
+_MODELLED = ("num_warps", "num_stages", "NUM_STAGES", INSTRUCTION)
 _ROWS_PER_CTA = 128
 _MAX_GROUP_M = 1024  # The model's limit. Kernels pass any larger number to mean all the rows.
 
@@ -36,7 +36,9 @@ class TileNames:
         """Of one thread block, by Rooftile's names."""
         block = self.tile(options)
         block["warps"] = whole_number(options.get("num_warps", 4), "num_warps")
-        block["stages"] = whole_number(options.get("num_stages", 3), "num_stages")
+        # A kernel passes a constant of this name to `tl.range`, where it overrides the launch's option.
+        stages = options.get("NUM_STAGES", options.get("num_stages", 3))
+        block["stages"] = whole_number(stages, "num_stages")
         for parameter in ("group_m", "split_k", "stages"):
             block[parameter] = max(block[parameter], 1)  # Zero turns each of them off.
         block["group_m"] = min(block["group_m"], _MAX_GROUP_M)
