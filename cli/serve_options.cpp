@@ -46,7 +46,8 @@ fs::path site_folder(const Arguments& arguments) {
   if (!page.empty()) return page.parent_path();
   print_note(
       "warning: There is no page with this program, so links will work only with --device. Run "
-      "scripts/build before installing, or name the page's folder with --site.");
+      "scripts/build before installing, or name the page's folder with --site. pip builds no page from a git "
+      "URL: install the wheel that `scripts/build python` makes.");
   return {};
 }
 

@@ -123,7 +123,7 @@ Result<std::unique_ptr<Backend>> gpu_backend(BackendKind kind, const std::vector
     return fail(
         ErrorCode::unsupported_here, "backend",
         fmt::format("{}This rooftile was built without its {} kernels. To add them, run scripts/build, "
-                    "which installs their compilers.",
+                    "which installs their compilers. With pip, install the wheel of `scripts/build python`.",
                     driver ? "" : driver.error().message + " ", is_hip ? "HIP" : "CUDA"));
   }
   if (!driver) return fail(driver.error());
