@@ -18,7 +18,11 @@ namespace {
 
 InputFile input_file(const std::string& path, bool in_folder) {
   protect_input(path);
-  return {.name = shown_name(path), .open = [path] { return open_bytes(path); }, .in_folder = in_folder};
+  std::error_code ignored;
+  return {.name = shown_name(path),
+          .open = [path] { return open_bytes(path); },
+          .in_folder = in_folder,
+          .is_pipe = path == "-" || !std::filesystem::is_regular_file(path, ignored)};
 }
 
 // Hidden files and folders are left out.
@@ -81,8 +85,7 @@ Result<std::vector<InputFile>> input_files(std::span<const std::string> paths) {
 
 Result<void> keep_pipes(std::span<InputFile> files) {
   for (InputFile& file : files) {
-    std::error_code ignored;
-    if (std::filesystem::is_regular_file(file.name, ignored)) continue;
+    if (!file.is_pipe) continue;
     const auto source = file.open();
     if (!source) return fail(file.blame(source.error()));
     std::string bytes;

@@ -14,6 +14,7 @@ struct InputFile {
   std::string name;  // For messages, with its folders if it has any. Its format is told by content.
   std::function<Result<ByteSource>()> open;  // The bytes, decompressed.
   bool in_folder = false;  // It came with a folder, so one of another kind is passed over and not refused.
+  bool is_pipe = false;    // Only the first `open` gives its bytes.
 
   // An error does not name the file: see `blame`.
   [[nodiscard]] Result<TextSource> open_text() const;

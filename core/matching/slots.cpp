@@ -161,7 +161,7 @@ class SlotList {
     const double cached = layer.tokens() * layer.cache_bytes_per_token();
     add_stream(KernelJob::kv_cache, "kv_cache",
                {cached * bytes_of(activations_) / bytes_of(layer.kv_dtype), cached});
-    const MatchDoubt doubt = op.stands_in                         ? MatchDoubt::stand_in
+    const MatchDoubt doubt = op.is_approximate                    ? MatchDoubt::stand_in
                              : known_ == BatchKnown::mean_lengths ? MatchDoubt::lengths
                                                                   : MatchDoubt::none;
     into_->push_back(keep(

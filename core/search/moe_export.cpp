@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "core/base/lists.hpp"
 #include "core/base/text.hpp"
+#include "core/ops/moe/default_kernel.hpp"
 #include "core/ops/moe/exports/writers.hpp"
 #include "core/ops/moe/kernel.hpp"
 #include "core/ops/moe/predict.hpp"
@@ -28,21 +31,22 @@ class MoeExporter {
     const std::string path =
         moe_file_path(gpu(), request_.layer, checkpoint_, request_.kernel.triton_release);
     result.files = {{.name = path, .text = moe_file_text(gpu(), request_.layer, *entries)}};
+    if (engine() == Engine::sglang && options.several_files) {
+      // Whoever asks for few configs wants less compiling, so the down GEMM gets no further ones.
+      const auto down = result.cover ? entries : choose_down_entries(*entries);
+      if (!down) return fail(down.error());
+      result.files.push_back(
+          {.name = down_file_path(path), .text = moe_file_text(gpu(), request_.layer, *down)});
+    }
     FileGains gains{.file = path};
     for (const auto& [tokens, config] : *entries) {
       add_once(result.configs, config);
       gains.entries.push_back(gain_of(at(tokens), config));
     }
     result.gains = {std::move(gains)};
-    result.notes.push_back(fmt::format(
-        engine() == Engine::vllm
-            ? fmt::runtime("vLLM reads the MoE file from the folder that {} names, before any that it ships "
-                           "under the same name. A shipped file was timed on a GPU, so prefer it.")
-            : fmt::runtime(
-                  "SGLang reads the MoE file if {} names the folder that holds configs/. It then reads "
-                  "none that it ships. A shipped file of the same name was timed on a GPU, so prefer it."),
-        result.variable));
+    result.notes.push_back(moe_folder_note(engine()));
     add_conditions(result);
+    if (auto note = library_note(result.gains.front().entries)) result.notes.push_back(*std::move(note));
     if (auto doubt = device_name_doubt(engine(), gpu())) result.notes.push_back(*std::move(doubt));
     return result;
   }
@@ -72,8 +76,8 @@ class MoeExporter {
     result.files = {moe_tuner_script(gpu(), request_.layer, checkpoint_, lists)};
     result.notes.push_back(fmt::format(
         "On the GPU, where {0} is installed, run `python moe_tuner.py CHECKOUT{1} -o tuned/`, with a "
-        "checkout "
-        "of the same release of {0}. Its tuner then takes {2} at {3}, and the default rule's. The script "
+        "checkout of the same release of {0}. Its tuner then takes {2} at {3}, and the default rule's. The "
+        "script "
         "writes the fastest as the MoE file, and prints the variable that loads it.",
         title_of(engine()), engine() == Engine::sglang ? " --model MODEL" : "", count_of(timings, "timing"),
         count_of(std::ssize(counts_), "batch size")));
@@ -121,6 +125,21 @@ class MoeExporter {
     return entries;
   }
 
+  // Both GEMMs read one list of rows, which is padded to block_m, so SGLang needs that to be the same. The
+  // main file stays the best for both, since older releases read no other.
+  [[nodiscard]] Result<std::vector<TokenEntry>> choose_down_entries(std::vector<TokenEntry> entries) const {
+    for (auto& [tokens, config] : entries) {
+      MoeRequest request = at(tokens);
+      request.layer.part = MoePart::down;
+      request.pins.set(Parameter::block_m, config.block_m);
+      request.top = 1;
+      const auto best = shortlist(*estimator_, request);
+      if (!best) return fail(best.error());
+      config = best->front().config;
+    }
+    return entries;
+  }
+
   [[nodiscard]] ExportGain gain_of(const MoeRequest& request, const Config& chosen) const {
     const Config usual = default_config(request);
     const std::vector<double> times = time_configs(*estimator_, request, std::vector{chosen, usual});
@@ -129,6 +148,21 @@ class MoeExporter {
             .chosen = {.config = chosen, .seconds = times[0]},
             .default_config = usual,
             .default_s = launches ? std::optional(times[1]) : std::nullopt};
+  }
+
+  // The gains are over the Triton kernel's default config, which is not what every user starts from.
+  [[nodiscard]] std::optional<std::string> library_note(std::span<const ExportGain> gains) const {
+    if (default_expert_family(gpu(), request_.layer) != Family::library) return std::nullopt;
+    const auto faster = std::ranges::count_if(gains, [&](const ExportGain& gain) {
+      const auto library = shortlist(
+          *estimator_, MoeRequest{.layer = at(gain.tokens).layer, .family = Family::library, .top = 1});
+      return library && library->front().seconds < gain.chosen.seconds;
+    });
+    return fmt::format(
+        "By default {} runs these experts on a library's kernel, which is predicted to beat this file at {} "
+        "of "
+        "its {} batch sizes. Time both before you switch.",
+        title_of(engine()), faster, gains.size());
   }
 
   void add_conditions(Export& result) const {
@@ -144,17 +178,27 @@ class MoeExporter {
 
 }  // namespace
 
-Result<void> keep_within_blocks(const MoeCheckpoint& checkpoint, MoeRequest& request) {
-  if (request.layer.scales != Scales::block || checkpoint.block_k >= kScaleBlock) return {};
-  if (request.pins.values.block_k > checkpoint.block_k) {
+std::vector<std::int64_t> with_engine_token_counts(std::span<const std::int64_t> tokens) {
+  std::vector<std::int64_t> counts = engine_token_counts();
+  counts.insert(counts.end(), tokens.begin(), tokens.end());
+  return counts;
+}
+
+Result<void> pin_to_scale_block(Pins& pins, std::int64_t block_k) {
+  if (block_k >= kScaleBlock) return {};
+  if (pins.values.block_k > block_k) {
     return fail(ErrorCode::bad_input, "pins",
                 fmt::format("block_k is pinned to {0}, but a scale of this model covers {1} elements. Pin "
                             "block_k to {1} or less.",
-                            request.pins.values.block_k, checkpoint.block_k));
+                            pins.values.block_k, block_k));
   }
-  if (!request.pins.given[Parameter::block_k])
-    request.pins.set(Parameter::block_k, static_cast<int>(checkpoint.block_k));
+  if (!pins.given[Parameter::block_k]) pins.set(Parameter::block_k, static_cast<int>(block_k));
   return {};
+}
+
+Result<void> keep_within_blocks(const MoeCheckpoint& checkpoint, MoeRequest& request) {
+  if (request.layer.scales != Scales::block) return {};
+  return pin_to_scale_block(request.pins, checkpoint.block_k);
 }
 
 Result<Export> export_moe(const Estimator& estimator, MoeRequest request, const ExportOptions& options,
@@ -168,7 +212,7 @@ Result<Export> export_moe(const Estimator& estimator, MoeRequest request, const 
             "sglang-tuner, or as csv or json.",
             name_of(options.target)));
   }
-  auto counts = distinct_counts(options.tokens.empty() ? engine_token_counts() : options.tokens);
+  auto counts = distinct_counts(with_engine_token_counts(options.tokens));
   if (!counts) return fail(counts.error());
   MoeLayer& layer = request.layer;
   layer.engine = *engine;

@@ -9,6 +9,7 @@
 #include "core/base/arithmetic.hpp"
 #include "core/base/lists.hpp"
 #include "core/ops/gemm/exports/block_matmul.hpp"
+#include "core/search/moe_export.hpp"
 
 namespace rooftile {
 namespace {
@@ -43,8 +44,7 @@ std::optional<Error> check_blocks(Engine engine, const Problem& problem, const W
   return refusal_of(
       engine,
       fmt::format("this model's blocks of scales are {}x{}. That kernel takes square ones whose side is a "
-                  "power of two from "
-                  "{}. Give the config of such a checkpoint",
+                  "power of two from {}. Give the config of such a checkpoint",
                   blocks.n, blocks.k, kLeastBlockSide));
 }
 
@@ -87,9 +87,10 @@ BlockLayers find_block_layers(Engine engine, std::span<const WorkShape> shapes,
             "this workload has no dense fp8 layer and no experts. Give a block-fp8 or an {} model's config",
             engine == Engine::vllm ? "unquantised" : "MoE"));
   }
-  found.notes.push_back(
-      fmt::format("{} looks for the files whose names start with N= in its own {}, so copy them there.",
-                  title_of(engine), block_matmul_folder(engine)));
+  found.notes.push_back(fmt::format(
+      "The files whose names start with N= are for the dense layers. No variable loads those, so copy "
+      "them into {}'s installed package, at {}.",
+      title_of(engine), block_matmul_folder(engine)));
   return found;
 }
 
@@ -98,17 +99,8 @@ Result<Export> export_block_layer(const Estimator& estimator, RankRequest reques
   request.problem = layer.problem;
   request.problem.accumulate = false;  // The file's name knows only n and k.
   if (request.problem.out_dtype == DType::fp8) request.problem.out_dtype = DType::bf16;
-  // The kernel applies one scale a step, so a deeper step would give wrong results.
-  if (layer.block_side < kScaleBlock) {
-    if (request.pins.values.block_k > layer.block_side) {
-      return fail(ErrorCode::bad_input, "pins",
-                  fmt::format("block_k is pinned to {0}, but a scale of this model covers {1} elements. Pin "
-                              "block_k to {1} or less.",
-                              request.pins.values.block_k, layer.block_side));
-    }
-    if (!request.pins.given[Parameter::block_k])
-      request.pins.set(Parameter::block_k, static_cast<int>(layer.block_side));
-  }
+  if (const auto pinned = pin_to_scale_block(request.pins, layer.block_side); !pinned)
+    return fail(pinned.error());
   auto written = export_configs(estimator, request, options);
   if (written) {
     written->files.front().name = block_matmul_file_name(engine_of(options.target).value_or(Engine::vllm),

@@ -7,10 +7,10 @@
 #include "core/ops/gemm/predict.hpp"
 #include "core/ops/gemm/search.hpp"
 #include "core/ops/moe/candidates.hpp"
+#include "core/ops/moe/default_kernel.hpp"
 #include "core/ops/moe/predict.hpp"
 #include "core/search/explain.hpp"
 #include "core/search/moe_score.hpp"
-#include "core/workload/engine_kernels.hpp"
 
 namespace rooftile {
 namespace {

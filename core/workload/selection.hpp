@@ -46,8 +46,8 @@ struct ShapeFilter {
 };
 
 struct ShapeSelection {
-  std::vector<std::size_t>
-      positions;     // In the plan's order, sorted by the key. Shapes that lack it come last.
+  // In the plan's order, sorted by the key. Shapes that lack it come last.
+  std::vector<std::size_t> positions;
   double share = 0;  // Of the filter's step, or else the mean of its shares of all steps.
 };
 

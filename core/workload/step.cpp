@@ -96,7 +96,7 @@ class StepOpList {
       for (StepOp& op : mixer_ops(*model_, block, pass_, *step_, *gpu_)) add(std::move(op));
       add_mlp({outs, layers.end()});
     }
-    // Experts that are shared out among these GPUs need no more: each has every token, and adds its own part.
+    // Expert parallelism among these GPUs needs no more: each has every token, and adds its own part.
     add_all_reduce();
   }
 

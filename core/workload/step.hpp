@@ -61,7 +61,7 @@ struct StepOp {
   std::int64_t count = 1;            // Of the whole step.
   // An `ExpertGemm` stands for its whole layer, from top-k to the sum.
   std::variant<Problem, ExpertGemm, AttentionLayer, Collective, Elementwise, EngineTime, Unmodelled> work;
-  bool stands_in = false;  // The work is only like the real one, which no timing covers.
+  bool is_approximate = false;  // `work` only resembles the real kernel, which no timing covers.
 };
 
 ForwardPass pass_of(const ServedModel& served, const Step& step);

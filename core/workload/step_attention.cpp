@@ -58,10 +58,12 @@ std::vector<StepOp> sparse_ops(const Attention& own, AttentionLayer layer, const
                                  .latent = true,
                                  .dtype = type,
                                  .kv_dtype = DType::fp8};
-    ops.push_back({.name = "indexer", .kind = OpKind::attention, .work = indexer, .stands_in = true});
+    ops.push_back({.name = "indexer", .kind = OpKind::attention, .work = indexer, .is_approximate = true});
   }
-  ops.push_back(
-      {.name = "sparse attention", .kind = OpKind::attention, .work = std::move(layer), .stands_in = true});
+  ops.push_back({.name = "sparse attention",
+                 .kind = OpKind::attention,
+                 .work = std::move(layer),
+                 .is_approximate = true});
   return ops;
 }
 
@@ -74,7 +76,7 @@ StepOp recurrence_op(const Recurrence& recurrence, const ForwardPass& pass, cons
   const double bytes = static_cast<double>(recurrence.state_bytes) * static_cast<double>(step.sequences()) /
                        static_cast<double>(pass.tensor_parallel);
   op.work = Elementwise{.read_bytes = bytes, .written_bytes = bytes};
-  op.stands_in = true;
+  op.is_approximate = true;
   return op;
 }
 

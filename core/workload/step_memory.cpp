@@ -16,8 +16,9 @@ StepMemory memory_needs(const Transformer& model, const ForwardPass& pass, const
   return memory;
 }
 
-// The user's way of sharing the experts is tried first, and then the other.
-std::optional<GpuShare> least_fitting_share(const ServedModel& served, const Step& step, const Gpu& gpu) {
+// The user's choice for or against expert parallelism is tried first.
+std::optional<ParallelSizes> fewest_fitting_gpus(const ServedModel& served, const Step& step,
+                                                 const Gpu& gpu) {
   const Transformer& model = *served.model;
   ForwardPass pass = served.pass;
   for (pass.tensor_parallel = 1; pass.tensor_parallel <= kMostFittingGpus; pass.tensor_parallel *= 2) {
@@ -26,8 +27,8 @@ std::optional<GpuShare> least_fitting_share(const ServedModel& served, const Ste
     for (const std::int64_t ep :
          std::array<std::int64_t, 3>{served.pass.expert_parallel > 1 ? kept : 1, all, 1}) {
       pass.expert_parallel = ep;
-      if (memory_needs(model, pass, step, gpu).fits() && check_share(model, pass))
-        return GpuShare{pass.tensor_parallel, ep};
+      if (memory_needs(model, pass, step, gpu).fits() && check_sharding(model, pass))
+        return ParallelSizes{pass.tensor_parallel, ep};
     }
   }
   return std::nullopt;
@@ -46,7 +47,7 @@ StepMemory step_memory(const ServedModel& served, const Step& step, const Gpu& g
     memory.most_sequences =
         static_cast<std::int64_t>(room_bytes * static_cast<double>(step.sequences()) / memory.cache_bytes);
   }
-  memory.least_share = least_fitting_share(served, step, gpu);
+  memory.fewest_gpus = fewest_fitting_gpus(served, step, gpu);
   return memory;
 }
 

@@ -8,13 +8,15 @@
 
 namespace rooftile {
 
-// vLLM's default gpu_memory_utilization. The rest is for activations, graphs and the driver.
+// vLLM's default gpu_memory_utilization. vLLM takes it of the memory that the driver reports, and pays for
+// activations out of it. We take it of the datasheet's size in GB, and count no activations. On an HBM card,
+// which has about that many GiB, the two differences offset each other.
 inline constexpr double kUsableMemoryShare = 0.92;
 
 // The largest tensor-parallel size that is tried for a step.
 inline constexpr std::int64_t kMostFittingGpus = 64;
 
-struct GpuShare {
+struct ParallelSizes {
   std::int64_t tensor_parallel = 1;
   std::int64_t expert_parallel = 1;
 };
@@ -25,8 +27,8 @@ struct StepMemory {
   double usable_bytes = 0;
   // Of the step's mean length. Absent if sequences take no memory, as an encoder's do not.
   std::optional<std::int64_t> most_sequences;
-  std::optional<GpuShare>
-      least_share;  // The fewest GPUs, of a power of two, that fit and that engines accept.
+  // Among the powers of two that fit and that the engines accept.
+  std::optional<ParallelSizes> fewest_gpus;
 
   [[nodiscard]] bool fits() const { return weight_bytes + cache_bytes <= usable_bytes; }
 };

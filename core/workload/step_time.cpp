@@ -7,7 +7,7 @@
 namespace rooftile {
 namespace {
 
-// The range of a time that no timing covers: that of work which only stands in, and the engine's own.
+// The range of a time that no timing covers: that of approximate work, and the engine's own.
 constexpr double kUntimedLow = 0.7;
 constexpr double kUntimedHigh = 2;
 
@@ -82,7 +82,7 @@ Result<OpTime> StepTimer::time(const StepOp& op) {
         }
       },
       op.work);
-  if (!time || !op.stands_in) return time;
+  if (!time || !op.is_approximate) return time;
   return as_untimed(*std::move(time),
                     "Physics alone: no timing covers it, so only its FLOP and bytes count.");
 }

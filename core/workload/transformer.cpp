@@ -146,7 +146,7 @@ Attention attention_in(const Attention& whole, const ForwardPass& pass) {
 }
 
 Result<std::vector<LinearLayer>> linear_layers(const Transformer& model, const ForwardPass& pass) {
-  if (const auto shared = check_share(model, pass); !shared) return fail(shared.error());
+  if (const auto valid = check_sharding(model, pass); !valid) return fail(valid.error());
   std::vector<LinearLayer> layers;
   const auto add = [&](LinearLayer layer, std::size_t place, std::int64_t calls) {
     layer.block = place;

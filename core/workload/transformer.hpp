@@ -98,13 +98,13 @@ struct RoutedExperts {
   auto operator<=>(const RoutedExperts&) const = default;
 };
 
-// A count that the GPUs must share evenly.
-struct SharedCount {
+// A count that tensor parallelism must divide evenly.
+struct ShardedCount {
   std::int64_t count = 0;
   std::string_view what;  // "attention heads"
   bool copied = false;    // Or the count may divide the GPUs, which then hold copies.
 
-  auto operator<=>(const SharedCount&) const = default;
+  auto operator<=>(const ShardedCount&) const = default;
 };
 
 // One branch of the residual stream: attention, a recurrence, experts, or with none of them a dense MLP. A
@@ -115,7 +115,7 @@ struct Block {
   std::optional<Attention> attention;
   std::optional<Recurrence> recurrence;
   std::optional<RoutedExperts> experts;
-  std::vector<SharedCount> shared_counts;
+  std::vector<ShardedCount> sharded_counts;
 
   auto operator<=>(const Block&) const = default;
 };
@@ -174,7 +174,7 @@ struct ForwardPass {
   std::optional<std::int64_t> sequences;  // The output head's rows. If absent, it sees every token.
   Phase phase = Phase::prefill;
   std::int64_t tensor_parallel = 1;
-  // GPUs that share out the experts. They are among those of `tensor_parallel`, and any others slice them.
+  // The experts are distributed over this many of the `tensor_parallel` GPUs, and any others slice them.
   std::int64_t expert_parallel = 1;
   bool fused = true;
   Routing routing;
@@ -195,10 +195,10 @@ struct LinearLayer {
   std::optional<ExpertGemm> experts;
 };
 
-// Fails, with the reason and a share that works, if an engine would refuse the pass's GPUs.
-Result<void> check_share(const Transformer& model, const ForwardPass& pass);
+// Fails, with the reason and parallel sizes that work, if an engine would refuse the pass's GPUs.
+Result<void> check_sharding(const Transformer& model, const ForwardPass& pass);
 
-// Block by block, each in the order in which it runs, and then the head. Fails as `check_share` does.
+// Block by block, each in the order in which it runs, and then the head. Fails as `check_sharding` does.
 Result<std::vector<LinearLayer>> linear_layers(const Transformer& model, const ForwardPass& pass);
 
 // One GPU's heads, as the pass's kernel sees them: in decode, multi-head latent attention has one wide key.

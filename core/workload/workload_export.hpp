@@ -14,9 +14,7 @@ inline constexpr std::size_t kMostBenchScripts = 8;
 // - triton: one list that covers the workload.
 // - cutlass, ck: a kernel is compiled for its types and layout, so each such kind gets a file, with
 //   the members of that list that serve it.
-// - vllm, sglang: a file for each MoE layer, and for each n and k of the dense block-scaled layers, at the
-//   options' tokens.
-// - vllm-tuner, sglang-tuner: a script for each MoE layer.
+// - an engine or its tuner: see engine_export.hpp.
 // - triton-bench: the members for each of the costliest n and k, as a script at the workload's values of m.
 // Shapes that the target cannot take are named in the notes. If it takes none, that is the error.
 Result<Export> export_workload(const Estimator& estimator, const RankRequest& request,

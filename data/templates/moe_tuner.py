@@ -95,12 +95,16 @@ def main() -> None:
     arguments = read_arguments()
     tuner = load_tuner(arguments)
     path = output_path(tuner, arguments.output)
-    if path.exists() and not arguments.force:
-        sys.exit(f"{path} exists. Give -o another folder, or add --force.")
+    # SGLang warns if the down GEMM has no file, and the two must agree on BLOCK_SIZE_M.
+    paths = [path, path.with_name(f"{path.stem}_down.json")] if ENGINE == "sglang" else [path]
+    for each in paths:
+        if each.exists() and not arguments.force:
+            sys.exit(f"{each} exists. Give -o another folder, or add --force.")
     path.parent.mkdir(parents=True, exist_ok=True)
     winners = {tokens: fastest(tuner, tokens, batch) for tokens, batch in BATCHES.items()}
-    path.write_text(json.dumps(winners, indent=4) + "\n")
-    print(f"Wrote {path}", file=sys.stderr)
+    for each in paths:
+        each.write_text(json.dumps(winners, indent=4) + "\n")
+        print(f"Wrote {each}", file=sys.stderr)
     print(f"export {VARIABLES[ENGINE]}={shlex.quote(str(arguments.output.resolve()))}")
 
 

@@ -157,7 +157,7 @@ test("a workload's experts show tokens, take expert parallelism, export, and ope
   await field(page, "Export for").selectOption("sglang");
   await expect(page.getByRole("table", { name: /^Gains of .*E=24,N=512,/ })).toBeVisible();
   await expect(page.getByText("export SGLANG_MOE_CONFIG_DIR=")).toBeVisible();
-  await expect(button(page, "Use the engine's batch sizes")).toBeVisible();
+  await expect(page.getByRole("table", { name: /^Gains of / }).getByRole("rowheader")).toHaveCount(18);
   await page
     .locator(".shapes")
     .getByRole("button", { name: /^24 tokens x .* of 24 experts/ })

@@ -27,12 +27,14 @@ TEST_CASE("workload writes an MoE file where the variable that it prints leads t
   const Outcome written = shell.run(command + " --tokens 1,64");
   CHECK(mentions(written.err, "against the engine's default rule"));
   CHECK(mentions(written.err, "--moe-runner-backend triton"));
-  const std::string list = written.out + "cd / && ls \"$SGLANG_MOE_CONFIG_DIR\"/configs/triton_3_6_0";
+  const std::string list =
+      written.out + "cd / && LC_ALL=C ls \"$SGLANG_MOE_CONFIG_DIR\"/configs/triton_3_6_0";
   CHECK(shell.output_of(list) ==
-        "E=8,N=256,device_name=NVIDIA_H200,dtype=fp8_w8a8,block_shape=[128, 128].json\n");
+        "E=8,N=256,device_name=NVIDIA_H200,dtype=fp8_w8a8,block_shape=[128, 128].json\n"
+        "E=8,N=256,device_name=NVIDIA_H200,dtype=fp8_w8a8,block_shape=[128, 128]_down.json\n");
 
-  shell.check_refused(command + " --tokens 1", "--force");
-  CHECK(shell.output_of(command + " --tokens 1 --force") == written.out);
+  shell.check_refused(command + " --tokens 3", "--force");
+  CHECK(shell.output_of(command + " --tokens 3 --force") == written.out);
 }
 
 TEST_CASE("workload's next step ranks the costliest MoE layer, and rank writes the same MoE file") {
@@ -66,7 +68,7 @@ TEST_CASE("a short list's script has the tuner time it, and writes the fastest")
         fmt::format("rm -f calls.jsonl; mkdir -p src/{0}; for name in {1}; do cp {2} src/{0}/$name.py; done",
                     folder, modules, kStandIn));
     shell.output_of(
-        "rooftile workload config.json --device h200 --tp 2 --ep 2 --tokens 64 --top 4 --export " + engine +
+        "rooftile workload config.json --device h200 --tp 2 --ep 2 --tokens 70 --top 4 --export " + engine +
         "-tuner -o moe_tuner.py");
     const std::string run = fmt::format("python3 moe_tuner.py src -o {}{}", engine, options);
     CHECK(mentions(shell.output_of(run),
@@ -75,19 +77,21 @@ TEST_CASE("a short list's script has the tuner time it, and writes the fastest")
     int calls = 0;
     int narrowest = 1024;
     std::istringstream lines(shell.output_of("cat calls.jsonl"));
-    for (std::string line; std::getline(lines, line); ++calls) {
+    for (std::string line; std::getline(lines, line);) {
       const auto call = nlohmann::json::parse(line);
       // One of two ranks has half of the experts, whole, and half of the rows.
       CHECK(call["num_experts"] == 4);
       CHECK(call["shard_intermediate_size"] == 1024);
-      CHECK(call["num_tokens"] == 32);
+      if (call["num_tokens"] != 35) continue;
+      ++calls;
       if (call["num_stages"] != 2) narrowest = std::min(narrowest, call["BLOCK_SIZE_N"].get<int>());
     }
     CHECK((calls == 4 || calls == 5));  // The default may be on the list.
     const auto tuned =
         nlohmann::json::parse(shell.output_of("cat '" + file + "/4 512 fp8_w8a8 [128, 128] False.json'"));
-    CHECK(tuned.size() == 1);
-    CHECK(tuned["64"]["BLOCK_SIZE_N"] == narrowest);
+    CHECK(tuned.size() == 19);  // The tuner's own batch sizes, and 70.
+    CHECK(tuned["70"]["BLOCK_SIZE_N"] == narrowest);
+    if (engine == "sglang") shell.output_of("cmp " + file + "/*False.json " + file + "/*False_down.json");
     CHECK(mentions(shell.run(run).err, "add --force"));
     CHECK(mentions(shell.run("python3 moe_tuner.py elsewhere" + options).err, "Name a checkout"));
   }

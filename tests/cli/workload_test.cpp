@@ -69,7 +69,8 @@ TEST_CASE("A review is Markdown in which a file's text stays text") {
   CHECK(mentions(markdown, "```sh\nrooftile workload a.csv --device l40s\n```"));
   CHECK(mentions(markdown, "(<https://example.com/tool/#1."));
   CHECK(mentions(shell.output_of(command + "--markdown --form persistent"), "There is no link."));
-  shell.check_refused(command + "--link --max-loss 9%", "has no --max-loss");
+  shell.check_refused(command + "--link --form persistent", "has no --form");
+  CHECK(shell.output_of(command + "--link --max-loss 9%") != shell.output_of(command + "--link"));
   shell.check_refused(command + "--markdown --json", "Ask one at a time");
   shell.check_refused(command + "--link --site 'javascript:alert(1)'", "Give the page's address");
   CHECK(mentions(shell.output_of("rooftile rank 64x64x64 --device l40s --why-not 32x32x32 --markdown"),

@@ -141,7 +141,7 @@ TEST_CASE("DeepSeek-V4's queries and output have low ranks") {
                        "indexer.wq_b 64x192 x1", "wq_b 512x192 x1", "wo_a 2 of 96x256 x1",
                        "wo_b 512x192 x1"});
   CHECK(cache_bytes(model, {}, 400) == ((16 + 100) * 128) + (100 * (32 + 4)));
-  CHECK(fails_with(check_share(model, {.tensor_parallel = 8}), "4 groups"));
+  CHECK(fails_with(check_sharding(model, {.tensor_parallel = 8}), "4 groups"));
 }
 
 TEST_CASE("Gates and indexers beside attention have their projections") {
@@ -225,7 +225,7 @@ TEST_CASE("What is guessed or not read is a warning") {
 
 TEST_CASE("A share that an engine would refuse is refused, with one that works") {
   const auto refusal = [](std::string_view changes, std::int64_t tp, std::int64_t ep = 1) {
-    const auto checked = check_share(model_of(changes), {.tensor_parallel = tp, .expert_parallel = ep});
+    const auto checked = check_sharding(model_of(changes), {.tensor_parallel = tp, .expert_parallel = ep});
     return checked ? "" : checked.error().message;
   };
   CHECK(refusal("", 3) == "3 GPUs cannot share the model's 8 attention heads evenly. Use --tp 1, 2, 4 or 8.");

@@ -162,6 +162,50 @@ TEST_CASE("An MoE file holds the tuner's batch sizes, keys and values, and its g
   }
 }
 
+TEST_CASE("A model's token counts add to its files' batch sizes, and never replace them") {
+  const Json exported = ask_about(moe_config(kBlockFp8), {{"target", "vllm"}, {"tokens", "16,20"}});
+  REQUIRE(exported["files"].size() > 1);  // The dense layers' too.
+  for (const Json& file : exported["files"]) {
+    const Json entries = Json::parse(file["text"].get<std::string>());
+    CHECK(entries.size() == 19);
+    CHECK((entries.contains("20") && entries.contains("4096")));
+  }
+}
+
+TEST_CASE("SGLang's down file has the down GEMM's best config at the main file's block_m") {
+  const auto files_with = [](const Json& top) {
+    const Json files = ask_about(moe_config(), {{"target", "sglang"}, {"top", top}}).at("files");
+    REQUIRE(files.size() == 2);
+    CHECK(files[1]["name"] == "configs/triton_3_6_0/E=128,N=256,device_name=NVIDIA_H200_down.json");
+    return std::pair(Json::parse(files[0]["text"].get<std::string>()),
+                     Json::parse(files[1]["text"].get<std::string>()));
+  };
+  const auto [both, down] = files_with(nullptr);
+  CHECK(down != both);
+  for (const auto& item : both.items())
+    CHECK(down.at(item.key())["BLOCK_SIZE_M"] == item.value()["BLOCK_SIZE_M"]);
+
+  Json request = Json::parse(R"({"command": "moe_rank", "device": "h200", "engine": "sglang", "tokens": 512,
+    "hidden": 512, "intermediate": 1024, "experts": 128, "top_k": 4, "tp": 4, "part": "down", "top": 1})");
+  request["pins"] = "block_m=" + both["512"]["BLOCK_SIZE_M"].dump();
+  const Json best = Json::parse(ask_json(request.dump())).at("report").at("configs").at(0);
+  CHECK(down["512"]["BLOCK_SIZE_N"] == best.at("block_n"));
+  CHECK(down["512"]["BLOCK_SIZE_K"] == best.at("block_k"));
+
+  const auto [few, few_down] = files_with(2);
+  CHECK(few_down == few);
+}
+
+TEST_CASE("An export for GPUs that cannot hold the model says which would") {
+  const auto warnings = [](int tp) {
+    // 412 GB of experts.
+    const std::string config = moe_config("null", {{"num_hidden_layers", 1024}});
+    return ask_about(config, {{"target", "vllm"}, {"tp", tp}}).at("warnings").dump();
+  };
+  CHECK(mentions(warnings(1), "such as --tp 4"));
+  CHECK(!mentions(warnings(4), "--tp"));
+}
+
 TEST_CASE("An entry has the further keys that its kernel and its GPU take") {
   const auto further = [](const std::string& quantisation, const char* device, const char* target) {
     const Json exported = ask_about(moe_config(quantisation), {{"target", target}, {"device", device}});
@@ -202,6 +246,8 @@ TEST_CASE("An export says how to start the engine, or why it would load no file"
   CHECK(mentions(said(kAwq, {{"ep", 4}}),
                  "`--moe-backend triton --quantization moe_wna16 --enable-expert-parallel`"));
   CHECK(mentions(said("null", {{"target", "sglang"}, {"device", "mi300x"}}), "SGLANG_USE_AITER=0"));
+  CHECK(mentions(said(kAwq), "on a library's kernel"));  // Marlin.
+  CHECK(!mentions(said("null"), "on a library's kernel"));
   CHECK(mentions(said(kBlockFp8, {{"target", "sglang"}}), "--fp8-gemm-backend triton"));
   for (const auto& [message, cause] :
        {std::pair(said(R"({"quant_method": "mxfp4"})"), "MXFP4 weights run on"),
@@ -262,11 +308,11 @@ TEST_CASE("SGLang's dense files have its own names") {
 TEST_CASE("A model's config gives its MoE layer") {
   const auto layer_of = [](const std::string& text) {
     return memory_file("", text).open_text().and_then(
-        [](TextSource source) { return import_moe_layer(source, {.tokens = {16}, .tensor_parallel = 2}); });
+        [](TextSource source) { return import_moe_layer(source, {.tensor_parallel = 2}); });
   };
   const MoeLayer layer = layer_of(moe_config(kAwq)).value().layer;
   CHECK(std::vector{layer.tokens, layer.hidden, layer.intermediate, layer.experts, layer.top_k, layer.tp} ==
-        std::vector<std::int64_t>{16, 512, 1024, 128, 4, 2});
+        std::vector<std::int64_t>{1, 512, 1024, 128, 4, 2});
   CHECK(layer_of(moe_config(kAwq)).value().checkpoint.format == WeightFormat::awq);
   CHECK(fails_with(layer_of(moe_config("null", {{"num_experts", nullptr}})), "has no experts"));
   CHECK(fails_with(layer_of("8x64x64"), "not a model's config"));

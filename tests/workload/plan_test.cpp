@@ -5,6 +5,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/commands/workload/json.hpp"
+#include "core/importers/shapes/traced_gpu.hpp"
 #include "core/workload/workload_cover.hpp"
 #include "tests/workload/planning.hpp"
 
@@ -227,6 +228,22 @@ TEST_CASE("Rows are filtered, sorted and paged, and every one is on the roofline
                                     select_shapes(plan.input.shapes, plan.plan, nullptr, {}), most);
     CHECK(dots.size() == most);
     CHECK(dots[0].shapes == 4 - std::ssize(dots));
+  }
+}
+
+TEST_CASE("A trace that lists its GPU last is opened again, unless it is a pipe") {
+  const InputFile kept =
+      memory_file("", R"({"traceEvents": [{"ph": "X", "cat": "cpu_op", "ts": 0, "dur": 1, "name": ")" +
+                          std::string(200'000, 'x') + R"("}], "deviceProperties": [{"name": "NVIDIA L4"}]})");
+  for (const bool is_pipe : {false, true}) {
+    int opened = 0;
+    InputFile file{.open = [&] { return ++opened, kept.open(); }, .is_pipe = is_pipe};
+    DeviceArgs device;
+    REQUIRE(take_traced_gpu(device, {&file, 1}));
+    CHECK(device.source.text == "l4");
+    CHECK(file.open_text().and_then([](TextSource text) { return read_all(text, 1'000'000, {}); })->size() >
+          200'000);
+    CHECK(opened == (is_pipe ? 1 : 2));
   }
 }
 

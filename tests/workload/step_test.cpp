@@ -4,7 +4,7 @@
 #include <map>
 
 #include "core/device/profile_json.hpp"
-#include "core/workload/engine_kernels.hpp"
+#include "core/ops/moe/default_kernel.hpp"
 #include "tests/workload/planning.hpp"
 
 namespace rooftile::test {

@@ -29,8 +29,7 @@ Result<ShapeOptions> layer_options(const AnyRankArgs& args, const Gpu& gpu) {
   const auto& target = args.common.exporting.target;
   const auto* tool = target ? std::get_if<ExportTarget>(&*target) : nullptr;
   const auto engine = tool != nullptr ? engine_of(*tool) : std::nullopt;
-  return ShapeOptions{.tokens = {1},
-                      .tensor_parallel = args.layer.tp.value_or(1),
+  return ShapeOptions{.tensor_parallel = args.layer.tp.value_or(1),
                       .expert_parallel = args.layer.ep.value_or(1),
                       .engine = engine.value_or(args.layer.engine.value_or(Engine::vllm)),
                       .fusing_vendor = fusing_vendor_of(gpu),

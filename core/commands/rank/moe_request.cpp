@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/base/lists.hpp"
-#include "core/ops/engines.hpp"
 #include "core/ops/moe/checkpoint_text.hpp"
 #include "core/ops/moe/kernel.hpp"
 #include "core/search/moe_export.hpp"
@@ -23,8 +22,7 @@ void AnyRankArgs::add_fields(FieldTable& table) {
   common.add_fields(table);
   table["tokens"].help =
       "Choose the fewest configs for these values of m: 1,16,64, or 1..4096, which doubles. For an MoE "
-      "layer, "
-      "one count is its batch";
+      "layer, one count is its batch";
   FieldTable own = fields_of(layer);
   std::erase_if(own.rows, [](const RequestField& field) { return field.name == "tokens"; });
   own.add("checkpoint",
@@ -88,14 +86,9 @@ Result<MoeQuery> read_moe_query(const Profile& profile, const AnyRankArgs& args)
 
   MoeArgs layer = args.layer;
   layer.tokens = make_arg<std::int64_t>(tokens.empty() ? 1 : std::ranges::max(tokens));
-  if (const auto engine = engine_of(query.common.target)) {
-    if (layer.engine.value_or(*engine) != *engine) {
-      return fail(ErrorCode::bad_input, "engine",
-                  fmt::format("The engine is {}, but the export is for {}. Leave the engine out.",
-                              name_of(*layer.engine), name_of(*engine)));
-    }
-    layer.engine = make_arg(*engine);
-  }
+  const auto engine = resolve_engine(layer.engine, query.common.target);
+  if (!engine) return fail(engine.error());
+  layer.engine = make_arg(*engine);
   const auto request = layer.request(common.gemm, query.common.estimator.gpu);
   if (!request) return fail(request.error());
   query.request = *request;

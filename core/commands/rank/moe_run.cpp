@@ -174,8 +174,10 @@ Result<Export> export_query(const MoeQuery& query) {
   }
   auto options = export_options(common);
   if (!options) return fail(options.error());
-  if (engine_of(options->target))
+  if (engine_of(options->target)) {
+    if (query.has_one_count) options->tokens = {query.request.layer.tokens};
     return export_moe(common.estimator, query.request, *options, query.checkpoint);
+  }
   if (!query.has_one_count) options->tokens = listed_or_usual(query);
   return export_configs(common.estimator, query.request, *options);
 }

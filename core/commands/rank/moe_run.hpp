@@ -21,7 +21,7 @@ bool asks_for_cover(const MoeQuery& query);
 // Of the query's tokens, or else the engines' batch sizes.
 Result<Cover> cover_query(const MoeQuery& query);
 
-// To any target. An engine's file has its own batch sizes, unless the query lists several.
+// To any target. An engine's file has its own batch sizes, and the query's.
 Result<Export> export_query(const MoeQuery& query);
 
 }  // namespace rooftile

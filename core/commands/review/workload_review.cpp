@@ -91,7 +91,7 @@ Result<std::string> workload_link(const WorkloadReport& report, std::span<const 
   for (const RequestField& field : fields_of(args).rows) {
     if (field.stated_text().empty() || is_among(field.name, name_list("device", "compare", "target")))
       continue;
-    if (field.name == "max_loss" || (field.name != "family" && kernel_fields.find(field.name) != nullptr)) {
+    if (field.name != "family" && kernel_fields.find(field.name) != nullptr) {
       return fail(
           ErrorCode::bad_input, std::string(field.name),
           fmt::format("The page's Workload view has no {}, so a link would ask another question. Leave "

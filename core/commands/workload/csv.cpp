@@ -1,4 +1,4 @@
-// `write_workload_csv` of workload_report.hpp. The problem's columns are those that `workload` and `score`
+// `write_workload_csv` of report.hpp. The problem's columns are those that `workload` and `score`
 // read.
 #include <fmt/format.h>
 

@@ -3,7 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
+#include "core/commands/workload/step_text.hpp"
+#include "core/ops/engines.hpp"
+#include "core/workload/step_memory.hpp"
 #include "core/workload/weight_shard.hpp"
 
 namespace rooftile {
@@ -19,7 +24,7 @@ std::string experts_note(const ServedModel& served) {
   if (pass.fuses_shared_experts)
     text += " The shared experts are fused: they count among the experts, and in top-k.";
   if (pass.expert_parallel == 1) return slices > 1 ? text + " Every GPU has a slice of every expert." : text;
-  text += fmt::format(" They are shared out among {} {}, and the busiest is timed.", pass.expert_parallel,
+  text += fmt::format(" They are distributed over {} {}, and the busiest is timed.", pass.expert_parallel,
                       slices > 1 ? fmt::format("groups of {} GPUs", slices) : "GPUs");
   if (served.replicas() == 1)
     return text + " Each GPU has every token already, so the all-reduce that follows is the whole exchange.";
@@ -30,18 +35,35 @@ std::string experts_note(const ServedModel& served) {
              served.replicas());
 }
 
+// An engine's files are named after one GPU's sizes, so those for a forgotten --tp would never be loaded.
+std::optional<std::string> too_few_gpus_warning(const ServedModel& served, const Step& step, const Gpu& gpu) {
+  const StepMemory memory = step_memory(served, step, gpu);
+  if (memory.weight_bytes <= memory.usable_bytes) return std::nullopt;
+  return fmt::format(
+      "This export is for {}, where each {} would hold {} of weights and has room for {}. The files' names "
+      "depend on --tp and --ep, so give those that you serve with{}.",
+      parallel_options({served.pass.tensor_parallel, served.pass.expert_parallel}), gpu.name,
+      size_text(memory.weight_bytes), size_text(memory.usable_bytes),
+      memory.fewest_gpus ? ", such as " + parallel_options(*memory.fewest_gpus) : "");
+}
+
 }  // namespace
 
 std::vector<std::string> model_notes(const ServedModel& served, std::span<const Step> steps,
                                      const WorkloadQuery& query) {
   const Transformer& model = *served.model;
   const ForwardPass& pass = served.pass;
-  std::vector<std::string> notes{fmt::format(
-      "{}Calls count layers. {}",
-      pass.tensor_parallel > 1 ? fmt::format("Sizes are those of one GPU of {}. ", pass.tensor_parallel) : "",
-      pass.fused ? "Projections that read the same input are fused, as in vLLM."
-                 : "No projections are fused.")};
-  if (model.has_experts()) notes.push_back(experts_note(served));
+  std::vector<std::string> notes;
+  // An engine's files come with notes of their own, and without a table of layers.
+  if (!engine_of(query.common.target)) {
+    notes.push_back(fmt::format("{}A layer's calls are the number of such layers. {}",
+                                pass.tensor_parallel > 1
+                                    ? fmt::format("Sizes are those of one GPU of {}. ", pass.tensor_parallel)
+                                    : "",
+                                pass.fused ? "Projections that read the same input are fused, as in vLLM."
+                                           : "No projections are fused."));
+    if (model.has_experts()) notes.push_back(experts_note(served));
+  }
   // An export has no headline to say it.
   if (!model.left_out.empty() && (query.common.target || query.common.table_format))
     notes.push_back(fmt::format("Left out: {}.", join_choices(model.left_out, "and")));
@@ -49,8 +71,8 @@ std::vector<std::string> model_notes(const ServedModel& served, std::span<const 
   if (query.traffic == Traffic{}) {
     notes.push_back(
         model.is_encoder
-            ? "The batch is an ordinary one. Give yours with --prompts."
-            : fmt::format("The batch is an ordinary one, with {} tokens of output. Give yours with "
+            ? "The batch is the default one. Give yours with --prompts."
+            : fmt::format("The batch is the default one, with {} tokens of output. Give yours with "
                           "--prompts and --output-tokens, or with --batch and --context.",
                           2 * steps.back().later_tokens));
   }
@@ -68,6 +90,10 @@ std::vector<std::string> model_warnings(const ServedModel& served, std::span<con
   if (model.is_encoder && (query.traffic.output_tokens || query.kv_dtype))
     warnings.emplace_back(
         "An encoder generates nothing, so output tokens and the cache's type change nothing.");
+  if (engine_of(query.common.target)) {
+    if (auto warning = too_few_gpus_warning(served, steps.back(), query.common.estimator.gpu))
+      warnings.push_back(*std::move(warning));
+  }
   std::int64_t longest = 0;
   for (const Step& step : steps) longest = std::max(longest, step.longest_context() + step.later_tokens);
   if (model.max_context > 0 && longest > model.max_context) {

@@ -80,7 +80,7 @@ void ModelArgs::add_fields(FieldTable& table) {
   table.group = "A model's config.json";
   table.add("tokens", tokens_value(tokens, parse_passes), "LIST",
             "Tokens of each forward pass: 1,64,2048 (default), or 1..4096, which doubles");
-  table.add("tp", gpus_value(tp), "N", "GPUs that share each layer (default 1)");
+  table.add("tp", gpus_value(tp), "N", "Tensor-parallel size (default 1)");
 }
 
 void BatchArgs::add_fields(FieldTable& table) {
@@ -98,7 +98,7 @@ void BatchArgs::add_fields(FieldTable& table) {
 
 void ExpertArgs::add_fields(FieldTable& table) {
   table.add("ep", gpus_value(ep), "N",
-            "GPUs, among those of --tp, that share out the experts (default 1: each has a slice of all)");
+            "Expert-parallel size, among the GPUs of --tp (default 1: each has a slice of every expert)");
   table.add("routing", routing_value(routing), "KIND",
             "How tokens fall on experts: uniform (default), balanced, or power-law-1.2 and the like");
   table.add("engine", enum_value(engine), "ENGINE",
@@ -128,8 +128,8 @@ void WorkloadArgs::add_fields(FieldTable& table) {
                    "Plain tables and lists hold column-major BLAS calls: swap m and n");
   model.add_fields(table);
   table["tokens"].help =
-      "A step for each count, as in 1,64,2048 or 1..4096: decode up to 256, and otherwise prefill. For an "
-      "engine's export, its batch sizes";
+      "A step for each count, as in 1,64,2048 or 1..4096: decode up to 256, and otherwise prefill. An "
+      "engine's files get these batch sizes too";
   batch.add_fields(table);
   table.add_switch("unfused", unfused, "Keep Q, K and V, and gate and up, apart");
   experts.add_fields(table);
@@ -176,11 +176,8 @@ Result<WorkloadQuery> read_workload_query(const Profile& profile, const std::opt
 
   const Problem& usual = common->request.problem;
   const std::optional<Engine> engine = engine_of(common->target);
-  if (engine && args.experts.engine.value_or(*engine) != engine) {
-    return fail(ErrorCode::bad_input, "engine",
-                fmt::format("The engine is {}, but the export is for {}. Leave the engine out.",
-                            name_of(*args.experts.engine), name_of(*engine)));
-  }
+  const auto serving = resolve_engine(args.experts.engine, common->target);
+  if (!serving) return fail(serving.error());
   std::optional<TypeName> dtype = args.dtype.value;
   if (!dtype && engine) dtype = type_name(usual.dtype);
   if (dtype && args.group_size) dtype->scales = stated_scales(usual.scales);
@@ -205,7 +202,7 @@ Result<WorkloadQuery> read_workload_query(const Profile& profile, const std::opt
                  .tensor_parallel = args.model.tp.value_or(1),
                  .expert_parallel = args.experts.ep.value_or(1),
                  .routing = args.experts.routing.value_or({}),
-                 .engine = engine.value_or(args.experts.engine.value_or(Engine::vllm)),
+                 .engine = *serving,
                  .fuses_shared_experts = args.experts.fuse_shared_experts.value,
                  .fusing_vendor = fusing_vendor_of(gpu),
                  .unfused = args.unfused.value_or(false),

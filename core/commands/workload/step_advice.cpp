@@ -22,7 +22,7 @@ struct StepFacts {
   const InputStep& input;
   const StepReport& step;
   const Gpu& gpu;
-  std::optional<GpuShare> least_share;  // That fits all the steps of its model.
+  std::optional<ParallelSizes> fewest_gpus;  // That fits all the steps of its model.
 
   [[nodiscard]] double percent(double seconds) const { return 100 * seconds / step.time.seconds; }
 
@@ -40,13 +40,13 @@ struct StepFacts {
 };
 
 // That of the step with the largest cache.
-std::optional<GpuShare> least_share_of_model(const WorkloadReport& report, std::size_t place) {
+std::optional<ParallelSizes> fewest_gpus_of_model(const WorkloadReport& report, std::size_t place) {
   const std::vector<InputStep>& inputs = report.input.steps;
   const auto own = std::ranges::equal_range(inputs, inputs[place].file, {}, &InputStep::file);
   const auto steps =
       std::span(report.steps).subspan(static_cast<std::size_t>(own.begin() - inputs.begin()), own.size());
   return std::ranges::max_element(steps, {}, [](const StepReport& step) { return step.memory.cache_bytes; })
-      ->memory.least_share;
+      ->memory.fewest_gpus;
 }
 
 std::string expert_file_advice(const StepFacts& facts) {
@@ -97,13 +97,13 @@ std::string cache_advice(const StepFacts& facts) {
 
 std::string communication_advice(const StepFacts& facts) {
   const double exchange_s = facts.step.time.kinds_s[OpKind::communication];
-  const auto& least = facts.least_share;
+  const auto& least = facts.fewest_gpus;
   if (exchange_s < kLargeCommunication * facts.step.time.seconds || !least ||
       least->tensor_parallel >= facts.input.served.pass.tensor_parallel)
     return "";
   return fmt::format(
       "Communication takes {:.0f}%. This batch fits with {} too, and replicas of that size exchange less.",
-      facts.percent(exchange_s), share_options(*least));
+      facts.percent(exchange_s), parallel_options(*least));
 }
 
 std::string costliest_advice(const StepFacts& facts) {
@@ -119,7 +119,7 @@ std::string costliest_advice(const StepFacts& facts) {
 
 std::vector<std::string> step_advice(const WorkloadReport& report, std::size_t place) {
   const StepFacts facts{report.input.steps[place], report.steps[place], report.query.common.estimator.gpu,
-                        least_share_of_model(report, place)};
+                        fewest_gpus_of_model(report, place)};
   std::vector<std::string> advice;
   for (const auto advise :
        {expert_file_advice, cache_advice, communication_advice, weights_advice, matrix_advice}) {

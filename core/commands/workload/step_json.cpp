@@ -90,9 +90,10 @@ constexpr json::Table<DecodeScaling> kDecodeScalingJson{
     {{"by_batch", [](auto& scaling) -> auto& { return scaling.by_batch; }, kDecodeCurveJson},
      {"by_context", [](auto& scaling) -> auto& { return scaling.by_context; }, kDecodeCurveJson}}};
 
-constexpr json::Table<GpuShare> kGpuShareJson{"",
-                                              {{"tp", [](auto& share) { return share.tensor_parallel; }},
-                                               {"ep", [](auto& share) { return share.expert_parallel; }}}};
+constexpr json::Table<ParallelSizes> kParallelSizesJson{
+    "", {{"tp", [](auto& sizes) { return sizes.tensor_parallel; }}, {"ep", [](auto& sizes) {
+                                                                       return sizes.expert_parallel;
+                                                                     }}}};
 
 // A step on either GPU.
 struct StepOnGpuView : StepView {
@@ -121,7 +122,7 @@ constexpr json::Table<StepOnGpuView> kStepMemoryJson{
      {"cache_bytes", [](auto& view) { return view.on.memory.cache_bytes; }},
      {"usable_bytes", [](auto& view) { return view.on.memory.usable_bytes; }},
      {"most_sequences", [](auto& view) { return view.on.memory.most_sequences; }},
-     {"fits_with", [](auto& view) { return view.on.memory.least_share; }, kGpuShareJson}}};
+     {"fits_with", [](auto& view) { return view.on.memory.fewest_gpus; }, kParallelSizesJson}}};
 
 constexpr json::Table<StepOnGpuView> kStepOnGpuJson{
     "StepOnGpu",

@@ -60,7 +60,7 @@ std::string for_each_model(const WorkloadReport& report, Describe describe) {
 
 // Of the step that needs most. Empty if all fit.
 template <class OnGpu>
-std::string misfit_text(const ModelSteps& model, const Gpu& gpu, OnGpu on_gpu) {
+std::string out_of_memory_text(const ModelSteps& model, const Gpu& gpu, OnGpu on_gpu) {
   const auto cache_of = [&](const StepReport& step) { return on_gpu(step).memory.cache_bytes; };
   const auto largest = std::ranges::max_element(model.reports, {}, cache_of);
   const StepMemory& memory = on_gpu(*largest).memory;
@@ -84,7 +84,7 @@ std::vector<std::size_t> named_steps(const ModelSteps& model) {
 // What has no time, and what has one that no timing covers.
 std::string omissions_text(const ModelSteps& model) {
   std::vector<std::string> left_out;
-  std::vector<std::string> stand_ins;
+  std::vector<std::string> approximate;
   const auto all_leave_out = [&](const std::string& name) {
     return std::ranges::all_of(model.reports, [&](const StepReport& step) {
       return is_among(name, left_out_of(step.time, *model.inputs.front().served.model));
@@ -97,18 +97,20 @@ std::string omissions_text(const ModelSteps& model) {
       add_once(left_out,
                all_leave_out(name) ? name : fmt::format("{} in {}", name, name_of(input.step.phase)));
     for (const TimedOp& op : time.ops) {
-      if (op.time && op.kind == OpKind::attention && op.stands_in) add_once(stand_ins, op.name);
+      if (op.time && op.kind == OpKind::attention && op.is_approximate) add_once(approximate, op.name);
     }
   }
   return leaving_out(left_out) +
-         (stand_ins.empty() ? "" : fmt::format(", with {} by physics alone", join_choices(stand_ins, "and")));
+         (approximate.empty() ? ""
+                              : fmt::format(", with {} by physics alone", join_choices(approximate, "and")));
 }
 
 std::string model_answer(const ModelSteps& model, const Gpu& gpu) {
-  const std::string misfit = misfit_text(model, gpu, [](const StepReport& step) -> auto& { return step; });
+  const std::string no_room =
+      out_of_memory_text(model, gpu, [](const StepReport& step) -> auto& { return step; });
   std::vector<std::string> parts;
   for (const std::size_t place : named_steps(model)) {
-    const std::string_view verb = misfit.empty() ? "takes " : "would take ";
+    const std::string_view verb = no_room.empty() ? "takes " : "would take ";
     parts.push_back(fmt::format("a {} {}about {}", step_text(model.inputs[place].step),
                                 parts.empty() ? verb : "",
                                 format_duration(model.reports[place].time.seconds)));
@@ -116,16 +118,16 @@ std::string model_answer(const ModelSteps& model, const Gpu& gpu) {
   const std::size_t rest = model.reports.size() - parts.size();
   const std::string times = fmt::format(
       "{}, {}{}{}.",
-      misfit.empty() ? "On " + gpus_text(model.inputs.front().served, gpu)
-                     : std::string("With the memory for it"),
+      no_room.empty() ? "On " + gpus_text(model.inputs.front().served, gpu)
+                      : std::string("With the memory for it"),
       join_choices(parts, "and"), rest > 0 ? fmt::format(", with {} more steps between them", rest) : "",
       omissions_text(model));
-  return model.opening + join_sentences({misfit, times});
+  return model.opening + join_sentences({no_room, times});
 }
 
 std::string model_comparison(const ModelSteps& model, const Gpu& own, const Gpu& other) {
-  const std::string misfit =
-      misfit_text(model, other, [](const StepReport& step) -> auto& { return *step.other; });
+  const std::string no_room =
+      out_of_memory_text(model, other, [](const StepReport& step) -> auto& { return *step.other; });
   std::vector<std::string> parts;
   std::vector<std::string> left_out;
   for (const std::size_t place : named_steps(model)) {
@@ -138,9 +140,9 @@ std::string model_comparison(const ModelSteps& model, const Gpu& own, const Gpu&
                     format_duration(step.time.seconds)));
   }
   return model.opening +
-         join_sentences({misfit, fmt::format("Against the {}, the {} {} {}{}.", own.name, other.name,
-                                             misfit.empty() ? "is" : "would be", join_choices(parts, "and"),
-                                             leaving_out(left_out))});
+         join_sentences({no_room, fmt::format("Against the {}, the {} {} {}{}.", own.name, other.name,
+                                              no_room.empty() ? "is" : "would be", join_choices(parts, "and"),
+                                              leaving_out(left_out))});
 }
 
 }  // namespace
@@ -181,8 +183,8 @@ std::string memory_answer(const StepMemory& memory, const Gpu& gpu) {
   const std::string batch =
       memory.most_sequences > 0 ? count_of(*memory.most_sequences, "such sequence") : "";
   if (memory.fits()) return batch.empty() ? text : fmt::format("{} There is room for {}.", text, batch);
-  if (memory.least_share) {
-    return fmt::format("{} It would fit with {}{}.", text, share_options(*memory.least_share),
+  if (memory.fewest_gpus) {
+    return fmt::format("{} It would fit with {}{}.", text, parallel_options(*memory.fewest_gpus),
                        batch.empty() ? "" : ", or with " + batch);
   }
   return fmt::format("{} No --tp up to {} that the engines accept would fit it{}.", text, kMostFittingGpus,
@@ -218,9 +220,9 @@ std::string op_shape_text(const StepOp& op) {
   return kernel != nullptr ? size_text(kernel->read_bytes + kernel->written_bytes) : "";
 }
 
-std::string share_options(const GpuShare& share) {
-  return fmt::format("--tp {}{}", share.tensor_parallel,
-                     share.expert_parallel > 1 ? fmt::format(" --ep {}", share.expert_parallel) : "");
+std::string parallel_options(const ParallelSizes& sizes) {
+  return fmt::format("--tp {}{}", sizes.tensor_parallel,
+                     sizes.expert_parallel > 1 ? fmt::format(" --ep {}", sizes.expert_parallel) : "");
 }
 
 std::string_view kind_text(OpKind kind) {

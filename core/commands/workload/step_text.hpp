@@ -31,7 +31,7 @@ std::vector<std::string> left_out_of(const StepTime& time, const Transformer& mo
 std::string op_shape_text(const StepOp& op);
 
 // "--tp 8 --ep 8"
-std::string share_options(const GpuShare& share);
+std::string parallel_options(const ParallelSizes& sizes);
 
 // "GEMMs", "experts"
 std::string_view kind_text(OpKind kind);

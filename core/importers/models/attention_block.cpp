@@ -80,7 +80,7 @@ class AttentionReader {
     const std::int64_t chunk = config.size("attention_chunk_size");
     attention_.window = has_window_ ? (window > 0 ? window : chunk) : 0;
     attention_.chunked = has_window_ && window == 0 && chunk > 0;
-    builder_.share(attention_.heads, "attention heads");
+    builder_.shard(attention_.heads, "attention heads");
   }
 
   Weight from_hidden(std::string name, std::string fused_name, std::int64_t n,
@@ -124,7 +124,7 @@ class AttentionReader {
 
   void add_grouped() {
     ModelConfig& config = *config_;
-    builder_.share(attention_.kv_heads, "key-value heads", true);
+    builder_.shard(attention_.kv_heads, "key-value heads", true);
     attention_.qk_norm = config.flag("qk_norm");
     // Each query may come with a gate of its own size.
     add_in("q_proj", "qkv_proj",
@@ -203,8 +203,8 @@ class AttentionReader {
   // DeepSeek-V4's: low-rank queries and output, one key that is the value too, and beyond a window, keys that
   // pool several tokens.
   void add_compressed() {
-    constexpr std::int64_t kIndexedCompression =
-        4;  // Such keys overlap, so their compressor is twice as wide.
+    // Such keys overlap, so their compressor is twice as wide.
+    constexpr std::int64_t kIndexedCompression = 4;
     ModelConfig& config = *config_;
     const std::int64_t q_rank = config.required_size("q_lora_rank");
     const std::int64_t o_rank = config.size("o_lora_rank");
@@ -215,7 +215,7 @@ class AttentionReader {
     attention_.kv_heads = 1;
     attention_.latent = true;
     attention_.window = config.size("sliding_window");
-    builder_.share(groups, "groups of attention's output");
+    builder_.shard(groups, "groups of attention's output");
     add_in("wq_a", "fused_wqa_wkv", q_rank);
     add_in("wkv", "fused_wqa_wkv", attention_.head_dim);
     if (compression > 1) {

@@ -41,9 +41,9 @@ class BlockBuilder {
   // For one that the engines never quantise.
   void add_plain(Weight weight);
 
-  // The GPUs must share this evenly.
-  void share(std::int64_t count, std::string_view what, bool copied = false) {
-    block.shared_counts.push_back({.count = count, .what = what, .copied = copied});
+  // Tensor parallelism must divide this evenly.
+  void shard(std::int64_t count, std::string_view what, bool copied = false) {
+    block.sharded_counts.push_back({.count = count, .what = what, .copied = copied});
   }
 
   Block block;

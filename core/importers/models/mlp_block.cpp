@@ -64,7 +64,7 @@ class MlpReader {
 
   void add_mlp(LayerRole up, LayerRole down, std::int64_t width) {
     const std::int64_t hidden = context_->hidden;
-    builder_.share(width, "MLP channels");
+    builder_.shard(width, "MLP channels");
     Weight half{.name = "gate_proj", .role = up, .n = width, .k = hidden, .split = Split::n};
     if (context_->gated_mlp) {
       half.fused_name = "gate_up_proj";

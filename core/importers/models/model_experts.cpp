@@ -13,19 +13,15 @@ Result<ExpertGemm> import_moe_layer(TextSource& source, const ShapeOptions& opti
     return fail(ErrorCode::unknown_format, "",
                 "This is not a model's config.json. Give one, or give the layer's sizes.");
   }
-  std::optional<ExpertGemm> first;
-  const auto file =
-      shapes::read_model(source, options, [&](std::int64_t /*line*/, const Result<GemmRecord>& record) {
-        if (record && record->experts && !first) first = *record->experts;
-        return Result<void>{};
-      });
-  if (!file) return fail(file.error());
-  if (!first) {
-    return fail(ErrorCode::bad_input, "",
-                "This model has no experts. For its dense layers, give it to `rooftile workload`.");
+  const auto layers = import_model(source, options).and_then([&](const ShapeFile& file) {
+    return linear_layers(*file.model, pass_of(*file.model, options));
+  });
+  if (!layers) return fail(layers.error());
+  for (const LinearLayer& layer : *layers) {
+    if (layer.experts) return *layer.experts;
   }
-  first->layer.copies = options.copies;
-  return *first;
+  return fail(ErrorCode::bad_input, "",
+              "This model has no experts. For its dense layers, give it to `rooftile workload`.");
 }
 
 }  // namespace rooftile

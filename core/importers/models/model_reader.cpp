@@ -125,7 +125,8 @@ class ModelReader {
   }
 
   WeightScheme asked_scheme(const CheckpointTypes& types) {
-    source_ = "as asked for, since the config names none that is known";
+    source_ = fmt::format("as {}, since the config names none that is known",
+                          options_->dtype_is_implied ? "this export needs" : "asked for");
     WeightScheme scheme = requested_scheme(*options_->dtype, model_.dtype);
     if (types.method().empty()) return scheme;
     // It is only timed so. No engine would load that scheme's files for it.

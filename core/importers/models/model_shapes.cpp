@@ -30,6 +30,16 @@ void note_assumptions(const Transformer& model, const ShapeOptions& options,
     notes.push_back(fmt::format("Left out: {}.", join_choices(model.left_out, "and")));
 }
 
+GemmRecord record_of_layer(const LinearLayer& layer) {
+  GemmRecord record = record_of(layer.problem);
+  record.calls = layer.calls;
+  record.label = layer.name;
+  record.quantises_a = layer.problem.quantises_a;
+  record.blocks = layer.blocks;
+  if (layer.experts) record.experts = std::make_shared<const ExpertGemm>(*layer.experts);
+  return record;
+}
+
 bool fuses_shared_experts(const Transformer& model, const ShapeOptions& options) {
   const bool has_shared = std::ranges::any_of(
       model.blocks, [](const Block& block) { return find_weight(block, LayerRole::shared_down) != nullptr; });
@@ -54,16 +64,6 @@ ForwardPass pass_of(const Transformer& model, const ShapeOptions& options) {
           .support = options.support};
 }
 
-GemmRecord record_of(const LinearLayer& layer) {
-  GemmRecord record = record_of(layer.problem);
-  record.calls = layer.calls;
-  record.label = layer.name;
-  record.quantises_a = layer.problem.quantises_a;
-  record.blocks = layer.blocks;
-  if (layer.experts) record.experts = std::make_shared<const ExpertGemm>(*layer.experts);
-  return record;
-}
-
 Result<ShapeFile> shapes::read_model(TextSource& source, const ShapeOptions& options,
                                      const RecordSink& sink) {
   auto file = import_model(source, options);
@@ -79,7 +79,7 @@ Result<ShapeFile> shapes::read_model(TextSource& source, const ShapeOptions& opt
     const auto layers = linear_layers(model, pass);
     if (!layers) return fail(layers.error());
     for (const LinearLayer& layer : *layers) {
-      if (const auto taken = sink(0, record_of(layer)); !taken) return fail(taken.error());
+      if (const auto taken = sink(0, record_of_layer(layer)); !taken) return fail(taken.error());
     }
   }
   return file;

@@ -68,7 +68,7 @@ class RecurrenceReader {
         config.positive_size("mamba_width", config.positive_size("mamba_expand", 2) * hidden_);
     const std::int64_t state = config.required_size("mamba_state_size");
     const std::int64_t rank = config.positive_size("mamba_dt_rank", ceil_div(hidden_, 16));
-    builder_.share(inner, "recurrent channels");
+    builder_.shard(inner, "recurrent channels");
     builder_.add_plain(input("in_proj", "", 2 * inner));
     builder_.add_plain({.name = "x_proj",
                         .role = LayerRole::mixer_in,
@@ -92,8 +92,8 @@ class RecurrenceReader {
         stated_heads > 0 ? stated_heads : ceil_div(inner, config.required_size("mamba_head_dim"));
     const std::int64_t groups = config.positive_size("mamba_groups", 1);
     const std::int64_t state = config.required_size("mamba_state_size");
-    builder_.share(heads, "Mamba heads");
-    builder_.share(groups, "Mamba groups", groups == 1);
+    builder_.shard(heads, "Mamba heads");
+    builder_.shard(groups, "Mamba groups", groups == 1);
     // One module: the gate and x, then B and C, and then the time steps.
     builder_.add(input("in_proj", "in_proj", 2 * inner));
     builder_.add(input("in_proj", "in_proj", 2 * groups * state, groups == 1 ? Split::none : Split::n));
@@ -109,8 +109,8 @@ class RecurrenceReader {
     const std::int64_t key_dim = config.required_size("linear_key_head_dim");
     const std::int64_t values = heads * config.required_size("linear_value_head_dim");
     const std::int64_t convolved = (2 * key_heads * key_dim) + values;
-    builder_.share(key_heads, "key heads of linear attention");
-    builder_.share(heads, "value heads of linear attention");
+    builder_.shard(key_heads, "key heads of linear attention");
+    builder_.shard(heads, "value heads of linear attention");
     builder_.add(input("in_proj_qkv", "in_proj_qkvz", convolved));
     builder_.add(input("in_proj_z", "in_proj_qkvz", values));
     builder_.add(input("in_proj_b", "in_proj_ba", heads));
@@ -131,7 +131,7 @@ class RecurrenceReader {
                     .k = head_dim,
                     .split = Split::n});
     };
-    builder_.share(heads, "heads of linear attention");
+    builder_.shard(heads, "heads of linear attention");
     for (const char* name : {"q_proj", "k_proj", "v_proj"})
       builder_.add(input(name, "in_proj_qkvgfab", width));
     if (has_full_gate) builder_.add(input("g_proj", "in_proj_qkvgfab", width));
@@ -149,7 +149,7 @@ class RecurrenceReader {
   void add_lightning() {
     const std::int64_t heads = config_->required_size("num_attention_heads");
     const std::int64_t head_dim = config_->positive_size("head_dim", hidden_ / heads);
-    builder_.share(heads, "attention heads");
+    builder_.shard(heads, "attention heads");
     builder_.add(input("qkv_proj", "", 3 * heads * head_dim));
     builder_.add(input("output_gate", "", heads * head_dim));
     builder_.add(output("out_proj", heads * head_dim));
@@ -157,7 +157,7 @@ class RecurrenceReader {
   }
 
   void add_convolution() {
-    builder_.share(hidden_, "recurrent channels");
+    builder_.shard(hidden_, "recurrent channels");
     builder_.add(input("in_proj", "", 3 * hidden_));
     builder_.add(output("out_proj", hidden_));
     set_state("short convolution", 0, 0, hidden_);

@@ -107,8 +107,7 @@ Result<ShapeFile> read_averages(TextSource& source, const ShapeOptions& /*option
   if (outer_rows > 0) {
     file.notes.push_back(
         fmt::format("For {}, the table lacks the operator that multiplies, so aten::linear or aten::matmul "
-                    "stands in. Under "
-                    "autocast these call themselves, which doubles their calls.",
+                    "stands in. Under autocast these call themselves, which doubles their calls.",
                     count_of(outer_rows, "shape")));
   }
   if (auto warning = unlisted_operators(table)) file.warnings.push_back(*std::move(warning));

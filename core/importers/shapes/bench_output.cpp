@@ -17,10 +17,7 @@ namespace {
 std::string_view last_word(std::string_view cell) { return cell.substr(cell.find_last_of(" :") + 1); }
 
 bool is_bench_output_header(const TableHeader& header) {
-  const auto is_rate = [](const std::string& key) {
-    return contains(key, "blas") && key.ends_with("gflops");
-  };
-  return std::ranges::any_of(header.keys, is_rate) && FieldColumns(header.names).has(Field::n);
+  return std::ranges::any_of(header.keys, is_blas_rate_column) && FieldColumns(header.names).has(Field::n);
 }
 
 // Other tools' records have commas too, but no row of results has a mapping, a call or a tuner's signature.

@@ -183,6 +183,8 @@ std::optional<Field> field_named(std::string_view name) {
   return is_output ? Field::d_type : found->second;
 }
 
+bool is_blas_rate_column(std::string_view key) { return contains(key, "blas") && key.ends_with("gflops"); }
+
 std::optional<double> read_seconds(std::string_view text, double unit_s, NumberStyle style) {
   constexpr double kShortestS = 1e-12;
   constexpr double kLongestS = 1e9;

@@ -68,6 +68,9 @@ using Fields = EnumArray<Field, std::string>;
 // What a column, key or option of this name holds. Letter case and punctuation do not count.
 std::optional<Field> field_named(std::string_view name);
 
+// Whether a column's key is that of a BLAS benchmark's result, such as "hipblasltgflops".
+bool is_blas_rate_column(std::string_view key);
+
 // A record with transposes is a BLAS call, whatever `column_major` says.
 Result<GemmRecord> read_record(const Fields& fields, bool column_major, NumberStyle style = {});
 

@@ -48,8 +48,6 @@ std::optional<Vendor> fusing_vendor_of(const Gpu& gpu);
 // How the options run a model. Its tokens, sequences and phase are the caller's to set.
 ForwardPass pass_of(const Transformer& model, const ShapeOptions& options);
 
-GemmRecord record_of(const LinearLayer& layer);
-
 // A model's files, cut down to what is read of them.
 struct CutModel {
   std::string config;
@@ -70,7 +68,7 @@ Result<ShapeFile> import_shapes(TextSource& source, const ShapeOptions& options,
 // A model's config, with its `model` set. It gives no records, and its notes say nothing of a pass.
 Result<ShapeFile> import_model(TextSource& source, const ShapeOptions& options);
 
-// Of a model's config, at the first of the options' tokens. Fails if it is no config, or has no experts.
+// The first MoE layer of a model's config, at one token. Fails if it is no config, or has no experts.
 Result<ExpertGemm> import_moe_layer(TextSource& source, const ShapeOptions& options);
 
 // Whether a file's first 64 KiB are those of a model's config.

@@ -175,10 +175,8 @@ bool is_table(std::string_view opening) {
   for (std::int64_t line = 1; line < header->line; ++line) take_until(rest, "\n");
   if (is_log(opening.substr(0, opening.size() - rest.size()))) return false;
   // A benchmark's output changes its header as it goes, and has other lines between the rows.
-  const auto is_rate = [](const std::string& key) {
-    return contains(key, "blas") && key.ends_with("gflops");
-  };
-  if (std::ranges::any_of(header->keys, is_rate) && !header->has("id_csv_entry")) return !is_log(opening);
+  if (std::ranges::any_of(header->keys, is_blas_rate_column) && !header->has("id_csv_entry"))
+    return !is_log(opening);
   // A log may hold ", m, n, k," too, as in a function's parameters.
   bool has_row = false;
   auto source = TextSource::open(memory_source(opening));

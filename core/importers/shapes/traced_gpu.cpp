@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
+#include <vector>
 
 #include "core/base/escapes.hpp"
 #include "core/importers/peek.hpp"
@@ -11,14 +13,21 @@
 namespace rooftile {
 namespace {
 
-// Most traces list their GPUs before the events, and some after them.
-std::vector<TraceDevice> traced_devices(TextSource& source) {
-  if (!is_torch_trace(source.opening())) return {};
-  auto trace = TextSource::open(memory_source(source.opening())).and_then([](TextSource opening) {
-    return read_torch_trace(opening);
-  });
-  if (!trace || trace->devices.empty()) trace = read_torch_trace(source);
+std::vector<TraceDevice> devices_in(Result<TextSource> source) {
+  auto trace = source.and_then(read_torch_trace);
   return trace ? std::move(trace->devices) : std::vector<TraceDevice>();
+}
+
+// Most traces list their GPUs before the events. One that lists them after is read twice, so a pipe's bytes
+// must be kept.
+std::vector<TraceDevice> traced_devices(InputFile& file) {
+  const std::string opening = peek_opening(file);
+  if (!is_torch_trace(opening)) return {};
+  std::vector<TraceDevice> devices = devices_in(TextSource::open(memory_source(opening)));
+  if (!devices.empty()) return devices;
+  if (!file.is_pipe) return devices_in(file.open_text());
+  peek(file, [&](TextSource& source) { devices = devices_in(std::move(source)); });
+  return devices;
 }
 
 Result<Hardware> gpu_among(std::span<const TraceDevice> devices) {
@@ -40,8 +49,7 @@ Result<Hardware> gpu_among(std::span<const TraceDevice> devices) {
 Result<std::string> take_traced_gpu(DeviceArgs& device, std::span<InputFile> files) {
   if (device.source) return "";
   for (InputFile& file : files) {
-    std::vector<TraceDevice> devices;
-    peek(file, [&](TextSource& source) { devices = traced_devices(source); });
+    const std::vector<TraceDevice> devices = traced_devices(file);
     if (devices.empty()) continue;
     const auto gpu = gpu_among(devices);
     if (!gpu) return fail(file.blame(gpu.error()));

@@ -5,6 +5,7 @@
 #include <array>
 #include <utility>
 
+#include "core/ops/engines.hpp"
 #include "core/ops/moe/kernel.hpp"
 #include "core/ops/moe/parallelism.hpp"
 
@@ -12,6 +13,14 @@ namespace rooftile {
 
 FieldValue routing_value(Arg<Routing>& arg) {
   return parsed_value(arg, [](const FieldText& typed) { return parse_routing(typed.text); });
+}
+
+Result<Engine> resolve_engine(const Arg<Engine>& stated, std::optional<ExportTarget> target) {
+  const Engine engine = engine_of(target).value_or(stated.value_or(Engine::vllm));
+  if (stated.value_or(engine) == engine) return engine;
+  return fail(ErrorCode::bad_input, "engine",
+              fmt::format("The engine is {}, but the export is for {}. Leave the engine out.",
+                          name_of(*stated), name_of(engine)));
 }
 
 void MoeArgs::add_fields(FieldTable& table) {
@@ -22,9 +31,8 @@ void MoeArgs::add_fields(FieldTable& table) {
             "An expert's intermediate size, before tp splits it");
   table.add("experts", integer_value(experts), "N", "The whole model's routed experts");
   table.add("top_k", integer_value(top_k), "N", "Experts that each token takes");
-  table.add("tp", integer_value(tp), "N", "GPUs that share the layer").by_default("1");
-  table.add("ep", integer_value(ep), "N", "GPUs, among those of --tp, that share out the experts")
-      .by_default("1");
+  table.add("tp", integer_value(tp), "N", "Tensor-parallel size, as the engines count it").by_default("1");
+  table.add("ep", integer_value(ep), "N", "Expert-parallel size, among the GPUs of --tp").by_default("1");
   table.add_switch("gated", gated, "The first GEMM computes a gate too (default)")
       .negated("The activation has no gate")
       .by_default("true");

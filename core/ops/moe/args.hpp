@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "core/ops/gemm/args.hpp"
+#include "rooftile/ops/gemm/export.hpp"
 #include "rooftile/ops/moe/layer.hpp"
 
 namespace rooftile {
@@ -35,6 +37,9 @@ struct MoeArgs {
 };
 
 FieldValue routing_value(Arg<Routing>& arg);
+
+// That of the export's target, or else the stated one, or else vLLM. Fails if the first two differ.
+Result<Engine> resolve_engine(const Arg<Engine>& stated, std::optional<ExportTarget> target);
 
 // The other way: the layer's own fields, and those that it shares with a GEMM.
 MoeArgs moe_args(const MoeLayer& layer);

@@ -8,6 +8,7 @@
 #include "core/base/arithmetic.hpp"
 #include "core/base/lists.hpp"
 #include "core/base/strings.hpp"
+#include "core/base/text.hpp"
 
 namespace rooftile {
 namespace {
@@ -98,9 +99,10 @@ std::string start_sentence(const Gpu& gpu, const MoeLayer& layer, const MoeCheck
   if (!is_vllm && checkpoint.shared == SharedExperts::apart)
     options.emplace_back("--disable-shared-experts-fusion");
   const bool has_aiter = !is_vllm && gpu.arch.vendor == Vendor::amd;
-  return fmt::format("For the experts, start {} with `{}`{}. Its other back ends do not read the MoE file.",
-                     title_of(layer.engine), fmt::join(options, " "),
-                     has_aiter ? " and SGLANG_USE_AITER=0" : "");
+  return fmt::format(
+      "For the experts, start {} on {} with `{}`{}. Its other back ends do not read the MoE file.",
+      title_of(layer.engine), count_of(layer.tp * layer.ep, "GPU"), fmt::join(options, " "),
+      has_aiter ? " and SGLANG_USE_AITER=0" : "");
 }
 
 }  // namespace
@@ -114,10 +116,11 @@ Result<void> check_loads_file(const Gpu& gpu, const MoeLayer& layer, const MoeCh
                     title_of(layer.engine), cause));
   }
   if (layer.engine == Engine::vllm && layer.ep > 1 && layer.tp > 1) {
-    return fail(ErrorCode::bad_input, "ep",
-                fmt::format("vLLM either slices every expert or deals out whole experts, and this layer does "
-                            "both. Deal them out to all {} GPUs or to none, or export for sglang.",
-                            layer.tp * layer.ep));
+    return fail(
+        ErrorCode::bad_input, "ep",
+        fmt::format("vLLM runs experts with tensor or with expert parallelism, and this layer does both. "
+                    "Give --ep {} or leave it out, or export for sglang.",
+                    layer.tp * layer.ep));
   }
   return {};
 }
@@ -145,6 +148,19 @@ std::string moe_file_path(const Gpu& gpu, const MoeLayer& layer, const MoeCheckp
   if (!key.dtype.empty()) path += fmt::format(",dtype={}", key.dtype);
   if (key.block_side) path += ",block_shape=" + block_shape_in(layer.engine, *key.block_side);
   return path + (key.per_channel ? ",per_channel_quant=True.json" : ".json");
+}
+
+std::string down_file_path(std::string_view path) {
+  return fmt::format("{}_down.json", path.substr(0, path.rfind('.')));
+}
+
+std::string moe_folder_note(Engine engine) {
+  const bool is_vllm = engine == Engine::vllm;
+  return fmt::format(
+      "Set {} to the export's folder, and {} logs \"{}\". If it logs that without the variable, it ships a "
+      "file that was timed on this GPU, so keep that one.",
+      moe_folder_variable(engine), title_of(engine),
+      is_vllm ? "Using configuration from" : "Using MoE kernel config from");
 }
 
 std::vector<std::string> moe_file_conditions(const Gpu& gpu, const MoeLayer& layer,

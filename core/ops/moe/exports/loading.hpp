@@ -32,9 +32,15 @@ MoeFileKey moe_file_key(const MoeLayer& layer, const MoeCheckpoint& checkpoint);
 std::string moe_file_path(const Gpu& gpu, const MoeLayer& layer, const MoeCheckpoint& checkpoint,
                           Release triton);
 
+// SGLang's file for the down GEMM, which lies beside the one at `path`.
+std::string down_file_path(std::string_view path);
+
 constexpr std::string_view moe_folder_variable(Engine engine) {
   return engine == Engine::vllm ? "VLLM_TUNED_CONFIG_FOLDER" : "SGLANG_MOE_CONFIG_DIR";
 }
+
+// Sentences on where the engine looks, and on how to tell whether it ships such a file.
+std::string moe_folder_note(Engine engine);
 
 // Sentences on how to start the engine so that it reads the file.
 std::vector<std::string> moe_file_conditions(const Gpu& gpu, const MoeLayer& layer,

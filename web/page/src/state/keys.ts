@@ -180,6 +180,7 @@ export const VIEW_KEYS = {
     "workload_sort",
     // The export.
     "workload_top",
+    "workload_max_loss",
     "workload_target",
     "workload_names",
   ],

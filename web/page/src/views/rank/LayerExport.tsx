@@ -49,7 +49,7 @@ export function LayerExport({ state, settings, engine, stale }: Props): VNode {
       key: "tokens",
       label: "Batch sizes",
       placeholder: isForEngine ? "The engine's 18" : "Only yours",
-      hint: "A list such as 1,16,64, or a range such as 1..4096, which doubles.",
+      hint: "A list such as 1,16,64, or a range such as 1..4096, which doubles. An engine's file has its own 18 too.",
     },
     ...(isFile
       ? []
@@ -67,6 +67,7 @@ export function LayerExport({ state, settings, engine, stale }: Props): VNode {
     names: isForEngine ? "" : state.names,
     tokens: listed || isForEngine ? state.tokens : settings.tokens,
     max_loss: takesLoss ? state.max_loss : "",
+    several_files: true,
   });
   const report = answer.good?.report;
   // The ranking has passed, so an error about any of its fields is a clash with the target.

@@ -9,12 +9,11 @@ import type { Choice } from "../../components/Field.tsx";
 import { FieldGroup } from "../../components/FieldGroup.tsx";
 import { TUNER_TARGETS } from "../../components/fields.ts";
 import { count, percent } from "../../components/format.ts";
-import { Note, SmallPrint } from "../../components/Note.tsx";
+import { SmallPrint } from "../../components/Note.tsx";
 import { notesBeside } from "../../components/SplitKOffer.tsx";
 import { Table } from "../../components/Table.tsx";
 import type { State } from "../../state/state.ts";
-import { update } from "../../state/store.ts";
-import { NAMES, TOP } from "./fields.ts";
+import { MAX_LOSS, NAMES, TOP } from "./fields.ts";
 import type { Source } from "./source.ts";
 import { PartStatus, usePart } from "./usePart.tsx";
 
@@ -41,14 +40,6 @@ function Files({ source, target }: { source: Source; target: string }): VNode {
       <PartStatus part={part} doing="Choosing configs" />
       {report && !job.error && !job.cancelled && (
         <div class="stack" aria-busy={stale}>
-          {report.variable && source.settings.tokens && (
-            <Note tone="warn">
-              The MoE file has only your token counts, and the engine takes the nearest for any other batch.{" "}
-              <button type="button" class="plain link" onClick={() => update({ workload_tokens: "" })}>
-                Use the engine's batch sizes
-              </button>
-            </Note>
-          )}
           <ExportedFiles files={report.files} target={target} />
           <EngineFiles exported={report} stale={stale} />
           <SmallPrint
@@ -81,6 +72,7 @@ export function Configs({ state, source, error }: Props): VNode {
   const target = (targets.find(([id]) => id === state.workload_target) ?? targets[0])?.[0];
   const fields = [
     TOP,
+    MAX_LOSS,
     ...(targets.length > 1 ? [{ key: "workload_target", label: "Export for", input: targets } as const] : []),
     ...(family === "triton" ? [NAMES] : []),
   ];

@@ -143,8 +143,9 @@ export const TOP: FieldSpec = {
   key: "workload_top",
   label: "How many",
   input: [
-    ["", "The fewest within 5%"],
+    ["", "The fewest within the loss"],
     ...[1, 2, 3, 4, 6, 8, 12, 16, 32].map((most): Choice => [String(most), `Up to ${most}`]),
   ],
 };
+export const MAX_LOSS: FieldSpec = { key: "workload_max_loss", label: "Allowed loss", placeholder: "5%" };
 export const NAMES: FieldSpec = { key: "workload_names", ...EXPORT_NAMES };

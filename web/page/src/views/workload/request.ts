@@ -5,7 +5,7 @@ import type { Reading } from "../../engine/lane.ts";
 import { settingsAfter, settingsOf } from "../../engine/settings.ts";
 import type { FirstQuestion } from "../../shell/views.ts";
 import type { State } from "../../state/state.ts";
-import { NAMES, PLAN_FIELDS, TOP } from "./fields.ts";
+import { MAX_LOSS, NAMES, PLAN_FIELDS, TOP } from "./fields.ts";
 import { inputOf } from "./inputs.ts";
 import { PREFIX, workloadLane } from "./source.ts";
 
@@ -18,7 +18,7 @@ export function requestOf(state: State): Request<"workload"> {
   return {
     ...({
       ...settingsOf(state, OVERRIDES),
-      ...settingsAfter(PREFIX, state, [...PLAN_FIELDS, TOP, ...names]),
+      ...settingsAfter(PREFIX, state, [...PLAN_FIELDS, TOP, MAX_LOSS, ...names]),
     } as WorkloadSettings),
     ...(state.workload_compare_profile && { compare: state.workload_compare_profile }),
     key: inputOf(state)?.key,

@@ -1,6 +1,6 @@
 // The rules are those of vLLM's fused_moe/oracle, and of SGLang's quantisation methods and server arguments.
 // docs/moe-files.md names the revisions.
-#include "core/workload/engine_kernels.hpp"
+#include "core/ops/moe/default_kernel.hpp"
 
 #include "core/ops/moe/kernel.hpp"
 
@@ -16,7 +16,7 @@ Family default_expert_family(const Gpu& gpu, const MoeLayer& layer) {
   if (weight_only) return Family::library;  // Marlin.
   if (layer.dtype == DType::int8 || bits_of(layer.dtype) > 16) return Family::triton;
   if (gpu.arch.is_sm(100, 109)) return Family::library;  // FlashInfer.
-  // On Hopper, vLLM keeps Triton for 16 bits, and for block fp8 unless the experts are shared out.
+  // On Hopper, vLLM keeps Triton for 16 bits, and for block fp8 without expert parallelism.
   if (gpu.arch.is_sm(90, 90))
     return library_if(is_vllm && layer.dtype == DType::fp8 &&
                       (layer.scales != Scales::block || layer.ep > 1));

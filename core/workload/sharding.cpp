@@ -1,4 +1,4 @@
-// `check_share` of transformer.hpp. The rules are those of vLLM's linear layers and quantisation methods.
+// `check_sharding` of transformer.hpp. The rules are those of vLLM's linear layers and quantisation methods.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -17,13 +17,13 @@ constexpr std::int64_t kMostSuggestedGpus = 16;
 constexpr std::int64_t kLeastExpertGroup = 32;
 
 // A sentence, without the way out.
-using ShareFault = std::optional<Error>;
+using ShardingFault = std::optional<Error>;
 
-ShareFault count_fault(const SharedCount& shared, std::int64_t gpus) {
-  if (shared.count % gpus == 0 || (shared.copied && gpus % shared.count == 0)) return std::nullopt;
+ShardingFault count_fault(const ShardedCount& sharded, std::int64_t gpus) {
+  if (sharded.count % gpus == 0 || (sharded.copied && gpus % sharded.count == 0)) return std::nullopt;
   return Error{.field = "tp",
                .message = fmt::format("{} GPUs cannot share the model's {} {} evenly.", gpus,
-                                      with_commas(shared.count), shared.what)};
+                                      with_commas(sharded.count), sharded.what)};
 }
 
 // The weights along the split side that share a scale, which a slice must not cut.
@@ -41,14 +41,14 @@ std::int64_t uncut_run(const Weight& weight, const Block& block) {
   return is_halved ? std::min<std::int64_t>(scales.b.group_k, kLeastExpertGroup) : scales.b.group_k;
 }
 
-ShareFault scale_fault(const Weight& weight, const Block& block, const ForwardPass& pass) {
+ShardingFault scale_fault(const Weight& weight, const Block& block, const ForwardPass& pass) {
   // The experts' down projection has the same slice, without the gate.
   if (weight.role == LayerRole::experts_up || (weight.split != Split::n && weight.split != Split::k))
     return std::nullopt;
   const auto side = weight.split == Split::n ? &Weight::n : &Weight::k;
   const std::int64_t slice = shard_of(weight, pass).*side;
   const std::int64_t run = uncut_run(weight, block);
-  // What the checkpoint itself leaves ragged is no fault of the share.
+  // What the checkpoint itself leaves ragged is no fault of the sharding.
   if (slice % run == 0 || weight.*side % run != 0) return std::nullopt;
   return Error{
       .code = ErrorCode::unsupported_type,
@@ -61,7 +61,7 @@ ShareFault scale_fault(const Weight& weight, const Block& block, const ForwardPa
           weight.blocks.k > 0 ? run : weight.types.scales.b.group_k)};
 }
 
-ShareFault expert_fault(const Block& block, const ForwardPass& pass) {
+ShardingFault expert_fault(const Block& block, const ForwardPass& pass) {
   const std::int64_t ep = pass.expert_parallel;
   const auto slices = expert_slices(pass.tensor_parallel, ep);
   if (!slices) return slices.error();
@@ -74,10 +74,10 @@ ShareFault expert_fault(const Block& block, const ForwardPass& pass) {
   return count_fault({.count = down.k, .what = "channels of each expert"}, *slices);
 }
 
-ShareFault share_fault(const Transformer& model, const ForwardPass& pass) {
+ShardingFault sharding_fault(const Transformer& model, const ForwardPass& pass) {
   for (const Block& block : model.blocks) {
-    for (const SharedCount& shared : block.shared_counts) {
-      if (auto fault = count_fault(shared, pass.tensor_parallel)) return fault;
+    for (const ShardedCount& sharded : block.sharded_counts) {
+      if (auto fault = count_fault(sharded, pass.tensor_parallel)) return fault;
     }
     if (auto fault = block.experts ? expert_fault(block, pass) : std::nullopt) return fault;
   }
@@ -90,17 +90,17 @@ ShareFault share_fault(const Transformer& model, const ForwardPass& pass) {
 }
 
 // "Use --tp 1, 2 or 4, or keep the 8 GPUs with --tp 8 --ep 8."
-std::string working_shares(const Transformer& model, const ForwardPass& asked) {
+std::string working_sizes(const Transformer& model, const ForwardPass& asked) {
   const auto works = [&](std::int64_t tp, std::int64_t ep) {
-    return !share_fault(model, {.tensor_parallel = tp, .expert_parallel = ep});
+    return !sharding_fault(model, {.tensor_parallel = tp, .expert_parallel = ep});
   };
   std::vector<std::string> sliced;
-  std::vector<std::string> shared_out;
+  std::vector<std::string> expert_parallel;
   for (std::int64_t tp = 1; tp <= kMostSuggestedGpus; ++tp) {
     if (works(tp, 1)) {
       sliced.push_back(std::to_string(tp));
     } else if (model.has_experts() && works(tp, tp)) {
-      shared_out.push_back(std::to_string(tp));
+      expert_parallel.push_back(std::to_string(tp));
     }
   }
   const std::string others =
@@ -109,15 +109,15 @@ std::string working_shares(const Transformer& model, const ForwardPass& asked) {
   if (model.has_experts() && works(gpus, gpus))
     return fmt::format("Keep the {0} GPUs with expert parallelism, --tp {0} --ep {0}, or use {1}.", gpus,
                        others);
-  if (shared_out.empty()) return fmt::format("Use {}.", others);
-  return fmt::format("Use {}, or {} for both --tp and --ep.", others, join_choices(shared_out));
+  if (expert_parallel.empty()) return fmt::format("Use {}.", others);
+  return fmt::format("Use {}, or {} for both --tp and --ep.", others, join_choices(expert_parallel));
 }
 
 }  // namespace
 
-Result<void> check_share(const Transformer& model, const ForwardPass& pass) {
-  if (auto fault = share_fault(model, pass)) {
-    fault->message += " " + working_shares(model, pass);
+Result<void> check_sharding(const Transformer& model, const ForwardPass& pass) {
+  if (auto fault = sharding_fault(model, pass)) {
+    fault->message += " " + working_sizes(model, pass);
     return fail(*std::move(fault));
   }
   if (pass.fuses_shared_experts && !can_fuse_shared_experts(model)) {
