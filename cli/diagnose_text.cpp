@@ -27,6 +27,8 @@ std::string wrapped(std::string_view text, std::string_view lead = "") {
   std::size_t used = 0;
   while (!text.empty()) {
     std::string word(take_until(text, " "));
+    // A time keeps its unit.
+    if (text.starts_with("µs") || text.starts_with("ms")) word.append(" ").append(take_until(text, " "));
     std::ranges::replace(word, '\n', ' ');
     if (used > 0 && lead.size() + used + 1 + word.size() > kWidth) {
       lines += "\n" + std::string(lead.size(), ' ');
@@ -44,25 +46,26 @@ std::string paragraph(std::string_view text) { return text.empty() ? "" : "\n" +
 std::string table(const ShownRows& rows) { return rows.empty() ? "" : "\n" + table_text(rows); }
 
 // A command, which stands between backticks, gets an unbroken line to be copied from.
-std::string bullet(std::string_view item) {
+std::string advice_text(std::string_view item, std::string_view lead) {
+  const std::string indent(lead.size(), ' ');
   std::string text;
   for (bool is_command = false; !item.empty(); is_command = !is_command) {
     const std::string_view part = take_until(item, "`");
-    text +=
-        is_command ? fmt::format("         {}\n", part) : wrapped(part, text.empty() ? "     - " : "       ");
+    text += is_command ? fmt::format("{}  {}\n", indent, part)
+                       : wrapped(strip(part, " "), text.empty() ? lead : indent);
   }
   return text;
 }
 
 std::string list(std::string_view title, std::span<const std::string> items) {
   std::string text = items.empty() ? "" : fmt::format("   {}\n", title);
-  for (const std::string& item : items) text += bullet(item);
+  for (const std::string& item : items) text += advice_text(item, "     - ");
   return text;
 }
 
-std::string ranking_line(const Retiling& retiling, const Gpu& gpu, DeviceArgs device) {
-  if (!device.source) device.source = device_arg(gpu.id);
-  return fmt::format("     {}\n", why_not_command(retiling.problem, retiling.family, retiling.asked, device));
+std::string ranking_lines(const Retiling& retiling, const DeviceArgs& device) {
+  return fmt::format("   For its place in the ranking, with the reasons:\n     {}\n",
+                     why_not_command(retiling.problem, retiling.family, retiling.asked, device));
 }
 
 // With its file, if the manual came with the program: installed, or in the checkout that built it.
@@ -85,7 +88,7 @@ std::string section(const DiagnosisReport& report, std::size_t index, const Devi
                     fmt::format("{}. ", index + 1));
   }
   text += wrapped(said.evidence, "   ") + wrapped(write_gain(kernel), "   ") + wrapped(said.tile_note, "   ");
-  if (said.retiling && hardware.gpu) text += ranking_line(*said.retiling, *hardware.gpu, device);
+  if (said.retiling && hardware.gpu) text += ranking_lines(*said.retiling, device_args_of(hardware, device));
   text += "\n" + list("Prefer First", advice.prefer_first) + list("Consider", advice.consider) +
           list("Deprioritize", advice.deprioritize);
   const std::vector<int> tiers = reading_list(advice);
@@ -114,8 +117,8 @@ std::string kernels_text(const DiagnosisReport& report) {
 
 std::string diagnosis_text(const DiagnosisReport& report, std::size_t detailed, const DeviceArgs& device) {
   const Diagnosis& diagnosis = report.diagnosis;
-  std::string text =
-      wrapped(write_kinds(diagnosis)) + wrapped(diagnosis.answer + ".") + paragraph(diagnosis.summary);
+  std::string text = wrapped(diagnosis.answer + ".") + advice_text(report.first_step, "") + "\n" +
+                     wrapped(write_kinds(diagnosis)) + wrapped(diagnosis.summary);
   for (const std::string& note : gpu_notes(diagnosis)) text += wrapped(note);
   if (diagnosis.gpus.size() > 1) text += table(gpu_rows(diagnosis));
   for (const std::string& note : diagnosis.match_notes) text += paragraph(note);

@@ -28,8 +28,9 @@ struct Wanted {
 
 class Adviser {
  public:
-  Adviser(const RunKernel& kernel, const Findings& findings, const Hardware& hardware)
-      : kernel_(kernel), findings_(findings), hardware_(hardware) {}
+  Adviser(const RunKernel& kernel, const Findings& findings, const Hardware& hardware,
+          const ModelConfigUse& config)
+      : kernel_(kernel), findings_(findings), hardware_(hardware), config_(config) {}
 
   Advice advise() &&;
 
@@ -75,6 +76,7 @@ class Adviser {
   const RunKernel& kernel_;
   const Findings& findings_;
   const Hardware& hardware_;
+  const ModelConfigUse& config_;
   Advice advice_;
 };
 
@@ -303,11 +305,13 @@ void Adviser::for_no_verdict() {
     ask("Check that the time, the shape, the type and the device all belong to the same launch.");
     consider(another_pass("If they do, profile it again"));
   } else {
-    if (findings_.from_graph && kernel_.type.multiplies() && !kernel_.has_shape() && !kernel_.match)
+    if (findings_.from_graph && kernel_.type.multiplies() && !kernel_.has_shape() && !kernel_.match &&
+        !config_.is_given)
       ask("A graph records no shapes. If it runs a language model, give its config.json with the trace.");
     if (kernel_.match && !kernel_.match->helps && !kernel_.has_shape() && !kernel_.match->work &&
         hardware_.gpu)
-      ask("Give what the trace does not say of the batch or of the GPUs, so that its shape is known.");
+      ask("Its shape needs what the trace does not say. Give --batch and --context for decode, --prompts for "
+          "prefill, and --tp if GPUs share the model.");
     ask(pass_for("Take one more pass", {{signals.compute.has_value(), "compute throughput"},
                                         {signals.memory.has_value(), "memory throughput"}}));
   }
@@ -362,6 +366,8 @@ void Adviser::for_job() {
 }
 
 void Adviser::for_own_kernel() {
+  // Whoever serves a model switches a back end before rewriting one.
+  if (const auto others = how_to_try_others(kernel_, hardware_); others && kernel_.match) first(*others);
   const Bottleneck verdict = findings_.decision.verdict;
   if (verdict == Bottleneck::memory) {
     for_memory();
@@ -377,7 +383,7 @@ void Adviser::for_own_kernel() {
 
 Advice Adviser::advise() && {
   const Bottleneck verdict = findings_.decision.verdict;
-  advise_on_call(advice_, kernel_);
+  advise_on_call(advice_, kernel_, config_);
   if (is_unfused_attention(kernel_)) {
     later("Tuning this kernel by itself: fused attention does away with it.");
     advice_.tiers = {3};
@@ -410,8 +416,9 @@ Advice Adviser::advise() && {
 
 }  // namespace
 
-Advice advise(const RunKernel& kernel, const Findings& findings, const Hardware& hardware) {
-  return Adviser(kernel, findings, hardware).advise();
+Advice advise(const RunKernel& kernel, const Findings& findings, const Hardware& hardware,
+              const ModelConfigUse& config) {
+  return Adviser(kernel, findings, hardware, config).advise();
 }
 
 }  // namespace rooftile

@@ -34,6 +34,7 @@ struct Advice {
   std::string next_command;  // For one more profiling pass, where one is needed and the vendor is known.
 };
 
-Advice advise(const RunKernel& kernel, const Findings& findings, const Hardware& hardware);
+Advice advise(const RunKernel& kernel, const Findings& findings, const Hardware& hardware,
+              const ModelConfigUse& config = {});
 
 }  // namespace rooftile

@@ -73,6 +73,7 @@ Metrics shares_of(const Counts& counts, const AmdPeaks& peaks) {
   set(Metric::scalar, counts[salu_active] / cu_cycles, salu_busy_pct);
   set(Metric::shared, counts[lds_active] / cu_cycles, lds_pct);
   set(Metric::l1, kNotKnown, memory_unit_pct);
+  // rocprof-compute uses SQ_ACCUM_PREV_HIRES here, whose meaning changes from pass to pass.
   set(Metric::occupancy, counts[wave_cycles] * kCyclesPerQuad / (cu_cycles * peaks.waves_per_cu),
       occupancy_pct);
   set(Metric::active_threads, counts[valu_thread_cycles] / (counts[valu_active] * kWavefrontLanes),

@@ -31,6 +31,14 @@ std::optional<std::string> how_to_align(const RunKernel& kernel) {
       *tile->alignment, multiple, sizes);
 }
 
+std::string how_to_tune_experts(const ModelConfigUse& config) {
+  constexpr std::string_view kCheck =
+      "Check in the engine's log that it found a tuned MoE config for this GPU. If it did not,";
+  if (config.moe_command.empty())
+    return fmt::format("{} Rooftile's workload command writes one from the model's config.json.", kCheck);
+  return fmt::format("{} write one: `{}`", kCheck, config.moe_command);
+}
+
 std::string_view how_to_fuse(const KernelClass& type) {
   switch (type.job) {
     case KernelJob::gemm:
@@ -108,11 +116,8 @@ std::optional<std::string> how_to_try_others(const RunKernel& kernel, const Hard
     return "Time the other attention back ends on these shapes: torch.nn.attention.sdpa_kernel chooses "
            "PyTorch's, and --attention-backend a serving engine's.";
   }
-  if (kernel.type.job == KernelJob::expert_gemm) {
-    if (!contains(kernel.name, "fused_moe_kernel")) return "Time the engine's other MoE back ends.";
-    return "Check that the engine found a tuned MoE config for this GPU. If it did not, write one: `rooftile "
-           "workload config.json --device GPU --export vllm -o configs/`";
-  }
+  if (kernel.type.job == KernelJob::expert_gemm)
+    return "Time the engine's other MoE back ends on this batch.";
   if (kernel.type.is_editable()) return std::nullopt;
   if (kernel.type.job == KernelJob::gemm) return how_to_tune_library(hardware);
   if (kernel.type.job != KernelJob::convolution) return std::nullopt;
@@ -120,7 +125,8 @@ std::optional<std::string> how_to_try_others(const RunKernel& kernel, const Hard
          "torch.backends.cudnn.benchmark = True), and try channels-last tensors.";
 }
 
-void advise_on_call(Advice& advice, const RunKernel& kernel) {
+void advise_on_call(Advice& advice, const RunKernel& kernel, const ModelConfigUse& config) {
+  if (contains(kernel.name, "fused_moe_kernel")) advice.prefer_first.push_back(how_to_tune_experts(config));
   if (is_unfused_attention(kernel)) advice.prefer_first.emplace_back(kHowToFuseAttention);
   if (const auto alignment = how_to_align(kernel)) advice.prefer_first.push_back(*alignment);
 }

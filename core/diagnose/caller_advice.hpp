@@ -8,8 +8,9 @@
 
 namespace rooftile {
 
-// What the name or the order of launches shows, whatever the verdict: unfused attention, and narrow loads.
-void advise_on_call(Advice& advice, const RunKernel& kernel);
+// What the name or the order of launches shows, whatever the verdict: unfused attention, narrow loads, and
+// the Triton MoE kernel that reads a tuned file.
+void advise_on_call(Advice& advice, const RunKernel& kernel, const ModelConfigUse& config);
 
 // For a kernel that is short, or that the GPU waits for.
 void advise_on_launches(Advice& advice, const RunKernel& kernel, const Findings& findings,

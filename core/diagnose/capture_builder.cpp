@@ -90,7 +90,7 @@ void add_calls(KernelRecord& record, std::int64_t calls) {
   record.calls = std::min(record.calls + std::clamp<std::int64_t>(calls, 0, kMostRunCount), kMostRunCount);
 }
 
-std::optional<double> if_sound(const std::optional<double>& value) {
+std::optional<double> if_valid(const std::optional<double>& value) {
   return value && std::isfinite(*value) && *value >= 0 ? value : std::nullopt;
 }
 
@@ -151,13 +151,13 @@ void CaptureBuilder::add(const SeenLaunch& launch) {
   if (capture_.gpus.empty()) gpu("");
   const std::size_t index = record_for(launch);
   KernelRecord& record = capture_.kernels[index];
-  const std::optional<double> total_s = if_sound(launch.total_s);
+  const std::optional<double> total_s = if_valid(launch.total_s);
   if (launch.counters != nullptr) {
     blend(record.counters, *launch.counters, launch_weight_of(record, launch.calls, total_s));
   }
   add_calls(record, launch.calls);
   add_to(record.total_s, total_s);
-  add_to(record.printed_share, if_sound(launch.printed_share));
+  add_to(record.printed_share, if_valid(launch.printed_share));
   if (!launch.start_ns || !total_s) return;
   add_interval({.start_ns = *launch.start_ns,
                 .seconds = *total_s,
@@ -169,14 +169,17 @@ void CaptureBuilder::add(const SeenLaunch& launch) {
 }
 
 void CaptureBuilder::add_transfer(std::size_t gpu, std::int64_t start_ns, double seconds) {
-  if (if_sound(seconds))
+  if (if_valid(seconds))
     add_interval({.start_ns = start_ns, .seconds = seconds, .gpu = static_cast<std::uint32_t>(gpu)});
 }
 
 void CaptureBuilder::add_interval(Interval interval) {
   if (interval.start_ns >= -kLatestNs && interval.start_ns <= kLatestNs &&
-      interval.seconds * 1e9 <= static_cast<double>(kLatestNs))
+      interval.seconds * 1e9 <= static_cast<double>(kLatestNs)) {
     intervals_.push_back(interval);
+  } else {
+    warn("Some launches have a start or a duration that no run can have, and are left off the timeline.");
+  }
 }
 
 void CaptureBuilder::annotate_steps(std::vector<std::vector<std::string>> annotations) {

@@ -40,7 +40,7 @@ Sides sides_of(const Diagnosis& diagnosis, bool by_gpu) {
 // What stays when a kernel is retiled or its template arguments change: its shapes, or else its short name.
 using MatchKey = std::tuple<std::string, std::set<GemmCall>, std::string>;
 
-MatchKey likeness_of(const Place& place, const KernelSide& side, const Diagnosis& diagnosis) {
+MatchKey match_key_of(const Place& place, const KernelSide& side, const Diagnosis& diagnosis) {
   std::set<GemmCall> shapes;
   for (const std::size_t member : side.members) {
     for (const RunKernel& part : diagnosis.kernels[member].parts) {
@@ -57,10 +57,10 @@ std::map<MatchKey, Place> left_over(const Sides& sides, const Sides& others, con
   std::set<MatchKey> shared;
   for (const auto& [place, side] : sides) {
     if (others.contains(place)) continue;
-    const auto [entry, is_new] = unpaired.try_emplace(likeness_of(place, side, diagnosis), place);
+    const auto [entry, is_new] = unpaired.try_emplace(match_key_of(place, side, diagnosis), place);
     if (!is_new) shared.insert(entry->first);
   }
-  for (const MatchKey& likeness : shared) unpaired.erase(likeness);
+  for (const MatchKey& key : shared) unpaired.erase(key);
   return unpaired;
 }
 
@@ -124,8 +124,8 @@ RunComparison compare_runs(const Diagnosis& before, const Diagnosis& after) {
   for (const auto& [place, side] : later) {
     auto match = renamed ? earlier.begin() : earlier.find(place);
     if (match == earlier.end()) {
-      const MatchKey likeness = likeness_of(place, side, after);
-      if (gone.contains(likeness) && come.contains(likeness)) match = earlier.find(gone.at(likeness));
+      const MatchKey key = match_key_of(place, side, after);
+      if (gone.contains(key) && come.contains(key)) match = earlier.find(gone.at(key));
     }
     if (match == earlier.end()) {
       comparison.changes.push_back(change_of(std::nullopt, side));

@@ -11,10 +11,10 @@
 
 #include "core/base/strings.hpp"
 #include "core/diagnose/capture_builder.hpp"
+#include "core/diagnose/impossible_figures.hpp"
 #include "core/diagnose/kernel_name.hpp"
 #include "core/diagnose/overview.hpp"
 #include "core/diagnose/predicted_times.hpp"
-#include "core/diagnose/sound_figures.hpp"
 
 namespace rooftile {
 namespace {
@@ -292,12 +292,13 @@ std::string gpu_label(const Diagnosis& diagnosis, std::size_t gpu) {
 }
 
 Result<Diagnosis> diagnose(ProfiledRun run, const DiagnoseOptions& options) {
-  keep_sound_figures(run);
+  drop_impossible_figures(run);
   if (const auto applied = apply_shape(run, options); !applied) return fail(applied.error());
   Diagnosis diagnosis{.formats = run.formats,
                       .thresholds = options.thresholds,
                       .warnings = run.warnings,
-                      .match_notes = run.match_notes};
+                      .match_notes = run.match_notes,
+                      .config = run.config};
   const bool from_profiler = std::ranges::any_of(
       run.kernels, [](const RunKernel& kernel) { return kernel.profiler != Profiler::metrics; });
   for (const RunGpu& gpu : run.gpus) {

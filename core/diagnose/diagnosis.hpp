@@ -72,6 +72,7 @@ struct Diagnosis {
   FlowchartThresholds thresholds;
   std::vector<std::string> warnings;
   std::vector<std::string> match_notes;
+  ModelConfigUse config;
 };
 
 Result<Diagnosis> diagnose(ProfiledRun run, const DiagnoseOptions& options);

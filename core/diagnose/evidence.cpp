@@ -114,7 +114,7 @@ struct EvidenceWriter {
         figure(place.ops_per_s.value_or(0) / 1e12));
     if (place.bytes_per_s) {
       text +=
-          fmt::format(" and {} GB/s, or {} operations a byte", figure(*place.bytes_per_s / 1e9),
+          fmt::format(" and {} GB/s, or {} FLOP/byte", figure(*place.bytes_per_s / 1e9),
                       figure(*place.bytes_per_s > 0 ? place.ops_per_s.value_or(0) / *place.bytes_per_s : 0));
     }
     return text +
@@ -166,8 +166,7 @@ struct EvidenceWriter {
         if (findings.is_starved) return "The GPU waits for these launches longer than they run.";
         return fmt::format(
             "It is one of many launches under {}, much of which a kernel spends filling and draining the "
-            "GPU. "
-            "This rests on times alone.",
+            "GPU. This rests on times alone.",
             format_duration(thresholds.short_kernel_s));
       case Question::missing:
         return absence();

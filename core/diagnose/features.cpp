@@ -126,7 +126,7 @@ std::string how_to_tune_library(const Hardware& hardware) {
   if (hardware.is_amd()) tuner = "PYTORCH_TUNABLEOP_ENABLED=1 or hipblaslt-bench";
   if (hardware.is_nvidia()) tuner = "cuBLASLt's list of algorithms";
   return fmt::format(
-      "This is a library's kernel, so have it time its others for this shape ({}), or let "
+      "This is a library's kernel. Have the library time its other kernels for this shape ({}), or let "
       "torch.compile's max-autotune try another back end.",
       tuner);
 }

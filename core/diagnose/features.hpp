@@ -13,8 +13,7 @@ namespace rooftile {
 // Each is a whole sentence.
 inline constexpr std::string_view kHowToFuseAttention =
     "Replace the two products and the softmax with one fused attention kernel, which never writes the "
-    "scores: "
-    "torch.nn.functional.scaled_dot_product_attention (SDPA), or FlashAttention.";
+    "scores: torch.nn.functional.scaled_dot_product_attention (SDPA), or FlashAttention.";
 std::string how_to_prefetch(const Hardware& hardware);
 std::string how_to_feed_matrix_units(const Hardware& hardware);
 std::string how_to_size_for_matrix_units(const Hardware& hardware);

@@ -10,7 +10,7 @@ namespace rooftile {
 namespace {
 
 // A unit accounts for C or M if it is within this much of it.
-constexpr double kAccountsFor = 0.15;
+constexpr double kUnitTolerance = 0.15;
 // Nsight Compute prints hundredths of a percent, and M is exactly that of the unit that sets it.
 constexpr double kSameFigure = 0.0002;
 constexpr double kNotableStall = 0.25;
@@ -107,19 +107,19 @@ KernelLimiter memory_limiter(const RunKernel& kernel, const Findings& findings) 
   for (const Metric exact : {l2, dram}) {
     if (metrics[exact] && std::abs(metrics[exact].value_or(0) - whole) <= kSameFigure) unit = exact;
   }
-  if (!unit || metrics[*unit] < whole - kAccountsFor) {
+  if (!unit || metrics[*unit] < whole - kUnitTolerance) {
     if (!metrics[dram] || !metrics[l2]) return KernelLimiter::memory_system;
     unit = l1;
   }
   if (unit == dram) return KernelLimiter::dram;
   if (unit == l2) return KernelLimiter::l2;
   if (has_conflicts(metrics)) return KernelLimiter::bank_conflicts;
-  return metrics[shared] >= whole - kAccountsFor ? KernelLimiter::shared_memory : KernelLimiter::l1;
+  return metrics[shared] >= whole - kUnitTolerance ? KernelLimiter::shared_memory : KernelLimiter::l1;
 }
 
 std::optional<Metric> find_pipe(const Metrics& metrics, const Findings& findings, const Hardware& hardware) {
   auto pipe = largest(metrics, {matrix, fp32, fp64, fp16, integer, special, load_store, scalar});
-  const double least = findings.signals.compute.value_or(0) - kAccountsFor;
+  const double least = findings.signals.compute.value_or(0) - kUnitTolerance;
   if (!pipe || metrics[*pipe] < least) pipe = issue;
   if (metrics[*pipe] >= least) return pipe;
   if (metrics[compute] || !findings.roofline || !findings.roofline->compute || !hardware.gpu)

@@ -84,8 +84,7 @@ Result<Hardware> from_catalogue(const CapturedGpu& captured, std::span<const Pro
     if (named) return hardware;
     hardware.note = fmt::format(
         "The file does not name the card. Its peaks are taken from the {}, the catalogue's only {} with {} "
-        "{}s. "
-        "Name the device if yours differs.",
+        "{}s. Name the device if yours differs.",
         hardware.label, captured.arch, captured.sms.value_or(0), hardware.sm());
     hardware.label += "-like GPU";
     return hardware;
@@ -114,6 +113,7 @@ Result<Hardware> identify_hardware(const CapturedGpu& captured, bool from_profil
                                        hardware->label, named->label));
       }
       hardware = named;
+      hardware->is_users_device = true;
     }
   }
   if (hardware && captured.measured_dram_bytes_per_s) {

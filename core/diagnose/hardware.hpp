@@ -24,6 +24,8 @@ struct Hardware {
   std::optional<Profile> profile;
   std::optional<Gpu> gpu;
   std::optional<double> dram_bytes_per_s;  // The run's own ceiling where it measured one.
+  bool is_users_device =
+      false;  // It is the one that the user named, and not the catalogue's entry for the file's.
 
   [[nodiscard]] bool is_amd() const { return vendor == Vendor::amd; }
   [[nodiscard]] bool is_nvidia() const { return vendor == Vendor::nvidia; }

@@ -39,8 +39,8 @@ constexpr auto kJobRules = [] {
       {routing,
        "_moe_align_ _expert_tokens_ _moe_sum _mul_sum_ _moe_sort _topk_gating _topk_softmax _moe_softmax_ "
        "_moe_sigmoid_ _moe_top_k_ _grouped_topk _group_topk_ _group_idx_and_topk_ _topk_with_k2_ "
-       "_fused_gate_ "
-       "_topk_forward_ _streaming_topk_ bitmatrix _routing _moe_router_ _finalize_matmul_ _reduce_grouped_ "
+       "_fused_gate_ _topk_forward_ _streaming_topk_ bitmatrix _routing _moe_router_ _finalize_matmul_ "
+       "_reduce_grouped_ "
        "_expand_input_rows_ _shuffle_input_rows_ _expert_first_token_ _expert_offsets_ _expert_maps_ "
        "_expert_prefix_sum_ _problem_sizes_ _compute_arg_sorts_ _ep_scatter_ _ep_gather_ _src2dst_ "
        "_pre_reorder_ _post_reorder_ _moe_permute _moe_unpermute _deepep_ _shared_experts_ _topk_ids_ "
@@ -66,7 +66,8 @@ constexpr auto kJobRules = [] {
        "_chunk_state_ _selective_state_ _chunk_fwd_ _gdn_ _kda_"},
       {convolution,
        "fprop dgrad wgrad scudnn winograd conv1d conv2d conv3d convolve convolution _asm_conv _igemm_ "
-       "_conv_fwd _conv_bwd _conv_depthwise _implicit_gemm_ _naive_conv_"},
+       "_conv_fwd _conv_bwd _conv_depthwise _implicit_gemm_ _naive_conv_ "
+       "884cudnn 1688cudnn 16816cudnn"},
       {gemm_helper, "_split_kreduce_ _splitk_reduce_ _split_k_reduce_ _reduce_split_k_ _post_gsu"},
       // cuBLAS, Tensile, CUTLASS, CK, DeepGEMM, and the engines' quantised and skinny kernels.
       {gemm,
@@ -161,14 +162,26 @@ KernelJob job_of(std::string_view name) {
   return job == other ? job_by(kJobRules, whole) : job;
 }
 
+// A generic elementwise or reduction kernel has its operation among its template arguments, or in Inductor's
+// list.
+KernelJob specific_job(KernelJob job, std::string_view name) {
+  using enum KernelJob;
+  if (job != elementwise && job != reduction && job != other) return job;
+  const std::string lower = ascii_lower(name);
+  if (contains(lower, "argmax")) return sampling;
+  if (job != elementwise) return job;
+  if (contains(lower, "direct_copy")) return copy;
+  return has_mark(lower, "silu gelu") ? activation : job;
+}
+
 KernelSource source_of(std::string_view name, KernelJob job) {
   // cuBLAS ships CUTLASS's generated kernels under their own names. The last are TensorRT-LLM's and AITER's
   // binaries.
   constexpr std::string_view kLibraries =
       "Cijk_ nvjet_ xmma_ cublas cudnn miopen MIOpen rocblas ampere_ volta_ turing_ maxwell_ gemvx gemv2 "
       "gemvNSP splitKreduce cutlass3x_ cutlass_7 cutlass_8 cutlass_tensorop cutlass_simt pytorch_flash "
-      "PyTorch "
-      "fmha_cutlass fmhaSm1 bmm_E2m1 bmm_E4m3 bmm_Mx bmm_Bfloat16 aiter::fmha_ aiter::fmoe_ aiter::pa_ "
+      "PyTorch fmha_cutlass fmhaSm1 bmm_E2m1 bmm_E4m3 bmm_Mx bmm_Bfloat16 aiter::fmha_ aiter::fmoe_ "
+      "aiter::pa_ "
       "aiter::mla_";
   if (job == KernelJob::communication || job == KernelJob::runtime || has_mark(name, kLibraries))
     return KernelSource::library;
@@ -205,6 +218,7 @@ KernelKind KernelClass::kind() const {
     case KernelJob::activation:
     case KernelJob::quantisation:
     case KernelJob::elementwise:
+    case KernelJob::copy:
     case KernelJob::runtime:
       return KernelKind::elementwise;
     default:
@@ -214,7 +228,7 @@ KernelKind KernelClass::kind() const {
 
 KernelClass classify_kernel(std::string_view name) {
   const std::string plain = demangled_name(name.substr(0, kClassifiedBytes));
-  const KernelJob job = job_of(plain);
+  const KernelJob job = specific_job(job_of(plain), plain);
   return {.job = job, .source = source_of(plain, job)};
 }
 

@@ -36,6 +36,7 @@ enum class KernelJob : std::uint8_t {
   activation,
   quantisation,
   elementwise,
+  copy,     // PyTorch's copy of one tensor to another.
   runtime,  // The driver's own fills and copies.
   reduction,
   sampling,

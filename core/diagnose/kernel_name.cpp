@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/base/escapes.hpp"
+#include "core/base/lists.hpp"
 #include "core/base/strings.hpp"
 #include "core/diagnose/demangle.hpp"
 
@@ -18,10 +19,6 @@ bool is_word_letter(char letter) { return letter == '_' || is_letter_or_digit(le
 
 bool has_any(std::string_view text, std::initializer_list<std::string_view> parts) {
   return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
-}
-
-bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, text) != words.end();
 }
 
 struct Word {
@@ -79,13 +76,13 @@ bool names_an_operation(std::string_view word) {
   return has_any(word,
                  {"Functor", "_kernel_cuda", "KernelImpl", "_kernel_impl", "Ops", "_kernel", "_functor"}) &&
          !word.starts_with("gpu_kernel") &&
-         !is_one_of(word, {"AUnaryFunctor", "BUnaryFunctor", "BinaryFunctor"});
+         !is_among(word, name_list("AUnaryFunctor", "BUnaryFunctor", "BinaryFunctor"));
 }
 
 // It only launches the kernel that it is given, or guards it against other architectures.
 bool is_wrapper(std::string_view word) {
-  return is_one_of(word, {"Kernel", "Kernel2", "device_kernel", "kentry"}) || word.starts_with("enable_sm") ||
-         word.starts_with("kernel_attr");
+  return is_among(word, name_list("Kernel", "Kernel2", "device_kernel", "kentry")) ||
+         word.starts_with("enable_sm") || word.starts_with("kernel_attr");
 }
 
 struct Title {
@@ -100,7 +97,7 @@ Title title_of(std::string_view given) {
   words.erase(std::remove_if(words.begin() + 1, words.end(),
                              [](Word word) {
                                return is_digit(word.text[0]) || word.text.starts_with("gfx") ||
-                                      is_one_of(word.text, {"true", "false"});
+                                      is_among(word.text, name_list("true", "false"));
                              }),
               words.end());
   auto own = std::ranges::find_if_not(words, is_wrapper, &Word::text);

@@ -15,7 +15,8 @@ namespace {
 // Each takes a few rankings, and kernels this far down the order have little to save.
 constexpr int kMostRetilings = 200;
 
-// A predicted gain of this size is the first thing to try.
+// A predicted gain of this size is the first thing to try, if its range excludes a loss or the kernel's own
+// time leaves room for it.
 constexpr double kLargeGain = 1.25;
 
 class Retiler {
@@ -27,7 +28,8 @@ class Retiler {
     const auto refuse = [](std::string message) {
       return fail(ErrorCode::bad_input, "", std::move(message));
     };
-    if (part.match && part.match->experts > 0) return refuse("To rank it, plan the config as a workload.");
+    if (part.match && part.match->experts > 0)
+      return refuse("To rank it, give the model's config.json to the rank command.");
     if (!part.gemm)
       return refuse(hardware.profile ? "Give its shape to rank it."
                                      : "Give its shape and the device to rank it.");
@@ -55,8 +57,11 @@ class Retiler {
 // A new tile is a rewrite, so it waits for a verdict; and it cannot shorten the gaps between launches.
 void add_suggestion(Advice& advice, const Retiling& retiling, const KernelDiagnosis& kernel) {
   if (retiling.suggestion.empty() || advice.tiers.empty() || is_unfused_attention(kernel.all)) return;
-  const bool large =
-      retiling.gain.ratio >= kLargeGain || (retiling.padded && retiling.padded->gain.ratio >= kLargeGain);
+  const bool is_slow = kernel.headroom >= 1 - (1 / kLargeGain);
+  const auto is_large = [&](const PredictedGain& gain) {
+    return gain.ratio >= kLargeGain && (gain.low > 1 || is_slow);
+  };
+  const bool large = is_large(retiling.gain) || (retiling.padded && is_large(retiling.padded->gain));
   auto& list =
       large && kernel.findings.limiter != KernelLimiter::launch ? advice.prefer_first : advice.consider;
   list.insert(list.begin(), retiling.suggestion);
@@ -77,7 +82,7 @@ std::vector<KernelReport> report_kernels(const Diagnosis& diagnosis, const Model
       report.evidence = fmt::format("Of its {} shapes, this is about the one that takes longest. {}",
                                     kernel.parts.size(), report.evidence);
     }
-    report.advice = advise(part, kernel.findings, hardware);
+    report.advice = advise(part, kernel.findings, hardware, diagnosis.config);
     report.tile = read_tile(part.name);
     if (!report.tile) continue;
     if (auto retiling = retiler.join(kernel, *report.tile, hardware)) {

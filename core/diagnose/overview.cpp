@@ -22,6 +22,10 @@ constexpr double kLeadingUnfused = 0.25;
 // A kernel with this share of the time is worth knowing the shape of.
 constexpr double kNotableShapeless = 0.02;
 
+constexpr std::string_view kConfigOffer =
+    "If this is a language model, give its config.json with the trace: each kernel then gets its shape, its "
+    "verdict and its predicted time.";
+
 bool waits_for_launches(const GpuDiagnosis& gpu, const Diagnosis& diagnosis) {
   return gpu.tally.calls >= diagnosis.thresholds.many_launches && gpu.run.waiting_s() > gpu.kernel_s;
 }
@@ -33,6 +37,17 @@ bool waits_for_host(const GpuDiagnosis& gpu) {
 
 double unfused_share(const Diagnosis& diagnosis) {
   return diagnosis.kernel_s ? diagnosis.tally.unfused_s / *diagnosis.kernel_s : 0;
+}
+
+bool fusing_comes_first(const Diagnosis& diagnosis) {
+  const KernelDiagnosis& kernel = diagnosis.kernels.front();
+  return !waits_for_launches(diagnosis.gpus[kernel.all.gpu], diagnosis) &&
+         (unfused_share(diagnosis) >= kLeadingUnfused || is_unfused_attention(kernel.all));
+}
+
+std::string how_to_cut_waiting(const GpuDiagnosis& gpu) {
+  if (!waits_for_host(gpu)) return how_to_replay_launches(gpu.hardware);
+  return "Have the host prepare each step while the GPU runs the one before, and give each step more work.";
 }
 
 std::string split_by_verdict(const Diagnosis& diagnosis) {
@@ -62,10 +77,10 @@ std::string unfused_text(const Diagnosis& diagnosis) {
   const bool is_traced =
       std::ranges::any_of(diagnosis.gpus, [](const auto& gpu) { return gpu.run.span_s > 0; });
   return fmt::format(
-      " A batched product, a softmax and a batched product take {} of kernel time, and {} unfused attention. "
-      "{}",
+      " A batched product, a softmax and a batched product take {} of kernel time, and {} unfused "
+      "attention.{}",
       percent_of(unfused_share(diagnosis)), is_traced ? "are" : "by their counts of calls look like",
-      kHowToFuseAttention);
+      fusing_comes_first(diagnosis) ? "" : fmt::format(" {}", kHowToFuseAttention));
 }
 
 // `subject` is "the GPU", or which one.
@@ -121,26 +136,23 @@ std::string timeline_text(const Diagnosis& diagnosis) {
         "to {} as fast.",
         times_text(1 / (1 - idle_share(*idlest))));
   }
-  if (!waits_for_launches(*idlest, diagnosis)) return text;
-  if (!waits_for_host(*idlest)) return text + " " + how_to_replay_launches(idlest->hardware);
-  return text +
-         " Have the host prepare each step while the GPU runs the one before, and give each step more work.";
+  // For the first kernel's GPU, that is the report's first step.
+  const bool needs_advice =
+      waits_for_launches(*idlest, diagnosis) && index != diagnosis.kernels.front().all.gpu;
+  return needs_advice ? text + " " + how_to_cut_waiting(*idlest) : text;
 }
 
-// Of a trace with attention, whose products have no shapes.
-std::string config_offer(const Diagnosis& diagnosis) {
+// A trace with attention, whose products have no shapes.
+bool wants_config(const Diagnosis& diagnosis) {
   const auto is_matched = [](const KernelDiagnosis& kernel) { return kernel.all.match.has_value(); };
   const auto lacks_shape = [&](const KernelDiagnosis& kernel) {
     return diagnosis.gpus[kernel.all.gpu].run.span_s > 0 && kernel.all.type.multiplies() &&
            !kernel.all.has_shape() && kernel.verdict() == Bottleneck::unknown &&
            kernel.share >= kNotableShapeless;
   };
-  if (diagnosis.tally.kind_launches[KernelKind::attention] < 2 ||
-      std::ranges::any_of(diagnosis.kernels, is_matched) ||
-      std::ranges::none_of(diagnosis.kernels, lacks_shape))
-    return {};
-  return " Next, if this is a language model, give its config.json with the trace: each kernel then gets its "
-         "shape, its verdict and its predicted time.";
+  return !diagnosis.config.is_given && diagnosis.tally.kind_launches[KernelKind::attention] >= 2 &&
+         std::ranges::none_of(diagnosis.kernels, is_matched) &&
+         std::ranges::any_of(diagnosis.kernels, lacks_shape);
 }
 
 }  // namespace
@@ -165,10 +177,10 @@ std::string write_answer(const Diagnosis& diagnosis) {
                        waits_for_host(gpu) ? "the host's time" : "launch overhead",
                        format_duration(gpu.run.waiting_s()), format_duration(gpu.kernel_s));
   }
-  if (unfused_share(diagnosis) >= kLeadingUnfused || is_unfused_attention(kernel.all)) {
+  if (fusing_comes_first(diagnosis)) {
     return fmt::format(
-        "Fuse the attention first ({} of kernel time): call SDPA or FlashAttention in place of two "
-        "batched products and a softmax",
+        "Fuse the attention first ({} of kernel time): it runs as two batched products and a softmax, and "
+        "not as SDPA or FlashAttention",
         percent_of(unfused_share(diagnosis)));
   }
   const std::string name = kernel_title(kernel.all);
@@ -183,8 +195,24 @@ std::string write_answer(const Diagnosis& diagnosis) {
   if (kernel.findings.limiter == KernelLimiter::unknown) {
     return fmt::format("Profile {} first{}: its bottleneck is {}", name, share, verdict);
   }
+  if (kernel.all.match && kernel.all.predicted && kernel.parts.size() == 1 && kernel.headroom > 0) {
+    return fmt::format("Work on {} first{}: {} takes {} against a predicted {}, and is {}",
+                       kernel.all.match->operation, share, short_kernel_name(kernel.all.name),
+                       format_duration(mean_seconds(kernel.all).value_or(0)),
+                       format_duration(kernel.all.predicted->seconds), verdict);
+  }
   const bool is_guess = kernel.findings.limiter == KernelLimiter::short_kernel && !kernel.headroom;
   return fmt::format("{} {} first{}: it is {}", is_guess ? "Look at" : "Work on", name, share, verdict);
+}
+
+std::string write_first_step(const Diagnosis& diagnosis, const Advice& advice) {
+  const GpuDiagnosis& gpu = diagnosis.gpus[diagnosis.kernels.front().all.gpu];
+  if (waits_for_launches(gpu, diagnosis))
+    return how_to_cut_waiting(gpu) + (wants_config(diagnosis) ? fmt::format(" {}", kConfigOffer) : "");
+  if (fusing_comes_first(diagnosis)) return std::string(kHowToFuseAttention);
+  if (wants_config(diagnosis)) return std::string(kConfigOffer);
+  if (!advice.prefer_first.empty()) return advice.prefer_first.front();
+  return advice.consider.empty() ? "" : advice.consider.front();
 }
 
 std::string write_kinds(const Diagnosis& diagnosis) {
@@ -209,12 +237,11 @@ std::string write_summary(const Diagnosis& diagnosis) {
   const std::string verdict = diagnosis.verdict == Bottleneck::unknown
                                   ? "The run's bottleneck is unknown"
                                   : fmt::format("The run is {}", verdict_text(diagnosis.verdict));
-  return fmt::format("{}: {} of {} on {}{}, {}.{}{}{}{}", verdict, launches_text(tally.calls),
+  return fmt::format("{}: {} of {} on {}{}, {}.{}{}{}", verdict, launches_text(tally.calls),
                      count_of(tally.kernels, "kernel"), diagnosis.gpus.size() == 1 ? "one " : "", where,
                      diagnosis.kernel_s ? "with " + format_duration(*diagnosis.kernel_s) + " of kernel time"
                                         : "without times",
-                     split_by_verdict(diagnosis), timeline_text(diagnosis), unfused_text(diagnosis),
-                     config_offer(diagnosis));
+                     split_by_verdict(diagnosis), timeline_text(diagnosis), unfused_text(diagnosis));
 }
 
 std::string write_gain(const KernelDiagnosis& kernel) {

@@ -58,9 +58,12 @@ std::string gain_text(const PredictedGain& gain) {
                      times_text(gain.high));
 }
 
-std::string suggestion_of(const Retiling& retiling) {
+std::string suggestion_of(const Retiling& retiling, const RunKernel& kernel) {
+  // A measured time outweighs the model's opinion of the present tile.
+  const auto measured_s = mean_seconds(kernel);
+  const bool beats_best = measured_s && *measured_s < retiling.best.prediction.seconds;
   std::string tile;
-  if (retiling.gain.ratio >= kLeastGain) {
+  if (retiling.gain.ratio >= kLeastGain && !beats_best) {
     std::string how = "Use";
     if (retiling.closed && retiling.family == Family::tensile)
       how = "Tune hipBLASLt for this shape, looking for";
@@ -92,20 +95,18 @@ std::string text_of(const Retiling& retiling, const RunKernel& kernel, bool tran
   const auto untimed = [](const Prediction& prediction) {
     return prediction.basis.evidence() == Evidence::physics;
   };
+  const Prediction& best = retiling.best.prediction;
+  if (retiling.suggestion.empty() && retiling.gain.ratio >= kLeastGain) {
+    return text + fmt::format(" It ran in {}, and the best is predicted to take {}, so keep it.",
+                              format_duration(mean_seconds(kernel).value_or(0)),
+                              format_duration(best.seconds));
+  }
   if (retiling.suggestion.empty()) {
     return text + " No other is predicted to be much faster" +
            (untimed(retiling.current.prediction) ? ", but that rests on physics alone." : ".");
   }
   text += " " + retiling.suggestion;
-  const Prediction& best = retiling.best.prediction;
-  if (const auto measured = mean_seconds(kernel); measured && *measured < best.seconds) {
-    text += fmt::format(
-        " It already ran in {}, under the {} predicted for the best, so time the change before "
-        "trusting it.",
-        format_duration(*measured), format_duration(best.seconds));
-  } else if (untimed(best) || untimed(retiling.current.prediction)) {
-    text += " That rests on physics alone.";
-  }
+  if (untimed(best) || untimed(retiling.current.prediction)) text += " That rests on physics alone.";
   return text;
 }
 
@@ -138,7 +139,7 @@ Result<Retiling> retile(const Estimator& estimator, const RunKernel& kernel, con
   if (retiling.current.rank > 1)
     retiling.gain = gain_of(retiling.current.prediction, retiling.best.prediction);
   retiling.padded = try_padding(estimator, retiling);
-  retiling.suggestion = suggestion_of(retiling);
+  retiling.suggestion = suggestion_of(retiling, kernel);
   retiling.text = text_of(retiling, kernel, named->transposed && tile.block_m != tile.block_n);
   return retiling;
 }

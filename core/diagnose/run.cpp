@@ -73,9 +73,9 @@ double unlisted_seconds(const Capture& capture) {
 }
 
 // Equal for two files that record the same launches: their trace's start, or else their first time.
-using LaunchesMark = std::pair<std::int64_t, std::optional<double>>;
+using CaptureFingerprint = std::pair<std::int64_t, std::optional<double>>;
 
-LaunchesMark mark_of(const Capture& capture) {
+CaptureFingerprint fingerprint_of(const Capture& capture) {
   const std::int64_t start_ns = capture.timelines.empty() ? 0 : capture.timelines.front().start_ns;
   return {start_ns, start_ns == 0 ? capture.kernels.front().total_s : std::nullopt};
 }
@@ -103,13 +103,13 @@ class Merger {
   [[nodiscard]] std::vector<std::size_t> same_name(const KernelRecord& record) const;
   [[nodiscard]] bool repeats_launches(const Capture& capture, const Records& records,
                                       std::span<const std::size_t> known) const;
-  [[nodiscard]] const Capture* superseder_of(const Capture& capture) const;
+  [[nodiscard]] const Capture* find_duplicate(const Capture& capture) const;
   void fill_from(const Capture& capture, const Records& records, std::span<const std::size_t> known);
   void append(const Capture& capture, const Records& records);
   void add_timeline(const Timeline& timeline);
 
   ProfiledRun run_;
-  std::map<LaunchesMark, std::vector<const Capture*>> added_;
+  std::map<CaptureFingerprint, std::vector<const Capture*>> added_;
   std::vector<const Capture*> origins_;                          // Of each of run_.kernels.
   std::vector<Profiler> gpu_profilers_;                          // That first told of each of run_.gpus.
   std::vector<std::size_t> placed_;                              // The present capture's GPUs, in run_.gpus.
@@ -206,8 +206,8 @@ bool Merger::repeats_launches(const Capture& capture, const Records& records,
 }
 
 // An earlier file that leaves this one nothing to add.
-const Capture* Merger::superseder_of(const Capture& capture) const {
-  const auto alike = added_.find(mark_of(capture));
+const Capture* Merger::find_duplicate(const Capture& capture) const {
+  const auto alike = added_.find(fingerprint_of(capture));
   for (const Capture* earlier : alike == added_.end() ? std::span<const Capture* const>() : alike->second) {
     if (earlier->gpus == capture.gpus && earlier->kernels == capture.kernels &&
         earlier->timelines == capture.timelines) {
@@ -276,7 +276,7 @@ void Merger::add_timeline(const Timeline& timeline) {
 void Merger::add(const Capture& capture) {
   possible_.clear();
   for (const CapturedGpu& gpu : capture.gpus) possible_.push_back(possible_gpus(capture, gpu));
-  if (const Capture* earlier = superseder_of(capture)) {
+  if (const Capture* earlier = find_duplicate(capture)) {
     run_.warnings.push_back(fmt::format("{} tells of the same launches as {}, so they are counted once.",
                                         capture.source, earlier->source));
     return;
@@ -307,7 +307,7 @@ void Merger::add(const Capture& capture) {
     }
   }
   add_once(run_.formats, capture.format);
-  added_[mark_of(capture)].push_back(&capture);
+  added_[fingerprint_of(capture)].push_back(&capture);
 }
 
 }  // namespace

@@ -78,6 +78,12 @@ struct RunSequence : LaunchSequence {
   std::size_t gpu = 0;
 };
 
+// What a model's config adds to the advice. A digest has none of it.
+struct ModelConfigUse {
+  bool is_given = false;
+  std::string moe_command;  // Writes the engine's tuned MoE file. Empty if no such command is known to run.
+};
+
 struct ProfiledRun {
   std::vector<std::string> formats;  // The formats of the files used, each once.
   std::vector<RunGpu> gpus;
@@ -85,6 +91,7 @@ struct ProfiledRun {
   std::vector<RunSequence> sequences;  // One for each GPU of each trace. A digest has none.
   std::vector<std::string> warnings;
   std::vector<std::string> match_notes;  // Sentences on how a model was matched to it.
+  ModelConfigUse config;
 };
 
 // Where several files tell of the same launches, a trace counts them, or else the file that has more of them.

@@ -9,8 +9,8 @@ namespace {
 
 // Fewer launches are a benchmark's loop, and no step.
 constexpr std::size_t kShortestPeriod = 3;
-// The rarest kernels that are tried as a step's landmark.
-constexpr std::size_t kMostLandmarks = 32;
+// The rarest kernels that are tried as a step's anchor.
+constexpr std::size_t kMostAnchors = 32;
 // A graph of this many kernels holds more than one layer.
 constexpr std::size_t kWholeStepGraph = 64;
 
@@ -39,7 +39,7 @@ std::vector<TraceStep> steps_around(std::span<const std::size_t> places,
                                     std::span<const std::uint32_t> order) {
   const std::size_t last = places.back();
   const std::size_t period = last - places[places.size() - 2];
-  // A step opens as far before its landmark as the first two agree.
+  // A step opens as far before its anchor as the first two agree.
   std::size_t lead = 0;
   while (lead < places[0] && lead + 1 < places[1] - places[0] &&
          order[places[0] - lead - 1] == order[places[1] - lead - 1])
@@ -73,14 +73,14 @@ std::vector<TraceStep> periodic_steps(std::span<const TracedLaunch> launches,
     places[names[launch.record]].push_back(order.size());
     order.push_back(names[launch.record]);
   }
-  std::vector<std::span<const std::size_t>> landmarks;
+  std::vector<std::span<const std::size_t>> anchors;
   for (const auto& [name, own] : places) {
-    if (own.size() > 1 && 4 * (own.back() - own.front()) > order.size()) landmarks.emplace_back(own);
+    if (own.size() > 1 && 4 * (own.back() - own.front()) > order.size()) anchors.emplace_back(own);
   }
-  std::ranges::stable_sort(landmarks, {}, [](const auto& own) { return own.size(); });
-  landmarks.resize(std::min(landmarks.size(), kMostLandmarks));
-  for (const auto& landmark : landmarks) {
-    if (auto steps = steps_around(landmark, order); !steps.empty()) return steps;
+  std::ranges::stable_sort(anchors, {}, [](const auto& own) { return own.size(); });
+  anchors.resize(std::min(anchors.size(), kMostAnchors));
+  for (const auto& anchor : anchors) {
+    if (auto steps = steps_around(anchor, order); !steps.empty()) return steps;
   }
   return {};
 }

@@ -13,7 +13,7 @@
 #include "core/base/strings.hpp"
 #include "core/base/text.hpp"
 #include "core/diagnose/wording.hpp"
-#include "core/matching/fit.hpp"
+#include "core/matching/config_check.hpp"
 #include "core/matching/pairing.hpp"
 
 namespace rooftile {
@@ -21,8 +21,8 @@ namespace {
 
 // A product this far from its prediction may well have another shape. A short launch is slow for other
 // reasons.
-constexpr double kSuspectlyFast = 0.5;
-constexpr double kSuspectlySlow = 6;
+constexpr double kImplausiblyFast = 0.5;
+constexpr double kImplausiblySlow = 6;
 constexpr double kShortestSuspectS = 30e-6;
 
 // The launches of one record that have one slot.
@@ -89,8 +89,8 @@ void scale_work(RunKernel& kernel, double part) {
 bool has_suspect_time(const RunKernel& kernel) {
   if (!kernel.predicted || !kernel.type.multiplies()) return false;
   const double mean_s = mean_seconds(kernel).value_or(0);
-  return mean_s < kSuspectlyFast * kernel.predicted->seconds ||
-         mean_s > std::max(kSuspectlySlow * kernel.predicted->seconds, kShortestSuspectS);
+  return mean_s < kImplausiblyFast * kernel.predicted->seconds ||
+         mean_s > std::max(kImplausiblySlow * kernel.predicted->seconds, kShortestSuspectS);
 }
 
 // A shape that the trace records stands. If it is not the slot's, `diagnose` works out the rest from it.
@@ -121,12 +121,31 @@ RunKernel matched_kernel(RunKernel kernel, const Slot& slot, bool helps, const M
   return kernel;
 }
 
+GpuCounts gpu_counts(const ProfiledRun& run, const RunSequence& sequence, const TracedModel& model) {
+  return {.given = model.tensor_parallel,
+          .traced = run.gpus[sequence.gpu].captured.ranks.value_or(std::ssize(run.gpus))};
+}
+
+// A warning, or nothing if every GPU's launches can be set against the config.
+std::string why_not_matchable(const ProfiledRun& run, const TracedModel& model) {
+  const ServedModel served = model.serve(engine_of(run), nullptr);
+  for (const RunSequence& sequence : run.sequences) {
+    const std::vector<TracedPass> passes = find_passes(sequence, run.kernels);
+    if (passes.empty()) continue;
+    const std::string why = why_not_whole_pass(served, gpu_counts(run, sequence, model), typical_pass(passes),
+                                               sequence.launches, run.kernels);
+    if (!why.empty())
+      return fmt::format("The config is not used: {}. The trace is diagnosed without it.", why);
+  }
+  return {};
+}
+
 class Matcher {
  public:
   Matcher(ProfiledRun& run, const TracedModel& model) : run_(&run), model_(&model), engine_(engine_of(run)) {}
 
   // False if it has no pass. `estimator` is null if its GPU is not known.
-  Result<bool> match(const RunSequence& sequence, const Estimator* estimator) {
+  Result<bool> match(const RunSequence& sequence, const Hardware& hardware, const Estimator* estimator) {
     const std::vector<TracedPass> passes = find_passes(sequence, run_->kernels);
     if (passes.empty()) return false;
     const bool some_replay = std::ranges::any_of(
@@ -139,12 +158,14 @@ class Matcher {
       return batch;
     };
     const TracedPass& typical = typical_pass(passes);
-    const GpuCounts gpus{.given = model_->tensor_parallel,
-                         .traced = run_->gpus[sequence.gpu].captured.ranks.value_or(std::ssize(run_->gpus))};
-    const auto fitted = fit_model(model_->serve(engine_, estimator != nullptr ? &estimator->gpu : nullptr),
-                                  gpus, typical, batch_in(typical).phase, sequence.launches, run_->kernels);
-    if (!fitted) return fail(fitted.error());
-    if (!fitted->note.empty()) add_once(notes_, fitted->note);
+    const GpuCounts gpus = gpu_counts(*run_, sequence, *model_);
+    const auto checked =
+        check_model(model_->serve(engine_, estimator != nullptr ? &estimator->gpu : nullptr), gpus, typical,
+                    batch_in(typical).phase, sequence.launches, run_->kernels);
+    if (!checked) return fail(checked.error());
+    if (!checked->note.empty()) add_once(notes_, checked->note);
+    if (checked->knows_gpus && hardware.gpu)
+      run_->config.moe_command = model_->moe_command(checked->served, hardware);
 
     std::optional<StepTimer> timer;
     if (estimator != nullptr)
@@ -160,9 +181,9 @@ class Matcher {
       }
       PassBatch batch = batch_in(pass);
       note_batch(batch);
-      if (!fitted->knows_gpus) batch.known = BatchKnown::nothing;
+      if (!checked->knows_gpus) batch.known = BatchKnown::nothing;
       if (!slots.contains(batch)) {
-        auto listed = list_slots(fitted->served, batch, timer ? &*timer : nullptr);
+        auto listed = list_slots(checked->served, batch, timer ? &*timer : nullptr);
         if (!listed) return fail(listed.error());
         slots.emplace(batch, *std::move(listed));
       }
@@ -220,7 +241,7 @@ class Matcher {
       const std::size_t first = i == 0 ? pass.first : pass.layers[i - 1];
       const auto launches = std::span(sequence.launches)
                                 .subspan(first, (i < pass.layers.size() ? pass.layers[i] : pass.end) - first);
-      const auto pairings = pair_launches(launches, run_->kernels, slots, slots.stretch(i + missed));
+      const auto pairings = pair_launches(launches, run_->kernels, slots, slots.segment(i + missed));
       for (std::size_t at = 0; at < launches.size(); ++at) {
         const Pairing& pairing = pairings[at];
         if (!pairing.slot) continue;
@@ -250,8 +271,7 @@ class Matcher {
         "The trace does not give a step's batch, so its kernels have their operations but no shapes. Give "
         "--batch and --context for decode, or --prompts for prefill.",
         "The trace gives a step's tokens but not its sequences, so attention and the head have no shapes. "
-        "Give "
-        "--prompts for prefill, or --batch and --context for decode.",
+        "Give --prompts for prefill, or --batch and --context for decode.",
         "The trace does not give the context of the sequences that decode, so attention has no shape. Give "
         "--context.",
         "The trace gives only the sum of the prompts' lengths, so they are taken to be equal, with nothing "
@@ -318,6 +338,11 @@ Result<ProfiledRun> match_to_model(ProfiledRun run, const TracedModel& model,
   }
   KernelClassifier classifier;
   for (RunKernel& kernel : run.kernels) kernel.type = classifier(kernel);
+  run.config.is_given = true;
+  if (std::string warning = why_not_matchable(run, model); !warning.empty()) {
+    run.warnings.push_back(std::move(warning));
+    return run;
+  }
   Matcher matcher(run, model);
   bool has_passes = false;
   for (const RunSequence& sequence : run.sequences) {
@@ -329,7 +354,7 @@ Result<ProfiledRun> match_to_model(ProfiledRun run, const TracedModel& model,
     if (hardware->profile && options.model != nullptr) {
       if (auto made = make_estimator(*hardware->profile, *options.model)) estimator = *std::move(made);
     }
-    const auto matched = matcher.match(sequence, estimator ? &*estimator : nullptr);
+    const auto matched = matcher.match(sequence, *hardware, estimator ? &*estimator : nullptr);
     if (!matched) return fail(matched.error());
     has_passes = has_passes || *matched;
   }

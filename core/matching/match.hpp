@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 
 #include "core/diagnose/diagnosis.hpp"
 #include "core/workload/traffic.hpp"
@@ -13,13 +14,15 @@ namespace rooftile {
 struct TracedModel {
   // As that engine runs it on that GPU, which is null if it is not known.
   std::function<ServedModel(Engine engine, const Gpu* gpu)> serve;
+  // The command that writes the engine's tuned MoE file for this GPU. Empty if it would load none.
+  std::function<std::string(const ServedModel& served, const Hardware& hardware)> moe_command;
   // What the user gave.
   std::optional<std::int64_t> tensor_parallel;
   Traffic traffic;
 };
 
-// Parts the run's kernels by operation, and sets their `match`. Fails if the config does not fit, with the
-// count that differs.
+// Splits the run's kernels by operation, and sets their `match`. Fails if the config is another model's, with
+// the count that differs. A trace that holds no whole pass comes back unmatched, with a warning.
 Result<ProfiledRun> match_to_model(ProfiledRun run, const TracedModel& model, const DiagnoseOptions& options);
 
 }  // namespace rooftile

@@ -7,15 +7,13 @@
 #include <cstdint>
 #include <utility>
 
-#include "core/base/strings.hpp"
-
 namespace rooftile {
 namespace {
 
 constexpr double kMostPadding = 1.1;
 
-// A misfit is the logarithm of a ratio of times. Recorded sizes that differ count for more than any.
-constexpr double kWorstMisfit = 4;
+// A mismatch is the logarithm of a ratio of times. Recorded sizes that differ count for more than any.
+constexpr double kWorstMismatch = 4;
 constexpr double kOtherSizes = 10;
 // Two launches change places only if that takes off this much.
 constexpr double kClearlyBetter = 2;
@@ -25,27 +23,24 @@ constexpr double kLeastAlone = 0.7;
 
 using Places = std::vector<std::size_t>;
 
-// What its name says, as a slot would have it.
+// Slots do not tell the kinds of norm apart, and none is the driver's own.
 KernelJob slot_job(const RunKernel& kernel) {
   const KernelJob job = kernel.type.job;
   if (job == KernelJob::layer_norm) return KernelJob::rms_norm;
-  if (job == KernelJob::runtime) return KernelJob::elementwise;
-  if (job != KernelJob::elementwise) return job;
-  if (contains(kernel.name, "direct_copy")) return KernelJob::runtime;
-  return contains(kernel.name, "silu") || contains(kernel.name, "gelu") ? KernelJob::activation : job;
+  return job == KernelJob::runtime ? KernelJob::elementwise : job;
 }
 
-class Pairer {
+class LaunchPairer {
  public:
-  Pairer(std::span<const TracedLaunch> launches, std::span<const RunKernel> kernels, const PassSlots& slots,
-         std::span<const std::size_t> stretch)
+  LaunchPairer(std::span<const TracedLaunch> launches, std::span<const RunKernel> kernels,
+               const PassSlots& slots, std::span<const std::size_t> segment)
       : launches_(launches),
         kernels_(kernels),
         slots_(&slots),
-        stretch_(stretch),
+        segment_(segment),
         pairings_(launches.size()),
         places_(launches.size()),
-        is_taken_(stretch.size()) {}
+        is_taken_(segment.size()) {}
 
   std::vector<Pairing> pair() && {
     pair_attention();
@@ -54,7 +49,7 @@ class Pairer {
     std::size_t first_slot = 0;
     for (std::size_t at = 0; at <= launches_.size(); ++at) {
       if (at < launches_.size() && !places_[at]) continue;
-      const std::size_t place = at < launches_.size() ? *places_[at] : stretch_.size();
+      const std::size_t place = at < launches_.size() ? *places_[at] : segment_.size();
       pair_small(first, at, std::min(first_slot, place), place);
       first = at + 1;
       first_slot = place;
@@ -65,7 +60,7 @@ class Pairer {
 
  private:
   [[nodiscard]] const RunKernel& kernel(std::size_t at) const { return kernels_[launches_[at].record]; }
-  [[nodiscard]] const Slot& slot(std::size_t place) const { return slots_->distinct[stretch_[place]]; }
+  [[nodiscard]] const Slot& slot(std::size_t place) const { return slots_->distinct[segment_[place]]; }
 
   [[nodiscard]] Places launches_of(KernelJob job, std::optional<KernelJob> also = {}) const {
     Places found;
@@ -77,14 +72,14 @@ class Pairer {
 
   [[nodiscard]] Places slots_of(KernelJob job, std::optional<KernelJob> also = {}) const {
     Places found;
-    for (std::size_t place = 0; place < stretch_.size(); ++place) {
+    for (std::size_t place = 0; place < segment_.size(); ++place) {
       if (slot(place).job == job || slot(place).job == also) found.push_back(place);
     }
     return found;
   }
 
   void take(std::size_t at, std::size_t place, MatchDoubt doubt = MatchDoubt::none) {
-    pairings_[at] = {.slot = stretch_[place], .doubt = doubt};
+    pairings_[at] = {.slot = segment_[place], .doubt = doubt};
     places_[at] = place;
     is_taken_[place] = true;
   }
@@ -131,14 +126,14 @@ class Pairer {
     return true;
   }
 
-  [[nodiscard]] double misfit(std::size_t at, std::size_t place) const {
+  [[nodiscard]] double mismatch(std::size_t at, std::size_t place) const {
     const Slot& wanted = slot(place);
     if (kernel(at).gemm && wanted.problem)
       return has_sizes_of(*kernel(at).gemm, *wanted.problem) ? 0 : kOtherSizes;
     const double unnamed = kernel(at).type.multiplies() ? 0 : kClearlyBetter;
     if (!wanted.predicted || launches_[at].seconds <= 0) return unnamed;
     return unnamed +
-           std::min(std::abs(std::log(launches_[at].seconds / wanted.predicted->seconds)), kWorstMisfit);
+           std::min(std::abs(std::log(launches_[at].seconds / wanted.predicted->seconds)), kWorstMismatch);
   }
 
   // The pairs in order that fit best, where the counts differ.
@@ -146,7 +141,7 @@ class Pairer {
     const std::size_t width = wanted.size() + 1;
     std::vector<double> best((found.size() + 1) * width);
     const auto gain = [&](std::size_t i, std::size_t j) {
-      return best[((i + 1) * width) + j + 1] + kWorstMisfit + 1 - misfit(found[i], wanted[j]);
+      return best[((i + 1) * width) + j + 1] + kWorstMismatch + 1 - mismatch(found[i], wanted[j]);
     };
     for (std::size_t i = found.size(); i-- > 0;) {
       for (std::size_t j = wanted.size(); j-- > 0;)
@@ -169,7 +164,7 @@ class Pairer {
     const Places found = launches_of(KernelJob::gemm);
     Places wanted = slots_of(KernelJob::gemm, has_experts ? KernelJob::gemm : KernelJob::expert_gemm);
     // A pass that fills only the cache has no head, and a trace may end before it.
-    if (found.size() + 1 == wanted.size() && stretch_.back() == slots_->order.back()) wanted.pop_back();
+    if (found.size() + 1 == wanted.size() && segment_.back() == slots_->order.back()) wanted.pop_back();
     if (found.size() != wanted.size()) {
       align(found.size() < wanted.size() ? launches_of(KernelJob::gemm, KernelJob::other) : found, wanted);
       return;
@@ -205,8 +200,8 @@ class Pairer {
   void swap_if_better(std::size_t one, std::size_t other) {
     const std::size_t first = *places_[one];
     const std::size_t second = *places_[other];
-    if (misfit(one, second) + misfit(other, first) + kClearlyBetter >
-        misfit(one, first) + misfit(other, second))
+    if (mismatch(one, second) + mismatch(other, first) + kClearlyBetter >
+        mismatch(one, first) + mismatch(other, second))
       return;
     take(one, second, kernel(one).gemm ? MatchDoubt::none : MatchDoubt::order);
     take(other, first, kernel(other).gemm ? MatchDoubt::none : MatchDoubt::order);
@@ -234,10 +229,13 @@ class Pairer {
     // These are often fused into a neighbour, and have names of their own when they are not.
     std::erase_if(open, [&](std::size_t place) {
       const KernelJob job = slot(place).job;
-      return job == KernelJob::quantisation || job == KernelJob::runtime || job == KernelJob::kv_cache ||
+      return job == KernelJob::quantisation || job == KernelJob::copy || job == KernelJob::kv_cache ||
              job == KernelJob::communication;
     });
-    if (longest && open.size() == 1) take(*longest, open.front(), MatchDoubt::place);
+    if (!longest || open.size() != 1) return;
+    const bool is_sampler =
+        slot_job(kernel(*longest)) == KernelJob::sampling && slot(open.front()).job == KernelJob::sampling;
+    take(*longest, open.front(), is_sampler ? MatchDoubt::none : MatchDoubt::place);
   }
 
   void pair_helpers() {
@@ -251,7 +249,7 @@ class Pairer {
       if (pairing.slot) continue;
       pairing.helps = true;
       if (job == KernelJob::gemm_helper) pairing.slot = last_gemm;
-      if (job == KernelJob::attention_helper && !attention.empty()) pairing.slot = stretch_[attention.back()];
+      if (job == KernelJob::attention_helper && !attention.empty()) pairing.slot = segment_[attention.back()];
       if (job == KernelJob::routing && !experts.empty()) pairing.slot = slot(experts.front()).both;
     }
   }
@@ -259,9 +257,9 @@ class Pairer {
   std::span<const TracedLaunch> launches_;
   std::span<const RunKernel> kernels_;
   const PassSlots* slots_;
-  std::span<const std::size_t> stretch_;
+  std::span<const std::size_t> segment_;
   std::vector<Pairing> pairings_;
-  std::vector<std::optional<std::size_t>> places_;  // For each launch, in the stretch.
+  std::vector<std::optional<std::size_t>> places_;  // For each launch, in the segment.
   std::vector<bool> is_taken_;
 };
 
@@ -276,8 +274,8 @@ bool has_sizes_of(const GemmCall& recorded, const Problem& problem) {
 }
 
 std::vector<Pairing> pair_launches(std::span<const TracedLaunch> launches, std::span<const RunKernel> kernels,
-                                   const PassSlots& slots, std::span<const std::size_t> stretch) {
-  return Pairer(launches, kernels, slots, stretch).pair();
+                                   const PassSlots& slots, std::span<const std::size_t> segment) {
+  return LaunchPairer(launches, kernels, slots, segment).pair();
 }
 
 }  // namespace rooftile

@@ -22,6 +22,6 @@ bool has_sizes_of(const GemmCall& recorded, const Problem& problem);
 
 // One for each launch.
 std::vector<Pairing> pair_launches(std::span<const TracedLaunch> launches, std::span<const RunKernel> kernels,
-                                   const PassSlots& slots, std::span<const std::size_t> stretch);
+                                   const PassSlots& slots, std::span<const std::size_t> segment);
 
 }  // namespace rooftile

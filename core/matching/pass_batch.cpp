@@ -20,7 +20,7 @@ struct BatchPart {
   std::optional<std::int64_t> queries_squared;
   std::optional<std::int64_t> queries_by_keys;
 
-  [[nodiscard]] bool is_sound() const {
+  [[nodiscard]] bool is_valid() const {
     return count == 0 || (count <= kMaxSequences && queries >= count && queries <= kMaxContext &&
                           keys.value_or(0) <= count * kMaxContext);
   }
@@ -66,7 +66,7 @@ std::optional<StatedBatch> annotated_batch(std::span<const std::string> annotati
   for (const std::string& text : annotations) {
     const StatedBatch batch = read_annotation(text);
     if (batch.prompts.count == 0 && batch.decoding.count == 0) continue;
-    if (batch.prompts.is_sound() && batch.decoding.is_sound() && (!best || batch.prompts.keys)) best = batch;
+    if (batch.prompts.is_valid() && batch.decoding.is_valid() && (!best || batch.prompts.keys)) best = batch;
   }
   return best;
 }

@@ -6,8 +6,6 @@
 #include <string_view>
 #include <utility>
 
-#include "core/base/strings.hpp"
-
 namespace rooftile {
 namespace {
 
@@ -24,9 +22,7 @@ class PassFinder {
     // A router may sort too, but in every layer.
     for (std::size_t i = 0; i < kernels.size(); ++i) {
       const RunKernel& kernel = kernels[i];
-      samples_[i] =
-          (kernel.type.job == KernelJob::sampling || contains(ascii_lower(kernel.name), "argmax")) &&
-          2 * calls[kernel.name] <= layers;
+      samples_[i] = kernel.type.job == KernelJob::sampling && 2 * calls[kernel.name] <= layers;
     }
   }
 
@@ -77,6 +73,7 @@ class PassFinder {
       first = pass.end;
       if (pass.layers.empty()) continue;
       pass.annotations = std::exchange(annotations, {});
+      pass.is_sampled = samples_[sequence_->launches[place].record];
       passes_.push_back(std::move(pass));
     }
   }

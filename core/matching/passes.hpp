@@ -16,6 +16,7 @@ struct TracedPass {
   std::size_t end = 0;
   std::vector<std::size_t> layers;  // Where each layer's attention starts. Never empty.
   std::span<const std::string> annotations;
+  bool is_sampled = false;  // A sampling kernel ends it.
 };
 
 // The kernels have their `type`.

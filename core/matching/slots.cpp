@@ -179,7 +179,7 @@ class SlotList {
 
   void add_op(const StepOp& op, const Elementwise& work) {
     // An engine may first copy the queries and the keys out of their projection.
-    if (op.name == "q_norm" || op.name == "k_norm") add_stream(KernelJob::runtime, op.name + ".copy", work);
+    if (op.name == "q_norm" || op.name == "k_norm") add_stream(KernelJob::copy, op.name + ".copy", work);
     add_stream(op.kind == OpKind::attention ? KernelJob::attention : elementwise_job(op.name), op.name, work);
   }
 
@@ -201,7 +201,7 @@ class SlotList {
 
 }  // namespace
 
-std::span<const std::size_t> PassSlots::stretch(std::size_t index) const {
+std::span<const std::size_t> PassSlots::segment(std::size_t index) const {
   const std::size_t first = index == 0 ? 0 : layers[index - 1];
   return std::span(order).subspan(first, (index < layers.size() ? layers[index] : order.size()) - first);
 }

@@ -13,7 +13,7 @@
 namespace rooftile {
 
 struct Slot {
-  KernelJob job = KernelJob::other;  // `runtime` stands for a copy.
+  KernelJob job = KernelJob::other;
   LayerMatch match;
   std::optional<Problem> problem;  // Its n and k hold even if the batch is not known.
   // Absent if the batch is not known.
@@ -28,7 +28,7 @@ struct PassSlots {
   std::vector<std::size_t> layers;  // Where in `order` each layer's attention starts.
 
   // From the attention of layer `index`, counted from 1, to the next one's. 0 gives what precedes the first.
-  [[nodiscard]] std::span<const std::size_t> stretch(std::size_t index) const;
+  [[nodiscard]] std::span<const std::size_t> segment(std::size_t index) const;
 };
 
 // Without a timer nothing is predicted.

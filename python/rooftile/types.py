@@ -1179,6 +1179,7 @@ class Diagnosis(Versioned):
     gpus: list[DiagnosedGpu]
     plan: list[DiagnosisPlanItem]
     tier_pages: list[DiagnosisTierPagesItem]
+    first_step: str
     kernels: list[DiagnosedKernel]
     baseline: BaselineComparison | None
 

@@ -54,6 +54,32 @@ TEST_CASE("diagnose takes files, folders, standard input and typed figures") {
   shell.check_refused("rooftile diagnose - --baseline - < old.csv", "only one");
 }
 
+TEST_CASE("diagnose opens with the thing to fix, and a command that runs as printed") {
+  const Shell shell;
+  shell.write("my model.json", R"({"model_type": "mixtral", "hidden_size": 4096, "intermediate_size": 14336,
+"num_attention_heads": 32, "num_key_value_heads": 8, "num_hidden_layers": 1, "vocab_size": 32000,
+"num_local_experts": 8, "num_experts_per_tok": 2})");
+  Json events = Json::array();
+  int now_us = 0;
+  for (const std::string name :
+       {"gemm", "attn_fwd", "gemm", "gemm", "fused_moe_kernel", "fused_moe_kernel", "gemm"}) {
+    const int us = name == "fused_moe_kernel" ? 900 : 20;
+    events.push_back({{"ph", "X"}, {"cat", "kernel"}, {"name", name}, {"ts", now_us}, {"dur", us}});
+    now_us += us;
+  }
+  shell.write(
+      "trace.json",
+      Json{{"deviceProperties", Json::array({{{"name", "NVIDIA H200"}}})}, {"traceEvents", events}}.dump());
+  // The device is of another kind, so it is not used, and must not be in the command.
+  const std::string text = shell.output_of(
+      "rooftile diagnose trace.json 'my model.json' --batch 8 --context 99 --device mi300x 2>notes");
+  CHECK(text.starts_with("Work on experts.down first"));
+  const std::size_t command = text.find("rooftile workload");
+  REQUIRE(command < text.find("\n\n"));
+  shell.output_of(text.substr(command, text.find('\n', command) - command) + " 2>&1");
+  CHECK(shell.output_of("ls configs/*.json") == "configs/E=8,N=14336,device_name=NVIDIA_H200.json\n");
+}
+
 TEST_CASE("workload takes its GPU from a trace, unless one is given or the catalogue lacks it") {
   const Shell shell;
   const auto trace = [](const std::string& gpu) {

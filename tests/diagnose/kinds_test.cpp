@@ -82,6 +82,9 @@ TEST_CASE("Attention and GEMMs are told from the kernels that serve them") {
                        "void ck_tile::kentry<256, 2, ck_tile::FmhaFwdAppendKVKernel<P>>(A)"});
   check_job(attention_helper, {"void ck_tile::kentry<256, 2, ck_tile::FmhaFwdSplitKVCombineKernel<P>>(A)"});
   check_job(gemm, {"_gemm_a16_w16_kernel", "Cijk_Ailk_Bljk_BBS_MT64x32x256_MI16x16x1"});
+  check_job(copy, {"void at::native::elementwise_kernel<128, 4, direct_copy_kernel_cuda>(int)"});
+  check_job(activation, {"triton_poi_fused_mul_silu_1"});
+  check_job(sampling, {"void at::native::reduce_kernel<512, ReduceOp<float, ArgMaxOps<float>>>(R)"});
   check_job(gemm_helper, {"_gemm_a16w16_reduce_kernel", "Cijk_SB_BiasS_HAS_ScaleAlphaVec"});
 }
 

@@ -36,6 +36,7 @@ struct ServingTrace {
   bool experts = false;
   bool shared_first = false;  // Shared experts run before the router.
   bool extra_gemm = false;
+  bool samples = true;
   std::size_t cut = 0;  // Launches that are missing at each end.
 
   [[nodiscard]] std::vector<std::pair<std::string_view, double>> step() const {
@@ -56,7 +57,8 @@ struct ServingTrace {
       }
       if (ranks > 1) add("ncclDevKernel_AllReduce", 9);
     }
-    add("rms_norm_kernel", 3), add("my_gemm", 96), add("argmax_kernel", 5);
+    add("rms_norm_kernel", 3), add("my_gemm", 96);
+    if (samples) add("argmax_kernel", 5);
     return all;
   }
 
@@ -123,6 +125,8 @@ TEST_CASE("One kernel's launches are parted among the operations that they run")
   }
   CHECK(kernel_for(report, "attention").at("attention_shapes").at(0).at("kv_len") == 2000);
   CHECK(operation_in(report, "activation").at("bytes") == 8 * 3 * 14336 * 2);
+  CHECK(operation_in(report, "sampling").at("doubt").is_null());
+  CHECK(mentions(report.at("answer").get<std::string>(), " against a predicted "));
   CHECK(report.at("calls") == ServingTrace{}.step().size());
   CHECK(mentions(report.at("markdown").get<std::string>(), "| measured | predicted |"));
 
@@ -220,10 +224,35 @@ TEST_CASE("A config that does not fit is refused with the count that differs") {
   CHECK(mentions(refusal(served_config(), {{"tp", 2}}), "10 collectives on 2 GPUs"));
 }
 
+TEST_CASE("A trace that holds no whole pass is diagnosed without its config, and says why") {
+  for (const auto& [trace, layers, why] :
+       {std::tuple(ServingTrace{.samples = false}, 8, "has 4. That may be one pipeline stage"),
+        {ServingTrace{.ranks = 2}, 8, "has 4. That may be one pipeline stage"},
+        {ServingTrace{.mark = "", .steps = 3, .samples = false}, 4, "has 12. That may be several steps"}}) {
+    const Json report = joined(trace, served_config(layers), {{"batch", 8}, {"context", 2000}});
+    CHECK(mentions(report.at("warnings").at(0).get<std::string>(), why));
+    const Json request{{"command", "diagnose"}, {"text", trace.text()}};
+    const Json plain = Json::parse(ask_json(request.dump())).at("report");
+    for (const char* key : {"answer", "summary", "kinds", "kernel_count"})
+      CHECK(report.at(key) == plain.at(key));
+    CHECK_FALSE(mentions(report.at("first_step").get<std::string>(), "config.json"));
+  }
+}
+
+TEST_CASE("The first step for the Triton MoE kernel is the command that writes this run's file") {
+  const Json report = joined({.ranks = 2, .experts = true}, served_experts());
+  CHECK(report.at("first_step")
+            .get<std::string>()
+            .ends_with("`rooftile workload config.json --device h100-sxm --tp 2 --export vllm -o configs/`"));
+  // Without the config, no command could run as printed.
+  const Json request{{"command", "diagnose"}, {"text", ServingTrace{.experts = true}.text()}};
+  CHECK_FALSE(mentions(ask_json(request.dump()), "rooftile workload"));
+}
+
 TEST_CASE("Without a config, a trace with attention offers one, and recognising names its GPU") {
   Json request{{"command", "diagnose"}, {"text", ServingTrace{}.text()}};
   const auto report = [&] { return Json::parse(ask_json(request.dump())).at("report"); };
-  CHECK(mentions(report().at("summary").get<std::string>(), "give its config.json"));
+  CHECK(mentions(report().at("first_step").get<std::string>(), "give its config.json"));
   request["command"] = "recognise";
   CHECK(report().at("device") == "h100-sxm");
   request["text"] = served_config().dump();

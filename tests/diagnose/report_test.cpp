@@ -97,7 +97,8 @@ TEST_CASE("The tile is read from each library's names") {
   CHECK(tile_in("a8w8_rowwise_256x64x128x256_32x32_1x2_intrawave_v3") == "ck 64x128x256 - - -");
   for (const char* name :
        {"", "Cijk_SS_PostGSU4", "volta_scudnn_128x64_relu_nn_v1", "fmha_cutlassF_bf16_aligned_64x64_rf_sm80",
-        "nvjet_tst", "Cijk_MT99999999999x1x1", "ampere_sgemm_0x0_nn"}) {
+        "volta_h884cudnn_128x128_ldg8_relu_tn_v1", "nvjet_tst", "Cijk_MT99999999999x1x1",
+        "ampere_sgemm_0x0_nn"}) {
     CHECK(tile_in(name) == "none");
   }
 }
@@ -120,6 +121,17 @@ TEST_CASE("A poor tile gets its rank and a better one that fits") {
                  "another back end"));
   CHECK(mentions(joined("Cijk_Alik_Bljk_HHS_MT32x32x32", large, "mi300x").tile_note, "Tune hipBLASLt"));
   CHECK(mentions(joined("Cijk_Alik_Bljk_HHS_MT32x32x32", large, "").tile_note, "Name the device"));
+}
+
+TEST_CASE("No other tile is advised for a kernel that already beats the best one's prediction") {
+  const SeenLaunch launch{.name = "void Kernel<Gemm<GemmShape<32, 32, 32>>>(Params)",
+                          .gemm = GemmCall{.m = 4096, .n = 4096, .k = 4096, .dtype = DType::fp16},
+                          .total_s = 445e-6};
+  const KernelReport report =
+      report_kernels(diagnosed({capture_of({launch})}, "a100-sxm-80"), builtin_model(), 1).at(0);
+  CHECK(report.retiling.value_or(Retiling{}).gain.ratio > 2);
+  CHECK(report.tile_note.ends_with("so keep it."));
+  for (const std::string& sentence : report.advice.prefer_first) CHECK_FALSE(mentions(sentence, "it fits"));
 }
 
 TEST_CASE("A BLAS tile is turned to the row-major sense, and an odd size is padded") {

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <tuple>
+
 #include "core/commands/answer.hpp"
 #include "core/importers/profilers/torch_gemms.hpp"
 #include "core/importers/profilers/torch_trace.hpp"
@@ -75,6 +77,27 @@ TEST_CASE("a trace that is damaged, too deep or without kernels is refused") {
   CHECK(fails_with(trace_of(replaced(kTrace, "\"ts\": 20", "ts 20")), "Line 8: The JSON is damaged"));
   CHECK(fails_with(trace_of("{\"traceEvents\": " + std::string(100, '[')), "deeper"));
   CHECK(fails_with(import_text(R"({"traceEvents": []})"), "ProfilerActivity.CUDA"));
+}
+
+TEST_CASE("a damaged event is left out with a warning that names its line") {
+  for (const auto& [from, to, why] :
+       {std::tuple(R"("ts": 50, )", "", "Its start"),
+        {R"("ts": 50)", R"("ts": "soon")", "Its start"},
+        {R"("dur": 4.5)", R"("dur": -4.5)", "Its duration"},
+        {R"("dur": 4.5)", R"("dur": nan)", "Its duration"},
+        {R"("name": "gemm)", R"("nmae": "gemm)", "A kernel needs"},
+        {R"("X", "cat": "kernel")", R"("B", "cat": "kernel")", "It ran on the GPU"},
+        {R"("cat": "kernel")", R"("cat": "kernal")", "It ran on a GPU stream"}}) {
+    CAPTURE(to);
+    const Capture capture =
+        capture_of(replaced(replaced(kTrace, R"("grid")", R"("stream": 7, "grid")"), from, to));
+    REQUIRE(capture.kernels.size() == 1);
+    CHECK(capture.kernels[0].name == "relu");
+    CHECK(warns(capture, fmt::format("1 event left out (line 9). {}", why)));
+  }
+  CHECK(warns(capture_of(replaced(kTrace, "Events\": [", "Events\": [7,")), "(line 2). An event must be"));
+  CHECK(warns(capture_of(replaced(kTrace, "[64, 32]", "[65, 32]")), "left without a shape (line 5)"));
+  CHECK(capture_of(kTrace).warnings.empty());
 }
 
 TEST_CASE("operators become row-major problems") {

@@ -386,6 +386,7 @@ export type Diagnosis = Versioned & {
     title: string;
     path: string;
   }[];
+  first_step: string;
   kernels: DiagnosedKernel[];
   baseline: BaselineComparison | null;
 };

@@ -63,6 +63,7 @@ std::string diagnosis_markdown(const DiagnosisReport& report, std::size_t sectio
   const Diagnosis& diagnosis = report.diagnosis;
   const std::size_t rows = std::min(std::max(kUsualRows, sections), report.top);
   std::string text = fmt::format("## {}\n\n", markdown_text(diagnosis.answer));
+  if (!report.first_step.empty()) text += with_code(report.first_step) + "\n\n";
   if (diagnosis.tally.kernels > 1) text += markdown_table(kind_rows(diagnosis));
   text += markdown_paragraph(diagnosis.summary);
   for (const std::string& note : gpu_notes(diagnosis)) text += markdown_paragraph(note);

@@ -1,16 +1,52 @@
 #include "core/commands/diagnose/model.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <utility>
 
+#include <variant>
+
+#include "core/base/escapes.hpp"
 #include "core/importers/models/model_folder.hpp"
 #include "core/importers/peek.hpp"
 #include "core/importers/shapes/import.hpp"
+#include "core/ops/moe/exports/loading.hpp"
 
 namespace rooftile {
 namespace {
 
-TracedModel traced_model(std::shared_ptr<const Transformer> model, const ShapeOptions& options,
-                         const DiagnoseArgs& args) {
+// The config and its quantisation file, as a command line has them. Empty if they cannot be named again: they
+// came from standard input, or a name would end the command's code span.
+std::string model_file_words(const InputFile& config, const InputFile* quantisation) {
+  std::string words;
+  for (const InputFile* file : {&config, quantisation}) {
+    if (file == nullptr) continue;
+    if (!file->name.ends_with(".json") || file->name.find_first_of("`\n") != std::string::npos) return {};
+    words += " " + shell_word(file->name.starts_with('-') ? "./" + file->name : file->name);
+  }
+  return words;
+}
+
+std::string moe_export_command(const std::string& file_words, const DiagnoseArgs& args,
+                               const ServedModel& served, const Hardware& hardware) {
+  const auto loads_file = [&](const StepOp& op) {
+    const auto* experts = std::get_if<ExpertGemm>(&op.work);
+    return experts != nullptr && check_loads_file(*hardware.gpu, experts->layer, experts->checkpoint);
+  };
+  const auto ops = step_ops(served, {.batch = {{}}}, *hardware.gpu);
+  if (file_words.empty() || !ops || std::ranges::none_of(*ops, loads_file)) return {};
+  const DeviceArgs device = device_args_of(hardware, args.device);
+  std::string command =
+      fmt::format("rooftile workload{} --device {}", file_words, shell_word(device.source.text));
+  if (served.pass.tensor_parallel > 1) command += fmt::format(" --tp {}", served.pass.tensor_parallel);
+  if (served.pass.expert_parallel > 1) command += fmt::format(" --ep {}", served.pass.expert_parallel);
+  if (args.dtype) command += " --dtype " + shell_word(args.dtype.text);
+  return fmt::format("{} --export {} -o configs/", command, name_of(served.pass.engine));
+}
+
+TracedModel traced_model(std::shared_ptr<const Transformer> model, const std::string& file_words,
+                         const ShapeOptions& options, const DiagnoseArgs& args) {
   const auto serve = [model = std::move(model), options, cache = args.kv_dtype.value](Engine engine,
                                                                                       const Gpu* gpu) {
     ShapeOptions own = options;
@@ -23,7 +59,11 @@ TracedModel traced_model(std::shared_ptr<const Transformer> model, const ShapeOp
     served.pass.kv_dtype = cache;
     return served;
   };
+  const auto moe_command = [file_words, args](const ServedModel& served, const Hardware& hardware) {
+    return moe_export_command(file_words, args, served, hardware);
+  };
   return {.serve = serve,
+          .moe_command = moe_command,
           .tensor_parallel = args.tp.value,
           .traffic = {.prompts = args.prompts.value_or({}),
                       .sequences = args.batch.value,
@@ -57,7 +97,7 @@ Result<RunFiles> take_out_model(std::vector<InputFile> files, const DiagnoseArgs
   const auto read =
       config->open_text().and_then([&](TextSource source) { return import_model(source, options); });
   if (!read) return fail(config->blame(read.error()));
-  run.model = traced_model(read->model, options, args);
+  run.model = traced_model(read->model, model_file_words(*config, options.quantisation), options, args);
   run.model_is_named = !config->in_folder;
   run.warnings = read->warnings;
   return run;

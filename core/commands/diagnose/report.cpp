@@ -180,6 +180,7 @@ constexpr json::Table<DiagnosisView> kDiagnosisJson{
     "Diagnosis",
     {{json::kInline, kVersionsJson},
      {json::kInline, [](auto& view) -> auto& { return view.report.diagnosis; }, kDiagnosedRunJson},
+     {"first_step", [](auto& view) { return view.report.first_step; }},
      {"kernels", [](auto& view) { return view.kernels(); }, kDiagnosedKernelJson},
      {"baseline", [](auto& view) { return view.if_compared(); }, kBaselineComparisonJson}}};
 

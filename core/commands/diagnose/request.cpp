@@ -10,6 +10,7 @@
 #include "core/commands/workload/request.hpp"
 #include "core/device/catalogue.hpp"
 #include "core/diagnose/capture_builder.hpp"
+#include "core/diagnose/overview.hpp"
 #include "core/importers/profilers/import.hpp"
 #include "core/ops/gemm/args.hpp"
 #include "rooftile/ops/estimator.hpp"
@@ -246,6 +247,10 @@ void DiagnoseArgs::add_fields(FieldTable& table) {
             "This many short launches are many (default 10)");
 }
 
+DeviceArgs device_args_of(const Hardware& hardware, const DeviceArgs& given) {
+  return hardware.is_users_device ? given : DeviceArgs{.source = device_arg(hardware.gpu->id)};
+}
+
 Result<DiagnosisReport> run_diagnosis(const DiagnoseQuery& query) {
   auto read = read_options(query.args);
   if (!read) return fail(read.error());
@@ -263,6 +268,8 @@ Result<DiagnosisReport> run_diagnosis(const DiagnoseQuery& query) {
   DiagnosisReport report{.diagnosis = *std::move(diagnosis),
                          .top = top ? static_cast<std::size_t>(*top) : query.default_top};
   report.kernels = report_kernels(report.diagnosis, builtin_model(), report.top);
+  if (!report.kernels.empty())
+    report.first_step = write_first_step(report.diagnosis, report.kernels.front().advice);
   if (!query.baseline_run && query.baseline_files.empty()) return report;
 
   // The baseline may well be of another model.

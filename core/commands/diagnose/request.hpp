@@ -59,10 +59,14 @@ struct DiagnoseQuery {
 struct DiagnosisReport {
   Diagnosis diagnosis;
   std::vector<KernelReport> kernels;  // For the first `top` of the diagnosis's.
+  std::string first_step;  // What to do about its answer. A command stands between backticks. May be empty.
   std::optional<Diagnosis> baseline;
   std::optional<RunComparison> comparison;
   std::size_t top = 0;
 };
+
+// How a printed command names the GPU of a diagnosis, whose peaks are known: as the user did, or by its id.
+DeviceArgs device_args_of(const Hardware& hardware, const DeviceArgs& given);
 
 // The arguments are checked before any file is read.
 Result<DiagnosisReport> run_diagnosis(const DiagnoseQuery& query);

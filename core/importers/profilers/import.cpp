@@ -88,7 +88,7 @@ bool share_a_kernel(const AmdDispatches& one, const AmdDispatches& other) {
   return std::ranges::any_of(other.names, [&](const std::string& name) { return names.contains(name); });
 }
 
-class Gathering {
+class RunImporter {
  public:
   void add(const InputFile& file, const Profile* device) {
     // Statistics of a program's own ranges differ from those of its kernels in nothing but their name.
@@ -255,9 +255,9 @@ class Gathering {
 }  // namespace
 
 Result<std::vector<Capture>> import_captures(std::span<const InputFile> files, const Profile* device) {
-  Gathering gathering;
-  for (const InputFile& file : files) gathering.add(file, device);
-  return std::move(gathering).finish(device);
+  RunImporter importer;
+  for (const InputFile& file : files) importer.add(file, device);
+  return std::move(importer).finish(device);
 }
 
 }  // namespace rooftile

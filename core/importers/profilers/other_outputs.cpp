@@ -27,8 +27,8 @@ constexpr std::array kOtherOutputs{
                 "--stats PROGRAM` writes."},
     OtherOutput{{"self cpu", "cpu total"},
                 "This looks like the table of PyTorch's key_averages(), but its header is wrapped or lacks "
-                "the column "
-                "Name or # of Calls. Write it to a file, and give that: `print(prof.key_averages().table(), "
+                "the column Name or # of Calls. Write it to a file, and give that: "
+                "`print(prof.key_averages().table(), "
                 "file=FILE)`."},
     OtherOutput{{"nvprof", "profiling"},
                 "This looks like nvprof's output. Run `ncu --csv --log-file report.csv PROGRAM`, and give "

@@ -244,8 +244,7 @@ Result<Capture> capture_of_averages(AveragesFile file) {
   if (is_partial) {
     warnings.push_back(
         fmt::format("Its rows hold {} of the {} that the GPU ran. The rest counts in the total, and is not "
-                    "diagnosed. To list "
-                    "it, print `table(sort_by=\"self_device_time_total\", row_limit=-1)`.",
+                    "diagnosed. To list it, print `table(sort_by=\"self_device_time_total\", row_limit=-1)`.",
                     format_duration(listed_s), format_duration(*whole_s)));
   }
 
@@ -264,8 +263,7 @@ Result<Capture> capture_of_averages(AveragesFile file) {
   if (is_partial && less_ranges) {
     warnings.push_back(
         fmt::format("Some releases count ranges of record_function in the table's footer, so their {} is "
-                    "taken off it. The "
-                    "total may be that much more.",
+                    "taken off it. The total may be that much more.",
                     format_duration(self_gpu_sum(sorted.ranges))));
   }
   if (shortened_alike) {

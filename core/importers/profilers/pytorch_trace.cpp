@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "core/diagnose/kernel_kind.hpp"
@@ -31,9 +32,8 @@ std::vector<const TraceKernel*> main_kernels(const TorchTrace& trace,
 }
 
 bool may_multiply(const std::string& name) {
-  return std::ranges::none_of(
-      name_list("elementwise_kernel", "splitkreduce", "postgsu", "memset", "fillbuffer"),
-      [&](std::string_view part) { return has_folded(name, part); });
+  const KernelClass type = classify_kernel(name);
+  return type.kind() != KernelKind::elementwise && type.job != KernelJob::gemm_helper;
 }
 
 // SDPA's math back end launches no such kernel.
@@ -70,6 +70,13 @@ Result<Capture> capture_of_trace(const TorchTrace& trace) {
   const auto attending =
       main_kernels(trace, &TraceKernel::attention, trace.attentions.size(), is_fused_attention);
   builder.annotate_steps(trace.steps);
+  RowNotes shapeless("GEMM operator");
+  for (const TraceGemm& gemm : trace.gemms) {
+    // A trace may record no shapes at all, and a size may be 0. Operands that do not chain are damage.
+    if (!gemm.problem && gemm.problem.error().field == "k")
+      shapeless.add(gemm.line, "left without a shape", gemm.problem.error().message);
+  }
+  for (std::string& sentence : shapeless.sentences()) builder.warn(std::move(sentence));
   for (const TraceKernel& kernel : trace.kernels) {
     SeenLaunch launch{.name = trace.kernel_names[kernel.name],
                       .gpu = gpu_of(kernel.device),

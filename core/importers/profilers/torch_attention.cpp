@@ -84,6 +84,7 @@ std::optional<AttentionCall> operator_attention(std::string_view name, const Ope
                      .kv_heads = (*k)[1],
                      .head_dim = (*q)[3],
                      .v_head_dim = (*v)[3]};
+  // A mask that is a tensor has no values in a trace, and is taken to hide nothing.
   if (const std::string_view flag = values.at(op->causal).text(); !flag.empty())
     call.causal = flag != "False" && flag != "0";
   const std::int64_t before =

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <ranges>
 #include <tuple>
@@ -59,7 +60,29 @@ std::int64_t external_id(JsonValue args) {
   return either_member(args, "External id", "external id").integer().value_or(0);
 }
 
-// A stretch of one CPU thread's time.
+// Why an event that may bear on a diagnosis cannot be read. Empty if it can, or if it is of no interest.
+std::string_view event_fault(JsonValue event, EventKind kind) {
+  if (event.kind() != JsonKind::object) return "An event must be a JSON object.";
+  if (kind == EventKind::other) {
+    // Flows, metadata and Python's frames have no stream. Waits on the GPU have one, and a category of their
+    // own.
+    const JsonValue args = event["args"];
+    const bool is_kernel =
+        event["cat"].text().empty() ? bool{args["stream"]} : args["stream"] && args["grid"];
+    return is_kernel ? R"(It ran on a GPU stream, but its "cat" is not "kernel".)" : "";
+  }
+  const bool ran_on_gpu = kind == EventKind::kernel || kind == EventKind::transfer;
+  if (event["ph"].text() != "X") return ran_on_gpu ? R"(It ran on the GPU, but its "ph" is not "X".)" : "";
+  if (kind == EventKind::kernel && event["name"].text().empty()) return R"(A kernel needs a "name".)";
+  const auto start_us = event["ts"].number();
+  const auto duration_us = event["dur"].number();
+  if (!start_us || !std::isfinite(*start_us)) return R"(Its start, "ts", is missing or is not a number.)";
+  if (!duration_us || !std::isfinite(*duration_us) || *duration_us < 0)
+    return R"(Its duration, "dur", is missing, negative or not a number.)";
+  return "";
+}
+
+// A span of one CPU thread's time.
 struct HostSpan {
   std::uint32_t thread = 0;
   bool launches_graph = false;
@@ -98,9 +121,7 @@ class TraceReader {
       trace_.warnings.emplace_back(
           "More text follows the trace, and is not read. Give each trace as a file of its own.");
     }
-    if (untimed_ > 0)
-      trace_.warnings.push_back(
-          fmt::format("Left out for want of a time: {}.", count_of(untimed_, "kernel")));
+    for (std::string& sentence : damaged_.sentences()) trace_.warnings.push_back(std::move(sentence));
     keep_innermost_gemms();
     keep_outermost_attention();
     link_kernels();
@@ -135,9 +156,13 @@ class TraceReader {
 
   void add_event(JsonValue event, std::int64_t line) {
     ++events_;
-    if (event["ph"].text() != "X") return;
-    const std::string_view name = event["name"].text();
     const EventKind kind = kind_of(event["cat"].text());
+    if (const std::string_view fault = event_fault(event, kind); !fault.empty()) {
+      damaged_.add(line, "left out", fault);
+      return;
+    }
+    if (kind == EventKind::other || event["ph"].text() != "X") return;
+    const std::string_view name = event["name"].text();
     if (kind == EventKind::kernel || kind == EventKind::transfer) add_gpu_work(event, kind);
     if (kind == EventKind::op && is_gemm_operator(name)) add_gemm(event, name, line);
     // Every convolution passes through one of these, once.
@@ -190,9 +215,9 @@ class TraceReader {
   void add_gpu_work(JsonValue event, EventKind kind) {
     TraceKernel kernel{.device = small_count(event["pid"]).value_or(0),
                        .start_us = event["ts"].number().value_or(0),
-                       .duration_us = event["dur"].number().value_or(-1)};
+                       .duration_us = event["dur"].number().value_or(0)};
     const JsonValue args = event["args"];
-    const bool is_copy = kind == EventKind::transfer;
+
     for (const JsonValue value : args) {
       const std::string_view key = value.key();
       if (key == "device") kernel.device = small_count(value).value_or(kernel.device);
@@ -202,11 +227,8 @@ class TraceReader {
       if (key == "block") kernel.block = read_sides(value);
       if (key == "registers per thread") kernel.registers = small_count(value);
       if (key == "shared memory") kernel.shared_bytes = small_count(value);
-      if (key == "est. achieved occupancy %") kernel.occupancy_pct = small_count(value);
     }
-    if (kernel.duration_us < 0) {
-      untimed_ += is_copy ? 0 : 1;
-    } else if (is_copy) {
+    if (kind == EventKind::transfer) {
       trace_.transfers.push_back(
           {.device = kernel.device, .start_us = kernel.start_us, .duration_us = kernel.duration_us});
     } else {
@@ -325,7 +347,7 @@ class TraceReader {
   std::unordered_map<std::string, std::uint32_t> threads_;
   std::string key_;  // Kept for its capacity.
   std::int64_t events_ = 0;
-  std::int64_t untimed_ = 0;
+  RowNotes damaged_{"event"};
 };
 
 }  // namespace

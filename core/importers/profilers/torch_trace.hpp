@@ -35,10 +35,10 @@ struct TraceKernel {
   std::array<std::int32_t, 3> block{};
   std::optional<std::int32_t> registers;  // For each thread.
   std::optional<std::int32_t> shared_bytes;
-  std::optional<std::int32_t> occupancy_pct;  // The profiler's estimate from the geometry, and not a counter.
-  std::optional<std::uint32_t> gemm;          // The place in `gemms` of the call that launched it.
-  std::optional<std::uint32_t> attention;     // Likewise, in `attentions`.
-  std::optional<std::uint32_t> step;          // Likewise, in `steps`.
+
+  std::optional<std::uint32_t> gemm;       // The place in `gemms` of the call that launched it.
+  std::optional<std::uint32_t> attention;  // Likewise, in `attentions`.
+  std::optional<std::uint32_t> step;       // Likewise, in `steps`.
   bool from_graph = false;
   std::int64_t correlation = 0;  // The id of the host's launch.
 };
@@ -85,7 +85,7 @@ std::optional<Hardware> catalogued_gpu(const TraceDevice& device);
 
 bool is_torch_trace(std::string_view opening);
 
-// A trace that is cut off gives the events that were whole, and a warning.
+// A trace that is cut off, or has damaged events, gives the whole ones and a warning.
 Result<TorchTrace> read_torch_trace(TextSource& source);
 
 }  // namespace rooftile

@@ -166,12 +166,12 @@ std::vector<std::string> RowNotes::sentences() const {
   std::vector<std::string> sentences;
   sentences.reserve(notes_.size() + 1);
   for (const Note& note : notes_) {
-    sentences.push_back(fmt::format("{} {} (line{} {}). {}", count_of(note.rows, "row"), note.what,
+    sentences.push_back(fmt::format("{} {} (line{} {}). {}", count_of(note.rows, noun_), note.what,
                                     note.lines.size() == 1 ? "" : "s", join_choices(note.lines, "and"),
                                     note.why));
   }
   if (other_rows_ > 0)
-    sentences.push_back(fmt::format("Notes on {} more are left out.", count_of(other_rows_, "row")));
+    sentences.push_back(fmt::format("Notes on {} more are left out.", count_of(other_rows_, noun_)));
   return sentences;
 }
 

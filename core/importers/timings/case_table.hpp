@@ -73,6 +73,9 @@ Result<CaseTable> find_cases(TextSource& source);
 // Gathers what happened to rows into a few sentences: "3 rows skipped (lines 4, 9 and 12): the time is 0."
 class RowNotes {
  public:
+  RowNotes() = default;
+  explicit RowNotes(std::string_view noun) : noun_(noun) {}
+
   void add(std::int64_t line, std::string_view what, std::string_view why);
   [[nodiscard]] std::vector<std::string> sentences() const;
 
@@ -83,6 +86,7 @@ class RowNotes {
     std::int64_t rows = 0;
     std::vector<std::string> lines;  // The first few.
   };
+  std::string noun_ = "row";
   std::vector<Note> notes_;
   std::int64_t other_rows_ = 0;
 };

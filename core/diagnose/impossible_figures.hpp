@@ -6,6 +6,6 @@
 namespace rooftile {
 
 // Leaves out, with a warning, each figure that is too large for any run. One that is too small becomes zero.
-void keep_sound_figures(ProfiledRun& run);
+void drop_impossible_figures(ProfiledRun& run);
 
 }  // namespace rooftile

@@ -1,4 +1,4 @@
-#include "core/diagnose/sound_figures.hpp"
+#include "core/diagnose/impossible_figures.hpp"
 
 #include <fmt/format.h>
 
@@ -11,7 +11,7 @@
 
 namespace rooftile {
 
-void keep_sound_figures(ProfiledRun& run) {
+void drop_impossible_figures(ProfiledRun& run) {
   std::int64_t dropped = 0;
   const auto sift = [&](std::optional<double>& figure) {
     if (!figure) return;
