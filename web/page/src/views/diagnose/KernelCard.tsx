@@ -20,12 +20,12 @@ function Step({ text }: { text: string }): VNode {
     <li>
       {text
         .split("`")
-        .map((part, index) => (index % 2 ? <Code key={index} name="One more pass" text={part} /> : part))}
+        .map((part, index) => (index % 2 ? <Code key={index} name="Command to run" text={part} /> : part))}
     </li>
   );
 }
 
-function Advice({
+export function Advice({
   title,
   steps,
   kind,

@@ -12,7 +12,7 @@ import type { State } from "../../state/state.ts";
 import { update } from "../../state/store.ts";
 import { ChooseBaseline } from "./ChooseBaseline.tsx";
 import { INVENTED } from "./examples.ts";
-import { tierAddress } from "./KernelCard.tsx";
+import { Advice, tierAddress } from "./KernelCard.tsx";
 import { deviceChanges, sourceOf } from "./request.ts";
 import { VerdictName } from "./verdicts.tsx";
 import { NO_RUN } from "./view.ts";
@@ -102,6 +102,7 @@ export function RunAnswer(props: Props): VNode {
   );
   return (
     <AnswerCard question={[origin, ...report.formats, gpu]} answer={report.answer}>
+      <Advice title="First step" steps={report.first_step ? [report.first_step] : []} kind="first" />
       <Kinds report={report} />
       <p>{report.summary}</p>
       {report.gpus.length > 1 && <Gpus gpus={report.gpus} />}
