@@ -67,7 +67,6 @@ export function LayerExport({ state, settings, engine, stale }: Props): VNode {
     names: isForEngine ? "" : state.names,
     tokens: listed || isForEngine ? state.tokens : settings.tokens,
     max_loss: takesLoss ? state.max_loss : "",
-    several_files: true,
   });
   const report = answer.good?.report;
   // The ranking has passed, so an error about any of its fields is a clash with the target.
