@@ -38,8 +38,6 @@ Result<Profile> find_profile(std::span<const Profile> catalogue, std::string_vie
   const std::string spelt = without_maker(name);
   const std::string model = model_of(name);
   for (const Profile& profile : catalogue) {
-    // A driver calls one die by its card's name. Typed without the maker, that name means the whole card.
-    if (fold_name(profile.device.id) == fold_name(name) + "gcd") continue;
     if (answers_to(profile.device, spelt)) return profile;
     if (!answers_to(profile.device, model)) continue;
     Profile variant = profile;

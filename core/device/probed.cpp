@@ -54,9 +54,9 @@ std::optional<Profile> find_by_size(const DeviceFacts& facts, double sms,
                                     std::span<const Profile> catalogue) {
   constexpr double kSameSize = 0.1;
   const auto fits = [&](const Profile& card) {
-    const double nominal = card.device.value(FigureId::dram_bytes).value_or(0);
+    const double listed = card.device.value(FigureId::dram_bytes).value_or(0);
     return card.device.arch == facts.arch && card.device.value(FigureId::sms) == sms &&
-           std::abs(facts.reported[FigureId::dram_bytes].value_or(0) - nominal) < kSameSize * nominal;
+           std::abs(facts.reported[FigureId::dram_bytes].value_or(0) - listed) < kSameSize * listed;
   };
   if (std::ranges::count_if(catalogue, fits) != 1) return std::nullopt;
   return Profile{.device = std::ranges::find_if(catalogue, fits)->device};
@@ -77,11 +77,10 @@ std::optional<Profile> find_card(const DeviceFacts& facts, double sms, std::span
 
 // MIG and AMD's partitions both hand out memory, with its caches and channels, in eighths.
 double memory_share(const Device& card, const DeviceFacts& facts) {
-  constexpr double kRealOverNominal = 1.06;  // "80 GB" is 80 GiB, less what the driver keeps.
   const auto bytes = facts.reported[FigureId::dram_bytes];
   const auto whole = card.value(FigureId::dram_bytes);
   if (!bytes || !whole) return 1;
-  return std::clamp(std::round(8 * *bytes / (*whole * kRealOverNominal)), 1.0, 8.0) / 8;
+  return std::clamp(std::round(8 * *bytes / *whole), 1.0, 8.0) / 8;
 }
 
 std::string cut_to_part(Device& device, const DeviceFacts& facts, const Architecture& arch, double sms) {
@@ -116,12 +115,13 @@ std::string cut_to_part(Device& device, const DeviceFacts& facts, const Architec
   return note;
 }
 
-// A card sold with several sizes of memory has one name.
+// A card sold with several sizes of memory has one name, and ECC takes a sixteenth of GDDR. CUDA's total is
+// up to 3% below nvidia-smi's, which the catalogue has.
 void take_memory_size(Device& device, const DeviceFacts& facts) {
-  constexpr double kSameSize = 1.25;
+  constexpr double kSameSize = 1.04;
   const auto bytes = facts.reported[FigureId::dram_bytes];
-  const double nominal = device.value(FigureId::dram_bytes).value_or(0);
-  if (bytes && (*bytes > nominal * kSameSize || *bytes * kSameSize < nominal)) {
+  const double listed = device.value(FigureId::dram_bytes).value_or(0);
+  if (bytes && (*bytes > listed * kSameSize || *bytes * kSameSize < listed)) {
     set(device, FigureId::dram_bytes, *bytes, Origin::datasheet, kReported);
   }
 }

@@ -11,7 +11,7 @@
 namespace rooftile {
 namespace {
 
-// Drivers report memory in GiB, less what they reserve.
+// A driver's total leaves out what it reserves and what ECC takes.
 constexpr double kMemoryTolerance = 0.12;
 
 // These name a series or nothing at all, so the rest of the description must decide.

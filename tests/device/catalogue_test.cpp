@@ -133,7 +133,21 @@ TEST_CASE("a GPU supports only the types that it has units for") {
 TEST_CASE("the MI250X is one die") {
   const Gpu gpu = gpu_named("mi250x-gcd");
   CHECK(gpu.sms == 110);
-  CHECK(gpu.dram_bytes == 64e9);
+  CHECK(gpu.dram_bytes == 64 * 0x1p30);
+  for (const auto* name : {"mi250x", "AMD Instinct MI250X"})
+    CHECK(find(name).value().device.name == "MI250X (one die)");
+}
+
+TEST_CASE("a card has the memory that its driver reports, not the size that it is sold as") {
+  for (const auto& [id, mib] : {std::pair("h100-sxm", 81'559),
+                                {"h200", 143'771},
+                                {"b200", 183'359},
+                                {"a100-sxm-80", 81'920},
+                                {"l40s", 46'068},
+                                {"mi300x", 196'608}}) {
+    CAPTURE(id);
+    CHECK(gpu_named(id).dram_bytes == mib * 0x1p20);
+  }
 }
 
 TEST_CASE("a lookup ignores case and punctuation") {
@@ -147,7 +161,6 @@ TEST_CASE("an unknown or ambiguous name is an error that lists near ones") {
   CHECK(ambiguous.code == ErrorCode::unknown_device);
   CHECK(ambiguous.field == "device");
   CHECK_THAT(ambiguous.message, ContainsSubstring("h100-pcie") && ContainsSubstring("h100-sxm"));
-  CHECK_THAT(find("mi250x").error().message, ContainsSubstring("mi250x-gcd"));
   CHECK_THAT(find("abacus").error().message,
              ContainsSubstring("`rooftile probe`") && !ContainsSubstring("Did you mean"));
   for (const auto* name : {"mi350", "NVIDIA A100", "NVIDIA", "RTX 4070 Ti", "RTX 3060 Laptop GPU"})

@@ -180,6 +180,8 @@ TEST_CASE("a whole card is the catalogue's") {
   CHECK(started(facts_of("AMD Instinct MI300X VF", "gfx942", 304, 205e9)).device.id == "mi300x");
   CHECK(started(facts_of("Tesla V100-SXM2-16GB", "sm_70", 80, 16.9e9)).device.value(FigureId::dram_bytes) ==
         16.9e9);
+  // With ECC off.
+  CHECK(started(facts_of("NVIDIA L40S", "sm_89", 142, 50.9e9)).device.value(FigureId::dram_bytes) == 50.9e9);
 
   const Profile die = started(facts_of("AMD Instinct MI250X/MI250", "gfx90a", 110, 68.7e9));
   CHECK(die.device.id == "mi250x-gcd");

@@ -182,7 +182,7 @@ TEST_CASE("the warning of too little memory counts C once") {
     return std::ranges::any_of(rank(h100, request).value().warnings,
                                [](const std::string& text) { return text.starts_with("The operands take"); });
   };
-  CHECK(warns(1024, 262144, 196608));      // B alone is 103 GB, of 80.
+  CHECK(warns(1024, 262144, 196608));      // B alone is 103 GB, of 85.5.
   CHECK_FALSE(warns(196608, 196608, 64));  // C is 77 GB.
 }
 
