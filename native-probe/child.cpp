@@ -86,18 +86,18 @@ ChildProcess::~ChildProcess() {
   close(pipe_);
 }
 
-tl::expected<std::string, ChildLoss> ChildProcess::receive(double deadline_s,
-                                                           const std::function<bool()>& interrupted) {
+tl::expected<std::string, ChildFailure> ChildProcess::receive(double deadline_s,
+                                                              const std::function<bool()>& interrupted) {
   using Clock = std::chrono::steady_clock;
-  const auto lose = [this](ChildLoss::Cause cause, std::string how) {
+  const auto lose = [this](ChildFailure::Cause cause, std::string how) {
     end();
-    return tl::unexpected(ChildLoss{cause, std::move(how)});
+    return tl::unexpected(ChildFailure{cause, std::move(how)});
   };
   double waited_s = 0;
   while (unread_.find('\n') == std::string::npos) {
-    if (interrupted()) return lose(ChildLoss::Cause::interrupted, "was interrupted");
+    if (interrupted()) return lose(ChildFailure::Cause::interrupted, "was interrupted");
     if (waited_s >= deadline_s)
-      return lose(ChildLoss::Cause::hung,
+      return lose(ChildFailure::Cause::hung,
                   fmt::format("gave no answer in {:g} s, and was stopped", deadline_s));
     const auto start = Clock::now();
     pollfd watch{.fd = pipe_, .events = POLLIN};
@@ -110,7 +110,7 @@ tl::expected<std::string, ChildLoss> ChildProcess::receive(double deadline_s,
     if (count > 0) {
       unread_.append(chunk.data(), static_cast<std::size_t>(count));
     } else if (count == 0 || errno != EINTR) {
-      return lose(ChildLoss::Cause::ended, reap(kExitWaitMs) ? ending_text(status_) : "stopped answering");
+      return lose(ChildFailure::Cause::ended, reap(kExitWaitMs) ? ending_text(status_) : "stopped answering");
     }
   }
   std::string line = unread_.substr(0, unread_.find('\n'));

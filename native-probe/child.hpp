@@ -13,7 +13,7 @@
 namespace rooftile::probe {
 
 // Why no more will be heard from a child.
-struct ChildLoss {
+struct ChildFailure {
   enum class Cause : std::uint8_t { ended, hung, interrupted };
   Cause cause = Cause::ended;
   std::string how;  // Goes on from "The process ": "was ended by signal 6 (Aborted)".
@@ -30,7 +30,8 @@ class ChildProcess {
   ~ChildProcess();
 
   // The next line that it sent. `interrupted` is asked many times a second. After a loss the child is gone.
-  tl::expected<std::string, ChildLoss> receive(double deadline_s, const std::function<bool()>& interrupted);
+  tl::expected<std::string, ChildFailure> receive(double deadline_s,
+                                                  const std::function<bool()>& interrupted);
 
   // Lets a child that has sent everything tidy up, before the destructor kills it.
   void allow_exit();

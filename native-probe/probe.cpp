@@ -24,20 +24,21 @@ using Send = ChildProcess::Send;
 // A driver may first have to wake a card, and to compile PTX.
 constexpr double kStartDeadlines = 4;
 
-tl::expected<ProbeMessage, ChildLoss> hear(ChildProcess& child, double deadline_s,
-                                           const ProbeOptions& options) {
+tl::expected<ProbeMessage, ChildFailure> receive_message(ChildProcess& child, double deadline_s,
+                                                         const ProbeOptions& options) {
   return child.receive(deadline_s, options.interrupted).and_then([](const std::string& line) {
     return read_message(line).map_error([](const Error& error) {
-      return ChildLoss{.how = fmt::format("sent a bad result ({})", error.message)};
+      return ChildFailure{.how = fmt::format("sent a bad result ({})", error.message)};
     });
   });
 }
 
 // A child's first message, which it sends once the driver has started.
-Result<ProbeMessage> hear_first(ChildProcess& child, BackendKind backend, const ProbeOptions& options) {
-  auto message = hear(child, kStartDeadlines * options.deadline_s, options);
+Result<ProbeMessage> receive_first_message(ChildProcess& child, BackendKind backend,
+                                           const ProbeOptions& options) {
+  auto message = receive_message(child, kStartDeadlines * options.deadline_s, options);
   if (message) return message->error ? fail(*message->error) : Result<ProbeMessage>(std::move(*message));
-  if (message.error().cause == ChildLoss::Cause::interrupted)
+  if (message.error().cause == ChildFailure::Cause::interrupted)
     return fail(ErrorCode::failed, "", "Interrupted before anything was measured.");
   return fail(ErrorCode::failed, "backend",
               fmt::format("The process that was starting the {} back end {}. Check that the device works.",
@@ -83,7 +84,7 @@ class Supervisor {
     for (const Measurement& subject : plan_.subjects) take_or_queue(subject);
     while (!pending_.empty() && !options_.interrupted()) {
       run_child();
-      drop_hopeless();
+      skip_failing();
     }
     return finish();
   }
@@ -91,7 +92,7 @@ class Supervisor {
  private:
   // A fault that every point of a curve would meet, or a device that hangs on anything, must not cost a
   // restart or a deadline a hundred times over.
-  static constexpr int kMaxLossesOfCurve = 2;
+  static constexpr int kMaxFaultsPerCurve = 2;
   static constexpr int kMaxHangs = 5;
 
   void wait_for_turn() {
@@ -128,7 +129,7 @@ class Supervisor {
 
   void run_child() {
     ChildProcess child([this](const Send& send) { measure_pending(send); });
-    if (const auto started = hear_first(child, target_.backend.kind, options_); !started) {
+    if (const auto started = receive_first_message(child, target_.backend.kind, options_); !started) {
       // A card may need a moment after a fault, so one refusal is forgiven.
       if (std::exchange(start_failed_, true))
         drop([](const Measurement&) { return true; }, started.error().message);
@@ -137,23 +138,23 @@ class Supervisor {
     start_failed_ = false;
     while (!pending_.empty()) {
       options_.on_progress(results().size(), plan_.subjects.size(), pending_.front());
-      const auto message = hear(child, options_.deadline_s, options_);
-      if (!message) return settle_lost(message.error());
+      const auto message = receive_message(child, options_.deadline_s, options_);
+      if (!message) return record_child_failure(message.error());
       hangs_ = 0;
-      settle(message->measurements.at(0), message->pool_bytes, message->needs_new_process);
+      record(message->measurements.at(0), message->pool_bytes, message->needs_new_process);
       if (message->needs_new_process) return;
     }
     child.allow_exit();
   }
 
-  void settle_lost(const ChildLoss& loss) {
-    if (loss.cause == ChildLoss::Cause::interrupted) return;
-    if (loss.cause == ChildLoss::Cause::hung) ++hangs_;
-    const std::string reason = fmt::format("The measuring process {}.", loss.how);
-    settle(failed_as(pending_.front(), MeasurementStatus::launch, reason), plan_.pool_bytes, true);
+  void record_child_failure(const ChildFailure& failure) {
+    if (failure.cause == ChildFailure::Cause::interrupted) return;
+    if (failure.cause == ChildFailure::Cause::hung) ++hangs_;
+    const std::string reason = fmt::format("The measuring process {}.", failure.how);
+    record(failed_as(pending_.front(), MeasurementStatus::launch, reason), plan_.pool_bytes, true);
   }
 
-  void settle(const Measurement& result, std::int64_t pool_bytes, bool lost_process) {
+  void record(const Measurement& result, std::int64_t pool_bytes, bool lost_process) {
     const Measurement& subject = pending_.front();
     if (!cache_.keep(subject, pool_bytes, result) && !std::exchange(cache_failed_, true)) {
       options_.on_warning(
@@ -161,15 +162,15 @@ class Supervisor {
                       options_.cache_folder.string()));
     }
     if (is_on_curve(subject)) {
-      int& losses = losses_[probe_name(subject)];
-      losses = lost_process ? losses + 1 : 0;
+      int& faults = faults_[probe_name(subject)];
+      faults = lost_process ? faults + 1 : 0;
     }
     results().push_back(result);
     pending_.erase(pending_.begin());
   }
 
-  void drop_hopeless() {
-    drop([&](const Measurement& subject) { return losses_[probe_name(subject)] >= kMaxLossesOfCurve; },
+  void skip_failing() {
+    drop([&](const Measurement& subject) { return faults_[probe_name(subject)] >= kMaxFaultsPerCurve; },
          "It was not tried, after two faults in a row on its curve.");
     if (hangs_ < kMaxHangs) return;
     const MeasurementKind hung = results().back().kind;
@@ -177,12 +178,12 @@ class Supervisor {
          "It was not tried, since the device kept hanging.");
   }
 
-  void drop(const std::function<bool(const Measurement&)>& hopeless, const std::string& reason) {
+  void drop(const std::function<bool(const Measurement&)>& is_skipped, const std::string& reason) {
     if (options_.interrupted()) return;
     for (const Measurement& subject : pending_) {
-      if (hopeless(subject)) results().push_back(failed_as(subject, MeasurementStatus::launch, reason));
+      if (is_skipped(subject)) results().push_back(failed_as(subject, MeasurementStatus::launch, reason));
     }
-    std::erase_if(pending_, hopeless);
+    std::erase_if(pending_, is_skipped);
   }
 
   ProbeOutcome finish() {
@@ -216,7 +217,7 @@ class Supervisor {
   ResultCache cache_;
   ProbeOutcome outcome_;
   std::vector<Measurement> pending_;
-  std::map<std::string, int> losses_;  // In a row, for each curve.
+  std::map<std::string, int> faults_;  // In a row, for each curve.
   int hangs_ = 0;                      // With no answer between them.
   bool start_failed_ = false;
   bool cache_failed_ = false;
@@ -230,7 +231,7 @@ Result<std::vector<ProbeTarget>> find_targets(const BackendChoice& backend, cons
         backend.make().and_then([](std::unique_ptr<Backend> made) { return made->devices(); });
     send(write_message(devices ? ProbeMessage{.devices = *devices} : ProbeMessage{.error = devices.error()}));
   });
-  const auto message = hear_first(child, backend.kind, options);
+  const auto message = receive_first_message(child, backend.kind, options);
   if (!message) return fail(message.error());
   std::vector<ProbeTarget> targets;
   for (const FoundDevice& found : message->devices) targets.push_back({backend, targets.size(), found});
@@ -249,7 +250,7 @@ Result<ProbePlan> plan_target(const ProbeTarget& target, const ProbeOptions& opt
       send(write_message({.measurements = std::move(plan.subjects), .pool_bytes = plan.pool_bytes}));
     });
   });
-  auto message = hear_first(child, target.backend.kind, options);
+  auto message = receive_first_message(child, target.backend.kind, options);
   if (!message) return fail(message.error());
   child.allow_exit();
   if (message->measurements.empty()) {

@@ -17,7 +17,7 @@ constexpr SamplingRules kQuickRules{.launch_s = 4e-3,
                                     .sampling_s = 0.04};
 // A virtual processor can run at half its speed for a second, while its host lends the core to another. A
 // curve has its other points to show that; an arithmetic peak has only its own samples.
-constexpr double kCpuPeakPersistence = 8;
+constexpr double kCpuSamplingFactor = 8;
 constexpr std::size_t kQuickShapes = 4;
 constexpr std::int64_t kLeastPoolBytes = std::int64_t{1} << 20;
 
@@ -48,7 +48,7 @@ Sampled DeviceSweep::run(const Measurement& subject) {
       is_on_curve(subject) && !device_.is_cpu() ? probe_name(subject) : std::string(name_of(subject.kind));
   if (warmed_for_ == load) rules.warm_up_s = 0;
   if (device_.is_cpu() && subject.kind == MeasurementKind::compute) {
-    rules.sampling_s *= kCpuPeakPersistence;
+    rules.sampling_s *= kCpuSamplingFactor;
     rules.patience = std::numeric_limits<std::size_t>::max();
   }
   const Sampled result = measure(opened_, *experiment, rules, plausible_limit(device_, experiment->subject));

@@ -121,14 +121,14 @@ std::optional<double> equivalent(const Device& device, const Peak& peak) {
   if (!usual) return std::nullopt;
   const auto given = device.value(peak.figure);
   if (!given) return peak.measured / usual->usual;
-  const double pace = usual->pace(peak.measured / *given);
-  if (peak.lower_bound && pace <= 1) return std::nullopt;
-  return *given * pace;
+  const double ratio = usual->pace(peak.measured / *given);
+  if (peak.lower_bound && ratio <= 1) return std::nullopt;
+  return *given * ratio;
 }
 
 // A unit does a fixed number of operations a cycle, so a slow one has a slow clock. The main matrix peak
 // tells which, and whatever was not measured follows it.
-double clock_pace(const Device& device, const std::vector<Peak>& peaks) {
+double clock_ratio(const Device& device, const std::vector<Peak>& peaks) {
   for (const FigureId id : {FigureId::matrix_bf16_ops_per_s, FigureId::matrix_fp16_ops_per_s}) {
     const auto peak = std::ranges::find(peaks, id, &Peak::figure);
     if (peak == peaks.end() || peak->standing == Standing::unrated) continue;
@@ -137,19 +137,19 @@ double clock_pace(const Device& device, const std::vector<Peak>& peaks) {
   return 1;
 }
 
-void set_pace(Device& device, double pace) {
-  const std::string source = fmt::format("For a card at {:.3g} times the usual matrix rate.", pace);
+void scale_clock(Device& device, double ratio) {
+  const std::string source = fmt::format("For a card at {:.3g} times the usual matrix rate.", ratio);
   const auto scale = [&](FigureId id, double factor) {
     if (const auto given = device.value(id)) {
       device.figures[id] = Known{.value = *given * factor, .origin = Origin::estimated, .source = source};
     }
   };
-  scale(FigureId::clock_hz, pace);
+  scale(FigureId::clock_hz, ratio);
   // The clock that the power limit allows must move too, and it goes as the root of the power.
   if (const auto watts = device.value(FigureId::power_watts))
-    scale(FigureId::power_watts, std::max(pace * pace, 1 / *watts));
+    scale(FigureId::power_watts, std::max(ratio * ratio, 1 / *watts));
   for (const FigureId id : all_of<FigureId>()) {
-    if (is_arithmetic_peak(id)) scale(id, pace);
+    if (is_arithmetic_peak(id)) scale(id, ratio);
   }
 }
 
@@ -214,7 +214,7 @@ Device effective_device(const Profile& profile) {
   Device device = profile.device;
   if (profile.measurements.empty()) return device;
   const std::vector<Peak> peaks = measured_peaks(profile);
-  if (const double pace = clock_pace(device, peaks); pace != 1) set_pace(device, pace);
+  if (const double ratio = clock_ratio(device, peaks); ratio != 1) scale_clock(device, ratio);
   for (const Peak& peak : peaks) {
     if (const auto value = equivalent(profile.device, peak)) {
       device.figures[peak.figure] = Known{

@@ -96,7 +96,7 @@ class OpenCpu final : public OpenDevice {
   }
 
   Attempt<void> verify(const Experiment& experiment, const LaunchShape& shape) override {
-    if (is_right(experiment.subject, shape)) return {};
+    if (has_correct_results(experiment.subject, shape)) return {};
     return fault({.status = MeasurementStatus::implausible, .reason = "The kernel's results were wrong."});
   }
 
@@ -181,13 +181,12 @@ class OpenCpu final : public OpenDevice {
     return seconds;
   }
 
-  bool is_right(const Measurement& subject, const LaunchShape& shape) {
+  bool has_correct_results(const Measurement& subject, const LaunchShape& shape) {
     const std::size_t workers = workers_of(shape);
-    if (subject.memory)
-      return pool_->moves_rightly(kernels_.memory[kernel_of(shape)], *subject.memory, workers);
+    if (subject.memory) return pool_->verify(kernels_.memory[kernel_of(shape)], *subject.memory, workers);
     std::atomic<std::size_t> right = 0;
     threads_.run(workers, [&](std::size_t) {
-      if (subject.kind == MeasurementKind::launch || computes_rightly(math_kernel(subject, shape))) ++right;
+      if (subject.kind == MeasurementKind::launch || verify_math(math_kernel(subject, shape))) ++right;
     });
     return right == workers;
   }
@@ -214,7 +213,7 @@ class CpuBackend final : public Backend {
     reported[FigureId::dram_bytes] = topology_.memory_bytes;
     reported[FigureId::l2_bytes] = topology_.l2_bytes;
     reported[FigureId::llc_bytes] = topology_.l3_bytes;
-    if (topology_.is_rationed()) {
+    if (topology_.has_cpu_quota()) {
       device.notes.push_back(fmt::format("A cgroup's quota allows {} on the {} processors.",
                                          workers_text(topology_.workers), topology_.cpus.size()));
     }

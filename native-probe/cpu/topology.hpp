@@ -27,9 +27,9 @@ struct Topology {
 
   // Where workers should stay. Under a quota, nowhere: other groups are using some of the same processors.
   [[nodiscard]] std::span<const int> pins() const {
-    return std::span(cpus).first(is_rationed() ? 0 : workers);
+    return std::span(cpus).first(has_cpu_quota() ? 0 : workers);
   }
-  [[nodiscard]] bool is_rationed() const { return workers < cpus.size(); }
+  [[nodiscard]] bool has_cpu_quota() const { return workers < cpus.size(); }
 };
 
 // The processors of the affinity mask.

@@ -81,7 +81,7 @@ CpuOperands operands_of(DType dtype) {
   return operands;
 }
 
-bool computes_rightly(const CpuMathKernel& kernel) {
+bool verify_math(const CpuMathKernel& kernel) {
   constexpr std::int64_t kIterations = 7;
   const CpuOperands operands = operands_of(kernel.dtype);
   double expected = 0;
@@ -135,8 +135,7 @@ double CpuMemoryPool::time(const CpuMemoryKernel& kernel, const MemoryPattern& p
   });
 }
 
-bool CpuMemoryPool::moves_rightly(const CpuMemoryKernel& kernel, const MemoryPattern& pattern,
-                                  std::size_t workers) {
+bool CpuMemoryPool::verify(const CpuMemoryKernel& kernel, const MemoryPattern& pattern, std::size_t workers) {
   ++launches_;
   // Several passes check the window's movement too, where they are cheap. Three cannot overlap in a pool of
   // four.

@@ -14,7 +14,7 @@ namespace rooftile::probe {
 CpuOperands operands_of(DType dtype);
 
 // Whether a short run gives the sum that the operations credited to the kernel should.
-bool computes_rightly(const CpuMathKernel& kernel);
+bool verify_math(const CpuMathKernel& kernel);
 
 // The least of a working set that a worker can take: a block each for a copy's source and destination.
 inline constexpr std::int64_t kLeastShareBytes = 2 * kBlockWords * sizeof(std::uint64_t);
@@ -31,7 +31,7 @@ class CpuMemoryPool {
   // Seconds.
   double time(const CpuMemoryKernel& kernel, const MemoryPattern& pattern, std::size_t workers,
               std::int64_t passes);
-  bool moves_rightly(const CpuMemoryKernel& kernel, const MemoryPattern& pattern, std::size_t workers);
+  bool verify(const CpuMemoryKernel& kernel, const MemoryPattern& pattern, std::size_t workers);
 
   // Where a worker's next launch would start.
   [[nodiscard]] MemoryWalk walk_of(const MemoryPattern& pattern, std::size_t worker,

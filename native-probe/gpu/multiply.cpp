@@ -43,12 +43,12 @@ double tolerance_of(const Product& product) {
 
 }  // namespace
 
-std::vector<LaunchShape> Multiplier::shapes(std::size_t row) const {
+std::vector<LaunchShape> MathExperiments::shapes(std::size_t row) const {
   const Product& product = products_[row];
   const Kernel kernel = kernel_for(product);
   const unsigned groups = product.block_threads() / product.group_threads();
   std::vector<LaunchShape> shapes;
-  for (const unsigned blocks : bench_.grids(kernel)) {
+  for (const unsigned blocks : gpu_.grids(kernel)) {
     shapes.push_back(
         grid_shape(kernel, blocks, static_cast<double>(product.operations_per_step()) * groups * blocks));
     shapes.back().tag = (blocks * products_.size()) + row;
@@ -58,7 +58,7 @@ std::vector<LaunchShape> Multiplier::shapes(std::size_t row) const {
 
 // Every width on its likeliest grid, and then on the next. A 16-bit float may be fastest once promoted to
 // fp32.
-Experiment Multiplier::arithmetic(DType type) const {
+Experiment MathExperiments::arithmetic(DType type) const {
   std::vector<std::vector<LaunchShape>> widths;
   const auto add_widths = [&](DType operand) {
     for (std::size_t row = 0; row < products_.size(); ++row) {
@@ -69,7 +69,7 @@ Experiment Multiplier::arithmetic(DType type) const {
   };
   add_widths(type);
   if (type == DType::fp16 || type == DType::bf16) add_widths(DType::fp32);
-  if (widths.empty()) return declined(MeasurementKind::compute, type, bench_.session->target());
+  if (widths.empty()) return declined(MeasurementKind::compute, type, gpu_.session->target());
 
   Experiment experiment{.subject = {.kind = MeasurementKind::compute, .dtype = type}};
   for (const std::size_t grid : {0U, 1U}) {
@@ -78,11 +78,11 @@ Experiment Multiplier::arithmetic(DType type) const {
   return experiment;
 }
 
-Experiment Multiplier::matrix(std::size_t row) const {
+Experiment MathExperiments::matrix(std::size_t row) const {
   const Product& product = products_[row];
   // A GPU that takes PTX may have faster instructions than mma.sync. At a depth of 96, tcgen05 needs more
   // than one SM's shared memory can deliver, and may take a pair of SMs to reach its peak.
-  const bool is_lower_bound = bench_.session->target() == Target::compute_90 || product.k == 96;
+  const bool is_lower_bound = gpu_.session->target() == Target::compute_90 || product.k == 96;
   return {.subject = {.kind = MeasurementKind::matrix,
                       .dtype = dtype_of(product.type),
                       .acc_dtype = dtype_of(product.accumulator),
@@ -91,7 +91,7 @@ Experiment Multiplier::matrix(std::size_t row) const {
           .shapes = shapes(row)};
 }
 
-std::vector<Experiment> Multiplier::experiments() const {
+std::vector<Experiment> MathExperiments::experiments() const {
   std::vector<Experiment> experiments;
   for (const DType type : kTypes) {
     const std::size_t before = experiments.size();
@@ -100,45 +100,45 @@ std::vector<Experiment> Multiplier::experiments() const {
         experiments.push_back(matrix(row));
     }
     if (experiments.size() == before) {
-      experiments.push_back(declined(MeasurementKind::matrix, type, bench_.session->target()));
+      experiments.push_back(declined(MeasurementKind::matrix, type, gpu_.session->target()));
     }
   }
   for (const DType type : kTypes) experiments.push_back(arithmetic(type));
   return experiments;
 }
 
-Launch Multiplier::launch_of(const LaunchShape& shape, std::int64_t steps) const {
+Launch MathExperiments::launch_of(const LaunchShape& shape, std::int64_t steps) const {
   return {.kernel = kernel_for(products_[row_of(shape)]),
           .blocks = static_cast<unsigned>(shape.tag / products_.size()),
           .arguments = {.source = operands_.get(),
-                        .results = bench_.results.get(),
+                        .results = gpu_.results.get(),
                         .steps = static_cast<kernels::Word>(steps)}};
 }
 
-Attempt<void> Multiplier::load(const std::vector<std::uint8_t>& operands) {
+Attempt<void> MathExperiments::load(const std::vector<std::uint8_t>& operands) {
   timed_row_.reset();
   if (!operands_) {
-    auto buffer = bench_.session->allocate(operands.size());
+    auto buffer = gpu_.session->allocate(operands.size());
     if (!buffer) return fault(buffer.error());
     operands_ = std::move(*buffer);
   }
-  return bench_.session->upload(operands_.get(), operands.data(), operands.size());
+  return gpu_.session->upload(operands_.get(), operands.data(), operands.size());
 }
 
-Attempt<double> Multiplier::time(const LaunchShape& shape, std::int64_t steps) {
+Attempt<double> MathExperiments::time(const LaunchShape& shape, std::int64_t steps) {
   const std::size_t row = row_of(shape);
   if (timed_row_ != row) {
-    const auto loaded = load(random_operands(products_[row], bench_.session->target()));
+    const auto loaded = load(random_operands(products_[row], gpu_.session->target()));
     if (!loaded) return fault(loaded.error());
     timed_row_ = row;
   }
-  return bench_.session->time(launch_of(shape, steps));
+  return gpu_.session->time(launch_of(shape, steps));
 }
 
 // The two launches' totals differ in sign, so neither passes on what the other left.
-Attempt<void> Multiplier::verify(const LaunchShape& shape) {
+Attempt<void> MathExperiments::verify(const LaunchShape& shape) {
   constexpr int kSteps = 3;  // Few enough for every sum to be exact in 16 bits.
-  const Session& session = *bench_.session;
+  const Session& session = *gpu_.session;
   const Product& product = products_[row_of(shape)];
   const unsigned group = product.group_threads();
   for (const Varied varied : {Varied::a, Varied::b}) {
@@ -146,7 +146,7 @@ Attempt<void> Multiplier::verify(const LaunchShape& shape) {
     if (auto loaded = load(operands.bytes); !loaded) return loaded;
     const Launch launch = launch_of(shape, kSteps);
     const auto sums = session.run(launch).and_then(
-        [&] { return session.download<float>(bench_.results.get(), launch.threads()); });
+        [&] { return session.download<float>(gpu_.results.get(), launch.threads()); });
     if (!sums) return fault(sums.error());
 
     const double expected = operands.total_per_step * kSteps;

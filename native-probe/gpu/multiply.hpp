@@ -6,14 +6,14 @@
 #include <vector>
 
 #include "native-probe/gpu/products.hpp"
-#include "native-probe/gpu/workbench.hpp"
+#include "native-probe/gpu/resources.hpp"
 
 namespace rooftile::probe::gpu {
 
-class Multiplier {
+class MathExperiments {
  public:
-  explicit Multiplier(const Workbench& bench)
-      : bench_(bench), products_(products_of(bench.session->target())) {}
+  explicit MathExperiments(const GpuResources& gpu)
+      : gpu_(gpu), products_(products_of(gpu.session->target())) {}
 
   // One for each type's arithmetic, and one for each matrix instruction or type that has none.
   [[nodiscard]] std::vector<Experiment> experiments() const;
@@ -30,7 +30,7 @@ class Multiplier {
   [[nodiscard]] Launch launch_of(const LaunchShape& shape, std::int64_t steps) const;
   Attempt<void> load(const std::vector<std::uint8_t>& operands);
 
-  const Workbench& bench_;
+  const GpuResources& gpu_;
   std::vector<Product> products_;
   DeviceBuffer operands_;
   std::optional<std::size_t> timed_row_;  // Whose random operands are on the GPU.

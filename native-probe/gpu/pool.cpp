@@ -40,13 +40,13 @@ Word index_at(const Launch& launch, std::uint64_t place) {
 
 // A grid never exceeds what is resident: each wave of a larger one would make all its passes before the next
 // began, and could find its share of the pool in a cache.
-std::vector<unsigned> grids_for(const Workbench& bench, const MemoryPattern& pattern) {
-  const unsigned resident = bench.resident_blocks(memory_kernel_for(pattern.access));
+std::vector<unsigned> grids_for(const GpuResources& gpu, const MemoryPattern& pattern) {
+  const unsigned resident = gpu.resident_blocks(memory_kernel_for(pattern.access));
   const auto covering = std::max<std::uint64_t>(window_vectors(pattern) / kernels::kBlockThreads, 1);
   std::vector<unsigned> grids;
   const auto add = [&](std::uint64_t blocks) { add_once(grids, static_cast<unsigned>(blocks)); };
   for (const unsigned per_sm : {resident, 4U, 2U}) {
-    const unsigned full = bench.sms * std::min(per_sm, resident);
+    const unsigned full = gpu.sms * std::min(per_sm, resident);
     // With an odd number, each block of a hot grid visits the whole window. Otherwise it might keep to a
     // slice that fits its L1. A cold grid shrinks with the window, as that of a kernel with so little to do
     // would.
@@ -61,9 +61,9 @@ std::vector<unsigned> grids_for(const Workbench& bench, const MemoryPattern& pat
 
 }  // namespace
 
-Experiment curve_experiment(const Workbench& bench, const MemoryPattern& pattern) {
+Experiment curve_experiment(const GpuResources& gpu, const MemoryPattern& pattern) {
   Experiment experiment{.subject = {.kind = MeasurementKind::memory, .memory = pattern}};
-  for (const unsigned blocks : grids_for(bench, pattern)) {
+  for (const unsigned blocks : grids_for(gpu, pattern)) {
     LaunchShape shape = grid_shape({}, blocks, static_cast<double>(pattern.working_set_bytes));
     shape.min_iterations = passes_for(pattern, blocks, 1);
     shape.max_iterations = passes_for(pattern, blocks, std::uint64_t{1} << 24U);
@@ -72,12 +72,12 @@ Experiment curve_experiment(const Workbench& bench, const MemoryPattern& pattern
   return experiment;
 }
 
-Attempt<MemoryPool> MemoryPool::hold(const Workbench& bench, std::int64_t bytes) {
-  auto buffer = bench.session->allocate(static_cast<std::size_t>(bytes));
+Attempt<MemoryPool> MemoryPool::hold(const GpuResources& gpu, std::int64_t bytes) {
+  auto buffer = gpu.session->allocate(static_cast<std::size_t>(bytes));
   if (!buffer) return fault(buffer.error());
-  MemoryPool pool(bench, std::move(*buffer), static_cast<std::uint64_t>(bytes) / sizeof(Vector));
+  MemoryPool pool(gpu, std::move(*buffer), static_cast<std::uint64_t>(bytes) / sizeof(Vector));
   const MemoryPattern whole{.access = Access::write, .cache = CacheState::cold, .working_set_bytes = bytes};
-  return bench.session->run(pool.next_launch(whole, grids_for(bench, whole).front(), 1)).map([&] {
+  return gpu.session->run(pool.next_launch(whole, grids_for(gpu, whole).front(), 1)).map([&] {
     return std::move(pool);
   });
 }
@@ -90,7 +90,7 @@ Launch MemoryPool::next_launch(const MemoryPattern& pattern, unsigned blocks, st
   launch.arguments = {
       .source = buffer_.get(),
       .destination = buffer_.get() + ((vectors_ - room) * sizeof(Vector)),
-      .results = bench_->results.get(),
+      .results = gpu_->results.get(),
       .steps = static_cast<Word>(length / launch.threads()),
       .extra = static_cast<Word>(length % launch.threads()),
       .start = static_cast<Word>(is_cold ? cursor_ : 0),
@@ -101,7 +101,7 @@ Launch MemoryPool::next_launch(const MemoryPattern& pattern, unsigned blocks, st
 }
 
 Attempt<double> MemoryPool::time(const MemoryPattern& pattern, unsigned blocks, std::int64_t passes) {
-  return bench_->session->time(next_launch(pattern, blocks, passes));
+  return gpu_->session->time(next_launch(pattern, blocks, passes));
 }
 
 Attempt<void> MemoryPool::verify(const MemoryPattern& pattern, unsigned blocks) {
@@ -113,9 +113,9 @@ Attempt<void> MemoryPool::verify(const MemoryPattern& pattern, unsigned blocks) 
 }
 
 Attempt<void> MemoryPool::check_sums(const Launch& launch) const {
-  const Session& session = *bench_->session;
+  const Session& session = *gpu_->session;
   const auto sums = session.run(launch).and_then(
-      [&] { return session.download<Word>(bench_->results.get(), launch.threads()); });
+      [&] { return session.download<Word>(gpu_->results.get(), launch.threads()); });
   if (!sums) return fault(sums.error());
   for (const std::uint64_t thread : spot_checks(launch.threads())) {
     Word expected = 0;
@@ -129,7 +129,7 @@ Attempt<void> MemoryPool::check_sums(const Launch& launch) const {
 
 // Spoils some vectors that the launch must mend, and the one after its last, which it must leave.
 Attempt<void> MemoryPool::check_stores(const Launch& launch, std::uint64_t room) const {
-  const Session& session = *bench_->session;
+  const Session& session = *gpu_->session;
   const std::uint64_t covered = std::min(stream_length(launch), std::uint64_t{launch.arguments.mask} + 1);
   std::map<Word, bool> is_stored;
   for (const std::uint64_t place : spot_checks(covered)) is_stored[index_at(launch, place)] = true;

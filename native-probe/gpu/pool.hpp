@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "native-probe/gpu/workbench.hpp"
+#include "native-probe/gpu/resources.hpp"
 
 namespace rooftile::probe::gpu {
 
@@ -11,26 +11,26 @@ namespace rooftile::probe::gpu {
 // again. So the pool is filled once, and its contents are always known.
 class MemoryPool {
  public:
-  static Attempt<MemoryPool> hold(const Workbench& bench, std::int64_t bytes);
+  static Attempt<MemoryPool> hold(const GpuResources& gpu, std::int64_t bytes);
 
   Attempt<double> time(const MemoryPattern& pattern, unsigned blocks, std::int64_t passes);
   Attempt<void> verify(const MemoryPattern& pattern, unsigned blocks);
 
  private:
-  MemoryPool(const Workbench& bench, DeviceBuffer buffer, std::uint64_t vectors)
-      : bench_(&bench), buffer_(std::move(buffer)), vectors_(vectors) {}
+  MemoryPool(const GpuResources& gpu, DeviceBuffer buffer, std::uint64_t vectors)
+      : gpu_(&gpu), buffer_(std::move(buffer)), vectors_(vectors) {}
 
   // Moves the cold window on.
   Launch next_launch(const MemoryPattern& pattern, unsigned blocks, std::int64_t passes);
   [[nodiscard]] Attempt<void> check_sums(const Launch& launch) const;
   [[nodiscard]] Attempt<void> check_stores(const Launch& launch, std::uint64_t room) const;
 
-  const Workbench* bench_;
+  const GpuResources* gpu_;
   DeviceBuffer buffer_;
   std::uint64_t vectors_;
   std::uint64_t cursor_ = 0;
 };
 
-Experiment curve_experiment(const Workbench& bench, const MemoryPattern& pattern);
+Experiment curve_experiment(const GpuResources& gpu, const MemoryPattern& pattern);
 
 }  // namespace rooftile::probe::gpu

@@ -1,4 +1,8 @@
 // tests/compilers/check-kernels holds these lists to the kernels that were built.
+//
+// To add an instruction, add a line to its .cuh file in native-probe/kernels and list it here for its
+// targets. A new mnemonic also goes into tests/gpu/checks/instruction_work.py. A new target goes into
+// scripts/lib/kernels.sh and images.hpp.
 #include "native-probe/gpu/products.hpp"
 
 #include <fmt/format.h>

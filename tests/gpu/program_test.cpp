@@ -103,6 +103,7 @@ TEST_CASE("A whole probe finds the stand-in's rates, and its profile ranks") {
 }
 
 TEST_CASE("Results follow a GPU to another index, but not to another driver") {
+  need_kernels();
   const Shell shell;
   CHECK(run_probe(shell, "cuda", "STAND_IN_GPUS=t4,h100", "--probes launch --devices 1").lines("launch ") ==
         1);
@@ -114,6 +115,7 @@ TEST_CASE("Results follow a GPU to another index, but not to another driver") {
 }
 
 TEST_CASE("The files of several devices replace no other, and are written together") {
+  need_kernels();
   const Shell shell;
   const auto probe = [&](const std::string& options) {
     return run_probe(shell, "cuda", "STAND_IN_GPUS=t4,h100", "--devices all -o card.json " + options).status;

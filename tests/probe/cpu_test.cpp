@@ -31,9 +31,9 @@ TEST_CASE("Every arithmetic kernel that this CPU runs does the operations that i
   CHECK(kernels.size() >= 6);
   for (CpuMathKernel& kernel : kernels) {
     CAPTURE(kernel.instruction);
-    CHECK(probe::computes_rightly(kernel));
+    CHECK(probe::verify_math(kernel));
     ++kernel.chains;
-    CHECK(!probe::computes_rightly(kernel));
+    CHECK(!probe::verify_math(kernel));
   }
 }
 
@@ -47,7 +47,7 @@ TEST_CASE("Every memory kernel that this CPU runs moves the right words") {
           CAPTURE(set.target, kernel.instruction, name_of(kernel.access), name_of(cache), bytes);
           const MemoryPattern pattern{kernel.access, cache, bytes};
           pool.time(kernel, pattern, 2, 19);
-          CHECK(pool.moves_rightly(kernel, pattern, 3));
+          CHECK(pool.verify(kernel, pattern, 3));
         }
       }
     }
@@ -62,7 +62,7 @@ TEST_CASE("A memory kernel that skips its work is caught, even after one that di
     const MemoryPattern pattern{kernel.access, CacheState::hot, 8192};
     pool.time(kernel, pattern, 1, 1);
     kernel.run = [](MemoryWalk&, std::int64_t) { return std::uint64_t{0}; };
-    CHECK(!pool.moves_rightly(kernel, pattern, 1));
+    CHECK(!pool.verify(kernel, pattern, 1));
   }
 }
 

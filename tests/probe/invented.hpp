@@ -16,7 +16,9 @@ struct Invention {
       [](const Measurement&, const probe::LaunchShape& shape, std::int64_t iterations) {
         return static_cast<double>(iterations) * shape.work_per_iteration / 1e9;
       };
-  std::function<bool(const probe::LaunchShape&)> is_right = [](const probe::LaunchShape&) { return true; };
+  std::function<bool(const probe::LaunchShape&)> has_correct_results = [](const probe::LaunchShape&) {
+    return true;
+  };
   std::vector<std::string> shapes{"4 workers", "2 workers", "1 worker"};
   std::int64_t cap_bytes = 1 << 21;
   std::int64_t free_bytes = 1 << 30;
@@ -62,7 +64,7 @@ class InventedDevice final : public probe::OpenDevice {
   }
   probe::Attempt<void> verify(const probe::Experiment& /*experiment*/,
                               const probe::LaunchShape& shape) override {
-    if (invention_.is_right(shape)) return {};
+    if (invention_.has_correct_results(shape)) return {};
     return probe::fault({MeasurementStatus::implausible, "Wrong."});
   }
 

@@ -106,7 +106,7 @@ TEST_CASE("A shape that is too fast, wrong or refused gives way to the next") {
   CHECK(sample(two_is_best(), {}, 2.5e9).measurement.launch_shape == "4 workers");
 
   Invention wrong = two_is_best();
-  wrong.is_right = [](const LaunchShape& shape) { return shape.name == "1 worker"; };
+  wrong.has_correct_results = [](const LaunchShape& shape) { return shape.name == "1 worker"; };
   CHECK(*sample(wrong).measurement.value == Approx(1e9));
 
   for (const bool sticky : {false, true}) {

@@ -2,10 +2,10 @@
 // documented rules, runs the kernels' own code on the host, and injects faults. The environment sets it up at
 // each `init`:
 //
-//   STAND_IN_GPUS      "t4,h100": names from gpus.cpp, or an architecture for a tiny GPU that no catalogue
-//   has STAND_IN_VERSION   the library's version number STAND_IN_FAULT     a fault, and after a colon part of
-//   the name of the kernels that it strikes STAND_IN_LOG       a file that gains a line for each start,
-//   allocation, first launch and broken rule
+// - STAND_IN_GPUS: "t4,h100", names from gpus.cpp; or an architecture, for a tiny GPU that no catalogue has.
+// - STAND_IN_VERSION: the library's version number.
+// - STAND_IN_FAULT: a fault, and after a colon part of the name of the kernels that it strikes.
+// - STAND_IN_LOG: a file that gains a line for each start, allocation, first launch and broken rule.
 //
 // The faults are no_device, stub, no_binary, out_of_memory and tight_memory, and for kernels sticky, abort,
 // hang, zero_timer, fast_timer and wrong_result. `trace` only logs where each launch starts.

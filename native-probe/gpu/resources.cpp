@@ -1,4 +1,4 @@
-#include "native-probe/gpu/workbench.hpp"
+#include "native-probe/gpu/resources.hpp"
 
 #include <fmt/format.h>
 
@@ -8,26 +8,26 @@
 
 namespace rooftile::probe::gpu {
 
-unsigned Workbench::resident_blocks(const Kernel& kernel) const {
+unsigned GpuResources::resident_blocks(const Kernel& kernel) const {
   const unsigned reported = session->resident_blocks(kernel);
   // Every target has room for 1,024 threads.
   return reported == 0 ? kMostResidentBlocks / 2 : std::min(reported, kMostResidentBlocks);
 }
 
-std::vector<unsigned> Workbench::grids(const Kernel& kernel) const {
+std::vector<unsigned> GpuResources::grids(const Kernel& kernel) const {
   const unsigned resident = resident_blocks(kernel);
   std::vector<unsigned> blocks{sms * resident, sms * resident * kMostWaves};
   if (resident > 1) blocks.push_back(sms * (resident / 2));
   return blocks;
 }
 
-Attempt<Workbench> make_workbench(std::unique_ptr<Session> session, const DeviceFacts& facts) {
+Attempt<GpuResources> make_resources(std::unique_ptr<Session> session, const DeviceFacts& facts) {
   constexpr double kAssumedSms = 64;
   const auto sms = static_cast<unsigned>(facts.reported[FigureId::sms].value_or(kAssumedSms));
   auto results =
       session->allocate(sizeof(float) * sms * kMostResidentBlocks * kMostWaves * kernels::kBlockThreads);
   if (!results) return fault(results.error());
-  return Workbench{.session = std::move(session), .sms = sms, .results = std::move(*results)};
+  return GpuResources{.session = std::move(session), .sms = sms, .results = std::move(*results)};
 }
 
 LaunchShape grid_shape(const Kernel& kernel, unsigned blocks, double work_per_iteration) {

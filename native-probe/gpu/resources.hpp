@@ -14,7 +14,7 @@ inline constexpr unsigned kMostResidentBlocks = 2048 / kernels::kBlockThreads;
 // A grid of several waves evens out SMs that were dealt unequal numbers of blocks.
 inline constexpr unsigned kMostWaves = 4;
 
-struct Workbench {
+struct GpuResources {
   std::unique_ptr<Session> session;
   unsigned sms = 0;      // On RDNA, workgroup processors.
   DeviceBuffer results;  // Four bytes for each thread of the largest grid.
@@ -25,7 +25,7 @@ struct Workbench {
   [[nodiscard]] std::vector<unsigned> grids(const Kernel& kernel) const;
 };
 
-Attempt<Workbench> make_workbench(std::unique_ptr<Session> session, const DeviceFacts& facts);
+Attempt<GpuResources> make_resources(std::unique_ptr<Session> session, const DeviceFacts& facts);
 
 // A shape whose tag is its number of blocks.
 LaunchShape grid_shape(const Kernel& kernel, unsigned blocks, double work_per_iteration);
