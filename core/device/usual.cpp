@@ -1,3 +1,7 @@
+// The bands are our own choice around these sources:
+//   gpu-benches     github.com/RRZE-HPC/gpu-benches @1038c5d
+//   roofline        the roofline.csv files of ROCm/rocprofiler-compute and HGLiu1998/batched_gemm
+//   ml-engineering  github.com/stas00/ml-engineering, compute/accelerator
 #include "core/device/usual.hpp"
 
 #include <fmt/format.h>
@@ -12,17 +16,26 @@ namespace {
 
 constexpr double kBlend = 0.1;
 
+// gpu-benches' gpu-stream, the best of read, scale and triad: A100 88-96%, V100 96%, H100 PCIe 97%, L40 98%,
+// RX 6900 XT 99%.
 constexpr UsualShare kDram{.low = 0.87, .usual = 0.93, .high = 1.02};
+// gpu-stream: MI300X 79%, MI210 86%. roofline: 80% and 85%.
 constexpr UsualShare kInstinctDram{.low = 0.77, .usual = 0.82, .high = 0.95};
-// Cards boost past the clock at which their datasheet holds.
+// Cards boost past the clock at which their datasheet holds. A100 fp32 97% (gpu-benches' gpu-roofline);
+// wgmma 95% (Luo et al., arXiv 2501.12084, as others cite it).
 constexpr UsualShare kArithmetic{.low = 0.87, .usual = 0.95, .high = 1.2};
 // A graphics card's clock is its maker's choice, from the rated boost to a third above it. A profile's
-// `clock_hz` may lie anywhere between.
+// `clock_hz` may lie anywhere between. An RTX 4080 reached 108% of its rating
+// (github.com/ReinForce-II/mmapeak/pull/5). Radeon is assumed.
 constexpr UsualShare kGraphicsArithmetic{.low = 0.8, .usual = 0.95, .high = 1.35};
+// roofline on an MI210: 91-94%.
 constexpr UsualShare kCdna2Matrix{.low = 0.85, .usual = 0.92, .high = 1.05};
-// From CDNA 3 on, the power limit lowers the clock under a full load.
+// From CDNA 3 on, the power limit lowers the clock under a full load. roofline on an MI300X: fp16 70%,
+// fp8 71%, fp64 87%. Under a real GEMM it holds 57-60% of its clock (ml-engineering). Later cards are
+// assumed.
 constexpr UsualShare kCdna3Matrix{.low = 0.57, .usual = 0.70, .high = 1.0};
 // Whether the datasheet or a kernel counts on packed or dual-issue instructions is a factor of two.
+// roofline, fp32: 78% and 93%.
 constexpr UsualShare kAmdVector{.low = 0.45, .usual = 0.85, .high = 2.1};
 
 bool is_vector_peak(FigureId figure) { return name_of(figure).starts_with("vector_"); }
@@ -33,7 +46,10 @@ bool is_graphics_chip(const Architecture& arch) {
 
 // Random operands take a card to its power limit, and the clock that it then holds goes as the root of its
 // watts for each TFLOP/s of its 16-bit peak. This is the least share that a healthy card reaches at one watt
-// for each.
+// for each. The floors that it gives for 16-bit types, and the best real GEMMs (ml-engineering):
+//   A100 SXM 84% and 87%; A100 PCIe 80 GB 73% and 81%; H100 SXM and H200 75% and 80% (71-73% in fp8);
+//   B200 69% and 78%; GB200 71% and 73%; L40S 54% and 76% (its timings in docs/accuracy.md).
+// The other cards are assumed.
 double share_at_one_watt(const Architecture& arch) {
   if (arch.best_unit == MathUnit::tcgen05) return 1.03;
   if (arch.best_unit == MathUnit::wgmma) return 0.89;

@@ -1,4 +1,4 @@
-// What healthy cards reach of their datasheets. docs/measured-peaks.md has the sources.
+// What healthy cards reach of their datasheets. usual.cpp has the sources.
 #pragma once
 
 #include "rooftile/device/architecture.hpp"

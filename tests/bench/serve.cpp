@@ -1,5 +1,7 @@
 // The server under load, on loopback: bench_serve [FOLDER]. It needs 1 GB in FOLDER, by default the system's
-// temporary one, and exits with 1 if a target of docs/server.md is missed.
+// temporary one, and an idle machine. It exits with 1 unless a read among 100,000 profiles takes at most 1.5
+// times as long as among 1,000, 64 clients that read and upload get no error, and they keep half their rate
+// beside 1,000 clients that each send a byte a second. Both stores are in the system's file cache.
 #include <fmt/format.h>
 #include <httplib.h>
 #include <sys/resource.h>

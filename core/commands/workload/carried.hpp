@@ -1,6 +1,6 @@
 // What a link carries in place of a workload's files.
 //
-// It is the value of the key `workload_carried` of the page's state (docs/sharing.md), beside
+// It is the value of the key `workload_carried` of the page's state (docs/probe.md), beside
 // `"view": "workload"`, the GPU, and each option as `workload_` and its key. It is the JSON of a request's
 // `files`, [{"name": ..., "text": ...}]: each model's config, cut down, with its hf_quant_config.json, and
 // shapes.json for the merged shapes of all other files.
