@@ -145,31 +145,32 @@ bool has_status(const Profile& profile, MeasurementStatus status) {
   return std::ranges::find(profile.measurements, status, &Measurement::status) != profile.measurements.end();
 }
 
-struct Harvest {
+struct ProbeResults {
   std::vector<std::string> profiles;
   std::vector<fs::path> files;  // Of those that are fit to upload.
   std::optional<Error> error;   // The last; the others have been printed.
 
-  void note(Error another) {
+  void add_error(Error another) {
     if (error) print_note("error: " + error->message);
     error = std::move(another);
   }
 };
 
-void deliver(const Probed& probed, const Destinations& to, Harvest& harvest) {
+void report_probe(const Probed& probed, const Destinations& to, ProbeResults& results) {
   const probe::ProbeOutcome& outcome = probed.outcome;
   const Profile& profile = outcome.profile;
   const bool measured = has_status(profile, MeasurementStatus::ok);
-  harvest.profiles.push_back(probed.text);
+  results.profiles.push_back(probed.text);
   std::string report = probe_report_text(profile);
   if (outcome.from_cache > 0) {
     report += fmt::format("{} came from the cache; --refresh measures again.\n",
                           count_of(static_cast<std::int64_t>(outcome.from_cache), "result"));
   }
   if (const fs::path& file = probed.file; !file.empty()) {
-    if (measured && !outcome.interrupted) harvest.files.push_back(file);
+    if (measured && !outcome.interrupted) results.files.push_back(file);
     report += fmt::format("The profile is in {}, for --device and the page.\n", shell_word(file.string()));
-    if (measured && to.url.empty()) report += "To share it as a link, see `rooftile upload --help`.\n";
+    if (measured && to.url.empty())
+      report += "To share it, send that file. `rooftile upload` puts it on a server and prints a link.\n";
   }
   if (to.several) report += "\n";
   if (to.prints_report) {
@@ -181,25 +182,26 @@ void deliver(const Probed& probed, const Destinations& to, Harvest& harvest) {
   const auto declined =
       std::ranges::count(profile.measurements, MeasurementStatus::unsupported, &Measurement::status);
   if (outcome.interrupted) {
-    harvest.note(
+    results.add_error(
         {ErrorCode::failed, "", "Interrupted. What was measured is kept; run it again for the rest."});
   } else if (declined == std::ssize(profile.measurements)) {
-    harvest.note({ErrorCode::unsupported_here, "probes", profile.measurements.front().reason});
+    results.add_error({ErrorCode::unsupported_here, "probes", profile.measurements.front().reason});
   } else if (!measured) {
-    harvest.note({ErrorCode::failed, "", fmt::format("Every experiment on {} failed.", profile.device.name)});
+    results.add_error(
+        {ErrorCode::failed, "", fmt::format("Every experiment on {} failed.", profile.device.name)});
   }
 }
 
 std::vector<Probed> probe_each(std::span<const probe::ProbeTarget> targets,
-                               const probe::ProbeOptions& options, Harvest& harvest) {
+                               const probe::ProbeOptions& options, ProbeResults& results) {
   std::vector<Probed> probed;
   for (const probe::ProbeTarget& target : targets) {
     const auto outcome = probe::probe_target(target, options);
     show_progress("");
     if (!outcome) {
-      harvest.note(outcome.error());
+      results.add_error(outcome.error());
     } else if (outcome->interrupted && !has_status(outcome->profile, MeasurementStatus::ok)) {
-      harvest.note({ErrorCode::failed, "", "Interrupted before anything was measured."});
+      results.add_error({ErrorCode::failed, "", "Interrupted before anything was measured."});
     } else {
       probed.push_back({.target = &target, .outcome = *outcome, .text = write_profile(outcome->profile)});
     }
@@ -211,33 +213,33 @@ std::vector<Probed> probe_each(std::span<const probe::ProbeTarget> targets,
 Result<void> measure_all(const std::vector<probe::ProbeTarget>& targets, const probe::ProbeOptions& options,
                          const Destinations& to) {
   if (auto usable = check_destinations(targets, to); !usable) return usable;
-  Harvest harvest;
+  ProbeResults results;
   {
     const StopRequests while_measuring;
-    std::vector<Probed> probed = probe_each(targets, options, harvest);
+    std::vector<Probed> probed = probe_each(targets, options, results);
     const Result<void> saved = to.saves ? save_profiles(probed, to) : Result<void>();
-    for (const Probed& one : probed) deliver(one, to, harvest);
-    if (StopRequests::any() && !harvest.error)
-      harvest.note({ErrorCode::failed, "", "Interrupted. What was measured is kept."});
-    if (!saved) harvest.note(saved.error());
-    if (to.prints_profile && !harvest.profiles.empty()) {
+    for (const Probed& one : probed) report_probe(one, to, results);
+    if (StopRequests::any() && !results.error)
+      results.add_error({ErrorCode::failed, "", "Interrupted. What was measured is kept."});
+    if (!saved) results.add_error(saved.error());
+    if (to.prints_profile && !results.profiles.empty()) {
       print(to.several ? fmt::format("{{\"schema_version\": {}, \"profiles\": [\n{}]}}\n", kSchemaVersion,
-                                     fmt::join(harvest.profiles, ","))
-                       : harvest.profiles.front());
+                                     fmt::join(results.profiles, ","))
+                       : results.profiles.front());
     }
   }
-  if (to.url.empty() || StopRequests::any()) harvest.files.clear();
-  for (const fs::path& file : harvest.files) {
+  if (to.url.empty() || StopRequests::any()) results.files.clear();
+  for (const fs::path& file : results.files) {
     const auto link = upload_profile_file(file.string(), to.url);
     if (!link) {
-      harvest.note(link.error());
+      results.add_error(link.error());
     } else if (to.prints_profile) {
       print_note(*link);
     } else {
       print(*link + "\n");
     }
   }
-  return harvest.error ? fail(*harvest.error) : Result<void>();
+  return results.error ? fail(*results.error) : Result<void>();
 }
 
 Result<void> run_probe(const Arguments& arguments) {

@@ -55,12 +55,14 @@ Result<void> print_review(const Arguments& arguments, const Review& review, std:
   if (!is_markdown && !review.link) return fail(review.link.error());
   print(is_markdown ? review.markdown() : *review.link + "\n");
   if (!review.link) return {};
-  print_note(fmt::format("Whoever has the link can read {}{}the options and the GPU's profile. {}", carries,
-                         carries.empty() ? "" : ", ",
-                         arguments[kReviewSite].empty()
-                             ? "It opens under `rooftile serve`, or when pasted on any Rooftile page; --site "
-                               "gives it another address."
-                             : "Nothing was uploaded."));
+  print_note(fmt::format(
+      "Whoever has the link can read {}{}the options and the GPU's profile. Nothing was uploaded.", carries,
+      carries.empty() ? "" : ", "));
+  if (is_local_link(*review.link)) {
+    print_note(
+        "The link is to the reader's own machine. A colleague can paste it on any Rooftile page, such as "
+        "that of `rooftile serve`. For a link to click, give --site the address of a shared page.");
+  }
   return {};
 }
 

@@ -12,6 +12,7 @@
 #include "cli/output.hpp"
 #include "cli/serve_options.hpp"
 #include "core/base/strings.hpp"
+#include "core/commands/review/link.hpp"
 #include "web/server/routes.hpp"
 #include "web/server/site_server.hpp"
 
@@ -84,6 +85,22 @@ std::string_view uploads_text(const AccessRules& rules) {
   return "Uploads are refused, as others can reach this server: set ROOFTILE_TOKEN, or add --open-uploads.";
 }
 
+// The address to give colleagues; neither 127.0.0.1 nor 0.0.0.0 is one.
+std::string colleagues_text(const AccessRules& rules, const SiteServer& server) {
+  if (rules.public_url && !is_local_link(rules.public_url->text()))
+    return fmt::format("Colleagues reach it at {}, so upload to that address.", rules.public_url->text());
+  if (rules.loopback) {
+    return "Only this machine can reach it or open its links. For colleagues, set ROOFTILE_TOKEN and add "
+           "--host 0.0.0.0.";
+  }
+  if (!is_local_link(server.url())) return "Colleagues reach it at that address.";
+  const std::string& name = rules.listed_names.empty() ? rules.own_names.back() : rules.listed_names.front();
+  const std::string url = Url{.host = name, .port = server.port()}.text();
+  return fmt::format(
+      "Colleagues reach it {}by this machine's IP address. Upload to the address that they use.",
+      is_local_link(url) ? "" : fmt::format("at {}, or ", url));
+}
+
 // A signal handler may do almost nothing, so the signals are blocked, and one thread waits for them. Threads
 // that start later inherit the block.
 sigset_t block_stop_signals() {
@@ -134,9 +151,7 @@ Result<void> run_serve(const Arguments& arguments) {
     print_note(fmt::format("Profiles are kept in {}{}. {}", store_file(arguments).string(), cap,
                            uploads_text(*rules)));
   }
-  const bool is_private = rules->loopback && arguments[kPublicUrl].empty();
-  print_note(is_private ? "Only this machine can reach it; --host 0.0.0.0 lets others in. Ctrl+C stops it."
-                        : "Ctrl+C stops it.");
+  print_note(colleagues_text(*rules, server) + " Ctrl+C stops it.");
   serve_until_stopped(server, routes, signals);
   return {};
 }

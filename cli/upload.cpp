@@ -11,6 +11,7 @@
 #include "cli/output.hpp"
 #include "cli/output_files.hpp"
 #include "core/base/escapes.hpp"
+#include "core/commands/review/link.hpp"
 #include "core/device/profile_json.hpp"
 #include "host/files.hpp"
 #include "web/client/profiles.hpp"
@@ -33,9 +34,12 @@ Result<UploadReceipt> send(const PackedProfile& profile, const std::string& path
   if (receipt) {
     print_note(fmt::format("{} Anyone who has the link and can reach the server can read the profile.",
                            receipt->is_new ? "Uploaded." : "The server already had it."));
-    if (const auto link = parse_url(receipt->link); link && is_loopback_host(link->host))
+    if (is_local_link(receipt->link)) {
       print_note(
-          "This link opens only on this machine. For colleagues, upload to an address that they can reach.");
+          "This link opens only on this machine. Send a colleague the file instead, which --device and the "
+          "page take.\nOr upload to an address that they can reach: `rooftile serve --host 0.0.0.0` prints "
+          "one.");
+    }
   } else if (!path.empty()) {
     receipt.error().message +=
         fmt::format("\nThe profile is safe in {}. To try again:\n  rooftile upload {} --to {}", path,
@@ -81,7 +85,8 @@ Result<void> run_upload(const Arguments& arguments) {
         ErrorCode::bad_input, "to",
         "Name the server with --to, such as https://rooftile.example.com/. `rooftile serve` starts one.");
   }
-  const auto retries = read_count(arguments, kRetries, {.usual = Courier{}.retries, .most = kMaxRetries});
+  const auto retries =
+      read_count(arguments, kRetries, {.usual = RetryingClient{}.retries, .most = kMaxRetries});
   if (!retries) return fail(retries.error());
   return upload(arguments.subject(), arguments[kTo], static_cast<int>(*retries))
       .map([&](const UploadReceipt& receipt) {
@@ -96,7 +101,9 @@ Result<void> check_upload_url(const std::string& url) {
 }
 
 Result<std::string> upload_profile_file(const std::string& path, const std::string& url) {
-  return upload(path, url, Courier{}.retries).map([](const UploadReceipt& receipt) { return receipt.link; });
+  return upload(path, url, RetryingClient{}.retries).map([](const UploadReceipt& receipt) {
+    return receipt.link;
+  });
 }
 
 Command upload_command() {
@@ -111,7 +118,8 @@ Command upload_command() {
                           {kRetries, "N", "How often to try again after a fault that may pass (default 4)"},
                           json_option(),
                       }}},
-      .examples = R"(  rooftile upload my-card.json --to http://127.0.0.1:8080
+      .examples =
+          R"(  rooftile upload my-card.json --to http://127.0.0.1:8080    # a link for this machine only
   ROOFTILE_TOKEN=... rooftile upload my-card.json --to https://rooftile.example.com)",
       .run = run_upload};
 }

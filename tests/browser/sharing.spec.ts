@@ -212,6 +212,36 @@ test("a static export opens stored links, and takes no uploads @slow", async ({ 
   }
 });
 
+test("a mistyped path gets a page that leads back, on the server and on a static host @slow", async ({
+  page,
+  serve,
+}) => {
+  const server = await serve();
+  const host = await hostSite();
+  const policy = (await fetch(server.url)).headers.get("content-security-policy") ?? "";
+  await page.route(`${host.url}**`, async (route) => {
+    const response = await route.fetch();
+    await route.fulfill({ response, headers: { ...response.headers(), "content-security-policy": policy } });
+  });
+  try {
+    for (const site of [server.url, host.url]) {
+      for (const [path, colorScheme, background] of [
+        ["rnak", "light", "rgb(255, 255, 255)"],
+        ["docs/%3Cb%3Etypo/page", "dark", "rgb(23, 26, 33)"],
+      ] as const) {
+        await page.emulateMedia({ colorScheme });
+        expect((await page.goto(site + path))?.status()).toBe(404);
+        await expect(page.locator("body")).toHaveCSS("background-color", background);
+        await expect(page.getByRole("link", { name: "Open Rooftile" })).toHaveJSProperty("href", site);
+        expect(await page.content()).not.toContain("typo");
+      }
+    }
+  } finally {
+    await page.unrouteAll({ behavior: "ignoreErrors" });
+    host.close();
+  }
+});
+
 test("a cut-off, unknown, newer or unreachable link says which, and names no GPU @slow", async ({
   page,
   serve,

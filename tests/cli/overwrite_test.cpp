@@ -140,8 +140,13 @@ TEST_CASE("store export withdraws only what its own store removed") {
   const Folder folder;
   folder.copy_released("store export");
   const std::string id = "225c5462424c869f4d7ec713451d75bc";
-  folder.output_of("mkdir site && echo page > site/index.html && rooftile store backup before/ --data store");
+  folder.output_of(
+      "mkdir site && echo page | tee site/404.html > site/index.html && rooftile store backup before/ --data "
+      "store");
   const std::string command = "rooftile store export export --site site --data ";
+  folder.output_of("mv export/404.html ours.html && echo mine > export/404.html");
+  folder.check_untouched(command + "store", "export/404.html");
+  folder.output_of("mv ours.html export/404.html");
   folder.output_of(command + "store && echo newer > site/index.html && " + command + "store");
   CHECK(folder.output_of("cat export/index.html") == "newer\n");
 

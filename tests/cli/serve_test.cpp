@@ -73,6 +73,50 @@ TEST_CASE("serve gives the site and nothing beside it, and stops cleanly") {
   CHECK(server.stop(SIGTERM) == 0);
 }
 
+TEST_CASE("a mistyped path gets a page that leads back under any prefix, and an API route gets JSON") {
+  const Shell shell;
+  shell.output_of("mkdir site && touch site/index.html");
+  const Server server(shell.folder() / "site");
+  httplib::Client client("127.0.0.1", server.port());
+  client.set_path_encode(false);
+  const auto missing = [&](const std::string& path, const std::string& type) {
+    const auto result = client.Get(path);
+    REQUIRE(result);
+    CHECK(result->status == 404);
+    CHECK(result->get_header_value("Content-Type").starts_with(type));
+    return result->body;
+  };
+  CHECK(mentions(missing("/a/b", "text/html"), R"(<a href="./../">)"));
+
+  shell.write("site/404.html", R"(<a href="./">a</a><a href="./b">b</a><script src="./c.js"></script>)");
+  CHECK(missing("/%3Cb%3E%2Frnak?x=/", "text/html") == R"(<a href="./">a</a><a href="./b">b</a>)");
+  CHECK(missing("/docs/a/", "text/html") == R"(<a href="./../../">a</a><a href="./../../b">b</a>)");
+  for (const auto* path : {"/api", "/api/v2/profiles", "/api/v1/profiles/1"})
+    CHECK(missing(path, "application/json").starts_with(R"({"error":)"));
+}
+
+TEST_CASE("a link to the reader's own machine comes with what works for a colleague") {
+  const Shell shell;
+  shell.output_of("mkdir site && touch site/index.html && rooftile devices h200 --json > card.json");
+  const Server server(shell.folder() / "site");
+  const Outcome upload =
+      shell.run("rooftile upload card.json --to http://127.0.0.1:" + std::to_string(server.port()));
+  CHECK(mentions(upload.err, "opens only on this machine. Send a colleague the file"));
+
+  const auto advises = [&](const std::string& site) {
+    CAPTURE(site);
+    const Outcome review = shell.run("rooftile rank 64x64x64 -d l4 --pin block_k=64 --markdown " + site);
+    REQUIRE(review.status == 0);
+    CHECK(mentions(review.out, "paste it on any") == mentions(review.err, "paste it on any"));
+    return mentions(review.err, "paste it on any");
+  };
+  for (const auto* local :
+       {"", "--site http://127.0.0.1:9000", "--site http://0.0.0.0", "--site 'http://[::1]:1'"})
+    CHECK(advises(local));
+  for (const auto* shared : {"--site https://127.example.com/localhost", "--site http://192.0.2.1"})
+    CHECK_FALSE(advises(shared));
+}
+
 TEST_CASE("serve takes an upload, whose link names the device until it is removed") {
   const Shell shell;
   shell.output_of(

@@ -1,4 +1,4 @@
-// Links, addresses and HTTP headers. The courier and the routes are called directly, so no socket is opened.
+// Links, addresses and HTTP headers. The client and the routes are called directly, so no socket is opened.
 #include <fmt/format.h>
 #include <httplib.h>
 #include <openssl/evp.h>
@@ -40,7 +40,7 @@ HttpHeaders headers_in(std::string_view text) {
 }
 
 // Its first answer has the input's status, and any later one is 200.
-Courier scripted_courier(std::string_view input) {
+RetryingClient scripted_client(std::string_view input) {
   const auto status =
       std::clamp<std::int64_t>(parse_integer(part_named(input, "status"), "").value_or(200), 0, 999);
   HttpResponse response{.status = static_cast<int>(status),
@@ -54,14 +54,16 @@ Courier scripted_courier(std::string_view input) {
             return answer;
           },
           .sleep =
-              [](Courier::Seconds wait) { require(wait.count() > 0 && wait.count() < 3600, "A wait ends."); },
-          .now = [] { return Courier::Time(); }};
+              [](RetryingClient::Seconds wait) {
+                require(wait.count() > 0 && wait.count() < 3600, "A wait ends.");
+              },
+          .now = [] { return RetryingClient::Time(); }};
 }
 
 void check_address(const Url& url, std::string_view input) {
   require(value_of(parse_url(url.text())).text() == url.text(), "An address reads back.", url.text());
   succeeded(proxy_for(url, [&](const char* name) { return std::string(part_named(input, name)); }));
-  succeeded(upload_profile({.id = "id", .json = "{}"}, {.site = as_folder(url)}, scripted_courier(input)));
+  succeeded(upload_profile({.id = "id", .json = "{}"}, {.site = as_folder(url)}, scripted_client(input)));
 }
 
 void check_routes(std::string_view input) {
@@ -87,7 +89,7 @@ void fuzz_links(std::string_view input) {
   if (const auto url = parse_url(link); succeeded(url)) check_address(*url, input);
   succeeded(read_upload_target(link));
   if (const std::string_view state = part_named(input, "state"); !state.empty()) link += fragment_of(state);
-  succeeded(open_link(link, scripted_courier(input)));
+  succeeded(open_link(link, scripted_client(input)));
 }
 
 }  // namespace rooftile::fuzz

@@ -21,19 +21,19 @@ struct Script {
   std::vector<OutgoingRequest> requests;
   std::vector<double> waits_s;
 
-  Courier courier() {
+  RetryingClient client() {
     return {.send =
                 [this](const OutgoingRequest& request) {
                   requests.push_back(request);
                   return answers.at(std::min(requests.size(), answers.size()) - 1);
                 },
-            .sleep = [this](Courier::Seconds time) { waits_s.push_back(time.count()); },
-            .now = [] { return Courier::Time{}; }};
+            .sleep = [this](RetryingClient::Seconds time) { waits_s.push_back(time.count()); },
+            .now = [] { return RetryingClient::Time{}; }};
   }
 };
 
 Result<Profile> open_with(std::string_view link, HttpResponse answer = {.status = 404}) {
-  return open_link(link, Script{.answers = {std::move(answer)}}.courier());
+  return open_link(link, Script{.answers = {std::move(answer)}}.client());
 }
 
 // As the page writes one.
@@ -81,14 +81,18 @@ TEST_CASE("the proxy variables choose a proxy, and no_proxy exempts") {
     CHECK(chosen(std::string("http://") + other) == "plain:1");
   set["https_proxy"] = "socks5://me:password@proxy:1080";
   CHECK(mentions(chosen("https://c.example"), "https_proxy must name a plain HTTP proxy"));
+  for (const char* own : {"http://127.0.0.1:8080", "http://localhost", "https://[::1]"})
+    CHECK(chosen(own) == "none");
+  set["http_proxy"] = "127.0.0.1:3128";
+  CHECK(chosen("http://localhost") == "127.0.0.1:3128");
   set["no_proxy"] = "*";
   CHECK(chosen("https://c.example") == "none");
 }
 
 TEST_CASE("a fault that may pass is retried, for as long as the server asks") {
   const OutgoingRequest request{.url = url("http://a.example")};
-  Script down{.answers = {tl::unexpected(TransportFault{.message = "Down.", .may_pass = true})}};
-  CHECK(fails_with(down.courier().deliver(request), "Down."));
+  Script down{.answers = {tl::unexpected(TransportFault{.message = "Down.", .is_transient = true})}};
+  CHECK(fails_with(down.client().fetch(request), "Down."));
   REQUIRE(down.waits_s.size() == 4);
   for (std::size_t i = 1; i < 4; ++i) CHECK(down.waits_s[i] > 1.5 * down.waits_s[i - 1]);
 
@@ -96,14 +100,14 @@ TEST_CASE("a fault that may pass is retried, for as long as the server asks") {
     return HttpResponse{.status = 429, .headers = {{"retry-after", until}}};
   };
   Script asked{.answers = {busy("7"), busy("Thu, 01 Jan 1970 00:01:30 GMT"), HttpResponse{}}};
-  CHECK(asked.courier().deliver(request)->status == 200);
+  CHECK(asked.client().fetch(request)->status == 200);
   CHECK(asked.waits_s == std::vector{7.0, 90.0});
 
   for (const Exchange& lasting :
        std::vector<Exchange>{busy("86400"), HttpResponse{.status = 401}, HttpResponse{.status = 507},
                              tl::unexpected(TransportFault{})}) {
     Script once{.answers = {lasting}};
-    CHECK(once.courier().deliver(request).has_value() == lasting.has_value());
+    CHECK(once.client().fetch(request).has_value() == lasting.has_value());
     CHECK(once.requests.size() == 1);
   }
 }
@@ -111,7 +115,7 @@ TEST_CASE("a fault that may pass is retried, for as long as the server asks") {
 TEST_CASE("an upload trusts only a receipt, and follows no redirect") {
   const UploadTarget target{.site = url("https://a.example/x/"), .token = "secret"};
   const auto upload = [&](HttpResponse answer) {
-    return upload_profile({.json = "{}"}, target, Script{.answers = {std::move(answer)}}.courier());
+    return upload_profile({.json = "{}"}, target, Script{.answers = {std::move(answer)}}.client());
   };
   CHECK(upload({.status = 201, .body = R"({"id":"1","url":"https://b.example/p/1"})"})->link ==
         "https://b.example/p/1");
@@ -135,7 +139,7 @@ TEST_CASE("every form of a stored profile's link leads to the same address") {
     CAPTURE(form);
     Script host{.answers = {HttpResponse{.body = packed.json}}};
     const std::string link = "https://a.example/p/x/" + fmt::format(fmt::runtime(form), packed.id, view);
-    CHECK(open_link(link, host.courier()) == sample_profile());
+    CHECK(open_link(link, host.client()) == sample_profile());
     CHECK(host.requests.at(0).url.text() == "https://a.example/p/x/api/v1/profiles/" + packed.id);
   }
   const std::string link = "https://a.example/p/" + packed.id;
@@ -148,14 +152,14 @@ TEST_CASE("every form of a stored profile's link leads to the same address") {
 TEST_CASE("a link that holds its GPU needs no server") {
   Script none;
   const std::string whole = fragment_of(fmt::format(R"({{"profile":{:?}}})", sample_json()));
-  CHECK(open_link("https://a.example/" + whole, none.courier()) == sample_profile());
-  CHECK(open_link(whole, none.courier()) == sample_profile());
+  CHECK(open_link("https://a.example/" + whole, none.client()) == sample_profile());
+  CHECK(open_link(whole, none.client()) == sample_profile());
   // Packed by fflate, as the page does. Its own GPU outranks the id.
   CHECK(
       open_link(
           "https://a.example/"
           "?p=ab#1.eJyrVirLTC1XslIqSszLVtJRSkkty0xOBfJzM40NDCqAIrlAjpGBiQWQmQdkGpoYG5sB2dlAtomBpZlSLQCDGhET",
-          none.courier())
+          none.client())
           ->device.id == "mi300x");
 }
 

@@ -62,7 +62,7 @@ class Serving(Check):
         server = self.serve(ROOFTILE_TOKEN="hush")
         link = self.rooftile(f"upload card.json --to {server.url}", ROOFTILE_TOKEN="hush")
         self.assert_ranks_alike(link)
-        self.assertEqual(server.ask("/absent%0Aforged")[0], 404)
+        self.assertEqual(server.ask("/api/absent%0Aforged")[0], 404)
         self.assertEqual(server.stop(), 0)
         log = (self.folder / "log").read_text()
         self.assertEqual([line.split()[4] for line in log.splitlines()[2:]], ["201", "200", "404"])
@@ -89,6 +89,9 @@ class Serving(Check):
         self.assertEqual(self.serve("--host 0.0.0.0").ask(PROFILES, card("A"))[0], 401)
         self.assertEqual(self.serve("--host 0.0.0.0 --open-uploads").ask(PROFILES, card("A"))[0], 201)
         self.assertEqual(len(self.stored("home/rooftile")), 1)
+        named = self.serve("--host 0.0.0.0 --allow-host gpu.example")
+        self.assertEqual(named.download("/healthz"), b"ok\n")
+        self.assertIn(f"reach it at http://gpu.example:{named.port}/", (self.folder / "log").read_text())
 
     def test_stalled_clients_hold_up_neither_others_nor_a_stop(self) -> None:
         server = self.serve(under=["prlimit", "--nofile=64"])  # That leaves it 20 places.
@@ -269,7 +272,7 @@ class Client(Check):
         (self.folder / "alone/bin").mkdir(parents=True)
         server = Server(self.start([shutil.copy(PROGRAM, f"{self.folder}/alone/bin"), "serve", "--port=0"]))
         self.assert_ranks_alike(self.rooftile(f"upload card.json --to {server.url}"))
-        self.assertIn("has no page", server.ask("/")[1]["error"]["message"])
+        self.assertIn(b"has no page", server.download("/"))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
-// Which GPU a link names. docs/sharing.md lists the forms; web/page/src/state/link.ts writes the fragment.
+// Which GPU a link names. The forms are SITE/p/ID, SITE/?p=ID, SITE/api/v1/profiles/ID and an address that
+// ends in .json. web/page/src/state/link.ts writes the fragment, whose own GPU wins over an id.
 #pragma once
 
 #include <optional>

@@ -52,9 +52,9 @@ Error upload_refusal(const HttpResponse& response, const Url& url) {
 }
 
 // Static hosts redirect freely. No token is sent, and HTTPS is never left.
-Result<HttpResponse> download(Url url, const Courier& courier) {
+Result<HttpResponse> download(Url url, const RetryingClient& client) {
   for (int hop = 0; hop <= kMaxRedirects; ++hop) {
-    auto response = courier.deliver({.url = url});
+    auto response = client.fetch({.url = url});
     if (!response || !is_redirect(*response)) return response;
     const auto next = resolve_url(url, header_of(response->headers, "location"));
     if (!next || (url.tls && !next->tls))
@@ -93,8 +93,8 @@ Result<Profile> read_linked_profile(const std::string& json) {
   });
 }
 
-Result<Profile> fetch_profile(const DeviceLink& link, const Courier& courier) {
-  const auto response = download(*link.address, courier);
+Result<Profile> fetch_profile(const DeviceLink& link, const RetryingClient& client) {
+  const auto response = download(*link.address, client);
   if (!response) return fail(response.error());
   // Some static hosts answer for any missing file with a page.
   const bool is_page = response->status == 200 && trim(response->body).starts_with('<');
@@ -107,8 +107,8 @@ Result<Profile> fetch_profile(const DeviceLink& link, const Courier& courier) {
                   link.address->authority()));
 }
 
-Result<Profile> named_profile(const DeviceLink& link, const Courier& courier) {
-  if (link.address) return fetch_profile(link, courier);
+Result<Profile> named_profile(const DeviceLink& link, const RetryingClient& client) {
+  if (link.address) return fetch_profile(link, client);
   if (!link.profile_json.empty()) return read_linked_profile(link.profile_json);
   return find_profile(builtin_catalogue(), link.device.source.text).map_error([](Error error) {
     error.message = "The link's GPU is unknown here, and may be from a newer Rooftile. " + error.message;
@@ -137,23 +137,23 @@ Result<UploadTarget> read_upload_target(std::string_view url) {
 }
 
 Result<UploadReceipt> upload_profile(const PackedProfile& profile, const UploadTarget& target,
-                                     const Courier& courier) {
+                                     const RetryingClient& client) {
   Url url = target.site;
   url.path += kProfilesPath;
-  const auto response = courier.deliver({.url = url, .json = profile.json, .token = target.token});
+  const auto response = client.fetch({.url = url, .json = profile.json, .token = target.token});
   if (!response) return fail(response.error());
   if (response->status != 200 && response->status != 201) return fail(upload_refusal(*response, url));
   return read_receipt(*response, target.site);
 }
 
-Result<Profile> open_link(std::string_view link, const Courier& courier) {
+Result<Profile> open_link(std::string_view link, const RetryingClient& client) {
   auto named = read_link(link);
   if (!named) return fail(named.error());
-  const auto profile = named_profile(*named, courier);
+  const auto profile = named_profile(*named, client);
   if (!profile) return fail(profile.error());
   for (const RequestField& field : fields_of(named->device.changes).rows) {
     if (const std::string_view text = field.stated_text(); !text.empty())
-      courier.note(fmt::format("The link sets {} {}.", field.option(), shell_word(text)));
+      client.note(fmt::format("The link sets {} {}.", field.option(), shell_word(text)));
   }
   return named->device.apply(*profile);
 }

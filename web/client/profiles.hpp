@@ -25,9 +25,9 @@ struct UploadReceipt {
 
 // An error is `failed`, unless the server found fault with the profile itself.
 Result<UploadReceipt> upload_profile(const PackedProfile& profile, const UploadTarget& target,
-                                     const Courier& courier);
+                                     const RetryingClient& client);
 
-// With the link's overrides, of which the courier is told. No other GPU ever stands in.
-Result<Profile> open_link(std::string_view link, const Courier& courier);
+// With the link's overrides, of which the client is told. No other GPU ever stands in.
+Result<Profile> open_link(std::string_view link, const RetryingClient& client);
 
 }  // namespace rooftile

@@ -54,8 +54,12 @@ Result<std::optional<Url>> proxy_for(const Url& url, const std::function<std::st
     const std::string given = lookup(name);
     const std::string value(trim(given));
     if (value.empty()) continue;
-    const auto proxy = parse_url(value.find("://") == std::string::npos ? "http://" + value : value);
-    if (proxy && !proxy->tls) return *proxy;
+    const std::size_t mark = value.find("://");
+    const bool has_scheme = mark != std::string::npos;
+    const auto proxy = parse_url("http://" + value.substr(has_scheme ? mark + 3 : 0));
+    // To a proxy on another machine, a loopback address means that machine.
+    if (proxy && is_loopback_host(url.host) && !is_loopback_host(proxy->host)) return std::nullopt;
+    if (proxy && (!has_scheme || ascii_lower(value).starts_with("http://"))) return *proxy;
     return fail(ErrorCode::bad_input, name,
                 fmt::format("{} must name a plain HTTP proxy, such as http://proxy.example.com:3128. Change "
                             "it, or add {} to no_proxy.",

@@ -15,7 +15,7 @@
 namespace rooftile {
 namespace {
 
-using Seconds = Courier::Seconds;
+using Seconds = RetryingClient::Seconds;
 
 constexpr Seconds kFirstWait{0.5};
 constexpr Seconds kLongestBackOff{30};
@@ -24,14 +24,14 @@ constexpr Seconds kLongestWait{120};
 constexpr std::size_t kMaxQuotedBytes = 500;
 
 // 501 and 507 are left out: they need an operator.
-bool may_pass(const Exchange& exchange) {
-  if (!exchange) return exchange.error().may_pass;
+bool is_transient(const Exchange& exchange) {
+  if (!exchange) return exchange.error().is_transient;
   const int status = exchange->status;
   return status == 408 || status == 429 || status == 500 || (status >= 502 && status <= 504);
 }
 
 // Retry-After holds seconds or a date.
-Seconds asked_wait(const HttpResponse& response, Courier::Time now) {
+Seconds asked_wait(const HttpResponse& response, RetryingClient::Time now) {
   const std::string text = header_of(response.headers, "retry-after");
   if (text.find_first_not_of("0123456789") == std::string::npos)
     return Seconds(std::strtod(text.c_str(), nullptr));
@@ -60,11 +60,11 @@ std::string describe_answer(const Url& url, const HttpResponse& response) {
                      message.empty() ? "." : ": " + message.substr(0, kMaxQuotedBytes));
 }
 
-Result<HttpResponse> Courier::deliver(const OutgoingRequest& request) const {
+Result<HttpResponse> RetryingClient::fetch(const OutgoingRequest& request) const {
   for (int attempt = 0;; ++attempt) {
     Exchange exchange = send(request);
     const Seconds wait = std::max(back_off(attempt), exchange ? asked_wait(*exchange, now()) : Seconds{});
-    const bool again = may_pass(exchange) && attempt < retries;
+    const bool again = is_transient(exchange) && attempt < retries;
     if (again && wait > kLongestWait)
       note(fmt::format("{} asks to be left for {:.0f} s, which is too long to wait.", request.url.authority(),
                        wait.count()));

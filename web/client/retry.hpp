@@ -10,7 +10,7 @@
 namespace rooftile {
 
 // How requests get made. Tests replace the network and the clock.
-struct Courier {
+struct RetryingClient {
   using Seconds = std::chrono::duration<double>;
   using Time = std::chrono::system_clock::time_point;
 
@@ -21,7 +21,7 @@ struct Courier {
   std::function<Time()> now = std::chrono::system_clock::now;
 
   // The last answer, whatever its status; or the error if there was none.
-  [[nodiscard]] Result<HttpResponse> deliver(const OutgoingRequest& request) const;
+  [[nodiscard]] Result<HttpResponse> fetch(const OutgoingRequest& request) const;
 };
 
 // "example.com answered 401: Uploads to this server need a token. ..."

@@ -22,12 +22,12 @@ constexpr std::chrono::seconds kConnectTimeout{10};
 constexpr std::chrono::seconds kSilenceTimeout{20};
 constexpr std::chrono::seconds kRequestTimeout{120};
 
-tl::unexpected<TransportFault> lasting(std::string message) {
+tl::unexpected<TransportFault> permanent_fault(std::string message) {
   return tl::unexpected(TransportFault{.message = std::move(message)});
 }
 
-tl::unexpected<TransportFault> passing(std::string message) {
-  return tl::unexpected(TransportFault{.message = std::move(message), .may_pass = true});
+tl::unexpected<TransportFault> transient_fault(std::string message) {
+  return tl::unexpected(TransportFault{.message = std::move(message), .is_transient = true});
 }
 
 // A server that hangs up while we write must be an error, and not the end of the program.
@@ -63,7 +63,7 @@ void trust_system_certificates(httplib::Client& client) {
     SSL_CTX_load_verify_locations(static_cast<SSL_CTX*>(client.tls_context()), nullptr, folder.c_str());
 }
 
-std::string basic_proof(const std::string& credentials) {
+std::string basic_authorization(const std::string& credentials) {
   const std::size_t colon = std::min(credentials.find(':'), credentials.size());
   const std::string password = credentials.substr(std::min(colon + 1, credentials.size()));
   return httplib::make_basic_authentication_header(credentials.substr(0, colon), password, true).second;
@@ -72,11 +72,11 @@ std::string basic_proof(const std::string& credentials) {
 void use_proxy(httplib::Client& client, const Url& proxy, bool tunnels) {
   client.set_proxy(proxy.host, proxy.port);
   if (proxy.credentials.empty()) return;
-  const std::string proof = basic_proof(httplib::decode_uri_component(proxy.credentials));
+  const std::string authorization = basic_authorization(httplib::decode_uri_component(proxy.credentials));
   // The library's own setting would send the password on through a tunnel, to the server.
-  client.set_header_writer([proof, tunnels, first = std::make_shared<bool>(true)](httplib::Stream& stream,
-                                                                                  httplib::Headers& headers) {
-    if (std::exchange(*first, false) || !tunnels) headers.emplace("Proxy-Authorization", proof);
+  client.set_header_writer([authorization, tunnels, first = std::make_shared<bool>(true)](
+                               httplib::Stream& stream, httplib::Headers& headers) {
+    if (std::exchange(*first, false) || !tunnels) headers.emplace("Proxy-Authorization", authorization);
     return httplib::detail::write_headers(stream, headers);
   });
 }
@@ -86,24 +86,28 @@ Exchange explain(const httplib::Result& result, const Url& url, const std::optio
   const std::string route = url.authority() + (proxy ? " through the proxy " + proxy->authority() : "");
   switch (result.error()) {
     case SSLLoadingCerts:
-      return lasting("Cannot read the trusted certificates. Check SSL_CERT_FILE and SSL_CERT_DIR.");
+      return permanent_fault("Cannot read the trusted certificates. Check SSL_CERT_FILE and SSL_CERT_DIR.");
     case SSLServerVerification:
-      return lasting(fmt::format(
+      return permanent_fault(fmt::format(
           "The certificate of {} is not trusted: {}. If a private authority signed it, name that "
           "authority's certificate in SSL_CERT_FILE.",
           url.host, X509_verify_cert_error_string(static_cast<long>(result.ssl_backend_error()))));
     case SSLServerHostnameVerification:
-      return lasting(fmt::format("The certificate of {} is for another name. Use that name.", url.host));
+      return permanent_fault(
+          fmt::format("The certificate of {} is for another name. Use that name.", url.host));
     case SSLConnection:
-      return passing(fmt::format("The TLS handshake with {} failed. Check that it speaks HTTPS.", route));
+      return transient_fault(
+          fmt::format("The TLS handshake with {} failed. Check that it speaks HTTPS.", route));
     case ExceedMaxPayloadSize:
-      return lasting(fmt::format("The answer of {} is over the limit of 1 MiB for a profile.", route));
+      return permanent_fault(
+          fmt::format("The answer of {} is over the limit of 1 MiB for a profile.", route));
     case ProxyConnection:
     case Connection:
     case ConnectionTimeout:
-      return passing(fmt::format("Cannot connect to {}. Check the address, and that it is running.", route));
+      return transient_fault(
+          fmt::format("Cannot connect to {}. Check the address, and that it is running.", route));
     default:
-      return passing(
+      return transient_fault(
           fmt::format("The connection to {} broke off or fell silent before a whole answer.", route));
   }
 }
@@ -112,7 +116,7 @@ Exchange proxy_refusal(int status, const Url& url, const Url& proxy) {
   const std::string message =
       fmt::format("The proxy {} answered {} {}. Check the proxy variables, or add {} to no_proxy.",
                   proxy.authority(), status, httplib::status_message(status), url.host);
-  return status >= 500 ? passing(message) : lasting(message);
+  return status >= 500 ? transient_fault(message) : permanent_fault(message);
 }
 
 }  // namespace
@@ -120,10 +124,11 @@ Exchange proxy_refusal(int status, const Url& url, const Url& proxy) {
 Exchange send_request(const OutgoingRequest& request) {
   const Url& url = request.url;
   const auto proxy = proxy_for(url);
-  if (!proxy) return lasting(proxy.error().message);
+  if (!proxy) return permanent_fault(proxy.error().message);
   const PipeSignalIgnored ignored;
   httplib::Client client(url.origin());
-  if (!client.is_valid()) return lasting(fmt::format("Cannot set up a connection to {}.", url.origin()));
+  if (!client.is_valid())
+    return permanent_fault(fmt::format("Cannot set up a connection to {}.", url.origin()));
   client.set_connection_timeout(kConnectTimeout);
   client.set_read_timeout(kSilenceTimeout);
   client.set_write_timeout(kSilenceTimeout);

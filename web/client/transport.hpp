@@ -17,7 +17,7 @@ struct OutgoingRequest {
 // Why no answer came.
 struct TransportFault {
   std::string message;
-  bool may_pass = false;  // Trying again could help.
+  bool is_transient = false;  // Trying again could help.
 };
 
 using Exchange = tl::expected<HttpResponse, TransportFault>;

@@ -1,5 +1,5 @@
 // Keeps slow clients from starving the others. Each connection has a thread of its own; a client has only so
-// long to make it wait; and when every place is taken, the one that has dawdled longest gives way.
+// long to make it wait; and when every place is taken, the one that has stalled longest gives way.
 #pragma once
 
 #include <sys/types.h>

@@ -14,6 +14,7 @@
 #include "core/device/profile_json.hpp"
 #include "core/io/numbers.hpp"
 #include "web/http/url.hpp"
+#include "web/server/not_found.hpp"
 
 namespace rooftile {
 namespace {
@@ -168,14 +169,12 @@ std::string log_line(const httplib::Request& request, const httplib::Response& r
                      duration<double, std::milli>(steady_clock::now() - request.start_time_).count());
 }
 
+bool is_api_path(std::string_view path) { return path == "/api" || path.starts_with("/api/"); }
+
 // For what the library refuses by itself.
-HttpResponse plain_error(int status, bool has_page) {
-  const bool lacks_page = status == 404 && !has_page;
-  return refusal(status, "",
-                 fmt::format("{} {}.{}", status, httplib::status_message(status),
-                             lacks_page ? " This server has no page. `rooftile rank --device LINK` opens a "
-                                          "link; its operator can add the page with --site."
-                                        : ""));
+HttpResponse library_error(const httplib::Request& request, int status, const std::filesystem::path& site) {
+  if (status == 404 && !is_api_path(request.path)) return not_found_page(site, request.target);
+  return refusal(status, "", fmt::format("{} {}.", status, httplib::status_message(status)));
 }
 
 }  // namespace
@@ -206,7 +205,7 @@ class SiteServer::Listener : public httplib::Server {
   bool process_and_close_socket(socket_t socket) override {
     pool_.serve(socket, [this](ClientConnection& connection) {
       try {
-        converse(connection);
+        serve_requests(connection);
       } catch (const std::exception&) {
         return;  // Such as running out of memory. It costs this client its connection, and nobody else.
       }
@@ -214,7 +213,7 @@ class SiteServer::Listener : public httplib::Server {
     return true;
   }
 
-  void converse(ClientConnection& connection) {
+  void serve_requests(ClientConnection& connection) {
     const Endpoint peer = endpoint_of(connection.socket(), getpeername);
     for (std::size_t count = 1; connection.await_request(); ++count) {
       ClientStream stream(connection);
@@ -239,11 +238,8 @@ void require_page(const std::filesystem::path& site) {
 
 SiteServer::SiteServer(const std::filesystem::path& site, std::string host, int port,
                        const ConnectionLimits& limits)
-    : server_(std::make_unique<Listener>(limits)),
-      host_(std::move(host)),
-      port_(port),
-      has_page_(!site.empty()) {
-  if (has_page_) {
+    : server_(std::make_unique<Listener>(limits)), host_(std::move(host)), port_(port), site_(site) {
+  if (!site.empty()) {
     require_page(site);
     server_->set_mount_point("/", site.string());
   }
@@ -293,8 +289,8 @@ bool SiteServer::run(const HttpRoutes& routes, const LineSink& log) {
     request.read_body = [&] { return read_body(reader); };
     if (answer(request, response) == Unhandled) response.status = 404;
   });
-  server_->set_error_handler([&](const httplib::Request& /*request*/, httplib::Response& response) {
-    if (response.body.empty()) fill(response, plain_error(response.status, has_page_));
+  server_->set_error_handler([&](const httplib::Request& request, httplib::Response& response) {
+    if (response.body.empty()) fill(response, library_error(request, response.status, site_));
   });
   server_->set_logger([&](const httplib::Request& request, const httplib::Response& response) {
     if (log) log(log_line(request, response));

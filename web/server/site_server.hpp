@@ -41,7 +41,7 @@ class SiteServer {
   std::unique_ptr<Listener> server_;
   std::string host_;
   int port_;
-  bool has_page_;
+  std::filesystem::path site_;
 };
 
 }  // namespace rooftile

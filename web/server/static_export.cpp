@@ -13,6 +13,7 @@
 #include "host/ledger.hpp"
 #include "host/overwrites.hpp"
 #include "web/server/access.hpp"
+#include "web/server/not_found.hpp"
 
 namespace rooftile {
 namespace {
@@ -34,20 +35,6 @@ constexpr std::string_view kLinkPage = R"(<!doctype html>
 <noscript>Rooftile computes in your browser, so it needs JavaScript and WebAssembly.</noscript>
 </html>
 )";
-
-// Many hosts send 404.html for a missing file, at any depth, so its script cannot be a file of its own. The
-// page then says whether the link is cut off or unknown.
-constexpr std::string_view kMissingPage = R"html(<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<title>Not found</title>
-<p>There is nothing at this address. If it is a link to a profile, it is cut off or unknown here.</p>
-<script>
-const [, folder, id] = /^(.*\/)p\/([0-9a-f]+)\/?$/.exec(location.pathname) ?? [];
-if (id) location.replace(`${location.origin}${folder}?p=${id}${location.hash}`);
-</script>
-</html>
-)html";
 
 // An unchanged file keeps its date, so that a sync to a CDN skips it.
 void publish(const fs::path& path, std::string_view text) {
@@ -73,7 +60,6 @@ std::vector<CommonFile> common_files(const fs::path& site) {
   std::vector<CommonFile> files{
       {.name = std::string(kScriptName), .text = std::string(kScript)},
       {.name = fs::path(kLinkPath) / kScriptName, .text = std::string(kScript)},
-      {.name = "404.html", .text = std::string(kMissingPage)},
       {.name = std::string(kHostInfoPath), .text = host_info_json(UploadPolicy::closed)}};
   // A host that lists folders would give every link away.
   for (const fs::path listed : {kProfilesPath, kLinkPath}) files.push_back({.name = listed / "index.html"});
@@ -91,12 +77,18 @@ std::vector<CommonFile> common_files(const fs::path& site) {
   return files;
 }
 
-// An export without a ledger does not say which files it wrote. Its page is taken for ours unless it shows
+// An export of 0.1.0 has no ledger to say which files it wrote. Its page is taken for ours unless it shows
 // otherwise.
 bool has_our_page(const fs::path& folder) {
   const std::string page = content_of(folder / "index.html").value_or("");
   return page.starts_with("<!doctype html>") &&
          (contains(page, "<title>Rooftile") || !contains(page, "<title"));
+}
+
+// An operator may well have put their own 404.html beside our page.
+bool is_foreign_not_found_page(const fs::path& file) {
+  return file.filename() == kNotFoundFile &&
+         !contains(content_of(file).value_or(""), "There is nothing at this address.");
 }
 
 fs::path link_page_of(const fs::path& folder, const std::string& id) {
@@ -171,8 +163,10 @@ Result<StaticExport> export_store(ProfileStore& store, const fs::path& site, con
   const bool page_is_ours = !ledger.exists() && has_our_page(folder);
   OverwriteCheck check(inputs, force);
   for (const CommonFile& file : files) {
-    check.will_write(folder / file.name, file.text,
-                     consent_if(ledger.vouches_for(file.name) || (file.of_page && page_is_ours)));
+    const fs::path path = folder / file.name;
+    const bool is_ours =
+        ledger.vouches_for(file.name) || (file.of_page && page_is_ours && !is_foreign_not_found_page(path));
+    check.will_write(path, file.text, consent_if(is_ours));
     ledger.record(file.name, file.text);
   }
   check.will_write(ledger.path(), ledger.text(), ledger.consent());

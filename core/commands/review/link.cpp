@@ -81,6 +81,15 @@ Result<std::string> parse_site(const FieldText& typed) {
   });
 }
 
+bool is_local_link(std::string_view link) {
+  take_until(link, "/");
+  link = strip(link, "/");
+  const std::string host = ascii_lower(take_until(link, link.starts_with('[') ? "]" : ":/?#"));
+  const bool is_ipv4 = host.find_first_not_of("0123456789.") == std::string::npos;
+  if (is_ipv4) return host.starts_with("127.") || host == "0.0.0.0";
+  return host == "localhost" || host.ends_with(".localhost") || host == "[::1" || host == "[::";
+}
+
 void add_device(PageState& state, const Profile& profile, const std::string& id_key,
                 const std::string& profile_key) {
   const std::string json = write_profile(profile, JsonLayout::compact);

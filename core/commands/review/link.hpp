@@ -1,4 +1,4 @@
-// A link that opens a question in the page. docs/sharing.md gives its form, and web/page/src/state/keys.ts
+// A link that opens a question in the page. web/page/src/state/link.ts gives its form, and keys.ts beside it
 // its keys.
 #pragma once
 
@@ -27,6 +27,9 @@ Result<std::string> parse_address(const FieldText& typed);
 
 // The same without a fragment, as a folder.
 Result<std::string> parse_site(const FieldText& typed);
+
+// Whether an http or https link names whichever machine opens it: localhost, 127.x, 0.0.0.0, ::1 or ::.
+bool is_local_link(std::string_view link);
 
 // Sets `id_key` for a GPU of the catalogue, and `profile_key` for any other.
 void add_device(PageState& state, const Profile& profile, const std::string& id_key = "device",

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/commands/review/link.hpp"
 #include "core/commands/shown_rows.hpp"
 
 namespace rooftile {
@@ -9,6 +10,8 @@ namespace rooftile {
 // A command is one line that opens with a word, so nothing in it can close its fence.
 std::string Review::markdown() const {
   std::string text = fmt::format("{}```sh\n{}\n```\n\n", body, command_line);
+  if (link && is_local_link(*link))
+    text += "The link is to your own machine. Run `rooftile serve`, or paste it on any Rooftile page.\n\n";
   if (link) return text + fmt::format("[Open it in Rooftile](<{}>)\n", *link);
   text += markdown_paragraph("There is no link. " + link.error().message);
   text.pop_back();
