@@ -277,10 +277,10 @@ TEST_CASE("A step that does not fit says so first, and which share would") {
   // More GPUs hold copies of the two key heads.
   CHECK(served({{"batch", 2000}, {"context", 60000}})["steps"][1]["memory"]["fits_with"].is_null());
 
-  // 154 GB of experts, whose three blocks of scales no four GPUs can slice.
+  // 174 GB of experts, whose three blocks of scales no four GPUs can slice.
   Json large = sparse_changes();
   large.merge_patch(
-      Json::parse(R"({"num_local_experts": 1024, "intermediate_size": 384, "num_hidden_layers": 128,
+      Json::parse(R"({"num_local_experts": 1024, "intermediate_size": 384, "num_hidden_layers": 144,
     "quantization_config": {"quant_method": "fp8", "weight_block_size": [128, 128]}})"));
   const Json heavy = served({{"tokens", 1}}, served_config(large));
   CHECK(heavy["answer"].get<std::string>().starts_with("The model does not fit"));
