@@ -96,8 +96,8 @@ test("a model that does not fit says so first, and two GPUs are compared by step
   await page.setViewportSize({ width: 360, height: 740 });
   await page.emulateMedia({ colorScheme: "dark" });
   await expectAccessible(page);
-  await button(page, "Use TP 4, which fits").click();
-  await expect(headline(page)).toContainText("On 4 H100 SXM GPUs");
+  await button(page, "Use TP 2, which fits").click();
+  await expect(headline(page)).toContainText("On 2 H100 SXM GPUs");
   await field(page, "Tensor-parallel GPUs").fill("3");
   await expect(page.getByRole("alert")).toContainText("64 attention heads");
 });
