@@ -87,3 +87,23 @@ test("the keyboard alone types a shape, reads a term, chooses a row and copies @
   await page.keyboard.press("Enter");
   await expect.poll(() => clipboard(page)).toBe(command);
 });
+
+test("with text at 200%, charts grow with it and a phone's page does not scroll sideways", async ({
+  page,
+  open,
+}) => {
+  await open();
+  const label = page.getByRole("img", { name: "Roofline" }).getByText("FLOP/byte");
+  const heightOfLabel = async (): Promise<number> => (await label.boundingBox())?.height ?? 0;
+  const usual = await heightOfLabel();
+  const session = await page.context().newCDPSession(page);
+  try {
+    await session.send("Page.setFontSizes", { fontSizes: { standard: 32 } });
+    await expect.poll(heightOfLabel).toBeGreaterThan(1.7 * usual);
+    await page.setViewportSize({ width: 390, height: 800 });
+    await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth - innerWidth)).toBe(0);
+  } finally {
+    await session.send("Page.setFontSizes", { fontSizes: { standard: 16 } }); // The next test gets this page.
+    await session.detach();
+  }
+});

@@ -167,3 +167,22 @@ test("a workload's experts show tokens, take expert parallelism, export, and ope
   const layer = `${save("config.json", CONFIG)} --device h100-sxm --tp 2 --ep 2 --tokens 24 --family library`;
   await expect(headline(page)).toHaveText(JSON.parse(shell(`rooftile rank ${layer} --json`)).answer);
 });
+
+test("a model that fits offers its engine's MoE file, which is the command's @slow", async ({
+  page,
+  open,
+}) => {
+  const config = { ...DENSE, moe_intermediate_size: 512, num_experts: 8, num_experts_per_tok: 2 };
+  await open({ view: "workload" });
+  await drop(page, "config.json", JSON.stringify(config));
+  await field(page, "Batch").fill("1000000");
+  await expect(headline(page)).toContainText("not fit");
+  await expect(button(page, "MoE file for vLLM")).toHaveCount(0);
+
+  await field(page, "Batch").fill("");
+  await button(page, "MoE file for vLLM").click();
+  await expect(field(page, "Export for")).toBeInViewport();
+  const file = await shown(page, "E=8,N=512,device_name=NVIDIA_H100_80GB_HBM3.json");
+  const command = `rooftile workload ${save("config.json", JSON.stringify(config))} --device h100-sxm --export vllm`;
+  expect(JSON.parse(file)).toEqual(JSON.parse(shell(command)));
+});

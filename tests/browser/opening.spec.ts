@@ -83,3 +83,19 @@ test("the open plan stays while a file is read and after Cancel, and a file is r
   const asked: string[] = await page.evaluate("asked");
   expect(asked.filter((message) => message.includes(String.raw`\"diagnose\"`))).toHaveLength(1);
 });
+
+test("a file is announced, and can be cancelled, while the code that reads it downloads", async ({
+  page,
+  open,
+}) => {
+  const { promise: released, resolve: release } = Promise.withResolvers<void>();
+  await page.route("**/rooftile-*.wasm", (route) => released.then(() => route.continue()));
+  await open();
+  await expect(headline(page)).toBeVisible();
+  await drop(page, "kernels.csv", KERNEL_STATISTICS);
+  await expect(page.getByRole("progressbar", { name: "Reading kernels.csv" })).toBeVisible();
+  await button(page, "Cancel").click();
+  release();
+  await button(page, "Start again").click();
+  await expect(page.getByRole("main")).toContainText("lone_kernel");
+});

@@ -1,5 +1,6 @@
 // What dropped, opened or pasted files are, by their content, and what they change.
 import type { FileKind } from "@rooftile/wasm";
+import { filesText } from "../components/format.ts";
 import { quickLane } from "../engine/lane.ts";
 import { isInFolder, readText } from "../state/files.ts";
 import { changed } from "../state/scopes.ts";
@@ -130,7 +131,10 @@ export async function takeAll(arrivals: readonly File[], attempted: Attempt): Pr
   if (arrivals.length > MAX_FILES) {
     return [{ refusal: `That is over the page's limit of ${MAX_FILES} files. Give the folder of one run.` }];
   }
+  // The first file waits for the rest of the WebAssembly to download.
+  attempted.show(filesText(arrivals));
   const files = await Promise.all(arrivals.map(recognise));
+  attempted.signal.throwIfAborted();
   const isProfile = ({ kinds }: Recognised): boolean => kinds[0] === "profile";
   const { state } = attempted;
   const profiles = await Promise.all(

@@ -46,7 +46,7 @@ const TOKENS: FieldSpec = {
 export const LOSS: FieldSpec = {
   key: "max_loss",
   label: "Allowed loss",
-  hint: "How much longer than the best a config may take: 5% unless you say; none for an engine's file, or for a number of configs.",
+  hint: "How much slower than the best a config may be. The default is 5%, or 0 for an engine's file or a set number of configs.",
 };
 
 export function CoverTable({ cover }: { cover: Cover }): VNode {
@@ -64,6 +64,18 @@ export function CoverTable({ cover }: { cover: Cover }): VNode {
         ]}
       />
     </>
+  );
+}
+
+function PruneHint(): VNode {
+  return (
+    <p class="small">
+      If your kernel's shapes vary, keep its own list and let <code>rooftile.triton.prune</code> shorten it
+      for each shape.{" "}
+      <a href="docs/autotuners.html" target="_blank" rel="noreferrer">
+        Pruning an autotuner
+      </a>
+    </p>
   );
 }
 
@@ -109,6 +121,7 @@ export function Export({ state, settings, ranking, stale }: Props): VNode {
       aside={`${isCover ? "Only configs that launch" : "The table's configs"}, and the same bytes every time.`}
     >
       <FieldGroup specs={fields} state={{ ...state, target }} error={error} width="wide" />
+      {!report && !error && <p class="muted">Choosing configs…</p>}
       {report && isOtherList && (
         <Note tone="warn">
           This target takes {FAMILY_NAMES[report.family]} configs in {report.problem.dtype}, which are not the
@@ -133,6 +146,7 @@ export function Export({ state, settings, ranking, stale }: Props): VNode {
           {report.cover && <CoverTable cover={report.cover} />}
           <ExportedFiles files={report.files} target={target} stale={stale || !!error || answer.busy} />
           <SmallPrint texts={notesBeside(ranking.split_k_gain, report.notes)} />
+          {target === "triton" && <PruneHint />}
           <CommandLine text={report.command} stale={stale || !!error} />
         </div>
       )}

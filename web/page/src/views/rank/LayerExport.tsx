@@ -77,6 +77,7 @@ export function LayerExport({ state, settings, engine, stale }: Props): VNode {
   return (
     <Card title="Export" aside="Only configs that launch, and the same bytes every time.">
       <FieldGroup specs={fields} state={{ ...state, target }} error={error} width="wide" />
+      {!report && !error && <p class="muted">Choosing configs…</p>}
       {report && (
         <div class={error ? "stack stale" : "stack"} aria-busy={answer.busy}>
           {report.cover && <CoverTable cover={report.cover} />}

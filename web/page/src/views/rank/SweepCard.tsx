@@ -87,6 +87,7 @@ export function SweepCard<Point extends SweptPoint>(props: Props<Point>): VNode 
     >
       {error && !faultOf(error, [limit]) && <Note tone="bad">{error.message}</Note>}
       <div class={error ? "sweep stale" : "sweep"}>
+        {!points && !error && <p class="muted">Ranking at each size…</p>}
         {children}
         {table && <Fold title="As a table">{table}</Fold>}
       </div>

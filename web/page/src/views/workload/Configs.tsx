@@ -1,14 +1,16 @@
 // The few configs that cover the workload, and their export.
 import type { CoreError, Family } from "@rooftile/wasm";
 import type { VNode } from "preact";
+import { jumpTo } from "../../components/AnswerCard.tsx";
 import { Card } from "../../components/Card.tsx";
 import { Code } from "../../components/Code.tsx";
 import { EngineFiles } from "../../components/EngineFiles.tsx";
 import { ExportedFiles } from "../../components/ExportedFiles.tsx";
 import type { Choice } from "../../components/Field.tsx";
 import { FieldGroup } from "../../components/FieldGroup.tsx";
-import { TUNER_TARGETS } from "../../components/fields.ts";
+import { ENGINE_NAMES, TUNER_TARGETS } from "../../components/fields.ts";
 import { count, percent } from "../../components/format.ts";
+import { Icon } from "../../components/Icon.tsx";
 import { SmallPrint } from "../../components/Note.tsx";
 import { notesBeside } from "../../components/SplitKOffer.tsx";
 import { Table } from "../../components/Table.tsx";
@@ -38,6 +40,7 @@ function Files({ source, target }: { source: Source; target: string }): VNode {
   return (
     <>
       <PartStatus part={part} doing="Choosing configs" />
+      {!report && job.busy && job.progress === undefined && <p class="muted">Choosing configs…</p>}
       {report && !job.error && !job.cancelled && (
         <div class="stack" aria-busy={stale}>
           <ExportedFiles files={report.files} target={target} />
@@ -103,3 +106,22 @@ export function Configs({ state, source, error }: Props): VNode {
 
 export const hasConfigs = (source: Source): boolean =>
   source.report.cover !== null || exportFamily(source) !== source.report.family;
+
+// The way to the engine's MoE file, if its Triton kernel runs the experts. The file's name depends on the
+// parallelism, so it is not offered until the model fits.
+export function MoeFileButton({ source }: { source: Source }): VNode | null {
+  const { steps } = source.report;
+  const engine = steps.flatMap(({ ops }) => ops).find((op) => op.moe && op.family === "triton")?.moe
+    ?.layer.engine;
+  if (!engine || exportFamily(source) !== "triton" || steps.some((step) => !step.fits_memory)) return null;
+  function show(): void {
+    update({ workload_target: engine });
+    jumpTo("workload_target");
+  }
+  return (
+    <button type="button" class="button" onClick={show}>
+      <Icon name="down" />
+      MoE file for {ENGINE_NAMES[engine]}
+    </button>
+  );
+}

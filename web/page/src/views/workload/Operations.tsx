@@ -91,7 +91,10 @@ function StepOperations({ step }: { step: WorkloadStep }): VNode {
 
 export function Operations({ report }: { report: WorkloadReport }): VNode {
   return (
-    <Card title="What to tune" aside="A GEMM or the experts open in Rank. * rests on physics alone.">
+    <Card
+      title="What to tune"
+      aside="Choose a GEMM or the experts to rank their configs. * marks a time that no timings cover."
+    >
       <EachStep report={report}>{(step) => <StepOperations step={step} />}</EachStep>
     </Card>
   );

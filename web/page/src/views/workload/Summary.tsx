@@ -13,7 +13,7 @@ import { CopyReview } from "../../shell/CopyReview.tsx";
 import { HandOver } from "../../shell/HandOver.tsx";
 import type { State } from "../../state/state.ts";
 import { update } from "../../state/store.ts";
-import { hasConfigs } from "./Configs.tsx";
+import { hasConfigs, MoeFileButton } from "./Configs.tsx";
 import { TOP } from "./fields.ts";
 import { fittingParallelism, withParallelism } from "./fitting.ts";
 import { StepBars } from "./Steps.tsx";
@@ -110,6 +110,7 @@ export function Summary({ state, source }: { state: State; source: Source }): VN
       request={{ ...source.settings, command: "workload_review" }}
       files={source.files}
     />,
+    hasConfigs(source) && <MoeFileButton key="moe" source={source} />,
     hasConfigs(source) && (
       <JumpButton key="export" to={TOP.key}>
         Export
