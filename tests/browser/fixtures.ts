@@ -51,7 +51,7 @@ export const column = (page: Page, id: string): Locator => page.locator(`.rankin
 export const unfold = (within: Page | Locator, title: string): Promise<void> =>
   within.locator("summary", { hasText: title }).click();
 export const clipboard = (page: Page): Promise<string> => page.evaluate(() => navigator.clipboard.readText());
-export const headline = (page: Page): Locator => region(page, "Answer").getByRole("heading");
+export const headline = (page: Page): Locator => region(page, "Answer").getByRole("heading", { level: 2 });
 
 export const moreViews = (page: Page): Locator => page.getByRole("button", { name: /^More views/ });
 

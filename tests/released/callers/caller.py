@@ -13,7 +13,10 @@ assert "triton.Config" in ranking.export("triton").text
 assert "triton.Config" in rooftile.export(512, 4096, 1024, device=gpu, target="triton").text
 
 mine = [best, {"BLOCK_M": 256, "BLOCK_N": 256, "BLOCK_K": 128, "num_stages": 8, "num_warps": 8}]
-assert [scored.fit == "fails" for scored in rooftile.score(mine, 512, 4096, 1024, device=gpu)] == [False, True]
+assert [scored.fit == "fails" for scored in rooftile.score(mine, 512, 4096, 1024, device=gpu)] == [
+    False,
+    True,
+]
 assert [pick.index for pick in rooftile.prepare(mine, device=gpu).best(512, 4096, 1024, top=2)] == [0]
 assert rooftile.score_table("configs.csv", device=gpu).rows()[0]["predicted_us"] > 0
 

@@ -22,7 +22,7 @@ import { Baseline } from "./Baseline.tsx";
 import { countersExample, traceExample } from "./examples.ts";
 import { Flowchart } from "./Flowchart.tsx";
 import { ALL_FIELDS, FIGURES, GEMM, MODEL, PREFIX, THRESHOLDS } from "./fields.ts";
-import { KernelCard } from "./KernelCard.tsx";
+import { DETAIL_ID, KernelCard } from "./KernelCard.tsx";
 import { KernelRoofline } from "./KernelRoofline.tsx";
 import { Operations } from "./Operations.tsx";
 import { RunAnswer, StartOver } from "./RunAnswer.tsx";
@@ -93,15 +93,15 @@ function Kernels({ state, report }: { state: State; report: DiagnosisReport }): 
   return (
     <>
       {report.baseline && <Baseline baseline={report.baseline} tools={removable && <RemoveBaseline />} />}
-      <Operations report={report} chosen={chosen} />
       {report.kernel_count > 1 && <TimeShare report={report} chosen={chosen} />}
-      <div class="kernel-detail">
+      <div class="kernel-detail" id={DETAIL_ID}>
         <KernelCard state={state} report={report} kernel={chosen} />
         <div class="stack">
           <Flowchart kernel={chosen} thresholds={report.thresholds} />
           <KernelRoofline kernels={report.kernels} chosen={chosen} />
         </div>
       </div>
+      <Operations report={report} chosen={chosen} />
     </>
   );
 }

@@ -9,7 +9,7 @@ import { VERDICT_COLOURS } from "./verdicts.tsx";
 
 type Step = [id: Question, question: string, outcome: Bottleneck | "the busier" | "its limiter"];
 
-const MODEL_STEP: Step = ["model", "Does neither roof settle it, and the model does?", "its limiter"];
+const MODEL_STEP: Step = ["model", "Is it far from both roofs, and explained by the model?", "its limiter"];
 
 function stepsOf(
   thresholds: Thresholds,

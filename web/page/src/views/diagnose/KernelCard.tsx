@@ -12,6 +12,9 @@ import { VerdictName } from "./verdicts.tsx";
 
 const RECIPES_TIER = 6;
 
+// The part of the view that is about the chosen kernel.
+export const DETAIL_ID = "kernel-detail";
+
 export const tierAddress = (path: string): string => path.replace(/\.md$/, ".html");
 
 // A command stands between backticks.

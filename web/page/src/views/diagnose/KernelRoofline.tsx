@@ -12,6 +12,7 @@ import { Term } from "../../components/Term.tsx";
 import { VERDICT_COLOURS } from "./verdicts.tsx";
 
 const LABELLED = 8;
+const LABEL_SPACING = 1.5; // As a ratio, since both axes are logarithmic.
 
 interface Point {
   x: number;
@@ -39,6 +40,16 @@ function caption({ place, y, kernel }: Point): string {
   return `${place}. ${kernel.short_name}\n${rate}${brief(y)}% of compute, ${percent(kernel.memory ?? 0)} of memory`;
 }
 
+// The chosen kernel and the first few, but none whose number would cover another's.
+function pointsToLabel(points: readonly Point[], chosen: DiagnosedKernel): Point[] {
+  const isNear = (a: number, b: number): boolean => Math.max(a / b, b / a) < LABEL_SPACING;
+  const labelled = points.filter(({ kernel }) => kernel === chosen);
+  for (const point of points.slice(0, LABELLED)) {
+    if (!labelled.some(({ x, y }) => isNear(x, point.x) && isNear(y, point.y))) labelled.push(point);
+  }
+  return labelled;
+}
+
 function drawing(plot: Plot, points: readonly Point[], chosen: DiagnosedKernel): PlotOptions {
   const left = Math.min(0.2, ...points.map(({ x }) => x)) / 2.5;
   const right = Math.max(4, ...points.map(({ x }) => x)) * 2.5;
@@ -53,7 +64,7 @@ function drawing(plot: Plot, points: readonly Point[], chosen: DiagnosedKernel):
   ];
   const at = { x: "x", y: "y" };
   const radius = ({ kernel }: Point): number => 3.5 + 6 * Math.sqrt(kernel.share ?? 0.05);
-  const labelled = points.filter(({ kernel }, index) => index < LABELLED || kernel === chosen);
+  const labelled = pointsToLabel(points, chosen);
   return {
     marginLeft: 36,
     marginRight: 8,

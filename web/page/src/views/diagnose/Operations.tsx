@@ -6,6 +6,7 @@ import { count, percent, time } from "../../components/format.ts";
 import { Badge, SmallPrint } from "../../components/Note.tsx";
 import { type Column, Table } from "../../components/Table.tsx";
 import { update } from "../../state/store.ts";
+import { DETAIL_ID } from "./KernelCard.tsx";
 import { VerdictName } from "./verdicts.tsx";
 
 const MOST_ROWS = 20;
@@ -18,15 +19,15 @@ interface Row {
 
 const each = (us: number | null): string => (us === null ? "" : time(us));
 
+function choose(place: number): void {
+  update({ diagnose_chosen: `${place}` }, "diagnose_chosen");
+  document.getElementById(DETAIL_ID)?.scrollIntoView();
+}
+
 function name({ kernel, operation, place }: Row): VNode {
   return (
     <>
-      <button
-        type="button"
-        class="plain link"
-        title={kernel.short_name}
-        onClick={() => update({ diagnose_chosen: `${place}` }, "diagnose_chosen")}
-      >
+      <button type="button" class="plain link" title={kernel.short_name} onClick={() => choose(place)}>
         {operation.name}
       </button>{" "}
       {operation.doubt && <Badge tone="warn">In doubt</Badge>}
@@ -34,11 +35,9 @@ function name({ kernel, operation, place }: Row): VNode {
   );
 }
 
+// The times stand by the name, where a phone shows them.
 const COLUMNS: Column<Row>[] = [
   { heading: "Operation", namesRow: true, cell: name },
-  { heading: "Shape", cell: ({ operation }) => operation.shape ?? <span class="muted">unknown</span> },
-  { term: "verdict", cell: ({ kernel }) => <VerdictName verdict={kernel.verdict} /> },
-  { heading: "Calls", numeric: true, cell: ({ kernel }) => count(kernel.calls) },
   { heading: "Measured", numeric: true, cell: ({ operation }) => each(operation.measured_us) },
   { heading: "Predicted", numeric: true, cell: ({ operation }) => each(operation.predicted_us) },
   {
@@ -46,6 +45,9 @@ const COLUMNS: Column<Row>[] = [
     numeric: true,
     cell: ({ kernel: { compute, memory } }) => memory !== null && percent(Math.max(compute ?? 0, memory)),
   },
+  { term: "verdict", cell: ({ kernel }) => <VerdictName verdict={kernel.verdict} /> },
+  { heading: "Calls", numeric: true, cell: ({ kernel }) => count(kernel.calls) },
+  { heading: "Shape", cell: ({ operation }) => operation.shape ?? <span class="muted">unknown</span> },
 ];
 
 export function Operations({

@@ -69,6 +69,18 @@ function columnsOf({ report, chosen }: Props): (Column<DiagnosedKernel> | false)
   );
   return [
     { heading: "Kernel", namesRow: true, cell: choice },
+    // The order rests on these two, so they must not scroll out of sight.
+    report.kernels.some(({ saving_us }) => saving_us !== null) && {
+      term: "saving",
+      numeric: true,
+      cell: ({ saving_us }) =>
+        saving_us ? time(saving_us) : <span class="muted">{saving_us === null ? "unknown" : "none"}</span>,
+    },
+    timed && {
+      term: "kernel_share",
+      numeric: true,
+      cell: ({ share }) => share !== null && percent(share, 1),
+    },
     report.gpus.length > 1 && { heading: "GPU", cell: ({ gpu }) => report.gpus[gpu]?.label },
     report.kernels.some(({ operation }) => operation) && {
       heading: "Operation",
@@ -92,17 +104,6 @@ function columnsOf({ report, chosen }: Props): (Column<DiagnosedKernel> | false)
     },
     { heading: "Calls", numeric: true, cell: ({ calls }) => count(calls) },
     timed && { heading: "Time", numeric: true, cell: ({ total_us }) => total_us !== null && time(total_us) },
-    timed && {
-      term: "kernel_share",
-      numeric: true,
-      cell: ({ share }) => share !== null && percent(share, 1),
-    },
-    report.kernels.some(({ saving_us }) => saving_us !== null) && {
-      term: "saving",
-      numeric: true,
-      cell: ({ saving_us }) =>
-        saving_us ? time(saving_us) : <span class="muted">{saving_us === null ? "unknown" : "none"}</span>,
-    },
   ];
 }
 
