@@ -6,7 +6,6 @@
 #include "cli/options.hpp"
 #include "cli/output.hpp"
 #include "core/commands/evaluate/report.hpp"
-#include "core/ops/on_demand.hpp"
 
 namespace rooftile::cli {
 namespace {
@@ -39,10 +38,6 @@ Result<void> run_evaluate(const TableArgs& args, const Arguments& arguments) {
   if (!input) return fail(input.error());
   auto file = load_timings(*input, args.rows);
   if (!file) return fail(file.error());
-  const auto ignored = check_calibrations(input->estimator);
-  if (!ignored) return fail(ignored.error());
-  print_warnings(*ignored);
-  file->warnings.insert(file->warnings.end(), ignored->begin(), ignored->end());
   return evaluate(input->estimator, file->timings).map([&](const Evaluation& evaluation) {
     print(arguments.json.empty()
               ? evaluation_text(input->estimator.gpu, evaluation)

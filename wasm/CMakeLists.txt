@@ -23,8 +23,8 @@ endif()
 add_executable(rooftile_wasm binding.cpp)
 set_target_properties(rooftile_wasm PROPERTIES OUTPUT_NAME rooftile)
 add_executable(ranking ranking_binding.cpp)
-# Only what its commands read. An estimator checks a profile's calibrations for the MoE layer against that model.
-rooftile_embed_data(ranking "^(devices/|model/cautions|model/(gemm|moe)/|templates/triton)")
+# Only what its commands read. An estimator checks a profile's calibrations against each operation's model.
+rooftile_embed_data(ranking "^(devices/|model/cautions|model/(gemm|moe)/|model/[a-z_]+/constants|templates/triton)")
 foreach(module rooftile_wasm ranking)
   target_link_libraries(${module} PRIVATE rooftile_commands embind)
 endforeach()

@@ -8,8 +8,7 @@
 #include "core/base/text.hpp"
 #include "core/calibrate/least_squares.hpp"
 #include "core/calibrate/outcomes.hpp"
-#include "core/ops/gemm/cost/fitted.hpp"
-#include "core/ops/on_demand.hpp"
+#include "core/ops/operation_fits.hpp"
 
 namespace rooftile {
 namespace {
@@ -46,7 +45,7 @@ class Calibrator {
   [[nodiscard]] Estimator estimator(const std::optional<Calibration>& calibration) const {
     Profile profile = profile_;
     if (calibration) profile.calibrations.push_back(*calibration);
-    return estimator_with(profile, {model_}).value();
+    return make_estimator(profile, *model_).value();
   }
 
   [[nodiscard]] Calibration fit(std::vector<Case> cases, const Regularisation& regularisation) const {
@@ -251,7 +250,7 @@ FamilyCalibration calibrate_family(const Model& model, const std::vector<Case>& 
 Result<CalibrationReport> calibrate(const Profile& profile, const Model& model,
                                     std::span<const Timing> timings) {
   const auto estimator =
-      estimator_with(Profile{.device = profile.device}, {&builtin_model(), &builtin_moe_model(), &model});
+      make_estimator(Profile{.device = profile.device}, model);
   if (!estimator) return fail(estimator.error());
   auto cases = group_cases(*estimator, timings);
   if (!cases) return fail(cases.error());

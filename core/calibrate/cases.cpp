@@ -9,7 +9,6 @@
 
 #include "core/base/lists.hpp"
 #include "core/ops/gemm/candidates.hpp"
-#include "core/ops/on_demand.hpp"
 
 namespace rooftile {
 namespace {
@@ -84,7 +83,6 @@ std::vector<std::vector<const Timing*>> group_by_problem(std::span<const Timing>
 }
 
 Result<std::vector<Case>> group_cases(const Estimator& estimator, std::span<const Timing> timings) {
-  if (auto usable = check_calibrations(estimator); !usable) return fail(usable.error());
   if (timings.empty())
     return fail(ErrorCode::bad_input, "file", "There are no timings. Give rows with a positive time_us.");
   for (const Timing& timing : timings) {

@@ -134,7 +134,7 @@ class TimedMoe final : public TimedProblem {
   ExpertLoad load_;
 };
 
-// It has one kernel, and no config. A calibration that it meets is known to be in range.
+// It has one kernel, and no config.
 template <class Op, class OpKernels>
 class TimedLibraryOp final : public TimedProblem {
  public:
@@ -144,7 +144,7 @@ class TimedLibraryOp final : public TimedProblem {
   [[nodiscard]] const Operation& operation() const override { return *operation_; }
   [[nodiscard]] ProblemSummary summary() const override { return summary_; }
   [[nodiscard]] FittedParameters fitted(const Estimator& estimator) const override {
-    return fitted_for(estimator, op_).value();
+    return fitted_for(estimator, op_);
   }
 
   [[nodiscard]] Config complete(const Gpu& /*gpu*/, const Config& /*config*/) const override { return {}; }

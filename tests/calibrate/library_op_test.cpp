@@ -5,7 +5,7 @@
 #include "core/calibrate/calibrate.hpp"
 #include "core/ops/attention/kernels.hpp"
 #include "core/ops/collective/kernels.hpp"
-#include "core/ops/on_demand.hpp"
+#include "core/ops/operation_fits.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/ranking.hpp"
 
@@ -48,7 +48,12 @@ TEST_CASE("timings of attention and of all-reduce each calibrate their own model
   profile.calibrations[1].model_version = "00000000";
   const Estimator stale = make_estimator(profile, builtin_model()).value();
   CHECK(seconds(stale, decode_of(3000)) == seconds(shipped, decode_of(3000)));
-  CHECK(check_calibrations(stale).value().size() == 1);
+  REQUIRE(stale.warnings.size() == 1);
+  CHECK_THAT(stale.warnings[0], Catch::Matchers::ContainsSubstring("attention library"));
+
+  profile.calibrations[0].constants["sync_us"] = -1;
+  CHECK_THAT(make_estimator(profile, builtin_model()).error().message,
+             Catch::Matchers::ContainsSubstring("sync_us"));
 }
 
 TEST_CASE("the published accuracy of attention and of all-reduce is that of their shipped constants") {

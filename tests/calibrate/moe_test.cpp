@@ -3,6 +3,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "core/calibrate/calibrate.hpp"
+#include "core/ops/moe/cost/kernels.hpp"
 #include "rooftile/search/moe.hpp"
 #include "tests/moe/layers.hpp"
 #include "tests/support/files.hpp"
@@ -39,7 +40,7 @@ TEST_CASE("a calibration of MoE layers moves their times, and no GEMM's") {
       calibrate(catalogue_profile("l40s"), builtin_model(), slow_layers(shipped)).value();
   REQUIRE(report.profile.calibrations.size() == 1);
   CHECK(report.profile.calibrations[0].family == "moe triton");
-  CHECK(report.profile.calibrations[0].model_version == builtin_moe_model().version);
+  CHECK(report.profile.calibrations[0].model_version == builtin_model_of(moe_operation()).version);
 
   const Estimator calibrated = make_estimator(report.profile, builtin_model()).value();
   CHECK(calibrated.warnings.empty());
@@ -51,7 +52,7 @@ TEST_CASE("a calibration of MoE layers moves their times, and no GEMM's") {
 
 TEST_CASE("the MoE layer's published accuracy is that of its shipped constants") {
   CHECK_THAT(read_file(source_path("data/model/moe/accuracy.json")),
-             ContainsSubstring("\"model_version\":\"" + builtin_moe_model().version));
+             ContainsSubstring("\"model_version\":\"" + builtin_model_of(moe_operation()).version));
 }
 
 }  // namespace

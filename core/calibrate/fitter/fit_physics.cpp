@@ -155,7 +155,7 @@ FittedParameters parameters_of(const Model& model, const TimingSet& set) {
 
 void choose_library_kernels(const Model& model, const TimingSet& set, std::span<Case* const> cases) {
   if (has_known_tile(set.family())) return;
-  const Estimator estimator = estimator_with(set.profile, {&model}).value();
+  const Estimator estimator = make_estimator(set.profile, model).value();
   for (Case* one : cases) one->prepare(estimator);
 }
 

@@ -11,7 +11,6 @@
 #include "core/calibrate/fitter/fit_corrections.hpp"
 #include "core/calibrate/fitter/fit_physics.hpp"
 #include "core/calibrate/outcomes.hpp"
-#include "core/ops/gemm/cost/fitted.hpp"
 
 namespace rooftile {
 namespace {
@@ -76,7 +75,7 @@ Model without_corrections(Model model) {
 std::vector<Outcomes> predict_cases(const Model& model, const Profile& profile,
                                     std::span<const Case* const> cases, double harness_s,
                                     ModelKind kind = ModelKind::physical) {
-  const Estimator estimator = estimator_with(profile, {&model}).value();
+  const Estimator estimator = make_estimator(profile, model).value();
   std::vector<Outcomes> outcomes;
   outcomes.reserve(cases.size());
   for (const Case* one : cases) {
@@ -224,7 +223,7 @@ std::vector<Timing> time_picks(const Estimator& estimator, const Case& one, std:
 
 void try_few_timings(const Model& model, const TimingSet& set, SetStudy& study) {
   constexpr std::size_t kMostJudged = 400;
-  const Estimator estimator = estimator_with(set.profile, {&model}).value();
+  const Estimator estimator = make_estimator(set.profile, model).value();
   std::vector<Outcomes> before;
   std::vector<Outcomes> after;
   for (std::uint64_t draw = 0; draw < kCalibrationDraws; ++draw) {

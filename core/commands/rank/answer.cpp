@@ -11,7 +11,6 @@
 #include "core/commands/table_args.hpp"
 #include "core/device/catalogue.hpp"
 #include "core/ops/memos.hpp"
-#include "core/ops/on_demand.hpp"
 
 namespace rooftile {
 namespace {
@@ -63,9 +62,6 @@ Result<std::string> answer_evaluate(const EvaluateRequest& request, const Host& 
           .and_then([&](TextSource source) { return import_timings(source, defaults, estimator->gpu); })
           .map_error(blame("text"));
   if (!file) return fail(file.error());
-  const auto ignored = check_calibrations(*estimator);
-  if (!ignored) return fail(ignored.error());
-  file->warnings.insert(file->warnings.end(), ignored->begin(), ignored->end());
   const auto evaluation = evaluate(*estimator, file->timings);
   if (!evaluation) return fail(evaluation.error());
   return evaluation_json(*estimator, *file, *evaluation, kLayout);

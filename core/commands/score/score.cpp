@@ -6,7 +6,6 @@
 #include "core/commands/score/prediction_cells.hpp"
 #include "core/importers/timings/case_table.hpp"
 #include "core/ops/gemm/candidates.hpp"
-#include "core/ops/on_demand.hpp"
 #include "core/search/moe_score.hpp"
 
 namespace rooftile {
@@ -30,9 +29,6 @@ Cells output_header(Cells names) {
 Result<ScoredTable> score_table(TextSource& source, const RowDefaults& defaults, const Estimator& estimator) {
   const auto table = find_cases(source);
   if (!table) return fail(table.error());
-
-  const auto ignored = check_calibrations(estimator);
-  if (!ignored) return fail(ignored.error());
 
   ScoredTable output;
   append_csv_row(output.csv, output_header(table->header.names));
@@ -68,7 +64,6 @@ Result<ScoredTable> score_table(TextSource& source, const RowDefaults& defaults,
       !done)
     return fail(done.error());
   output.warnings = notes.sentences();
-  output.warnings.insert(output.warnings.end(), ignored->begin(), ignored->end());
   return output;
 }
 

@@ -9,7 +9,6 @@
 #include "core/base/strings.hpp"
 #include "core/ops/engines.hpp"
 #include "core/ops/moe/args.hpp"
-#include "core/ops/on_demand.hpp"
 
 namespace rooftile {
 namespace {
@@ -61,13 +60,6 @@ Result<DType> parse_cache_type(const FieldText& typed) {
   if (type && (*type == DType::bf16 || *type == DType::fp16 || *type == DType::fp8)) return *type;
   return fail(ErrorCode::bad_input, typed.name,
               fmt::format("kv_dtype is {}. Use bf16, fp16 or fp8.", quote(typed.text)));
-}
-
-// A step needs those of attention and collectives too.
-Result<void> check_all_calibrations(Estimator& estimator) {
-  return check_calibrations(estimator).map([&](const std::vector<std::string>& ignored) {
-    estimator.warnings.insert(estimator.warnings.end(), ignored.begin(), ignored.end());
-  });
 }
 
 }  // namespace
@@ -172,7 +164,6 @@ Result<WorkloadQuery> read_workload_query(const Profile& profile, const std::opt
   ranking.exporting = args.exporting;
   auto common = read_plain_query(profile, ranking);
   if (!common) return fail(common.error());
-  if (const auto usable = check_all_calibrations(common->estimator); !usable) return fail(usable.error());
 
   const Problem& usual = common->request.problem;
   const std::optional<Engine> engine = engine_of(common->target);
@@ -185,8 +176,6 @@ Result<WorkloadQuery> read_workload_query(const Profile& profile, const std::opt
   if (other) {
     auto estimator = builtin_estimator(*other);
     if (!estimator) return fail(estimator.error().code, "compare", estimator.error().message);
-    if (const auto usable = check_all_calibrations(*estimator); !usable)
-      return fail(usable.error().code, "compare", usable.error().message);
     second = SecondDevice{.estimator = *std::move(estimator),
                           .family = args.compare_family.value_or(common->request.family),
                           .follows_first = !args.compare_family};

@@ -13,7 +13,7 @@ const Operation& attention_operation();
 std::string_view format_of(const AttentionLayer& layer);
 
 // For a valid layer.
-Result<FittedParameters> fitted_for(const Estimator& estimator, const AttentionLayer& layer);
+const FittedParameters& fitted_for(const Estimator& estimator, const AttentionLayer& layer);
 
 // Where a layer lies, for a CalibratedRange.
 std::array<Named<double>, 6> position_of(const AttentionLayer& layer);

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/ops/attention/kernels.hpp"
-#include "core/ops/on_demand.hpp"
+#include "core/ops/operation_fits.hpp"
 
 namespace rooftile {
 namespace {
@@ -31,8 +31,8 @@ std::string_view format_of(const AttentionLayer& layer) {
                           bits_of(layer.latent || is_decode(layer) ? layer.kv_dtype : layer.dtype) < 16);
 }
 
-Result<FittedParameters> fitted_for(const Estimator& estimator, const AttentionLayer& layer) {
-  return select_on_demand(estimator, attention_operation(), format_of(layer), attention_format(layer, false));
+const FittedParameters& fitted_for(const Estimator& estimator, const AttentionLayer& layer) {
+  return estimator.attention->parameters(Family::library, format_of(layer), attention_format(layer, false));
 }
 
 Result<void> check_types(const Gpu& gpu, const AttentionLayer& layer) {
@@ -43,19 +43,15 @@ Result<void> check_types(const Gpu& gpu, const AttentionLayer& layer) {
 }
 
 Result<Prediction> predict(const Estimator& estimator, const AttentionLayer& layer) {
-  const auto predict_with = [&](const FittedParameters& fitted) {
-    const auto position = position_of(layer);
-    Prediction prediction =
-        predict(fitted, estimator.gpu, AttentionKernels(estimator.gpu, layer),
-                {.untimed_variant = untimed_attention(fitted, layer), .position = position});
-    prediction.basis.family = prediction.basis.timed_family = "attention";
-    prediction.breakdown.quantise_s = 0;  // Its helpers quantise nothing.
-    return prediction;
-  };
-  return validate(layer)
-      .and_then([&] { return check_types(estimator.gpu, layer); })
-      .and_then([&] { return fitted_for(estimator, layer); })
-      .map(predict_with);
+  if (const auto valid = validate(layer).and_then([&] { return check_types(estimator.gpu, layer); }); !valid)
+    return fail(valid.error());
+  const FittedParameters& fitted = fitted_for(estimator, layer);
+  const auto position = position_of(layer);
+  Prediction prediction = predict(fitted, estimator.gpu, AttentionKernels(estimator.gpu, layer),
+                                  {.untimed_variant = untimed_attention(fitted, layer), .position = position});
+  prediction.basis.family = prediction.basis.timed_family = "attention";
+  prediction.breakdown.quantise_s = 0;  // Its helpers quantise nothing.
+  return prediction;
 }
 
 }  // namespace rooftile

@@ -12,7 +12,7 @@ const Operation& collective_operation();
 // The kernels that rest on timings of their own: "links" or "pcie".
 std::string_view format_of(const Interconnect& link);
 
-Result<FittedParameters> fitted_for(const Estimator& estimator, const Collective& collective);
+FittedParameters fitted_for(const Estimator& estimator, const Collective& collective);
 
 // Where a collective lies, for a CalibratedRange.
 std::array<Named<double>, 2> position_of(const Collective& collective);

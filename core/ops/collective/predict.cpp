@@ -6,7 +6,7 @@
 
 #include "core/base/text.hpp"
 #include "core/ops/collective/kernels.hpp"
-#include "core/ops/on_demand.hpp"
+#include "core/ops/operation_fits.hpp"
 
 namespace rooftile {
 namespace {
@@ -50,41 +50,39 @@ std::string collective_text(const Collective& collective) {
                      collective.gpus);
 }
 
-Result<FittedParameters> fitted_for(const Estimator& estimator, const Collective& /*collective*/) {
+FittedParameters fitted_for(const Estimator& estimator, const Collective& /*collective*/) {
   const std::string_view format = format_of(interconnect_of(estimator.gpu));
-  return select_on_demand(estimator, collective_operation(), format, format);
+  return estimator.collective->parameters(Family::library, format, format);
 }
 
 Result<Prediction> predict(const Estimator& estimator, const Collective& collective) {
-  const auto predict_with = [&](const FittedParameters& fitted) {
-    const Interconnect link = interconnect_of(estimator.gpu);
-    const auto position = position_of(collective);
-    Prediction prediction =
-        predict(fitted, estimator.gpu, CollectiveKernels(estimator.gpu, collective),
-                {.untimed_variant = untimed_collective(fitted, collective, link), .position = position});
-    prediction.basis.family = prediction.basis.timed_family = "all-reduce";
-    if (!link.known && fitted.calibration_timings == 0)
-      prediction.basis.kind = Basis::Kind::unknown_interconnect;
-    // What a collective of one byte takes is latency, and the rest is the interconnect's.
-    const Collective least{.kind = collective.kind, .gpus = collective.gpus, .bytes = 1};
-    const double latency_s =
-        predict(fitted, estimator.gpu, CollectiveKernels(estimator.gpu, least), {}).seconds;
-    if (depends_on_slots(collective, link) && fitted.calibration_timings == 0) {
-      // Cards under one PCIe switch each send as fast as a pair does, whatever the timed machine did.
-      const Collective pair{.gpus = 2, .bytes = static_cast<std::int64_t>(collective.sent_bytes()) + 1};
-      const double pair_s =
-          predict(fitted, estimator.gpu, CollectiveKernels(estimator.gpu, pair), {}).seconds;
-      prediction.low_s = std::min(prediction.low_s, latency_s + pair_s);
-    }
-    prediction.limiter = prediction.seconds > 2 * latency_s ? Limiter::interconnect : Limiter::latency;
-    prediction.breakdown = {.latency_s = latency_s,
-                            .main_loop_s = prediction.seconds - prediction.breakdown.launch_s,
-                            .launch_s = prediction.breakdown.launch_s};
-    prediction.waves = {};
-    prediction.dram_bytes.reset();
-    return prediction;
+  if (const auto valid = validate(collective); !valid) return fail(valid.error());
+  const Gpu& gpu = estimator.gpu;
+  const FittedParameters fitted = fitted_for(estimator, collective);
+  const auto seconds_of = [&](const Collective& other) {
+    return predict(fitted, gpu, CollectiveKernels(gpu, other), {}).seconds;
   };
-  return validate(collective).and_then([&] { return fitted_for(estimator, collective); }).map(predict_with);
+  const Interconnect link = interconnect_of(gpu);
+  const auto position = position_of(collective);
+  Prediction prediction =
+      predict(fitted, gpu, CollectiveKernels(gpu, collective),
+              {.untimed_variant = untimed_collective(fitted, collective, link), .position = position});
+  prediction.basis.family = prediction.basis.timed_family = "all-reduce";
+  if (!link.known && fitted.calibration_timings == 0) prediction.basis.kind = Basis::Kind::unknown_interconnect;
+  // What a collective of one byte takes is latency, and the rest is the interconnect's.
+  const double latency_s = seconds_of({.kind = collective.kind, .gpus = collective.gpus, .bytes = 1});
+  if (depends_on_slots(collective, link) && fitted.calibration_timings == 0) {
+    // Cards under one PCIe switch each send as fast as a pair does, whatever the timed machine did.
+    const double pair_s = seconds_of({.gpus = 2, .bytes = static_cast<std::int64_t>(collective.sent_bytes()) + 1});
+    prediction.low_s = std::min(prediction.low_s, latency_s + pair_s);
+  }
+  prediction.limiter = prediction.seconds > 2 * latency_s ? Limiter::interconnect : Limiter::latency;
+  prediction.breakdown = {.latency_s = latency_s,
+                          .main_loop_s = prediction.seconds - prediction.breakdown.launch_s,
+                          .launch_s = prediction.breakdown.launch_s};
+  prediction.waves = {};
+  prediction.dram_bytes.reset();
+  return prediction;
 }
 
 }  // namespace rooftile

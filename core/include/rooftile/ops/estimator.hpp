@@ -17,20 +17,15 @@ struct Estimator {
   Gpu gpu;
   std::string model_version;          // The GEMM's.
   std::vector<std::string> warnings;  // Such as a calibration that was ignored.
-  std::shared_ptr<const OperationFits> gemm, moe;
+  std::shared_ptr<const OperationFits> gemm, moe, attention, collective;
   std::shared_ptr<const EstimatorMemos> memos;
-  // For the operations that have no configs, whose parameters are selected when a time is asked for.
-  std::vector<Calibration> calibrations;
-  const Model* trial_model = nullptr;  // One that is being fitted, in place of its operation's built-in one.
 };
 
 // The GEMM's, from data/model/gemm. Parsed on first use.
 const Model& builtin_model();
-// The same for the mixture-of-experts layer.
-const Model& builtin_moe_model();
 
 // Make one for a device and keep it, since its first rankings prepare what later ones use. No answer depends
-// on an earlier call, and threads may share it. `model`, the GEMM's, must outlive it.
+// on an earlier call, and threads may share it. `model` is for its own operation, and must outlive it.
 Result<Estimator> make_estimator(const Profile& profile, const Model& model);
 
 }  // namespace rooftile

@@ -2,15 +2,11 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
-#include <limits>
-#include <utility>
-#include <vector>
+#include <cstdint>
+#include <string_view>
 
-#include "core/base/memo.hpp"
-#include "core/model/fitted.hpp"
 #include "core/ops/gemm/family.hpp"
-#include "rooftile/ops/estimator.hpp"
+#include "core/ops/operation_fits.hpp"
 
 namespace rooftile {
 
@@ -48,32 +44,8 @@ inline std::string_view untimed_operands(const FittedParameters& fitted, const P
   return "";
 }
 
-// Each family's and format's are selected on first use, so a caller pays only for what it ranks.
-struct OperationFits {
-  using Key = std::pair<Family, Format>;
-
-  std::function<const Model&()> model;  // A built-in one is parsed on first use too.
-  Gpu gpu;
-  std::vector<std::pair<Family, Calibration>> calibrations;  // Known to apply.
-  Memo<Key, FittedParameters, std::numeric_limits<std::size_t>::max()> selected;
-
-  [[nodiscard]] const FittedParameters& parameters(Family family, Format format) const;
-};
-
-// An estimator for the operations of these models alone. They must outlive it.
-Result<Estimator> estimator_with(const Profile& profile, std::initializer_list<const Model*> models);
-
-// From the operation's folder in data/model.
-Model read_builtin(const Operation& operation);
-
-// The warning for a calibration that was made for another model.
-std::string ignored_text(const Calibration& calibration, const Model& model);
-
-// How a profile's calibration names what it is for: "triton", "moe triton".
-std::string calibration_name(const Operation& operation, Family family);
-
 inline const FittedParameters& fitted_for(const Estimator& estimator, Family family, const Problem& problem) {
-  return estimator.gemm->parameters(family, format_of(problem));
+  return estimator.gemm->parameters(family, name_of(format_of(problem)), name_of(Format::wide));
 }
 
 }  // namespace rooftile
