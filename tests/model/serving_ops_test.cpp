@@ -127,6 +127,20 @@ TEST_CASE("a collective's time follows the interconnect, and says when that is n
   CHECK(two_nodes.seconds > seconds_on("h100-sxm"));
 }
 
+TEST_CASE("one machine's PCIe slots set the time of the card that was timed in it, and only others' ranges") {
+  const Collective exchange{.gpus = 8, .bytes = 1 << 28};
+  const auto on = [&](std::string_view id) { return predict(estimator_for(id), exchange).value(); };
+  const double slow_machine_s = on("l40s").seconds;
+  CHECK(exchange.sent_bytes() / slow_machine_s < 3e9);
+  // Each of these is on PCIe 4.0, as the A40 is.
+  for (const std::string_view id : {"l4", "l20", "l40", "rtx4090", "rtx-6000-ada"}) {
+    CAPTURE(id);
+    CHECK_THAT(on(id).seconds, Catch::Matchers::WithinRel(on("a40").seconds, 0.1));
+    CHECK_THAT(on(id).high_s, Catch::Matchers::WithinRel(slow_machine_s, 0.1));
+  }
+  CHECK_THAT(on("a40").high_s, Catch::Matchers::WithinRel(slow_machine_s, 0.1));
+}
+
 TEST_CASE("an elementwise kernel takes its latency, and then its bytes") {
   const Estimator estimator = estimator_for("h100-sxm");
   const Prediction tiny = predict(estimator, Elementwise{.read_bytes = 8192, .written_bytes = 8192}).value();

@@ -18,6 +18,33 @@ bool depends_on_slots(const Collective& collective, const Interconnect& link) {
   return link.topology == Topology::pcie && collective.gpus > 2;
 }
 
+bool is_timed_card(const FittedParameters& fitted, const Gpu& gpu) {
+  return fitted.own_timings() != nullptr && fitted.own_timings()->device_id == gpu.id;
+}
+
+std::size_t crowd_cost_row() { return find_parameter(collective_operation().parameters, "crowd_cost").value(); }
+
+// What the machine that held a timed card adds to `crowd_cost`. The fit stores it with that card's kernels.
+double machine_crowding(const Model& model, const TimedGpu& timed) {
+  const auto level = model.levels.find(level_keys(timed.family, timed.format, timed.arch)[Tier::kernels]);
+  return level != model.levels.end() ? level->second[crowd_cost_row()] : 1;
+}
+
+double worst_machine_crowding(const Model& model, std::string_view format) {
+  double worst = 1;
+  for (const TimedGpu& timed : model.timed_gpus) {
+    if (timed.format == format) worst = std::max(worst, machine_crowding(model, timed));
+  }
+  return worst;
+}
+
+FittedParameters with_crowding(FittedParameters fitted, double factor) {
+  Factors level(fitted.factors.size(), 1);
+  level[crowd_cost_row()] = factor;
+  fitted.scale(level);
+  return fitted;
+}
+
 // What the nearest timings lack, as static text.
 std::string_view untimed_collective(const FittedParameters& fitted, const Collective& collective,
                                     const Interconnect& link) {
@@ -51,8 +78,12 @@ std::string collective_text(const Collective& collective) {
 }
 
 FittedParameters fitted_for(const Estimator& estimator, const Collective& /*collective*/) {
-  const std::string_view format = format_of(interconnect_of(estimator.gpu));
-  return estimator.collective->parameters(Family::library, format, format);
+  const Interconnect link = interconnect_of(estimator.gpu);
+  const FittedParameters& fitted = estimator.collective->parameters(Family::library, format_of(link), format_of(link));
+  const TimedGpu* timed = fitted.own_timings();
+  if (link.topology != Topology::pcie || timed == nullptr || is_timed_card(fitted, estimator.gpu)) return fitted;
+  // How one machine's slots are joined says nothing of other cards of that architecture.
+  return with_crowding(fitted, 1 / machine_crowding(*fitted.model, *timed));
 }
 
 Result<Prediction> predict(const Estimator& estimator, const Collective& collective) {
@@ -75,6 +106,11 @@ Result<Prediction> predict(const Estimator& estimator, const Collective& collect
     // Cards under one PCIe switch each send as fast as a pair does, whatever the timed machine did.
     const double pair_s = seconds_of({.gpus = 2, .bytes = static_cast<std::int64_t>(collective.sent_bytes()) + 1});
     prediction.low_s = std::min(prediction.low_s, latency_s + pair_s);
+    if (!is_timed_card(fitted, gpu)) {
+      // Or they are joined as badly as in the worst timed machine.
+      const FittedParameters crowded = with_crowding(fitted, worst_machine_crowding(*fitted.model, format_of(link)));
+      prediction.high_s = std::max(prediction.high_s, predict(crowded, gpu, CollectiveKernels(gpu, collective), {}).seconds);
+    }
   }
   prediction.limiter = prediction.seconds > 2 * latency_s ? Limiter::interconnect : Limiter::latency;
   prediction.breakdown = {.latency_s = latency_s,
