@@ -164,11 +164,13 @@ class SlotList {
     const MatchDoubt doubt = op.is_approximate                    ? MatchDoubt::stand_in
                              : known_ == BatchKnown::mean_lengths ? MatchDoubt::lengths
                                                                   : MatchDoubt::none;
+    AttentionLayer kernel = layer;
+    kernel.writes_cache = false;
     into_->push_back(keep(
         {.job = KernelJob::attention,
          .match = {.operation = op.name, .work = KernelWork{layer.flops(), layer.bytes()}, .doubt = doubt},
          .shape = {std::nullopt, attention_call(layer)}},
-        op, BatchKnown::mean_lengths));
+        {.work = kernel, .stands_in = op.stands_in}, BatchKnown::mean_lengths));
   }
 
   void add_op(const StepOp& op, const Collective& collective) {

@@ -71,6 +71,20 @@ TEST_CASE("a window, an fp8 cache and a latent head each shorten a long decode")
   CHECK(predict(estimator, latent).value().seconds < 0.6 * whole.seconds);
 }
 
+TEST_CASE("attention without a KV cache is quicker by one small kernel") {
+  for (const std::string_view id : {"a100-sxm-80", "h100-sxm", "b200", "l40s"}) {
+    CAPTURE(id);
+    const Estimator estimator = estimator_for(id);
+    AttentionLayer layer = grouped_attention(1, 128, 128);
+    const double with_write_s = predict(estimator, layer).value().seconds;
+    layer.writes_cache = false;
+    const Prediction alone = predict(estimator, layer).value();
+    CHECK(with_write_s - alone.seconds > 1e-6);
+    CHECK(with_write_s - alone.seconds < 10e-6);
+    CHECK(alone.seconds > alone.breakdown.launch_s + 1e-6);
+  }
+}
+
 TEST_CASE("a batch's time does not depend on how its sequences are listed") {
   const Estimator estimator = estimator_for("h100-sxm");
   const AttentionLayer merged = grouped_attention(4, 2048, 2048);

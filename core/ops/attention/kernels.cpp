@@ -49,7 +49,8 @@ AttentionInputs attention_inputs(const Gpu& gpu, const AttentionLayer& layer) {
           real(layer.head_dim + (layer.latent ? 0 : layer.v_head_dim)),
           real(bytes_of(layer.dtype)),
           real(bytes_of(layer.kv_dtype)),
-          real(std::min(window / tiling.kv_len, 1.0))};
+          real(std::min(window / tiling.kv_len, 1.0)),
+ layer.writes_cache};
 }
 
 // Two stages of keys and values, beside the queries.
@@ -130,10 +131,14 @@ DramWork attention_dram(const AttentionParameters& p, const AttentionInputs& lay
 HelperWork attention_helpers(const AttentionParameters& p, const AttentionInputs& layer) {
   const auto extra_splits = static_cast<float>(layer.tiling.splits - 1);
   const float new_bytes = layer.tokens * layer.kv_heads * layer.stored_dim * (kResultBytes + layer.kv_bytes);
-  return {.fixed_us = p["cache_write_us"] +
+  // Only the whole layer was timed, and what the fit charges beyond one pass over those bytes is the cost of
+  // each token's rows to the other kernels. That stays without the write.
+  const float write_us = layer.writes_cache ? p["cache_write_us"] : 0;
+  const float passes = layer.writes_cache ? p["cache_write_cost"] : std::max(p["cache_write_cost"] - 1, 0.0F);
+  return {.fixed_us = write_us +
                       (1e-3F * p["sequence_ns"] * static_cast<float>(layer.tiling.sequences)) +
                       (p["combine_us"] * std::min(extra_splits, 1.0F)),
-          .dram_bytes = (p["cache_write_cost"] * new_bytes) +
+          .dram_bytes = (passes * new_bytes) +
                         (extra_splits * layer.tokens * layer.heads * layer.v_head_dim * kPartialBytes)};
 }
 

@@ -28,6 +28,7 @@ struct AttentionInputs : ModelInputs {
   float stored_dim = 0;  // Elements of one key and its value.
   float q_bytes = 0, kv_bytes = 0;
   float seen_share = 0;  // Of the keys, those inside the window.
+  bool writes_cache = true;
 };
 
 class AttentionKernels final : public Kernels {

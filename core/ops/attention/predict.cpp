@@ -48,7 +48,7 @@ Result<Prediction> predict(const Estimator& estimator, const AttentionLayer& lay
   const FittedParameters& fitted = fitted_for(estimator, layer);
   const auto position = position_of(layer);
   Prediction prediction = predict(fitted, estimator.gpu, AttentionKernels(estimator.gpu, layer),
-                                  {.untimed_variant = untimed_attention(fitted, layer), .position = position});
+                                  {.untimed_variant = untimed_attention(fitted, layer), .differs_slightly = !layer.writes_cache, .position = position});
   prediction.basis.family = prediction.basis.timed_family = "attention";
   prediction.breakdown.quantise_s = 0;  // Its helpers quantise nothing.
   return prediction;

@@ -1,4 +1,4 @@
-// One attention layer on one GPU, as a serving engine's library runs it, with its write to the KV cache.
+// One attention layer on one GPU, as a serving engine's library runs it.
 #pragma once
 
 #include <compare>
@@ -32,6 +32,8 @@ struct AttentionLayer {
   DType dtype = DType::bf16;  // Of the queries, and so of the arithmetic.
   DType kv_dtype = DType::bf16;
   int copies = 0;  // As in Problem.
+  // The time includes the kernel that stores the new keys and values. SDPA has none.
+  bool writes_cache = true;
 
   // For one head of one such sequence: the pairs of a query and a key that it sees, and the keys that any
   // sees.
