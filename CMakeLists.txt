@@ -58,7 +58,7 @@ rooftile_add_layer(importers FOLDERS core/importers USES workload calibrate diag
 rooftile_add_layer(bridge FOLDERS core/bridge USES importers)
 rooftile_add_layer(commands FOLDERS core/commands USES bridge bands matching)
 # Unoptimised, the model's vector code is a hundred times slower, and the tests rank thousands of problems.
-set_source_files_properties(core/model/scorer.cpp core/ops/gemm/cost/kernels.cpp core/ops/gemm/cost/contest.cpp
+set_source_files_properties(core/model/scorer.cpp core/ops/gemm/cost/kernels.cpp core/ops/gemm/cost/top_k.cpp
                             PROPERTIES COMPILE_OPTIONS
                             $<$<OR:$<CONFIG:Debug>,$<CONFIG:>>:-O1>)
 rooftile_embed_data(rooftile_device)

@@ -31,7 +31,7 @@ endforeach()
 
 # The page has to download it, so only the loops that a user waits for are built for speed.
 if(CMAKE_BUILD_TYPE STREQUAL "MinSizeRel")
-  set(hot model/scorer ops/gemm/cost/batch ops/gemm/cost/contest ops/gemm/cost/kernels io/json_stream io/decoding)
+  set(hot model/scorer ops/gemm/cost/batch ops/gemm/cost/top_k ops/gemm/cost/kernels io/json_stream io/decoding)
   list(TRANSFORM hot REPLACE ".+" "${PROJECT_SOURCE_DIR}/core/\\0.cpp")
   set_source_files_properties(${hot} DIRECTORY .. PROPERTIES COMPILE_OPTIONS -O3)
 endif()

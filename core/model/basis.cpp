@@ -51,9 +51,9 @@ std::string Basis::text() const {
                          untimed_variant);
     case Kind::untimed_kind:
       return fmt::format(
-          "Physics alone: no timed {} kernel was fast with such {}, so the time includes {:.0f}% for "
-          "the doubt.",
-          family, untimed_kind, 100 * doubt);
+          "Physics alone: no timed {} kernel was fast with such {}, so the time includes a penalty "
+          "of {:.0f}%.",
+          family, untimed_kind, 100 * untimed_penalty);
     case Kind::outside_timed_range:
       return fmt::format("Physics alone: this config or shape is far from those timed for {} on the {}.",
                          family, timed_gpu);

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/model/doubt.hpp"
+#include "core/model/untimed_penalty.hpp"
 #include "core/model/features.hpp"
 
 namespace rooftile {

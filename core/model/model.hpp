@@ -76,7 +76,7 @@ struct Model {
 
   // By family.
   std::map<std::string, Correction> corrections;
-  std::map<std::string, std::vector<Box>> fast_kinds;  // For each regime. See doubt.hpp.
+  std::map<std::string, std::vector<Box>> fast_kinds;  // For each regime. See untimed_penalty.hpp.
 
   TransferSpreads spreads;
 };

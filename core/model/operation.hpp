@@ -36,7 +36,7 @@ struct Operation {
   // What its Kernels give the learned correction. features.hpp has the shared ones, and the limit.
   std::vector<std::string_view> problem_features;
   std::vector<std::string_view> kernel_features;
-  std::vector<std::string_view> kind_axes;  // See doubt.hpp.
+  std::vector<std::string_view> kind_axes;  // See untimed_penalty.hpp.
   std::vector<std::string_view> axes;       // Of a CalibratedRange.
 };
 

@@ -12,7 +12,7 @@ namespace {
 // sample leaves at its edges. Past the second, in any one feature, the timings say little about a kernel.
 constexpr double kEdgeDistance = 0.75;
 constexpr double kFarDistance = 2.5;
-constexpr double kTellingDoubt = 0.05;  // A smaller one is within any range.
+constexpr double kNotablePenalty = 0.05;  // A smaller one is within any range.
 constexpr double kLeastExtrapolationWeight = 0.25;
 
 Breakdown break_down(const SharedParameters& p, const ModelInputs& inputs, const BatchDetails& details,
@@ -65,7 +65,7 @@ struct Distances {
   bool differs = false;     // In that way or a slighter one.
   double beyond_timed = 0;  // In doublings, summed over the features.
   double furthest = 0;      // In any one.
-  double doubt = 0;
+  double untimed_penalty = 0;
   double beyond_calibrated = 0;
 };
 
@@ -82,11 +82,11 @@ std::vector<std::vector<Lanes>> outside_timings(const FittedParameters& fitted, 
 }
 
 Distances distances_of(const FittedParameters& fitted, std::span<const Lanes> outside_timed, std::size_t lane,
-                       const TimingCoverage& coverage, double doubt) {
+                       const TimingCoverage& coverage, double untimed_penalty) {
   const bool untimed_variant = !coverage.untimed_variant.empty();
   Distances distances{.untimed_variant = untimed_variant,
                       .differs = untimed_variant || coverage.differs_slightly,
-                      .doubt = doubt,
+                      .untimed_penalty = untimed_penalty,
                       .beyond_calibrated = fitted.calibrated_range.distance(coverage.position)};
   double sum = 0;
   for (const Lanes& outside : outside_timed) {
@@ -97,8 +97,8 @@ Distances distances_of(const FittedParameters& fitted, std::span<const Lanes> ou
   return distances;
 }
 
-// The axis that adds most to the doubt.
-std::string_view doubted_axis(const FittedParameters& fitted, const Kernels& kernels, std::size_t index) {
+// The axis that adds most to the penalty.
+std::string_view penalised_axis(const FittedParameters& fitted, const Kernels& kernels, std::size_t index) {
   const std::size_t lane = index % kLanes;
   std::array<Lanes, kMaxKindAxes> kind;
   kernels.kind(index / kLanes, kind);
@@ -136,7 +136,7 @@ Basis::Kind basis_kind(const FittedParameters& fitted, const Gpu& gpu, const Dis
     return distances.beyond_calibrated > 0 ? outside_calibration : calibrated;
   if (nearest == nullptr) return untimed_family;
   if (nearest->family != fitted.family) return other_family;
-  if (distances.doubt >= kTellingDoubt) return untimed_kind;
+  if (distances.untimed_penalty >= kNotablePenalty) return untimed_kind;
   if (fitted.similarity == GpuSimilarity::foreign) return other_gpu;
   if (distances.untimed_variant) return untimed_variant;
   if (!fitted.comparable) return nearest->device_id == gpu.id ? outside_timed_range : other_gpu;
@@ -190,7 +190,7 @@ std::vector<Prediction> predict_each(const FittedParameters& fitted, const Gpu& 
     const Grid& grid = details.work.grid;
     const Occupancy& occupancy = details.work.occupancy;
     const TimedGpu* timed = fitted.timed_gpu;
-    const Distances distances = distances_of(fitted, outside_timed, lane, coverage, details.doubt[lane]);
+    const Distances distances = distances_of(fitted, outside_timed, lane, coverage, details.untimed_penalty[lane]);
     const Basis::Kind kind = basis_kind(fitted, gpu, distances);
     const double seconds = details.seconds[lane];
     const double spread = spread_of(fitted, details.spread[lane], distances);
@@ -208,8 +208,8 @@ std::vector<Prediction> predict_each(const FittedParameters& fitted, const Gpu& 
                    .timed_family = timed != nullptr ? timed->family : "",
                    .timed_gpu = timed != nullptr ? timed->device_name : "",
                    .untimed_variant = coverage.untimed_variant,
-                   .untimed_kind = distances.doubt > 0 ? doubted_axis(fitted, kernels, index) : "",
-                   .doubt = distances.doubt,
+                   .untimed_kind = distances.untimed_penalty > 0 ? penalised_axis(fitted, kernels, index) : "",
+                   .untimed_penalty = distances.untimed_penalty,
                    .calibration_timings = fitted.calibration_timings},
          .limiter = find_limiter(breakdown),
          .breakdown = breakdown,

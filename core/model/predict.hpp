@@ -12,8 +12,8 @@ namespace rooftile {
 // What only the operation can say about how well the timings cover a kernel.
 struct TimingCoverage {
   std::string_view untimed_variant;  // Static text, as in Basis. Empty if the timings have this variant.
-  bool differs_slightly =
-      false;  // From every timing, in a way that seldom moves a time: it only widens the range.
+  // From every timing, in a way that only widens the range.
+  bool differs_slightly = false;
   Position position;
 };
 

@@ -80,7 +80,7 @@ class Scoring {
   struct Finished {
     Lanes seconds;
     Lanes spread_output;
-    Lanes doubt;
+    Lanes untimed_penalty;
   };
 
   // `context` is that of `context_for`, and outlives this. Only times and bounds need one.
@@ -136,13 +136,13 @@ class Scoring {
 #ifdef __x86_64__
     for (; correction_ != nullptr && batch + 2 <= batches_ && has_avx512(); batch += 2) {
       const auto [first, second] = correct_pair(batch);
-      take(batch, with_doubt(batch, first));
-      take(batch + 1, with_doubt(batch + 1, second));
+      take(batch, with_penalty(batch, first));
+      take(batch + 1, with_penalty(batch + 1, second));
     }
 #endif
     for (; batch < batches_; ++batch)
       take(batch,
-           with_doubt(batch, correction_ != nullptr ? correct(batch)
+           with_penalty(batch, correction_ != nullptr ? correct(batch)
                                                     : Finished{.seconds = analyses_[batch].physical_s}));
   }
 
@@ -207,13 +207,13 @@ class Scoring {
   }
 #endif
 
-  [[nodiscard]] Finished with_doubt(std::size_t batch, Finished finished) const {
+  [[nodiscard]] Finished with_penalty(std::size_t batch, Finished finished) const {
     if (fast_kinds_ == nullptr) return finished;
     std::array<Lanes, kMaxKindAxes> kind;
     kernels_->kind(batch, kind);
     with_widest_vectors([&]() ROOFTILE_INLINE_LAMBDA {
-      finished.doubt = doubt_about(*fast_kinds_, kind);
-      finished.seconds = finished.seconds * (1 + finished.doubt);
+      finished.untimed_penalty = untimed_penalty_of(*fast_kinds_, kind);
+      finished.seconds = finished.seconds * (1 + finished.untimed_penalty);
     });
     return finished;
   }
@@ -300,7 +300,7 @@ std::vector<BatchDetails> time_in_detail(const FittedParameters& fitted, const K
                        .analysis = scoring.analysis(batch),
                        .seconds = finished.seconds,
                        .spread = bounded(finished.spread_output, kSpreadBound, 1),
-                       .doubt = finished.doubt});
+                       .untimed_penalty = finished.untimed_penalty});
   });
   return details;
 }

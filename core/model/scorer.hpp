@@ -30,7 +30,7 @@ class ProblemScorer {
 
   // Each writes a value for each batch. The times are those of `time_all`.
   void time(const Kernels& kernels, std::span<Lanes> seconds) const;
-  // A time that the kernel cannot beat: the physics and the doubt, with the correction at its least.
+  // A time that the kernel cannot beat: the physics and the penalty, with the correction at its least.
   void bound(const Kernels& kernels, std::span<Lanes> seconds) const;
 
  private:
@@ -48,7 +48,7 @@ struct BatchDetails {
   Analysis analysis;
   Lanes seconds;
   Lanes spread;  // The correction's estimate of this time's range, against the usual one.
-  Lanes doubt;   // The fraction that was added to the whole time, launch included. See doubt.hpp.
+  Lanes untimed_penalty;   // The fraction that was added to the whole time, launch included.
 };
 
 std::vector<BatchDetails> time_in_detail(const FittedParameters& fitted, const Kernels& kernels);

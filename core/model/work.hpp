@@ -110,7 +110,7 @@ class Kernels {
   virtual void problem_features(std::span<float> /*values*/) const {}
   virtual void kernel_features(std::size_t /*batch*/, std::span<Lanes> /*values*/) const {}
 
-  // For the doubt about untimed kinds of kernel: the values of its Operation's `kind_axes`.
+  // For the penalty on untimed kinds of kernel: the values of its Operation's `kind_axes`.
   virtual void kind(std::size_t /*batch*/, std::span<Lanes> /*values*/) const {}
 };
 

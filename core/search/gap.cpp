@@ -13,10 +13,10 @@ constexpr double kTie = 0.001;
 
 double term_s(const Prediction& prediction, Cause cause) {
   const Breakdown& terms = prediction.breakdown;
-  const double doubt_s = prediction.seconds * prediction.basis.doubt / (1 + prediction.basis.doubt);
+  const double penalty_s = prediction.seconds * prediction.basis.untimed_penalty / (1 + prediction.basis.untimed_penalty);
   const EnumArray<Cause, double> by_cause{{terms.matrix_s, terms.shared_memory_s, terms.l2_s, terms.dram_s,
                                            terms.latency_s, terms.spills_s, terms.main_loop_s,
-                                           terms.epilogue_s, terms.wave_loss_s, terms.correction_s, doubt_s}};
+                                           terms.epilogue_s, terms.wave_loss_s, terms.correction_s, penalty_s}};
   return by_cause[cause];
 }
 
@@ -71,7 +71,7 @@ Cause main_cause(const ScoredConfig& faster, const ScoredConfig& slower) {
   const double spills_s = (excess_s(spills) * idling) + std::max(0.0, correction_s);
   if (only_slower_spills && excess_s(spills) > 0 && spills_s >= largest_s) return spills;
   if (correction_s > std::max(largest_s, to.physical_s - from.physical_s))
-    return excess_s(doubt) > correction_s / 2 ? doubt : correction;
+    return excess_s(untimed_penalty) > correction_s / 2 ? untimed_penalty : correction;
   return largest == overlap ? main_loop_cause(fast, slow) : largest;
 }
 

@@ -1,4 +1,4 @@
-// What a time says that it rests on, and the doubt about kinds of config that were never seen to be fast.
+// What a time says that it rests on, and the penalty on kinds of config that were never seen to be fast.
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
@@ -68,24 +68,24 @@ TEST_CASE("a card far from the timed one, or a config that cannot launch, rests 
   CHECK_FALSE(refused.validated);
 }
 
-TEST_CASE("a kind of config that was never fast pays for the doubt, and says so") {
+TEST_CASE("a kind of config that was never fast pays a penalty, and says so") {
   const Estimator a100 = estimator_for("a100-sxm-80");
-  CHECK(square_on(a100).basis.doubt == 0);
-  const Prediction doubted = square_on(a100, "64x64x64 stages=3 warps=1");
-  CHECK(doubted.basis.doubt > 0.05);
-  CHECK_THAT(doubted.basis.text(), StartsWith("Physics alone") && ContainsSubstring("for the doubt"));
-  CHECK(doubted.low_s < doubted.seconds / (1 + doubted.basis.doubt));
+  CHECK(square_on(a100).basis.untimed_penalty == 0);
+  const Prediction penalised = square_on(a100, "64x64x64 stages=3 warps=1");
+  CHECK(penalised.basis.untimed_penalty > 0.05);
+  CHECK_THAT(penalised.basis.text(), StartsWith("Physics alone") && ContainsSubstring("includes a penalty"));
+  CHECK(penalised.low_s < penalised.seconds / (1 + penalised.basis.untimed_penalty));
 }
 
-TEST_CASE("a config that trails for the doubt alone is told so") {
+TEST_CASE("a config that trails for the penalty alone is told so") {
   const ScoredConfig trusted =
       score(estimator_for("a100-sxm-80"), request_for(4096, 4096, 4096), config_of(kTimedConfig)).value();
   ScoredConfig slower = trusted;
   slower.prediction.seconds *= 1.2;
   slower.prediction.breakdown.correction_s += 0.2 * trusted.prediction.seconds;
   CHECK(find_gap(slower, trusted).cause == Cause::correction);
-  slower.prediction.basis.doubt = 0.2;
-  CHECK(find_gap(slower, trusted).cause == Cause::doubt);
+  slower.prediction.basis.untimed_penalty = 0.2;
+  CHECK(find_gap(slower, trusted).cause == Cause::untimed_penalty);
 }
 
 TEST_CASE("no pick for decoding has a single warp or stage, or is sure to spill") {

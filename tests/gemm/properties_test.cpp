@@ -110,7 +110,7 @@ TEST_CASE("a ranked config launches, has the time that it has alone, and its par
       CHECK(std::min({b.main_loop_s, b.epilogue_s, b.wave_loss_s, b.launch_s, b.latency_s}) >= 0);
       CHECK_THAT(b.main_loop_s + b.epilogue_s + b.wave_loss_s + b.launch_s + b.correction_s,
                  WithinRel(p.seconds, 1e-5));
-      const double multiplier = p.seconds / (1 + p.basis.doubt) / (p.seconds - b.correction_s);
+      const double multiplier = p.seconds / (1 + p.basis.untimed_penalty) / (p.seconds - b.correction_s);
       CHECK((multiplier <= bound && multiplier >= 1 / bound));
     }
   });

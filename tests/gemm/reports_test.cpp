@@ -55,9 +55,9 @@ TEST_CASE("decode on L40S wants a deep tile") {
   const RankRequest request = request_for(1, 4096, 12288, Family::triton, DType::fp8);
   const Timed best = shortlist(l40s, request).value()[0];
   CHECK(best.config.block_k >= 256);
-  // No timing has so deep a tile, so its time includes a doubt.
+  // No timing has so deep a tile, so its time includes a penalty.
   const Prediction won = score(l40s, request, config_of("16x32x1024 stages=3 warps=4")).value().prediction;
-  CHECK(won.seconds / (1 + won.basis.doubt) < 1.1 * best.seconds);
+  CHECK(won.seconds / (1 + won.basis.untimed_penalty) < 1.1 * best.seconds);
 }
 
 // pytorch/pytorch#150654: over three times faster.

@@ -43,24 +43,24 @@ ProblemExamples make_examples(const TrainingSet& set, const Case& one, std::size
   return problem;
 }
 
-// The model's own formula is used, with a nudged output in each of three spare lanes.
-float respond(const ProblemExamples& problem, const Example& example,
+// The gradient is a finite difference of the model's own formula: three spare lanes each perturb one output.
+float log_time_and_gradient(const ProblemExamples& problem, const Example& example,
               const Eigen::Ref<const Eigen::MatrixXf>& outputs, float bound,
               Eigen::Ref<Eigen::MatrixXf> gradients) {
-  constexpr float kNudge = 0.02F;
+  constexpr float kDifferenceStep = 0.02F;
   const SharedParameters p(problem.set->fitted.values);
   float total_s = 0;
   for (Eigen::Index i = 0; const LaunchExamples& launch : problem.launches) {
-    std::array<Lanes, 3> nudged{outputs(0, i), outputs(1, i), outputs(2, i)};
-    for (std::size_t head = 0; head < nudged.size(); ++head)
-      nudged[head].set(head + 1, nudged[head][0] + kNudge);
+    std::array<Lanes, 3> perturbed{outputs(0, i), outputs(1, i), outputs(2, i)};
+    for (std::size_t head = 0; head < perturbed.size(); ++head)
+      perturbed[head].set(head + 1, perturbed[head][0] + kDifferenceStep);
     const Demand demand = launch.demands[example.row / kLanes].broadcast(example.row % kLanes);
     const Lanes seconds =
-        to_seconds(p, launch.speed, demand, multipliers_of(nudged, bound, 1, launch.dram_strength));
+        to_seconds(p, launch.speed, demand, multipliers_of(perturbed, bound, 1, launch.dram_strength));
     gradients.col(i++).head<3>() = Eigen::Array3f(seconds[1], seconds[2], seconds[3]) - seconds[0];
     total_s += seconds[0];
   }
-  gradients.topRows<3>() /= kNudge * total_s;
+  gradients.topRows<3>() /= kDifferenceStep * total_s;
   return std::log(total_s);
 }
 

@@ -25,15 +25,15 @@ struct ProblemExamples {
   std::vector<LaunchExamples> launches;
   // Fastest first: as measured, or for a winner's problem as the physics has them.
   std::vector<Example> examples;
-  std::vector<std::vector<const Example*>>
-      tiles;  // Of a winner's problem: those of each tile, in that order.
+  // Of a winner's problem: those of each tile, in that order.
+  std::vector<std::vector<const Example*>> tiles;
 };
 
 ProblemExamples make_examples(const TrainingSet& set, const Case& one, std::size_t problem_inputs);
 
 // An example's log time at the network's `outputs`, which have a column for each launch. It writes the
 // gradient in the three outputs that scale time.
-float respond(const ProblemExamples& problem, const Example& example,
+float log_time_and_gradient(const ProblemExamples& problem, const Example& example,
               const Eigen::Ref<const Eigen::MatrixXf>& outputs, float bound,
               Eigen::Ref<Eigen::MatrixXf> gradients);
 

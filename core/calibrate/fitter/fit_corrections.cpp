@@ -49,7 +49,8 @@ Hyperparameters hyperparameters_for(const Operation& operation, Family family) {
           .pick_weight = 0.3F};
 }
 
-// Lone timings of few weight matrices get more.
+// The noise added to a set's features in training. A set of single timings gets more, the fewer weight shapes
+// it has.
 float noise_for(const TimingSet& set) {
   constexpr float kSweepNoise = 0.1F;
   constexpr double kLibraryNoise = 0.3;
@@ -63,7 +64,7 @@ float noise_for(const TimingSet& set) {
 }
 
 // Only winners and whole grids show what a pick from a whole space runs into.
-double emphasis_on(const TimingSet& set) {
+double sampling_weight(const TimingSet& set) {
   constexpr std::size_t kGridConfigs = 1000;
   return set.has_winners() || set.cases.front().seconds.size() > kGridConfigs ? 2 : 1;
 }
@@ -80,21 +81,21 @@ float weighted_quantile(std::vector<Weighted>& values, double share) {
   return std::ranges::find_if(values, reached)->first;
 }
 
-// The rows of a case that were within a twentieth of its best, or that won.
+// The rows of a case that were within 5% of its best, or that won.
 std::vector<std::size_t> fast_rows(const Case& one) {
   constexpr double kNearBest = 1.05;
   std::vector<std::size_t> rows;
   if (one.winner) rows.assign(one.winner->configs.begin(), one.winner->configs.end());
-  // A lone timing was fast at nothing.
+  // A problem with one timing has nothing to compare it with.
   for (std::size_t row = 0; row < one.seconds.size() && one.seconds.size() > 1; ++row) {
     if (one.seconds[row] <= kNearBest * one.seconds.front()) rows.push_back(row);
   }
   return rows;
 }
 
-// For each regime, a box around the kernels that were fast on any GPU, less a few strays.
+// For each regime, a box around the kernels that were fast on any GPU, less a few outliers.
 std::vector<Box> find_fast_kinds(std::span<const TrainingSet> sets) {
-  constexpr double kStrayShare = 0.01;
+  constexpr double kOutlierShare = 0.01;
   // On a smaller problem the launch hides what a kernel does, or its sizes force the tile.
   constexpr std::int64_t kLeastSide = 256;
   const std::size_t axes = gemm_operation().kind_axes.size();
@@ -120,8 +121,8 @@ std::vector<Box> find_fast_kinds(std::span<const TrainingSet> sets) {
   std::vector<Box> boxes(regimes.size());
   for (std::size_t regime = 0; regime < regimes.size(); ++regime) {
     for (std::vector<Weighted>& values : regimes[regime]) {
-      boxes[regime].low.push_back(weighted_quantile(values, kStrayShare));
-      boxes[regime].high.push_back(weighted_quantile(values, 1 - kStrayShare));
+      boxes[regime].low.push_back(weighted_quantile(values, kOutlierShare));
+      boxes[regime].high.push_back(weighted_quantile(values, 1 - kOutlierShare));
     }
   }
   return boxes;
@@ -137,10 +138,10 @@ void fit_correction(std::span<const TimingSet> sets, Family family, Model& model
     if (set.family() != family) continue;
     timed_gpus.push_back(timed_gpu_of(model, set));
     TrainingSet& added = training.emplace_back(TrainingSet{
-        .fitted = select_parameters(model, set.gpu(), {.family = name_of(family), .format = set.format()}),
+        .fitted = set.parameters_in(model),
         .keys = set.keys(),
         .noise = noise_for(set),
-        .weight = set.weight() * emphasis_on(set)});
+        .weight = set.weight() * sampling_weight(set)});
     added.fitted.values[launch] += static_cast<float>(set.harness_s * 1e6);
     for (const Case& one : set.cases) added.cases.push_back(&one);
   }

@@ -71,7 +71,7 @@ class Levels {
  public:
   explicit Levels(const Operation& operation) : operation_(&operation) {
     levels.push_back(level_with(operation, [&](const ParameterSpec& spec) {
-      return spec.varies == Varies::card || spec.name == kKernelStart || is_settled(spec) ? 0 : 1;
+      return spec.varies == Varies::card || spec.name == kKernelStart || is_inherited(spec) ? 0 : 1;
     }));
   }
 
@@ -86,7 +86,7 @@ class Levels {
       levels.push_back(level_with(*operation_, [&](const ParameterSpec& spec) {
         const bool hidden =
             spec.name == kKernelStart && (tier != Tier::kernels || set.has_harness || set.has_winners());
-        return hidden || is_settled(spec) ? 0 : prior_scale(tier, spec.varies);
+        return hidden || is_inherited(spec) ? 0 : prior_scale(tier, spec.varies);
       }));
     }
     if (!set.has_harness) return own;
@@ -105,7 +105,7 @@ class Levels {
 
  private:
   // A GPU has one launch cost, and the GEMM's timings give it.
-  [[nodiscard]] bool is_settled(const ParameterSpec& spec) const {
+  [[nodiscard]] bool is_inherited(const ParameterSpec& spec) const {
     return spec.varies == Varies::launch && operation_ != &gemm_operation();
   }
 
@@ -113,7 +113,7 @@ class Levels {
   std::map<std::string, std::size_t> harnesses_;
 };
 
-// Four digits are more than the timings earn.
+// To four significant digits, which is finer than the timings' noise.
 Factors rounded(Factors factors) {
   for (double& factor : factors) factor = std::stod(fmt::format("{:.4g}", factor));
   return factors;
@@ -149,10 +149,6 @@ void add_timed_gpu(Model& model, const TimingSet& set) {
   for (const Case& one : set.cases) add_once(timed->dtypes, one.problem->summary().stored_dtype);
 }
 
-FittedParameters parameters_of(const Model& model, const TimingSet& set) {
-  return select_parameters(model, set.gpu(), {.family = name_of(set.family()), .format = set.format()});
-}
-
 void choose_library_kernels(const Model& model, const TimingSet& set, std::span<Case* const> cases) {
   if (has_known_tile(set.family())) return;
   const Estimator estimator = make_estimator(set.profile, model).value();
@@ -175,7 +171,7 @@ void choose_library_tiles(TimingSet& set, Model& model) {
     timed.library_tiles = range;
     choose_library_kernels(model, set, sample);
     const TimingGroup group{.cases = {sample.begin(), sample.end()},
-                            .base = parameters_of(model, set),
+                            .base = set.parameters_in(model),
                             .levels = {0},
                             .case_weight = kCaseWeight};
     Level level = level_with(*model.operation, [](const ParameterSpec& /*spec*/) { return 1; });
@@ -211,7 +207,7 @@ Model fit_physics(std::vector<TimingSet>& sets, const Operation& operation) {
     const std::vector<Case*>& sample = samples.emplace_back(
         sample_of(set.cases, std::clamp<std::size_t>(kMostKernels / kernels, 1, kMostCases)));
     groups.push_back({.cases = {sample.begin(), sample.end()},
-                      .base = parameters_of(priors, set),
+                      .base = set.parameters_in(priors),
                       .levels = levels.of(set),
                       .case_weight = total_weight(set) / static_cast<double>(sample.size())});
   }
@@ -234,7 +230,7 @@ Model fit_physics(std::vector<TimingSet>& sets, const Operation& operation) {
     TimingSet& set = sets[i];
     choose_library_kernels(model, set, sample_of(set.cases, set.cases.size()));
     if (!set.has_harness) continue;
-    const FittedParameters fitted = parameters_of(model, set);
+    const FittedParameters fitted = set.parameters_in(model);
     const double factor = levels.levels[groups[i].levels.back()].factors()[launch];
     set.harness_s = std::max(factor - 1, 0.0) * fitted.values[launch] * 1e-6;
   }

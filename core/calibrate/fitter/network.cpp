@@ -94,8 +94,8 @@ const Eigen::MatrixXf& Network::forward(const Eigen::MatrixXf& inputs) {
 void Network::learn(Eigen::MatrixXf gradients, float rate, float weight_decay) {
   // Adam's usual bias correction is left out: the rate warms up instead. The floor keeps the running squares
   // of a dead unit from becoming denormal, which is slow.
-  constexpr float kMeanMemory = 0.9F;
-  constexpr float kSquareMemory = 0.99F;
+  constexpr float kBeta1 = 0.9F;
+  constexpr float kBeta2 = 0.99F;
   constexpr float kFloor = 1e-12F;
   for (std::size_t depth = layers_.size(); depth-- > 0;) {
     Weights& layer = layers_[depth];
@@ -106,13 +106,13 @@ void Network::learn(Eigen::MatrixXf gradients, float rate, float weight_decay) {
     gradient.col(inputs) = gradients.rowwise().sum();
     gradient.array() += kFloor;
     if (depth > 0) {
-      const Eigen::MatrixXf turned = layer.leftCols(inputs).transpose();
-      const Eigen::MatrixXf earlier = multiply(turned.data(), inputs, layer.rows(),
+      const Eigen::MatrixXf transposed = layer.leftCols(inputs).transpose();
+      const Eigen::MatrixXf earlier = multiply(transposed.data(), inputs, layer.rows(),
                                                {gradients.data(), 1, layer.rows()}, gradients.cols());
       gradients = earlier.array() * (values_[depth].array() * 1e20F).min(1);
     }
-    means_[depth] = kMeanMemory * means_[depth] + (1 - kMeanMemory) * gradient;
-    squares_[depth] = kSquareMemory * squares_[depth] + (1 - kSquareMemory) * gradient.cwiseAbs2();
+    means_[depth] = kBeta1 * means_[depth] + (1 - kBeta1) * gradient;
+    squares_[depth] = kBeta2 * squares_[depth] + (1 - kBeta2) * gradient.cwiseAbs2();
     layer.leftCols(inputs) *= 1 - (rate * weight_decay);
     layer.array() -= rate * means_[depth].array() / (squares_[depth].array().sqrt() + 1e-6F);
   }

@@ -102,7 +102,7 @@ std::vector<Outcomes> predict_held_out(std::span<const Model> fold_models, const
 
 Agreement agree_with_winners(const Model& model, const TimingSet& set, const Filter& wanted) {
   const FittedParameters fitted =
-      select_parameters(model, set.gpu(), {.family = name_of(set.family()), .format = set.format()});
+      set.parameters_in(model);
   Agreement agreement;
   std::vector<float> seconds;
   for (const Case* one : cases_of(set, wanted)) {
@@ -141,8 +141,8 @@ void study_winners(const TimingSet& set, std::span<const Model> fold_models, con
   }
 }
 
-// Lists of any length, each thinned to the number of values that it should count for.
-class Pool {
+// A weighted quantile of several lists: each is resampled to as many values as its weight.
+class PooledQuantile {
  public:
   void add(std::vector<double> list, std::size_t weight) {
     std::ranges::sort(list);
@@ -166,7 +166,7 @@ using ScaledErrors = std::vector<std::array<std::vector<double>, kStudyFolds>>;
 // spreads of the GPU tell those apart.
 std::vector<double> measure_scaled_errors(Model model, const TimingSet& set,
                                           std::span<const Case* const> cases) {
-  constexpr double kLeastOwnShare = 0.25;  // Extrapolation never excuses all of a miss.
+  constexpr double kLeastOwnShare = 0.25;  // Extrapolation never explains all of an error.
   const auto predict_at = [&](double spread) {
     for (TimedGpu& timed : model.timed_gpus) timed.spread = spread;
     return predict_cases(model, set.profile, cases, set.harness_s);
@@ -180,10 +180,10 @@ std::vector<double> measure_scaled_errors(Model model, const TimingSet& set,
   for (std::size_t i = 0; i < cases.size(); ++i) {
     for (std::size_t row = 0; row < at_zero[i].size(); ++row) {
       const double missed = std::pow(miss_of(at_zero[i][row]), 2);
-      const double excused = variance(at_zero[i][row]);
-      const double unit = variance(at_one[i][row]) - excused;
+      const double explained = variance(at_zero[i][row]);
+      const double unit = variance(at_one[i][row]) - explained;
       if (unit > 0)
-        scaled_errors.push_back(std::sqrt(std::max(missed - excused, kLeastOwnShare * missed) / unit));
+        scaled_errors.push_back(std::sqrt(std::max(missed - explained, kLeastOwnShare * missed) / unit));
     }
   }
   return scaled_errors;
@@ -194,7 +194,7 @@ std::vector<double> measure_scaled_errors(Model model, const TimingSet& set,
 void set_spreads(Model& model, std::span<const TimingSet> sets, const ScaledErrors& scaled_errors,
                  std::optional<std::size_t> own_fold) {
   for (TimedGpu& timed : model.timed_gpus) {
-    Pool pool;
+    PooledQuantile pool;
     for (std::size_t i = 0; i < sets.size(); ++i) {
       if (timed_gpu_of(model, sets[i]) != &timed) continue;
       std::vector<double> list;
@@ -316,8 +316,8 @@ Study run_study(std::vector<TimingSet> sets, const ParallelFor& run_tasks) {
   };
 
   // A model without a GPU takes these ranges from the other GPUs, so that their coverage is held out too.
-  std::vector<Pool> uncorrected(models.size());
-  std::vector<Pool> foreign(models.size());
+  std::vector<PooledQuantile> uncorrected(models.size());
+  std::vector<PooledQuantile> foreign(models.size());
   for (const TimingSet& set : sets) {
     if (set.has_winners()) continue;
     const std::vector<double> physics_misses = misses_of(predict_held_out(fold_models, set, false));

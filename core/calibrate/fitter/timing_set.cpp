@@ -12,9 +12,9 @@
 namespace rooftile {
 namespace {
 
-// The tuners' sizes, warps and stages that launch. Their tile orders are left out, as they choose those by
-// noise.
-std::vector<Config> tuned_configs(const Case& one, const Gpu& gpu) {
+// What a tuner's winner is compared with: the tiles, warps and stages that vLLM's and SGLang's tuners share,
+// where they launch. Tile orders are left out, as the tuners choose those by noise.
+std::vector<Config> tuner_search_space(const Case& one, const Gpu& gpu) {
   const auto deepest = static_cast<std::int16_t>(
       (one.stated.layer ? one.stated.layer->scales : one.stated.problem.scales).rescale_k().value_or(256));
   const bool amd = gpu.arch.vendor == Vendor::amd;
@@ -111,7 +111,7 @@ Result<std::vector<TimingSet>> make_winner_sets(const TimingSet& source, std::sp
     for (std::size_t first = 0; first < group.size(); first += tied) {
       auto one = open_case(*group.front(), estimator->gpu);
       if (!one) return fail(one.error());
-      one->configs = tuned_configs(*one, estimator->gpu);
+      one->configs = tuner_search_space(*one, estimator->gpu);
       one->winner = find_winner(one->configs, std::span(group).subspan(first, tied));
       if (one->winner->tile.empty()) continue;
       one->prepare(*estimator);

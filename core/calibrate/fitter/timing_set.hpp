@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/calibrate/cases.hpp"
-#include "core/model/model.hpp"
+#include "core/model/fitted.hpp"
 
 namespace rooftile {
 
@@ -26,6 +26,9 @@ struct TimingSet {
   [[nodiscard]] bool has_winners() const { return cases.front().winner.has_value(); }
   [[nodiscard]] Gpu gpu() const { return describe_gpu(profile.device).value(); }
   [[nodiscard]] LevelKeys keys() const { return level_keys(name_of(family()), format(), gpu().arch); }
+  [[nodiscard]] FittedParameters parameters_in(const Model& model) const {
+    return select_parameters(model, gpu(), {.family = name_of(family()), .format = format()});
+  }
 
   [[nodiscard]] std::size_t weight_shapes() const;
 

@@ -21,17 +21,16 @@ using Eigen::VectorXf;
 constexpr std::size_t kBatchRows = 192;
 constexpr std::size_t kMostRowsOfCase = 48;
 constexpr float kPeakRate = 4e-3F;
-constexpr float kSquaredWithin =
-    0.02F;  // Errors in log time count by their square up to here, then linearly.
-constexpr float kLoneSquaredWithin = 0.04F;  // The same where a problem has one time.
+constexpr float kHuberDelta = 0.02F;  // In log time.
+constexpr float kSingleTimeHuberDelta = 0.04F;  // The same where a problem has one time.
 constexpr float kSlowWeight = 0.1F;
 constexpr float kLevelWeight = 0.3F;
 constexpr float kPickTemperature = 0.025F;  // Configs this far apart in log time are both likely picks.
 constexpr float kUsualError = 0.05F;        // What a spread of 1 stands for.
 constexpr float kSpreadWeight = 0.003F;
-constexpr float kSpreadDecay =
-    0.2F;  // Without it, errors past the spread's bound would push its output without end.
-constexpr double kLeanToFast = 5;  // The power of a uniform number that picks a place in a large sweep.
+// Without it, errors past the spread's bound would push its output without end.
+constexpr float kSpreadDecay = 0.2F;
+constexpr double kFastBiasPower = 5;  // The power of a uniform number that picks a place in a large sweep.
 constexpr float kWinnerWeight = 0.03F;
 // Pulls each output towards no correction. Timings fix only the sum of the three kinds of time, and a sibling
 // GPU has them in other proportions. Winners fix no time at all.
@@ -46,18 +45,18 @@ constexpr std::array kConditionTiers{Tier::format, Tier::port, Tier::kernels};
 // The loss's gradient in each predicted log time of one problem. It counts the error in time, and the time
 // that a pick made from these predictions is expected to lose.
 ArrayXf loss_gradient(const ArrayXf& predicted, const ArrayXf& measured, float pick_weight) {
-  const auto robust = [](const ArrayXf& errors) -> ArrayXf {
-    return (errors / kSquaredWithin).max(-1).min(1);
+  const auto huber_slope = [](const ArrayXf& errors) -> ArrayXf {
+    return (errors / kHuberDelta).max(-1).min(1);
   };
   const ArrayXf errors = predicted - measured;
-  if (errors.size() == 1) return (errors / kLoneSquaredWithin).max(-1).min(1);
+  if (errors.size() == 1) return (errors / kSingleTimeHuberDelta).max(-1).min(1);
 
   const ArrayXf regrets = measured - measured.minCoeff();
   const ArrayXf behind = predicted - predicted.minCoeff();
   ArrayXf shares = (-3 * regrets.min(behind)).exp() + kSlowWeight;
   shares /= shares.sum();
-  const ArrayXf centred = shares * robust(errors - (shares * errors).sum());
-  const ArrayXf timing = centred - shares * centred.sum() + kLevelWeight * shares * robust(errors);
+  const ArrayXf centred = shares * huber_slope(errors - (shares * errors).sum());
+  const ArrayXf timing = centred - shares * centred.sum() + kLevelWeight * shares * huber_slope(errors);
 
   ArrayXf chances = (-(behind / kPickTemperature).min(30)).exp();
   chances /= chances.sum();
@@ -66,7 +65,7 @@ ArrayXf loss_gradient(const ArrayXf& predicted, const ArrayXf& measured, float p
 
 // A source may time one weight matrix at a thousand values of m, and most at ten. So each is drawn by the
 // root of its count.
-std::vector<double> running_chances(const TrainingSet& set) {
+std::vector<double> cumulative_weights(const TrainingSet& set) {
   std::map<std::uint64_t, double> counts;
   for (const Case* one : set.cases) ++counts[one->weights_key()];
   std::vector<double> sums;
@@ -82,7 +81,7 @@ class Trainer {
       : hyperparameters_(&hyperparameters) {
     double weight = 0;
     for (const TrainingSet& set : sets) {
-      weights_.push_back(weight += set.weight);
+      set_weights_.push_back(weight += set.weight);
       std::vector<Index>& own = set_conditions_.emplace_back();
       for (const Tier tier : kConditionTiers) {
         add_once(conditions_, set.keys[tier]);
@@ -91,7 +90,7 @@ class Trainer {
       std::vector<ProblemExamples>& problems = problems_.emplace_back();
       for (const Case* one : set.cases)
         problems.push_back(make_examples(set, *one, hyperparameters.problem_inputs));
-      chances_.push_back(running_chances(set));
+      problem_weights_.push_back(cumulative_weights(set));
     }
     measure_inputs();
   }
@@ -159,7 +158,7 @@ class Trainer {
   }
 
   // Of each tile, the two configs that stand for it: fast ones mostly, and half of the time the winner.
-  void draw_rivals(Sample& sample) {
+  void draw_winner_sample(Sample& sample) {
     const Winner& winner = *sample.problem->source->winner;
     const auto among = [](const std::vector<Index>& rows, const Example* example) {
       return std::ranges::binary_search(rows, static_cast<Index>(example->row));
@@ -181,19 +180,19 @@ class Trainer {
 
   // Of a large sweep, a sample that leans to the fast configs but has slow ones too.
   Sample draw() {
-    const std::size_t set = draw_from(weights_);
+    const std::size_t set = draw_from(set_weights_);
     const double drop = uniform() / kDropShare;
     const std::size_t dropped = (drop < 1 ? 1 : 0) + (drop < 0.5 ? 1 : 0);
-    Sample sample{.problem = &problems_[set][draw_from(chances_[set])],
+    Sample sample{.problem = &problems_[set][draw_from(problem_weights_[set])],
                   .conditions = std::span(set_conditions_[set]).first(kConditionTiers.size() - dropped)};
     if (sample.problem->source->winner) {
-      draw_rivals(sample);
+      draw_winner_sample(sample);
       return sample;
     }
     const std::vector<Example>& all = sample.problem->examples;
     for (std::size_t i = 0; i < std::min(all.size(), kMostRowsOfCase); ++i) {
       sample.examples.push_back(all.size() <= kMostRowsOfCase ? &all[i]
-                                                              : &pick(all, std::pow(uniform(), kLeanToFast)));
+                                                              : &pick(all, std::pow(uniform(), kFastBiasPower)));
     }
     return sample;
   }
@@ -208,7 +207,7 @@ class Trainer {
     ArrayXf measured(rows);
     for (Index row = 0; row < rows; ++row) {
       const Example& example = *sample.examples[static_cast<std::size_t>(row)];
-      predicted(row) = respond(*sample.problem, example, outputs.middleCols(row * launches, launches),
+      predicted(row) = log_time_and_gradient(*sample.problem, example, outputs.middleCols(row * launches, launches),
                                hyperparameters_->bound, gradients.middleCols(row * launches, launches));
       measured(row) = example.log_seconds;
     }
@@ -219,8 +218,8 @@ class Trainer {
       gradients.col(column).head<3>() *= slopes(row);
       // The spread follows the size of the error, as the scale of a Laplace distribution would.
       const float expected = kUsualError * bounded(outputs(3, column), kSpreadBound, 1)[0];
-      const float surprise = timed ? std::min(std::abs(predicted(row) - measured(row)) / expected, 6.0F) : 1;
-      gradients(3, column) = kSpreadWeight * share * (1 - surprise + (kSpreadDecay * outputs(3, column)));
+      const float scaled_error = timed ? std::min(std::abs(predicted(row) - measured(row)) / expected, 6.0F) : 1;
+      gradients(3, column) = kSpreadWeight * share * (1 - scaled_error + (kSpreadDecay * outputs(3, column)));
     }
     gradients.topRows<3>() += (timed ? kOutputWeight : kWinnerOutputWeight) * share * outputs.topRows<3>();
   }
@@ -291,8 +290,8 @@ class Trainer {
   // For each set.
   std::vector<std::vector<ProblemExamples>> problems_;
   std::vector<std::vector<Index>> set_conditions_;  // In the order of kConditionTiers.
-  std::vector<std::vector<double>> chances_;        // Running sums, over its problems.
-  std::vector<double> weights_;                     // Running sums.
+  std::vector<std::vector<double>> problem_weights_;        // Running sums, over its problems.
+  std::vector<double> set_weights_;                     // Running sums.
   VectorXf mean_;
   VectorXf scale_;
   std::uint64_t draws_ = 0;

@@ -14,7 +14,7 @@ struct TrainingSet {
   std::vector<const Case*> cases;
   FittedParameters fitted;
   LevelKeys keys;
-  float noise = 0;    // Added to its standardised features, against learning its few problems by heart.
+  float noise = 0;    // Added to its standardised features, against overfitting its few problems.
   double weight = 1;  // How often it is drawn from.
 };
 

@@ -12,7 +12,7 @@
 #include "core/base/text.hpp"
 #include "core/model/scorer.hpp"
 #include "core/ops/gemm/closed_form.hpp"
-#include "core/ops/gemm/cost/contest.hpp"
+#include "core/ops/gemm/cost/top_k.hpp"
 #include "core/ops/gemm/cost/fitted.hpp"
 #include "core/ops/gemm/cost/kernels.hpp"
 #include "core/ops/gemm/families/vllm_space.hpp"
@@ -180,7 +180,7 @@ bool precedes_in_place(const Placed& left, const Placed& right) {
   return left.config != right.config ? precedes(left, right) : left.place < right.place;
 }
 
-std::vector<Placed> closed_form_contenders(const GemmDesc& desc, const std::vector<Config>& configs,
+std::vector<Placed> closed_form_top_k(const GemmDesc& desc, const std::vector<Config>& configs,
                                            std::size_t top) {
   const ClosedForm model(desc);
   std::vector<Placed> timed;  // A heap, in cycles until the end.
@@ -280,13 +280,13 @@ std::vector<Placed> fastest_places(const Estimator& estimator, const RankRequest
   std::vector<Placed> timed;
   if (count == 0) return timed;
   if (request.model == ModelKind::closed_form) {
-    timed = closed_form_contenders(desc, candidates.configs, count);
+    timed = closed_form_top_k(desc, candidates.configs, count);
   } else {
     const FittedParameters& fitted = fitted_for(estimator, request.family, request.problem);
-    const auto contenders = find_contenders(fitted, gemm_inputs(desc),
-                                            {.entrants = entrants_of(candidates.packed), .top = count});
-    timed.reserve(contenders.size());
-    for (const auto& [seconds, place] : contenders)
+    const auto top_k = find_top_k(fitted, gemm_inputs(desc),
+                                            {.masked = masked_batches(candidates.packed), .top = count});
+    timed.reserve(top_k.size());
+    for (const auto& [seconds, place] : top_k)
       timed.push_back({{.config = candidates.configs[place], .seconds = seconds}, place});
   }
   std::ranges::sort(timed,

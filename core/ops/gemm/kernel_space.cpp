@@ -48,7 +48,7 @@ std::shared_ptr<const KernelSpace> kernel_space(const Estimator& estimator, cons
 }
 
 Config LaunchBatches::config(const KernelSpace& space, std::size_t index) const {
-  const Entrants& own = entrants[index / kLanes];
+  const MaskedBatch& own = masked[index / kLanes];
   const GemmBatches& packed = own.split_k > 1 ? space.split : space.whole;
   const auto batch = static_cast<std::size_t>(own.kernels - packed.batches.data());
   Config config = space.kernels[(batch * kLanes) + (index % kLanes)].config;
@@ -59,7 +59,7 @@ Config LaunchBatches::config(const KernelSpace& space, std::size_t index) const 
 
 LaunchBatches batch_launches(const KernelSpace& space, std::span<const LaunchSet> listed, LaunchSet wanted) {
   LaunchBatches batches;
-  batches.entrants.reserve(2 * space.whole.batches.size());
+  batches.masked.reserve(2 * space.whole.batches.size());
   with_widest_vectors([&]() ROOFTILE_INLINE_LAMBDA {
     int count = 0;
     for (std::size_t batch = 0; batch < space.whole.batches.size(); ++batch) {
@@ -74,7 +74,7 @@ LaunchBatches batch_launches(const KernelSpace& space, std::span<const LaunchSet
         for (std::size_t lane = 0; lane < kLanes; ++lane) lanes |= ((sets[lane] >> bit) & 1U) << lane;
         const std::int16_t split_k = split_k_of(bit);
         const GemmBatches& packed = split_k > 1 ? space.split : space.whole;
-        batches.entrants.push_back(
+        batches.masked.push_back(
             {{.kernels = &packed.batches[batch], .split_k = split_k, .group_m = group_m_of(bit)},
              static_cast<std::uint8_t>(lanes),
              split_k == last_split});

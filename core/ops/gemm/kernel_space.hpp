@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "core/ops/gemm/cost/contest.hpp"
+#include "core/ops/gemm/cost/top_k.hpp"
 #include "rooftile/ops/estimator.hpp"
 
 namespace rooftile {
@@ -21,13 +21,13 @@ struct KernelSpace {
 // It lasts as long as the estimator. The family has a KernelLister, and supports the problem.
 std::shared_ptr<const KernelSpace> kernel_space(const Estimator& estimator, const RankRequest& request);
 
-// Launches of a space's kernels, as a contest takes them.
+// Launches of a space's kernels, as `find_top_k` takes them.
 struct LaunchBatches {
-  std::vector<Entrants> entrants;
+  std::vector<MaskedBatch> masked;
   std::int64_t count = 0;    // Of launches.
   std::int64_t dropped = 0;  // Those that were wanted too, but cannot launch.
 
-  // Of a Contender.
+  // Of a TimedLane.
   [[nodiscard]] Config config(const KernelSpace& space, std::size_t index) const;
 };
 

@@ -30,15 +30,15 @@ bool CandidateSearch::select_from_space() {
   return true;
 }
 
-std::vector<Contender> CandidateSearch::contenders(const Contest& contest) const {
-  return find_contenders(fitted_for(*estimator_, request_->family, request_->problem),
-                         gemm_inputs(desc_of(*estimator_, *request_)), contest);
+std::vector<TimedLane> CandidateSearch::top_k(const TopKQuery& query) const {
+  return find_top_k(fitted_for(*estimator_, request_->family, request_->problem),
+                         gemm_inputs(desc_of(*estimator_, *request_)), query);
 }
 
 std::vector<Timed> CandidateSearch::fastest_kernels(std::int64_t top) const {
   if (!space_) return rooftile::fastest_kernels(*estimator_, *request_, candidates_, top);
   const auto count = static_cast<std::size_t>(std::min(top, batches_.count));
-  const std::vector<Contender> best = contenders({.entrants = batches_.entrants, .top = count});
+  const std::vector<TimedLane> best = top_k({.masked = batches_.masked, .top = count});
   std::vector<Timed> timed;
   timed.reserve(best.size());
   for (const auto& [seconds, index] : best)
@@ -55,8 +55,8 @@ std::optional<double> CandidateSearch::splitting_seconds(double most_s) const {
   } else if (!may_split_k(*request_)) {
     const LaunchBatches splitting = batch_launches(*space_, listed_, ~kUnsplit);
     if (splitting.count == 0) return std::nullopt;
-    const std::vector<Contender> best =
-        contenders({.entrants = splitting.entrants, .slowest_s = static_cast<float>(most_s)});
+    const std::vector<TimedLane> best =
+        top_k({.masked = splitting.masked, .slowest_s = static_cast<float>(most_s)});
     if (!best.empty()) seconds = best.front().seconds;
   }
   return seconds && *seconds <= most_s ? seconds : std::nullopt;

@@ -35,7 +35,7 @@ class CandidateSearch {
   // False if the request needs the whole list, or the space has nothing for it.
   bool select_from_space();
 
-  [[nodiscard]] std::vector<Contender> contenders(const Contest& contest) const;
+  [[nodiscard]] std::vector<TimedLane> top_k(const TopKQuery& query) const;
 
   const Estimator* estimator_;
   const RankRequest* request_;

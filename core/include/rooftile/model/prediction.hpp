@@ -43,8 +43,8 @@ struct Breakdown {
   double epilogue_s = 0;   // Prologue and epilogue: filling the pipeline, and storing the results.
   double wave_loss_s = 0;  // SMs that stand idle while others finish.
   double launch_s = 0;     // The same for every kernel on a GPU.
-  double correction_s =
-      0;  // The learned term, which may be negative, and the doubt about an untimed kind of kernel.
+  // The learned term, which may be negative, and the penalty on an untimed kind of kernel.
+  double correction_s = 0;
 
   double quantise_s = 0;  // Of `epilogue_s`, the kernel that first quantises A.
 };
@@ -95,7 +95,7 @@ struct Basis {
     other_family,
     other_gpu,
     untimed_variant,
-    untimed_kind,  // No kernel of its kind was seen to be fast, so its time includes a doubt.
+    untimed_kind,  // No kernel of its kind was seen to be fast, so its time includes a penalty.
     outside_timed_range,
     unknown_interconnect,
     closed_form,
@@ -108,7 +108,7 @@ struct Basis {
   std::string timed_family, timed_gpu;  // Of the nearest timings, if there are any.
   std::string_view untimed_variant;     // Static text: "fp16 accumulators".
   std::string_view untimed_kind;        // Static text: "warps".
-  double doubt = 0;                     // The fraction of the time that was added for that.
+  double untimed_penalty = 0;                     // The fraction of the time that was added for that.
   std::int64_t calibration_timings = 0;
 
   [[nodiscard]] bool empty() const { return kind == Kind::none; }

@@ -34,11 +34,11 @@ enum class Cause : std::uint8_t {
   prologue_epilogue,
   waves,
   correction,
-  doubt  // About a kind of config that was never seen to be fast.
+  untimed_penalty  // On a kind of config that was never seen to be fast.
 };
 constexpr auto enum_names(Cause /*tag*/) {
   return name_list("matrix", "shared_memory", "l2", "dram", "latency", "spills", "overlap",
-                   "prologue_epilogue", "waves", "correction", "doubt");
+                   "prologue_epilogue", "waves", "correction", "untimed_penalty");
 }
 
 // How a config's time compares with a rival's.

@@ -1,4 +1,4 @@
-#include "core/ops/gemm/cost/contest.hpp"
+#include "core/ops/gemm/cost/top_k.hpp"
 
 #include <algorithm>
 #include <array>
@@ -37,20 +37,20 @@ Bounds without_lanes(const Bounds& bounds, unsigned lanes) {
   return std::bit_cast<Bounds>(select(mask, kNoBound, std::bit_cast<Lanes>(bounds)));
 }
 
-class Rounds {
+class BoundedSearch {
  public:
-  Rounds(const FittedParameters& fitted, const GemmInputs& inputs, const Contest& contest)
-      : entrants_(contest.entrants),
-        top_(contest.top),
+  BoundedSearch(const FittedParameters& fitted, const GemmInputs& inputs, const TopKQuery& query)
+      : batches_(query.masked),
+        top_(query.top),
         inputs_(&inputs),
         scorer_(fitted, GemmKernels(inputs, std::span<const LaunchedBatch>())),
-        cut_off_(contest.slowest_s) {
-    best_.reserve(std::min((2 * top_) + (4 * kLanes), entrants_.size() * kLanes));
+        cut_off_(query.slowest_s) {
+    best_.reserve(std::min((2 * top_) + (4 * kLanes), batches_.size() * kLanes));
   }
 
-  std::vector<Contender> run() && {
-    const bool wants_most = 2 * top_ >= entrants_.size() * kLanes;
-    if (wants_most || entrants_.size() < kLeastBoundedBatches) {
+  std::vector<TimedLane> run() && {
+    const bool wants_most = 2 * top_ >= batches_.size() * kLanes;
+    if (wants_most || batches_.size() < kLeastBoundedBatches) {
       time_everything();
     } else {
       float least = find_bounds();
@@ -59,19 +59,19 @@ class Rounds {
         least = std::ranges::min(least_bounds_);
       }
     }
-    std::erase_if(best_, [&](const Contender& contender) { return contender.seconds > cut_off_; });
+    std::erase_if(best_, [&](const TimedLane& lane) { return lane.seconds > cut_off_; });
     return std::move(best_);
   }
 
  private:
-  // Calls `take` with each of the entrants' places, and what `measure` gives for them.
+  // Calls `take` with each batch's position, and what `measure` gives for it.
   template <class Take>
   void measure_each(decltype(&ProblemScorer::time) measure, Take take) {
     std::array<LaunchedBatch, kBatchesAtOnce> batches;
     std::array<Lanes, kBatchesAtOnce> values;
-    for (std::size_t first = 0; first < entrants_.size(); first += kBatchesAtOnce) {
-      const std::size_t count = std::min(kBatchesAtOnce, entrants_.size() - first);
-      std::ranges::copy(entrants_.subspan(first, count), batches.begin());
+    for (std::size_t first = 0; first < batches_.size(); first += kBatchesAtOnce) {
+      const std::size_t count = std::min(kBatchesAtOnce, batches_.size() - first);
+      std::ranges::copy(batches_.subspan(first, count), batches.begin());
       (scorer_.*measure)(GemmKernels(*inputs_, {batches.data(), count}), values);
       for (std::size_t i = 0; i < count; ++i) take(first + i, values[i]);
     }
@@ -79,7 +79,7 @@ class Rounds {
 
   void time_everything() {
     measure_each(&ProblemScorer::time, [&](std::size_t batch, const Lanes& times) {
-      for (unsigned left = entrants_[batch].lanes; left != 0; left &= left - 1) {
+      for (unsigned left = batches_[batch].lanes; left != 0; left &= left - 1) {
         const auto lane = static_cast<std::size_t>(std::countr_zero(left));
         record({.seconds = times[lane], .index = static_cast<std::uint32_t>((batch * kLanes) + lane)});
       }
@@ -89,11 +89,11 @@ class Rounds {
 
   // Returns the least.
   float find_bounds() {
-    bounds_.resize(entrants_.size());
-    least_bounds_.resize(entrants_.size());
+    bounds_.resize(batches_.size());
+    least_bounds_.resize(batches_.size());
     float least = kNoBound;
     measure_each(&ProblemScorer::bound, [&](std::size_t batch, const Lanes& bounds) {
-      bounds_[batch] = without_lanes(std::bit_cast<Bounds>(bounds), 0xffU ^ entrants_[batch].lanes);
+      bounds_[batch] = without_lanes(std::bit_cast<Bounds>(bounds), 0xffU ^ batches_[batch].lanes);
       least_bounds_[batch] = least_of(bounds_[batch]);
       least = std::min(least, least_bounds_[batch]);
     });
@@ -109,7 +109,7 @@ class Rounds {
         due |= static_cast<unsigned>(bounds_[batch][lane] <= most_s) << lane;
       bounds_[batch] = without_lanes(bounds_[batch], due);
       least_bounds_[batch] = least_of(bounds_[batch]);
-      for (due &= entrants_[batch].lanes; due != 0; due &= due - 1)
+      for (due &= batches_[batch].lanes; due != 0; due &= due - 1)
         gather(batch, static_cast<std::size_t>(std::countr_zero(due)));
     }
     time_gathered();
@@ -119,8 +119,8 @@ class Rounds {
   void gather(std::size_t batch, std::size_t lane) {
     GemmBatch& target = gathered_[gathered_count_ / kLanes];
     // So that lanes which stay unused are safe to compute.
-    if (gathered_count_ % kLanes == 0) target = *entrants_[batch].kernels;
-    entrants_[batch].copy_lane(lane, target, gathered_count_ % kLanes);
+    if (gathered_count_ % kLanes == 0) target = *batches_[batch].kernels;
+    batches_[batch].copy_lane(lane, target, gathered_count_ % kLanes);
     gathered_indices_[gathered_count_++] = static_cast<std::uint32_t>((batch * kLanes) + lane);
     if (gathered_count_ == gathered_indices_.size()) time_gathered();
   }
@@ -136,16 +136,16 @@ class Rounds {
     gathered_count_ = 0;
   }
 
-  void record(const Contender& timed) {
+  void record(const TimedLane& timed) {
     if (timed.seconds > cut_off_) return;
     std::size_t kernel = timed.index;
-    while (entrants_[kernel / kLanes].repeats) kernel -= kLanes;
-    if (places_.empty()) places_.resize(entrants_.size() * kLanes);
+    while (batches_[kernel / kLanes].repeats) kernel -= kLanes;
+    if (places_.empty()) places_.resize(batches_.size() * kLanes);
     std::uint32_t& place = places_[kernel];
     if (place == 0) {
       best_.push_back(timed);
       place = static_cast<std::uint32_t>(best_.size());
-    } else if (Contender& other = best_[place - 1];
+    } else if (TimedLane& other = best_[place - 1];
                std::pair(timed.seconds, timed.index) < std::pair(other.seconds, other.index)) {
       other = timed;
     }
@@ -155,16 +155,16 @@ class Rounds {
     if (best_.size() < top_) return;
     scratch_.resize(best_.size());
     std::size_t count = 0;
-    for (const Contender& contender : best_) {
-      scratch_[count] = contender.seconds;
-      count += contender.seconds <= cut_off_ ? 1 : 0;
+    for (const TimedLane& lane : best_) {
+      scratch_[count] = lane.seconds;
+      count += lane.seconds <= cut_off_ ? 1 : 0;
     }
     const auto times = std::span(scratch_).first(count);
     std::ranges::nth_element(times, times.begin() + static_cast<std::ptrdiff_t>(top_ - 1));
     cut_off_ = times[top_ - 1];
   }
 
-  std::span<const Entrants> entrants_;
+  std::span<const MaskedBatch> batches_;
   std::size_t top_;
   const GemmInputs* inputs_;
   ProblemScorer scorer_;
@@ -177,25 +177,25 @@ class Rounds {
   std::vector<float> least_bounds_;
 
   float cut_off_;                      // The time that a kernel must meet to be among the top.
-  std::vector<Contender> best_;        // Of each kernel that once met it.
+  std::vector<TimedLane> best_;        // Of each kernel that once met it.
   std::vector<std::uint32_t> places_;  // In `best_`, from 1, by the index of a kernel's first order.
   std::vector<float> scratch_;
 };
 
 }  // namespace
 
-std::vector<Entrants> entrants_of(const GemmBatches& packed) {
-  std::vector<Entrants> entrants(packed.batches.size());
-  for (std::size_t i = 0; i < entrants.size(); ++i) {
+std::vector<MaskedBatch> masked_batches(const GemmBatches& packed) {
+  std::vector<MaskedBatch> masked(packed.batches.size());
+  for (std::size_t i = 0; i < masked.size(); ++i) {
     const std::size_t count = std::min(kLanes, packed.count - (i * kLanes));
-    entrants[i] = {{.kernels = &packed.batches[i]}, static_cast<std::uint8_t>((1U << count) - 1)};
+    masked[i] = {{.kernels = &packed.batches[i]}, static_cast<std::uint8_t>((1U << count) - 1)};
   }
-  return entrants;
+  return masked;
 }
 
-std::vector<Contender> find_contenders(const FittedParameters& fitted, const GemmInputs& inputs,
-                                       const Contest& contest) {
-  return Rounds(fitted, inputs, contest).run();
+std::vector<TimedLane> find_top_k(const FittedParameters& fitted, const GemmInputs& inputs,
+                                       const TopKQuery& query) {
+  return BoundedSearch(fitted, inputs, query).run();
 }
 
 }  // namespace rooftile

@@ -13,28 +13,28 @@
 namespace rooftile {
 
 // Some kernels of one batch.
-struct Entrants : LaunchedBatch {
-  std::uint8_t lanes = 0;  // A bit for each that takes part.
-  // They are the entrants before, in another tile order. A kernel counts once, in the first of its fastest.
+struct MaskedBatch : LaunchedBatch {
+  std::uint8_t lanes = 0;  // A bit for each that is a candidate.
+  // The previous batch in another tile order. A kernel counts once, in the first of its fastest orders.
   bool repeats = false;
 };
 
 // All of them, as they were packed.
-std::vector<Entrants> entrants_of(const GemmBatches& packed);
+std::vector<MaskedBatch> masked_batches(const GemmBatches& packed);
 
-struct Contest {
-  std::span<const Entrants> entrants;
+struct TopKQuery {
+  std::span<const MaskedBatch> masked;
   std::size_t top = 1;
   float slowest_s = std::numeric_limits<float>::infinity();  // Anything slower is of no interest.
 };
 
-struct Contender {
+struct TimedLane {
   float seconds = 0;
-  std::uint32_t index = 0;  // kLanes for each of the Entrants before its own, and its lane.
+  std::uint32_t index = 0;  // kLanes times its batch's position, plus its lane.
 };
 
 // The `top` fastest kernels and any that tie with them, in no order. Their times are those of `time_all`.
-std::vector<Contender> find_contenders(const FittedParameters& fitted, const GemmInputs& inputs,
-                                       const Contest& contest);
+std::vector<TimedLane> find_top_k(const FittedParameters& fitted, const GemmInputs& inputs,
+                                       const TopKQuery& query);
 
 }  // namespace rooftile

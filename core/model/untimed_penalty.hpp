@@ -1,6 +1,5 @@
-// The best of thousands of predictions tends to be one that no timing can contradict. So a kind of kernel
-// that was never seen to be fast is taken to be slower than the model says, and wins only by more than that
-// doubt.
+// The fastest of thousands of predictions tends to be one that no timing can contradict. So a kind of kernel
+// that was never measured to be fast pays a penalty, and wins only by more than that.
 #pragma once
 
 #include <algorithm>
@@ -32,14 +31,14 @@ inline constexpr std::size_t kMaxKindAxes = 8;
 
 // What each doubling outside the box adds to a time. It is about the error of the physics alone in comparing
 // two configs.
-inline constexpr float kDoubtPerDoubling = 0.1F;
+inline constexpr float kPenaltyPerDoubling = 0.1F;
 
 // As a fraction of the time. `fast_kinds` holds the kernels that timings showed to be fast, by `kind_axes`.
-ROOFTILE_INLINE Lanes doubt_about(const Box& fast_kinds, std::span<const Lanes> kind) {
+ROOFTILE_INLINE Lanes untimed_penalty_of(const Box& fast_kinds, std::span<const Lanes> kind) {
   Lanes doublings = 0;
   for (std::size_t axis = 0; axis < fast_kinds.low.size(); ++axis)
     doublings = doublings + fast_kinds.outside(axis, kind[axis]);
-  return kDoubtPerDoubling * doublings;
+  return kPenaltyPerDoubling * doublings;
 }
 
 }  // namespace rooftile
