@@ -249,8 +249,7 @@ FamilyCalibration calibrate_family(const Model& model, const std::vector<Case>& 
 
 Result<CalibrationReport> calibrate(const Profile& profile, const Model& model,
                                     std::span<const Timing> timings) {
-  const auto estimator =
-      make_estimator(Profile{.device = profile.device}, model);
+  const auto estimator = make_estimator(Profile{.device = profile.device}, model);
   if (!estimator) return fail(estimator.error());
   auto cases = group_cases(*estimator, timings);
   if (!cases) return fail(cases.error());

@@ -60,7 +60,7 @@ AttentionLayer layer_of(const AttentionCall& attention, DType dtype) {
           .causal = attention.causal.value_or(false),
           .dtype = dtype,
           .kv_dtype = dtype,
- .writes_cache = false};
+          .writes_cache = false};
 }
 
 void predict_times(std::span<RunKernel> kernels, std::span<const KernelContext> contexts,

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "core/model/untimed_penalty.hpp"
 #include "core/model/features.hpp"
+#include "core/model/untimed_penalty.hpp"
 
 namespace rooftile {
 

@@ -190,7 +190,8 @@ std::vector<Prediction> predict_each(const FittedParameters& fitted, const Gpu& 
     const Grid& grid = details.work.grid;
     const Occupancy& occupancy = details.work.occupancy;
     const TimedGpu* timed = fitted.timed_gpu;
-    const Distances distances = distances_of(fitted, outside_timed, lane, coverage, details.untimed_penalty[lane]);
+    const Distances distances =
+        distances_of(fitted, outside_timed, lane, coverage, details.untimed_penalty[lane]);
     const Basis::Kind kind = basis_kind(fitted, gpu, distances);
     const double seconds = details.seconds[lane];
     const double spread = spread_of(fitted, details.spread[lane], distances);
@@ -208,7 +209,8 @@ std::vector<Prediction> predict_each(const FittedParameters& fitted, const Gpu& 
                    .timed_family = timed != nullptr ? timed->family : "",
                    .timed_gpu = timed != nullptr ? timed->device_name : "",
                    .untimed_variant = coverage.untimed_variant,
-                   .untimed_kind = distances.untimed_penalty > 0 ? penalised_axis(fitted, kernels, index) : "",
+                   .untimed_kind =
+                       distances.untimed_penalty > 0 ? penalised_axis(fitted, kernels, index) : "",
                    .untimed_penalty = distances.untimed_penalty,
                    .calibration_timings = fitted.calibration_timings},
          .limiter = find_limiter(breakdown),

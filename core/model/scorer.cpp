@@ -143,7 +143,7 @@ class Scoring {
     for (; batch < batches_; ++batch)
       take(batch,
            with_penalty(batch, correction_ != nullptr ? correct(batch)
-                                                    : Finished{.seconds = analyses_[batch].physical_s}));
+                                                      : Finished{.seconds = analyses_[batch].physical_s}));
   }
 
   void finish_all(std::span<Lanes> seconds) const {

@@ -47,8 +47,8 @@ struct BatchDetails {
   Work work;
   Analysis analysis;
   Lanes seconds;
-  Lanes spread;  // The correction's estimate of this time's range, against the usual one.
-  Lanes untimed_penalty;   // The fraction that was added to the whole time, launch included.
+  Lanes spread;           // The correction's estimate of this time's range, against the usual one.
+  Lanes untimed_penalty;  // The fraction that was added to the whole time, launch included.
 };
 
 std::vector<BatchDetails> time_in_detail(const FittedParameters& fitted, const Kernels& kernels);

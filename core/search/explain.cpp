@@ -70,8 +70,8 @@ std::string cause_text(Cause cause, const Gap& gap, const Prediction& own, const
     figures = fmt::format("{:+.1f}% against {:+.1f}%", 100 * gap.own_s / (own.seconds - gap.own_s),
                           100 * gap.rival_s / (rival.seconds - gap.rival_s));
   } else if (cause == Cause::untimed_penalty) {
-    figures =
-        fmt::format("a penalty of {:.0f}% against {:.0f}%", 100 * own.basis.untimed_penalty, 100 * rival.basis.untimed_penalty);
+    figures = fmt::format("a penalty of {:.0f}% against {:.0f}%", 100 * own.basis.untimed_penalty,
+                          100 * rival.basis.untimed_penalty);
   } else if (cause == Cause::waves) {
     const auto share = [](const Prediction& p) {
       return 100 * p.breakdown.wave_loss_s / (p.seconds - p.breakdown.correction_s);

@@ -13,10 +13,11 @@ constexpr double kTie = 0.001;
 
 double term_s(const Prediction& prediction, Cause cause) {
   const Breakdown& terms = prediction.breakdown;
-  const double penalty_s = prediction.seconds * prediction.basis.untimed_penalty / (1 + prediction.basis.untimed_penalty);
-  const EnumArray<Cause, double> by_cause{{terms.matrix_s, terms.shared_memory_s, terms.l2_s, terms.dram_s,
-                                           terms.latency_s, terms.spills_s, terms.main_loop_s,
-                                           terms.epilogue_s, terms.wave_loss_s, terms.correction_s, penalty_s}};
+  const double penalty_s =
+      prediction.seconds * prediction.basis.untimed_penalty / (1 + prediction.basis.untimed_penalty);
+  const EnumArray<Cause, double> by_cause{
+      {terms.matrix_s, terms.shared_memory_s, terms.l2_s, terms.dram_s, terms.latency_s, terms.spills_s,
+       terms.main_loop_s, terms.epilogue_s, terms.wave_loss_s, terms.correction_s, penalty_s}};
   return by_cause[cause];
 }
 

@@ -82,6 +82,7 @@ TEST_CASE("attention without a KV cache is quicker by one small kernel") {
     CHECK(with_write_s - alone.seconds > 1e-6);
     CHECK(with_write_s - alone.seconds < 10e-6);
     CHECK(alone.seconds > alone.breakdown.launch_s + 1e-6);
+    CHECK(alone.high_s >= with_write_s - alone.breakdown.launch_s);
   }
 }
 

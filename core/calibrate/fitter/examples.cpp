@@ -45,8 +45,8 @@ ProblemExamples make_examples(const TrainingSet& set, const Case& one, std::size
 
 // The gradient is a finite difference of the model's own formula: three spare lanes each perturb one output.
 float log_time_and_gradient(const ProblemExamples& problem, const Example& example,
-              const Eigen::Ref<const Eigen::MatrixXf>& outputs, float bound,
-              Eigen::Ref<Eigen::MatrixXf> gradients) {
+                            const Eigen::Ref<const Eigen::MatrixXf>& outputs, float bound,
+                            Eigen::Ref<Eigen::MatrixXf> gradients) {
   constexpr float kDifferenceStep = 0.02F;
   const SharedParameters p(problem.set->fitted.values);
   float total_s = 0;

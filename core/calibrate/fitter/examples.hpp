@@ -34,8 +34,8 @@ ProblemExamples make_examples(const TrainingSet& set, const Case& one, std::size
 // An example's log time at the network's `outputs`, which have a column for each launch. It writes the
 // gradient in the three outputs that scale time.
 float log_time_and_gradient(const ProblemExamples& problem, const Example& example,
-              const Eigen::Ref<const Eigen::MatrixXf>& outputs, float bound,
-              Eigen::Ref<Eigen::MatrixXf> gradients);
+                            const Eigen::Ref<const Eigen::MatrixXf>& outputs, float bound,
+                            Eigen::Ref<Eigen::MatrixXf> gradients);
 
 // The least and greatest of each input.
 Box box_around(std::span<const ProblemExamples> problems);

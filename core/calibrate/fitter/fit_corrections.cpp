@@ -137,11 +137,10 @@ void fit_correction(std::span<const TimingSet> sets, Family family, Model& model
   for (const TimingSet& set : sets) {
     if (set.family() != family) continue;
     timed_gpus.push_back(timed_gpu_of(model, set));
-    TrainingSet& added = training.emplace_back(TrainingSet{
-        .fitted = set.parameters_in(model),
-        .keys = set.keys(),
-        .noise = noise_for(set),
-        .weight = set.weight() * sampling_weight(set)});
+    TrainingSet& added = training.emplace_back(TrainingSet{.fitted = set.parameters_in(model),
+                                                           .keys = set.keys(),
+                                                           .noise = noise_for(set),
+                                                           .weight = set.weight() * sampling_weight(set)});
     added.fitted.values[launch] += static_cast<float>(set.harness_s * 1e6);
     for (const Case& one : set.cases) added.cases.push_back(&one);
   }

@@ -101,8 +101,7 @@ std::vector<Outcomes> predict_held_out(std::span<const Model> fold_models, const
 }
 
 Agreement agree_with_winners(const Model& model, const TimingSet& set, const Filter& wanted) {
-  const FittedParameters fitted =
-      set.parameters_in(model);
+  const FittedParameters fitted = set.parameters_in(model);
   Agreement agreement;
   std::vector<float> seconds;
   for (const Case* one : cases_of(set, wanted)) {

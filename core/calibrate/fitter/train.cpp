@@ -21,7 +21,7 @@ using Eigen::VectorXf;
 constexpr std::size_t kBatchRows = 192;
 constexpr std::size_t kMostRowsOfCase = 48;
 constexpr float kPeakRate = 4e-3F;
-constexpr float kHuberDelta = 0.02F;  // In log time.
+constexpr float kHuberDelta = 0.02F;            // In log time.
 constexpr float kSingleTimeHuberDelta = 0.04F;  // The same where a problem has one time.
 constexpr float kSlowWeight = 0.1F;
 constexpr float kLevelWeight = 0.3F;
@@ -191,8 +191,8 @@ class Trainer {
     }
     const std::vector<Example>& all = sample.problem->examples;
     for (std::size_t i = 0; i < std::min(all.size(), kMostRowsOfCase); ++i) {
-      sample.examples.push_back(all.size() <= kMostRowsOfCase ? &all[i]
-                                                              : &pick(all, std::pow(uniform(), kFastBiasPower)));
+      sample.examples.push_back(
+          all.size() <= kMostRowsOfCase ? &all[i] : &pick(all, std::pow(uniform(), kFastBiasPower)));
     }
     return sample;
   }
@@ -207,8 +207,9 @@ class Trainer {
     ArrayXf measured(rows);
     for (Index row = 0; row < rows; ++row) {
       const Example& example = *sample.examples[static_cast<std::size_t>(row)];
-      predicted(row) = log_time_and_gradient(*sample.problem, example, outputs.middleCols(row * launches, launches),
-                               hyperparameters_->bound, gradients.middleCols(row * launches, launches));
+      predicted(row) =
+          log_time_and_gradient(*sample.problem, example, outputs.middleCols(row * launches, launches),
+                                hyperparameters_->bound, gradients.middleCols(row * launches, launches));
       measured(row) = example.log_seconds;
     }
     const ArrayXf slopes = timed ? loss_gradient(predicted, measured, hyperparameters_->pick_weight)
@@ -218,7 +219,8 @@ class Trainer {
       gradients.col(column).head<3>() *= slopes(row);
       // The spread follows the size of the error, as the scale of a Laplace distribution would.
       const float expected = kUsualError * bounded(outputs(3, column), kSpreadBound, 1)[0];
-      const float scaled_error = timed ? std::min(std::abs(predicted(row) - measured(row)) / expected, 6.0F) : 1;
+      const float scaled_error =
+          timed ? std::min(std::abs(predicted(row) - measured(row)) / expected, 6.0F) : 1;
       gradients(3, column) = kSpreadWeight * share * (1 - scaled_error + (kSpreadDecay * outputs(3, column)));
     }
     gradients.topRows<3>() += (timed ? kOutputWeight : kWinnerOutputWeight) * share * outputs.topRows<3>();
@@ -289,9 +291,9 @@ class Trainer {
   std::vector<std::string> conditions_;
   // For each set.
   std::vector<std::vector<ProblemExamples>> problems_;
-  std::vector<std::vector<Index>> set_conditions_;  // In the order of kConditionTiers.
-  std::vector<std::vector<double>> problem_weights_;        // Running sums, over its problems.
-  std::vector<double> set_weights_;                     // Running sums.
+  std::vector<std::vector<Index>> set_conditions_;    // In the order of kConditionTiers.
+  std::vector<std::vector<double>> problem_weights_;  // Running sums, over its problems.
+  std::vector<double> set_weights_;                   // Running sums.
   VectorXf mean_;
   VectorXf scale_;
   std::uint64_t draws_ = 0;

@@ -50,7 +50,7 @@ AttentionInputs attention_inputs(const Gpu& gpu, const AttentionLayer& layer) {
           real(bytes_of(layer.dtype)),
           real(bytes_of(layer.kv_dtype)),
           real(std::min(window / tiling.kv_len, 1.0)),
- layer.writes_cache};
+          layer.writes_cache};
 }
 
 // Two stages of keys and values, beside the queries.
@@ -135,8 +135,7 @@ HelperWork attention_helpers(const AttentionParameters& p, const AttentionInputs
   // each token's rows to the other kernels. That stays without the write.
   const float write_us = layer.writes_cache ? p["cache_write_us"] : 0;
   const float passes = layer.writes_cache ? p["cache_write_cost"] : std::max(p["cache_write_cost"] - 1, 0.0F);
-  return {.fixed_us = write_us +
-                      (1e-3F * p["sequence_ns"] * static_cast<float>(layer.tiling.sequences)) +
+  return {.fixed_us = write_us + (1e-3F * p["sequence_ns"] * static_cast<float>(layer.tiling.sequences)) +
                       (p["combine_us"] * std::min(extra_splits, 1.0F)),
           .dram_bytes = (passes * new_bytes) +
                         (extra_splits * layer.tokens * layer.heads * layer.v_head_dim * kPartialBytes)};

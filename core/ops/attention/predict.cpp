@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/ops/attention/kernels.hpp"
 #include "core/ops/operation_fits.hpp"
 
@@ -47,10 +49,18 @@ Result<Prediction> predict(const Estimator& estimator, const AttentionLayer& lay
     return fail(valid.error());
   const FittedParameters& fitted = fitted_for(estimator, layer);
   const auto position = position_of(layer);
-  Prediction prediction = predict(fitted, estimator.gpu, AttentionKernels(estimator.gpu, layer),
-                                  {.untimed_variant = untimed_attention(fitted, layer), .differs_slightly = !layer.writes_cache, .position = position});
+  Prediction prediction =
+      predict(fitted, estimator.gpu, AttentionKernels(estimator.gpu, layer),
+              {.untimed_variant = untimed_attention(fitted, layer), .position = position});
   prediction.basis.family = prediction.basis.timed_family = "attention";
   prediction.breakdown.quantise_s = 0;  // Its helpers quantise nothing.
+  if (!layer.writes_cache) {
+    // No timing tells the write from the rest, so it may cost as little as its launch.
+    AttentionLayer timed = layer;
+    timed.writes_cache = true;
+    const Prediction whole = predict(fitted, estimator.gpu, AttentionKernels(estimator.gpu, timed), {});
+    prediction.high_s = std::max(prediction.high_s, whole.seconds - whole.breakdown.launch_s);
+  }
   return prediction;
 }
 

@@ -22,7 +22,9 @@ bool is_timed_card(const FittedParameters& fitted, const Gpu& gpu) {
   return fitted.own_timings() != nullptr && fitted.own_timings()->device_id == gpu.id;
 }
 
-std::size_t crowd_cost_row() { return find_parameter(collective_operation().parameters, "crowd_cost").value(); }
+std::size_t crowd_cost_row() {
+  return find_parameter(collective_operation().parameters, "crowd_cost").value();
+}
 
 // What the machine that held a timed card adds to `crowd_cost`. The fit stores it with that card's kernels.
 double machine_crowding(const Model& model, const TimedGpu& timed) {
@@ -79,9 +81,11 @@ std::string collective_text(const Collective& collective) {
 
 FittedParameters fitted_for(const Estimator& estimator, const Collective& /*collective*/) {
   const Interconnect link = interconnect_of(estimator.gpu);
-  const FittedParameters& fitted = estimator.collective->parameters(Family::library, format_of(link), format_of(link));
+  const FittedParameters& fitted =
+      estimator.collective->parameters(Family::library, format_of(link), format_of(link));
   const TimedGpu* timed = fitted.own_timings();
-  if (link.topology != Topology::pcie || timed == nullptr || is_timed_card(fitted, estimator.gpu)) return fitted;
+  if (link.topology != Topology::pcie || timed == nullptr || is_timed_card(fitted, estimator.gpu))
+    return fitted;
   // How one machine's slots are joined says nothing of other cards of that architecture.
   return with_crowding(fitted, 1 / machine_crowding(*fitted.model, *timed));
 }
@@ -99,17 +103,21 @@ Result<Prediction> predict(const Estimator& estimator, const Collective& collect
       predict(fitted, gpu, CollectiveKernels(gpu, collective),
               {.untimed_variant = untimed_collective(fitted, collective, link), .position = position});
   prediction.basis.family = prediction.basis.timed_family = "all-reduce";
-  if (!link.known && fitted.calibration_timings == 0) prediction.basis.kind = Basis::Kind::unknown_interconnect;
+  if (!link.known && fitted.calibration_timings == 0)
+    prediction.basis.kind = Basis::Kind::unknown_interconnect;
   // What a collective of one byte takes is latency, and the rest is the interconnect's.
   const double latency_s = seconds_of({.kind = collective.kind, .gpus = collective.gpus, .bytes = 1});
   if (depends_on_slots(collective, link) && fitted.calibration_timings == 0) {
     // Cards under one PCIe switch each send as fast as a pair does, whatever the timed machine did.
-    const double pair_s = seconds_of({.gpus = 2, .bytes = static_cast<std::int64_t>(collective.sent_bytes()) + 1});
+    const double pair_s =
+        seconds_of({.gpus = 2, .bytes = static_cast<std::int64_t>(collective.sent_bytes()) + 1});
     prediction.low_s = std::min(prediction.low_s, latency_s + pair_s);
     if (!is_timed_card(fitted, gpu)) {
       // Or they are joined as badly as in the worst timed machine.
-      const FittedParameters crowded = with_crowding(fitted, worst_machine_crowding(*fitted.model, format_of(link)));
-      prediction.high_s = std::max(prediction.high_s, predict(crowded, gpu, CollectiveKernels(gpu, collective), {}).seconds);
+      const FittedParameters crowded =
+          with_crowding(fitted, worst_machine_crowding(*fitted.model, format_of(link)));
+      prediction.high_s =
+          std::max(prediction.high_s, predict(crowded, gpu, CollectiveKernels(gpu, collective), {}).seconds);
     }
   }
   prediction.limiter = prediction.seconds > 2 * latency_s ? Limiter::interconnect : Limiter::latency;

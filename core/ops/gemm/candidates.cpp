@@ -12,9 +12,9 @@
 #include "core/base/text.hpp"
 #include "core/model/scorer.hpp"
 #include "core/ops/gemm/closed_form.hpp"
-#include "core/ops/gemm/cost/top_k.hpp"
 #include "core/ops/gemm/cost/fitted.hpp"
 #include "core/ops/gemm/cost/kernels.hpp"
+#include "core/ops/gemm/cost/top_k.hpp"
 #include "core/ops/gemm/families/vllm_space.hpp"
 #include "core/ops/gemm/kernel_space.hpp"
 #include "core/ops/gemm/pins.hpp"
@@ -181,7 +181,7 @@ bool precedes_in_place(const Placed& left, const Placed& right) {
 }
 
 std::vector<Placed> closed_form_top_k(const GemmDesc& desc, const std::vector<Config>& configs,
-                                           std::size_t top) {
+                                      std::size_t top) {
   const ClosedForm model(desc);
   std::vector<Placed> timed;  // A heap, in cycles until the end.
   timed.reserve(top);
@@ -283,8 +283,8 @@ std::vector<Placed> fastest_places(const Estimator& estimator, const RankRequest
     timed = closed_form_top_k(desc, candidates.configs, count);
   } else {
     const FittedParameters& fitted = fitted_for(estimator, request.family, request.problem);
-    const auto top_k = find_top_k(fitted, gemm_inputs(desc),
-                                            {.masked = masked_batches(candidates.packed), .top = count});
+    const auto top_k =
+        find_top_k(fitted, gemm_inputs(desc), {.masked = masked_batches(candidates.packed), .top = count});
     timed.reserve(top_k.size());
     for (const auto& [seconds, place] : top_k)
       timed.push_back({{.config = candidates.configs[place], .seconds = seconds}, place});

@@ -32,7 +32,7 @@ bool CandidateSearch::select_from_space() {
 
 std::vector<TimedLane> CandidateSearch::top_k(const TopKQuery& query) const {
   return find_top_k(fitted_for(*estimator_, request_->family, request_->problem),
-                         gemm_inputs(desc_of(*estimator_, *request_)), query);
+                    gemm_inputs(desc_of(*estimator_, *request_)), query);
 }
 
 std::vector<Timed> CandidateSearch::fastest_kernels(std::int64_t top) const {

@@ -108,7 +108,7 @@ struct Basis {
   std::string timed_family, timed_gpu;  // Of the nearest timings, if there are any.
   std::string_view untimed_variant;     // Static text: "fp16 accumulators".
   std::string_view untimed_kind;        // Static text: "warps".
-  double untimed_penalty = 0;                     // The fraction of the time that was added for that.
+  double untimed_penalty = 0;           // The fraction of the time that was added for that.
   std::int64_t calibration_timings = 0;
 
   [[nodiscard]] bool empty() const { return kind == Kind::none; }

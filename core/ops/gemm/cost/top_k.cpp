@@ -194,7 +194,7 @@ std::vector<MaskedBatch> masked_batches(const GemmBatches& packed) {
 }
 
 std::vector<TimedLane> find_top_k(const FittedParameters& fitted, const GemmInputs& inputs,
-                                       const TopKQuery& query) {
+                                  const TopKQuery& query) {
   return BoundedSearch(fitted, inputs, query).run();
 }
 

@@ -35,6 +35,6 @@ struct TimedLane {
 
 // The `top` fastest kernels and any that tie with them, in no order. Their times are those of `time_all`.
 std::vector<TimedLane> find_top_k(const FittedParameters& fitted, const GemmInputs& inputs,
-                                       const TopKQuery& query);
+                                  const TopKQuery& query);
 
 }  // namespace rooftile

@@ -15,7 +15,8 @@ namespace rooftile {
 const Operation& moe_operation();
 
 inline const FittedParameters& fitted_for(const Estimator& estimator, const MoeRequest& request) {
-  return estimator.moe->parameters(request.family, name_of(format_of(request.layer.up())), name_of(Format::wide));
+  return estimator.moe->parameters(request.family, name_of(format_of(request.layer.up())),
+                                   name_of(Format::wide));
 }
 
 // Where a kernel lies, for a CalibratedRange.
