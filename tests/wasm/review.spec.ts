@@ -37,6 +37,7 @@ test("a workload's link carries its model, even from a pipe, and every option of
   const state = linked(`workload - --device h200 --family library --compare l40s --tp 2 ${batch}`, config);
   expect(state).toMatchObject({ view: "workload", workload_compare: "l40s", workload_prompts: "2x64" });
   expect(state.workload_carried).toContain("hidden_size");
+  expect(linked("workload - --device h200 --max-loss 9%", config).workload_max_loss).toBe("9%");
 });
 
 test("a request's review has Markdown, and a link that is packed without a compressor", async () => {
