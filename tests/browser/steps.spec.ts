@@ -71,7 +71,7 @@ test("a well-known model opens where it fits, leads with its steps, and each GEM
 }) => {
   await open({ view: "workload" });
   await button(page, "Llama 3.3 70B").click();
-  await expect(field(page, "Tensor-parallel GPUs")).toHaveValue("4");
+  await expect(field(page, "Tensor-parallel GPUs")).toHaveValue("2");
   await expect(page.locator(".kind-bar")).toHaveCount(2);
   const { answer, steps } = await commandsReport(page, "llama-3.3-70b.json");
   await expect(headline(page)).toHaveText(answer);
