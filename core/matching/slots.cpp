@@ -170,7 +170,7 @@ class SlotList {
         {.job = KernelJob::attention,
          .match = {.operation = op.name, .work = KernelWork{layer.flops(), layer.bytes()}, .doubt = doubt},
          .shape = {std::nullopt, attention_call(layer)}},
-        {.work = kernel, .stands_in = op.stands_in}, BatchKnown::mean_lengths));
+        {.work = kernel, .is_approximate = op.is_approximate}, BatchKnown::mean_lengths));
   }
 
   void add_op(const StepOp& op, const Collective& collective) {
