@@ -187,16 +187,13 @@ std::string ranked_configs_text(const Ranking& ranking, Family family, bool expl
                                 const std::function<std::string(std::size_t place)>& more_reasons) {
   if (!has_known_tile(family))
     return "\n" + reasons_text(ranking.configs.front(), false, false) + more_reasons(0);
-  std::string text = count_of(ranking.candidates_scored, "config") + " weighed";
+  std::string text = count_of(ranking.candidates_scored, "config") + " scored";
   if (ranking.candidates_dropped > 0)
     text += fmt::format("; {} more would not launch", with_commas(ranking.candidates_dropped));
   text += ".\n";
-  if (ranking.configs.back().rank > std::ssize(ranking.configs)) {
+  if (ranking.configs.back().rank > std::ssize(ranking.configs))
     text +=
-        "After the fastest come those that differ in what could go wrong, so that timing them finds the "
-        "best. "
-        "--no-portfolio lists the fastest.\n";
-  }
+        "The list skips similar configs, which share the model's errors. --no-portfolio lists the fastest.\n";
   std::vector<RankedConfig> rows = ranking.configs;
   if (ranking.heuristic_pick && std::ranges::none_of(rows, &RankedConfig::is_heuristic_pick))
     rows.push_back(*ranking.heuristic_pick);

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "core/ops/gemm/candidates.hpp"
+#include "core/ops/gemm/families/triton_kernel.hpp"
 #include "core/ops/gemm/pins.hpp"
 #include "core/ops/gemm/predict.hpp"
 #include "core/ops/gemm/search.hpp"
@@ -114,11 +115,6 @@ void add_heuristic_pick(const Estimator& estimator, const RankRequest& request, 
     ranking.heuristic_pick = answer->asked;
 }
 
-// Whether Triton pipelines this operand only if it learns the size at compile time.
-bool needs_constant_size(std::int64_t contiguous, DType type) {
-  return contiguous % 16 != 0 && (contiguous * bits_of(type)) % 128 == 0;
-}
-
 std::vector<std::string> warnings_for(const Estimator& estimator, const RankRequest& request) {
   const Problem& problem = request.problem;
   std::vector<std::string> warnings = estimator.warnings;
@@ -128,12 +124,9 @@ std::vector<std::string> warnings_for(const Estimator& estimator, const RankRequ
         fmt::format("The operands take {:.3g} GB, and the {} has {:.3g} GB. Split the problem to run it.",
                     problem.stored_bytes() / 1e9, estimator.gpu.name, estimator.gpu.dram_bytes / 1e9));
   }
-  const bool unsure = needs_constant_size(problem.a_contiguous(), problem.dtype) ||
-                      needs_constant_size(problem.b_contiguous(), problem.b_dtype);
-  if (request.family == Family::triton && !request.kernel.states_alignment() && unsure) {
-    warnings.emplace_back(
-        "A contiguous size is not a multiple of 16. These times are for a kernel that has its sizes as "
-        "constants; if yours takes them as arguments, say that they are not divisible by 16.");
+  if (request.family == Family::triton) {
+    if (auto warning = triton::alignment_warning(desc_of(estimator, request)))
+      warnings.push_back(*std::move(warning));
   }
   if (request.split_k && request.model == ModelKind::closed_form && !request.pins.given[Parameter::split_k])
     warnings.emplace_back(

@@ -59,6 +59,14 @@ TEST_CASE("Every answer has a form for people") {
   CHECK(shell.output_of(rank("--family library")).find("stages") == std::string::npos);
 }
 
+TEST_CASE("A warning names the option that it is about") {
+  const Shell shell;
+  CHECK(mentions(shell.output_of(rank("--family cutlass3 --form tma --top 1 2>&1")), "--form describes"));
+  const std::string unaligned = "rooftile rank 16x4096x4104 -d h100-sxm --top 1 2>&1";
+  CHECK(mentions(shell.output_of(unaligned), "4104 is not a multiple of 16"));
+  CHECK_FALSE(mentions(shell.output_of(unaligned + " --divisible-by-16 no"), "warning"));
+}
+
 TEST_CASE("Bad input exits with 2, the cause and the way out") {
   const Shell shell;
   shell.check_refused("rooftile rank 0x8x8 -d h100-sxm", "m is 0");
@@ -71,6 +79,9 @@ TEST_CASE("Bad input exits with 2, the cause and the way out") {
   shell.check_refused("rooftile rank 8x8x8 -d a100-sxm-80 --dtype fp8", "no fp8");
   shell.check_refused(rank("--pin 256x256x256 --pin stages=8"), "bytes");
   shell.check_refused(rank("--family ck"), "AMD");
+  shell.check_refused(rank("--family cublas"), "cuBLAS and the like are library");
+  shell.check_refused(rank("--dtype fp8 --scales tensor"), "counts as none");
+  shell.check_refused("rooftile rank 8x8x8 -d l40s --dtype int4", "w4a16");
   shell.check_refused(rank("--dtype ''"), "empty");
   shell.check_refused(rank("--famly ck"), "--family");
   shell.check_refused(rank("--max-loss 2%"), "--tokens");

@@ -27,6 +27,10 @@ TEST_CASE("a Triton config takes the user's names") {
   desc.options.names = parse_parameter_names("BM, BN, BK, split_k=SK").value();
   CHECK_THAT(desc.text(),
              ContainsSubstring(R"({"BM": 64, "BN": 128, "BK": 32, "GROUP_SIZE_M": 8, "SK": 1})"));
+  CHECK_THAT(desc.result().notes.back(), ContainsSubstring("also set GROUP_SIZE_M"));
+
+  desc.options.names = parse_parameter_names("BM, BN, BK, GM").value();
+  CHECK(desc.result().notes.empty());
 }
 
 TEST_CASE("a kernel with no tile order is ranked as walking by rows") {

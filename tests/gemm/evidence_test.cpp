@@ -2,6 +2,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include "core/ops/gemm/args.hpp"
 #include "core/search/gap.hpp"
 #include "tests/support/ranking.hpp"
 
@@ -54,6 +55,36 @@ TEST_CASE("a library's time rests on the timings of its own format") {
   CHECK(evidence("h100-sxm", DType::tf32) == Evidence::physics);
 }
 
+TEST_CASE("scales or a quantising kernel that a set of timings lacks are named, and rest on physics") {
+  const auto untimed = [](std::string_view device, Scheme scheme, bool quantises_a = false,
+                          std::optional<Scales> scales = {}, Family family = Family::library) {
+    const Estimator estimator = estimator_for(device);
+    const ProblemArgs args{.m = make_arg<std::int64_t>(1024),
+                           .n = make_arg<std::int64_t>(4096),
+                           .k = make_arg<std::int64_t>(4096),
+                           .dtype = {type_name(scheme), std::string(name_of(scheme))},
+                           .scales = scales ? make_arg(*scales) : Arg<Scales>{},
+                           .quantises_a = make_arg(quantises_a)};
+    const Ranking ranking =
+        rank(estimator, {.problem = args.problem(estimator.gpu).value(), .family = family}).value();
+    const Basis& basis = ranking.configs.front().prediction.basis;
+    CHECK((basis.evidence() == Evidence::this_gpu) == basis.untimed_variant.empty());
+    return basis.untimed_variant;
+  };
+  CHECK(untimed("a100-sxm-80", Scheme::w4a16, false, Scales::none).empty());
+  CHECK(untimed("a100-sxm-80", Scheme::awq) == "group scales");
+  CHECK(untimed("b200", Scheme::mxfp8) == "mx scales");
+  CHECK(untimed("b200", Scheme::mxfp4) == "mx scales");
+  CHECK(untimed("mi355x", Scheme::mxfp4).empty());
+
+  CHECK(untimed("b200", Scheme::nvfp4, true).empty());
+  CHECK(untimed("h100-sxm", Scheme::fp8_block, true).empty());
+  CHECK(untimed("mi300x", Scheme::fp8_block).empty());
+  CHECK(untimed("mi300x", Scheme::fp8_block, true) == "the kernel that quantises A");
+  CHECK(untimed("a100-sxm-80", Scheme::w8a8, true) == "the kernel that quantises A");
+  CHECK(untimed("b200", Scheme::fp8_w8a8, true, {}, Family::cutlass3) == "the kernel that quantises A");
+}
+
 TEST_CASE("a card far from the timed one, or a config that cannot launch, rests on physics alone") {
   CHECK(square_on(estimator_for("h100-sxm", {.dram_bytes_per_s = 2400e9})).validated);
   CHECK(square_on(estimator_for("h100-sxm", {.sms = 100})).basis.evidence() == Evidence::sibling);
@@ -86,6 +117,22 @@ TEST_CASE("a config that trails for the penalty alone is told so") {
   CHECK(find_gap(slower, trusted).cause == Cause::correction);
   slower.prediction.basis.untimed_penalty = 0.2;
   CHECK(find_gap(slower, trusted).cause == Cause::untimed_penalty);
+}
+
+TEST_CASE("where Triton cannot pipeline, its one stage costs no penalty, and no pick has a single warp") {
+  for (const char* device : {"t4", "v100-sxm2"}) {
+    const Estimator estimator = estimator_for(device);
+    for (const std::int64_t m : {1, 16, 128}) {
+      const Ranking ranking =
+          rank(estimator, request_for(m, 4096, 4096, Family::triton, DType::fp16)).value();
+      CAPTURE(device, m);
+      CHECK(ranking.configs.front().prediction.basis.untimed_penalty == 0);
+      for (const RankedConfig& ranked : ranking.configs) {
+        CHECK(ranked.config.stages == 1);
+        CHECK(ranked.config.warps > 1);
+      }
+    }
+  }
 }
 
 TEST_CASE("no pick for decoding has a single warp or stage, or is sure to spill") {

@@ -143,7 +143,7 @@ void RankArgs::add_fields(FieldTable& table) {
             "How many configs to give (default 10); with --tokens, the most");
   table
       .add_switch("portfolio", portfolio,
-                  "Choose configs that differ in what could go wrong, so that timing them finds the best "
+                  "Choose the fastest config and varied alternatives, in case the model is wrong "
                   "(default for Triton)")
       .negated("Choose the N fastest");
   table
@@ -231,6 +231,10 @@ Result<Query> read_plain_query(const Profile& profile, const RankArgs& args) {
   if (!has_known_tile(query.request.family) && query.given_top > 1)
     query.estimator.warnings.emplace_back(
         "A library chooses its own tile, so --top has no configs to count.");
+  if (request->family != Family::triton && request->kernel.form != KernelForm::plain) {
+    query.estimator.warnings.push_back(fmt::format(
+        "--form describes a Triton kernel, so it has no effect on {}.", name_of(request->family)));
+  }
   return query;
 }
 

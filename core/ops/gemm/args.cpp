@@ -24,6 +24,17 @@ Result<Release> read_release(const FieldText& typed) {
   return parse_release(text);
 }
 
+// The list of names alone would not tell the user which one stands for theirs.
+FieldValue with_hint(FieldValue value, std::string_view hint) {
+  value.read_text = [read = std::move(value.read_text), hint](const FieldText& typed) {
+    return read(typed).map_error([hint](Error error) {
+      error.message += fmt::format(" {}", hint);
+      return error;
+    });
+  };
+  return value;
+}
+
 }  // namespace
 
 Result<std::array<std::string, 3>> split_shape(std::string_view shape) {
@@ -72,8 +83,8 @@ void ProblemArgs::add_fields(FieldTable& table) {
   table.add("batch", integer_value(batch), "N", "Independent problems in one launch").by_default("1");
   table.add("groups", integer_value(groups), "N", "Experts that share the m rows, each with its own B")
       .by_default("1");
-  table.add("scales", enum_value(scales), "KIND",
-            "Scales that the main loop applies: " + choices<Scales>() + " (default: the type's)");
+  table.add("scales", with_hint(enum_value(scales), "A scale per tensor, token or channel counts as none."),
+            "KIND", "Scales that the main loop applies: " + choices<Scales>() + " (default: the type's)");
   add_group_size_field(table, group_size);
   table
       .add_switch("zero_points", zero_points,
@@ -145,8 +156,7 @@ ProblemArgs problem_args(const Problem& problem) {
     return type == implied ? Arg<DType>{} : make_arg(type);
   };
   const StatedScales scales = stated_scales(problem.scales);
-  const bool is_rescaled =
-      rescales_integers({.a = problem.dtype, .b = problem.b_dtype, .scales = problem.scales});
+  const bool is_rescaled = rescales_integers(types_of(problem));
   return {.m = make_arg(problem.m),
           .n = make_arg(problem.n),
           .k = make_arg(problem.k),
@@ -168,7 +178,7 @@ ProblemArgs problem_args(const Problem& problem) {
 
 void KernelArgs::add_fields(FieldTable& table) {
   table.group = "Kernel";
-  table.add("family", enum_value(family), "FAMILY",
+  table.add("family", with_hint(enum_value(family), "cuBLAS and the like are library."), "FAMILY",
             choices<Family>() + " (default triton; for NVFP4, cutlass3 or library)");
   table.add("triton_release", parsed_value(triton_release, read_release), "X.Y",
             "Triton's release (default " + release_text({}) + ")");

@@ -172,25 +172,6 @@ Result<Parameter> parse_parameter(std::string_view name) {
   return parse_name<Parameter>(name, "parameter");
 }
 
-void copy_parameter(const Config& from, Parameter parameter, Config& to) {
-  if (parameter == Parameter::schedule) {
-    to.schedule = from.schedule;
-  } else if (parameter == Parameter::instruction) {
-    to.instruction = from.instruction;
-  } else {
-    to.*field_of(parameter) = from.*field_of(parameter);
-  }
-}
-
-Pins merge_pins(Pins pins, const Pins& others) {
-  for (const Parameter parameter : all_of<Parameter>()) {
-    if (pins.given[parameter] || !others.given[parameter]) continue;
-    copy_parameter(others.values, parameter, pins.values);
-    pins.given[parameter] = true;
-  }
-  return pins;
-}
-
 Result<void> set_parameter(Pins& pins, Parameter parameter, std::string_view value) {
   if (parameter == Parameter::schedule) {
     const auto schedule = parse_schedule(value);

@@ -129,6 +129,12 @@ std::string reason_text(const GemmDesc& desc, ResourcesOf resources_of, const Co
                      suggest_change(desc, resources_of, config));
 }
 
+Fit check_in_words(const GemmDesc& desc, ResourcesOf resources_of, const Config& config,
+                   const Resources& resources) {
+  const LaunchCheck check = launch_check(desc, config, resources);
+  return {check, reason_text(desc, resources_of, config, resources, check)};
+}
+
 }  // namespace
 
 Verdict launch_verdict(const GemmDesc& desc, const Config& config, const Resources& resources) {
@@ -160,14 +166,11 @@ LaunchCheck launch_check(const GemmDesc& desc, Family family, const Config& conf
 }
 
 Fit explain_launch(const GemmDesc& desc, ResourcesOf resources_of, const Config& config) {
-  const Resources resources = resources_of(desc, config);
-  const LaunchCheck check = launch_check(desc, config, resources);
-  return {check, reason_text(desc, resources_of, config, resources, check)};
+  return check_in_words(desc, resources_of, config, resources_of(desc, config));
 }
 
 Fit explain_launch(const GemmDesc& desc, Family family, const Config& config, const Resources& resources) {
-  const LaunchCheck check = launch_check(desc, config, resources);
-  return {check, reason_text(desc, rules_of(family).resources, config, resources, check)};
+  return check_in_words(desc, rules_of(family).resources, config, resources);
 }
 
 Fit explain_launch(const GemmDesc& desc, Family family, const Config& config) {

@@ -15,6 +15,25 @@ bool agree(const Config& config, const Config& pinned, Parameter parameter) {
 
 }  // namespace
 
+void copy_parameter(const Config& from, Parameter parameter, Config& to) {
+  if (parameter == Parameter::schedule) {
+    to.schedule = from.schedule;
+  } else if (parameter == Parameter::instruction) {
+    to.instruction = from.instruction;
+  } else {
+    to.*field_of(parameter) = from.*field_of(parameter);
+  }
+}
+
+Pins merge_pins(Pins pins, const Pins& others) {
+  for (const Parameter parameter : all_of<Parameter>()) {
+    if (pins.given[parameter] || !others.given[parameter]) continue;
+    copy_parameter(others.values, parameter, pins.values);
+    pins.given[parameter] = true;
+  }
+  return pins;
+}
+
 bool keep_pinned(const Pins& pins, std::vector<Config>& configs) {
   bool overwritten = false;
   for (const Parameter parameter : all_of<Parameter>()) {

@@ -18,11 +18,34 @@ double useful_fraction(const Problem& problem, const Config& config, const Waves
   return std::min(1.0, problem.operations() / (static_cast<double>(waves.blocks) * block_flops));
 }
 
+// The fitted parameters record the types of each set of timings, but not its scales or whether it includes
+// the kernel that quantises A. These two functions say that of the sets in docs/accuracy.md.
+bool covers_scales(const TimedGpu& timed, const Problem& problem) {
+  const Scaling& scales = problem.scales;
+  if (!scales.any() || scales == Scales::block) return true;  // Block scales are a format of their own.
+  if (format_of(problem) != Format::four_bit) return false;
+  // CUTLASS's fp4 timings do not state their scales.
+  if (timed.family != name_of(Family::library)) return true;
+  return timed.arch.vendor == Vendor::nvidia ? scales.is_nvfp4() : scales.is_mx();
+}
+
+// Only the serving engines' fp8 and fp4 layers on NVIDIA were timed with it.
+bool covers_quantising(const TimedGpu& timed) {
+  return timed.arch.vendor == Vendor::nvidia && timed.family != name_of(Family::cutlass3) &&
+         std::ranges::none_of(timed.dtypes, is_integer);
+}
+
 // What moves the time, and no timing has. Empty if there is nothing.
 std::string_view untimed_variant(const RankRequest& request, const FittedParameters& fitted) {
   if (fitted.timed_gpu == nullptr) return "";
   const Problem& problem = request.problem;
   if (const std::string_view operands = untimed_operands(fitted, problem); !operands.empty()) return operands;
+  if (!covers_scales(*fitted.timed_gpu, problem)) {
+    constexpr EnumArray<Scales, std::string_view> kScales{
+        {"", "block scales", "group scales", "mx scales", "nvfp4 scales"}};
+    return kScales[problem.scales.name().value_or(Scales::group)];
+  }
+  if (problem.quantises_a && !covers_quantising(*fitted.timed_gpu)) return "the kernel that quantises A";
   if (problem.acc_dtype == DType::fp16) return "fp16 accumulators";
   return request.family == Family::triton && request.kernel.form != KernelForm::plain ? "this form of kernel"
                                                                                       : "";

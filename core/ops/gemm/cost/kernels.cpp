@@ -100,8 +100,7 @@ ROOFTILE_INLINE auto kind_axes(const GemmInputs& gemm, const GemmBatch& kernel) 
   constexpr float kSureSpill = 1.1F;  // Of the register limit, as in the launch check.
   constexpr float kSpillDoublings = 3;
   const ThreadBlock& block = kernel.block;
-  const bool aligned = gemm.a.extra_instructions + gemm.b.extra_instructions == 0;
-  const Lanes stages = select(Lanes(aligned ? gemm.k : 0) > kernel.block_k, block.stages, 2);
+  const Lanes stages = select(Lanes(gemm.can_pipeline ? gemm.k : 0) > kernel.block_k, block.stages, 2);
   return std::array<Named<Lanes>, 6>{{
       {"warps", rough_log2(block.warps)},
       {"stages", rough_log2(stages)},
@@ -163,6 +162,8 @@ GemmInputs gemm_inputs(const GemmDesc& desc) {
   gemm.quantises_a = problem.quantises_a;
   gemm.scales_whole_rows = !problem.scales.a.is_scaled();
   gemm.async_copy_aligned = std::max(gemm.a.extra_instructions, gemm.b.extra_instructions) < 4;
+  gemm.can_pipeline = gemm.a.extra_instructions + gemm.b.extra_instructions == 0 &&
+                      (desc.gpu.arch.vendor == Vendor::amd || desc.gpu.arch.has_async_copy);
   return gemm;
 }
 

@@ -35,6 +35,7 @@ struct GemmInputs : ModelInputs {
   float scalings_per_k = 0;  // Times that the accumulators are rescaled, for each element along k.
   bool quantises_a = false;
   bool scales_whole_rows = false;  // A's scale takes a pass over a whole row to find.
+  bool can_pipeline = true;        // A compiler can load some steps ahead, given the GPU and the alignment.
 };
 
 GemmInputs gemm_inputs(const GemmDesc& desc);

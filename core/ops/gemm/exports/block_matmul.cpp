@@ -1,4 +1,9 @@
-// The file that an engine loads for its block-scaled Triton matmul.
+// The file that an engine loads for its block-scaled Triton matmul. The engine takes the entry nearest to its
+// batch size and passes it whole to the launch. It reads every key as a number, so the file has no comment.
+//
+// It follows vllm-project/vllm's fp8_utils.py at 00cb05c and benchmark_w8a8_block_fp8.py at 02c62ce;
+// neuralmagic/vllm's platforms/rocm.py and choice of back end at 017e9f4; and bytedance-iaas/sglang's
+// fp8_kernel.py, int8_kernel.py and fp8_utils.py at 6ed5780.
 #include "core/ops/gemm/exports/block_matmul.hpp"
 
 #include <fmt/format.h>

@@ -1,5 +1,8 @@
 // Config files for CK-Tile's TileEngine. A file lists values for each setting, and TileEngine makes a kernel
 // of every combination, so one file can rarely hold just the chosen kernels.
+//
+// It follows tile_engine/ops/gemm of ROCm/composable_kernel: gemm_instance_builder.py at 7d61db7,
+// gemm_validation_utils.py at 05fcb0f and gemm_universal/CMakeLists.txt at 54f2502.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

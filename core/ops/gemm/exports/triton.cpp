@@ -79,6 +79,15 @@ Result<ExportFiles> write_triton(const ExportInput& input) {
                         config.stages, config.warps, remark);
   }
   ExportFiles result{.files = {{.name = "triton_configs.py", .text = text + "]\n"}}};
+  // A kernel with its own names for the tile seldom has the tutorial's for the tile order.
+  const ParameterNames& names = input.options.names;
+  if (const ParameterNames tutorial; names.block_m != tutorial.block_m && names.group_m == tutorial.group_m) {
+    result.notes.push_back(
+        fmt::format("The configs also set {}. If your kernel has another name for the tile order, add it to "
+                    "--names; if it "
+                    "has none, add group_m=none.",
+                    names.group_m));
+  }
   if (std::ranges::any_of(input.configs,
                           [](const ChosenConfig& chosen) { return chosen.config.split_k > 1; })) {
     result.notes.emplace_back(

@@ -96,6 +96,17 @@ bool has_amd_instruction(const Architecture& arch, DType type, Instruction instr
   return std::ranges::find(shapes, instruction) != shapes.end();
 }
 
+std::optional<blocks::WarpGrid> amd_warp_grid(const Config& config, int warps) {
+  return blocks::divide_tile(config, warps, std::max<int>(1, config.instruction.m),
+                             std::max<int>(1, config.instruction.n));
+}
+
+int amd_warps(const Config& config, int usual) {
+  int warps = usual;
+  while (warps > 1 && !amd_warp_grid(config, warps)) warps /= 2;
+  return warps;
+}
+
 std::int32_t amd_tile_registers(const GemmDesc& desc, const Config& config, const Resources& resources) {
   const Problem& problem = desc.problem;
   const DType math = problem.math_dtype();

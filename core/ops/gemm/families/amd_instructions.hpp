@@ -1,9 +1,10 @@
 // AMD's MFMA and WMMA shapes, and the registers that feeding them takes. For CK and Tensile.
 #pragma once
 
+#include <optional>
 #include <span>
 
-#include "core/ops/gemm/family.hpp"
+#include "core/ops/gemm/families/blocks.hpp"
 
 namespace rooftile {
 
@@ -17,6 +18,12 @@ std::span<const Instruction> deepest_amd_instructions(const Architecture& arch, 
 Instruction usual_amd_instruction(const Architecture& arch, DType type);
 
 bool has_amd_instruction(const Architecture& arch, DType type, Instruction instruction);
+
+// Divides the tile among the warps in whole instructions. Empty if no division does.
+std::optional<blocks::WarpGrid> amd_warp_grid(const Config& config, int warps);
+
+// `usual`, halved until the tile has whole instructions for each warp.
+int amd_warps(const Config& config, int usual);
 
 // A thread's accumulators, two instructions' worth of operands, and its part of the next tiles on their way
 // to LDS. Reads the threads and the warp grid from `resources`.

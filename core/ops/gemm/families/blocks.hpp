@@ -16,6 +16,9 @@ namespace rooftile::blocks {
 inline constexpr int kVectorBits = 128;  // The widest load that a thread can make.
 inline constexpr int kRegisterBits = 32;
 
+// Whether the matrix unit reads its operands straight from shared memory. Those that do take 64 rows or more.
+constexpr bool reads_shared(MathUnit unit) { return unit == MathUnit::wgmma || unit == MathUnit::tcgen05; }
+
 // Absurd configs saturate instead of wrapping round.
 template <class Narrow = std::int16_t>
 constexpr Narrow saturate(std::int64_t value) {

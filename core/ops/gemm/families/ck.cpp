@@ -4,8 +4,8 @@
 
 #include "core/ops/gemm/families/amd_instructions.hpp"
 #include "core/ops/gemm/families/blocks.hpp"
+#include "core/ops/gemm/families/completion.hpp"
 #include "core/ops/gemm/families/families.hpp"
-#include "core/ops/gemm/families/guesses.hpp"
 
 namespace rooftile::ck {
 namespace {
@@ -33,11 +33,6 @@ bool has_warp_tile(const GemmDesc& desc, Instruction tile) {
   const bool is_even = tile.k % 2 == 0;
   tile.k /= 2;
   return is_even && has_amd_instruction(arch, math, tile);
-}
-
-std::optional<blocks::WarpGrid> grid_of(const Config& config, int warps) {
-  return blocks::divide_tile(config, warps, std::max<int>(1, config.instruction.m),
-                             std::max<int>(1, config.instruction.n));
 }
 
 // The widest load that divides both a thread's share of the tile and the tile's contiguous side.
@@ -107,15 +102,13 @@ Config fill_in(const GemmDesc& desc, Config config) {
     config.schedule.staged_epilogue |= suits_cshuffle(desc.problem);
   }
   blocks::fill(config.stages, buffers_of(config.schedule));
-  int warps = least_warps(desc);
-  while (warps > 1 && !grid_of(config, warps)) warps /= 2;
-  blocks::fill(config.warps, warps);
+  blocks::fill(config.warps, amd_warps(config, least_warps(desc)));
   blocks::fill_launch(config);
   return config;
 }
 
 Config complete(const GemmDesc& desc, Config config) {
-  return with_likeliest_instruction(desc, Family::ck, fill_in, config);
+  return complete_with_instruction(desc, Family::ck, fill_in, config);
 }
 
 const char* broken_rule(const GemmDesc& desc, const Config& config, const Resources& resources,
@@ -135,9 +128,8 @@ const char* broken_rule(const GemmDesc& desc, const Config& config, const Resour
     return "every thread must load part of each tile; use fewer warps or a deeper block_k";
   }
   if (!waves_cover_tiles(desc, config, resources)) {
-    return "a wave must cover whole rows of each tile, a vector to a lane; make the contiguous sides powers "
-           "of "
-           "two, and give each thread 8 bytes or more of each tile";
+    return "a wave must cover whole rows of each tile, a vector to a lane; make the contiguous sides "
+           "powers of two, and give each thread 8 bytes or more of each tile";
   }
   if (config.cluster_m * config.cluster_n > 1) return "these pipelines have no clusters, so it must be 1x1";
   return nullptr;
@@ -145,7 +137,7 @@ const char* broken_rule(const GemmDesc& desc, const Config& config, const Resour
 
 Resources resources(const GemmDesc& desc, const Config& config) {
   const Problem& problem = desc.problem;
-  const auto grid = grid_of(config, config.warps);
+  const auto grid = amd_warp_grid(config, config.warps);
   Resources resources;
   resources.threads = config.warps * desc.gpu.warp_size;
   resources.warps_m = grid ? grid->m : config.warps;

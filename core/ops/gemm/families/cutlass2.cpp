@@ -10,6 +10,7 @@ namespace {
 
 constexpr Instruction kSimt{.m = 1, .n = 1, .k = 1};
 constexpr int kMostSplits = 16;
+// Widths of GemmIdentityThreadblockSwizzle. Its bands are columns of tiles, which the model treats as rows.
 constexpr std::array<std::int16_t, 2> kOrders{8, 4};
 constexpr std::array kSides{16, 32, 64, 128, 256};
 constexpr std::array<std::int16_t, 7> kStages{2, 3, 4, 5, 6, 8, 10};

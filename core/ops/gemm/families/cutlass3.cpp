@@ -4,8 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "core/ops/gemm/families/completion.hpp"
 #include "core/ops/gemm/families/families.hpp"
-#include "core/ops/gemm/families/guesses.hpp"
 
 namespace rooftile::cutlass3 {
 namespace {
@@ -152,7 +152,7 @@ Config complete(const GemmDesc& desc, Config config) {
     guess(automatic.schedule.mainloop, may_stage);
     for (const Mainloop mainloop : generation_of(desc).space.mainloops) guess(mainloop, may_stage);
   }
-  return likeliest(desc, Family::cutlass3, fill_in, guesses);
+  return best_completion(desc, Family::cutlass3, fill_in, guesses);
 }
 
 const char* broken_rule(const Kernel& kernel) {

@@ -1,4 +1,6 @@
-// CUTLASS's 3.x kernels, as the collective builders of release 4.3 make them.
+// CUTLASS's 3.x kernels, as the collective builders of release 4.3 make them. It leaves out mixed-width
+// operands and cp.async on sm_100, sm_103's own fp4 instruction, and transposed 8- and 32-bit operands on
+// sm_90.
 #pragma once
 
 #include "core/ops/gemm/families/blocks.hpp"

@@ -4,8 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "core/ops/gemm/families/completion.hpp"
 #include "core/ops/gemm/families/families.hpp"
-#include "core/ops/gemm/families/guesses.hpp"
 
 namespace rooftile::deepgemm {
 namespace {
@@ -70,7 +70,7 @@ Config complete(const GemmDesc& desc, Config config) {
   if (config.schedule != Schedule{} || config.warps == 0) return variant_of(desc).complete(desc, config);
   std::array guesses{config, config};
   guesses.back().schedule.swap_ab = true;
-  return likeliest(desc, Family::deepgemm, variant_of(desc).complete, guesses);
+  return best_completion(desc, Family::deepgemm, variant_of(desc).complete, guesses);
 }
 
 std::optional<Config> own_pick(const GemmDesc& desc) {

@@ -28,8 +28,6 @@ MathUnit unit_of(const GemmDesc& desc) {
                                                                   : MathUnit::vector;
 }
 
-bool reads_shared_itself(MathUnit unit) { return unit == MathUnit::wgmma || unit == MathUnit::tcgen05; }
-
 std::int64_t stage_bytes(const Problem& problem, const Config& config) {
   const int b_holders = config.schedule.mainloop == Mainloop::two_sm ? 2 : 1;
   return blocks::tile_bytes(config.block_m, config.block_k, problem.dtype) +
@@ -62,8 +60,8 @@ Resources resources(const GemmDesc& desc, const Config& config) {
   resources.threads = config.warps * desc.gpu.warp_size;
   resources.pipeline_stages = std::max<std::int16_t>(config.stages, 2);
   const auto grid = blocks::divide_tile(config, config.warps, 16, 8).value_or(blocks::WarpGrid{});
-  resources.warps_m = reads_shared_itself(resources.unit) ? config.warps : grid.m;
-  resources.warps_n = reads_shared_itself(resources.unit) ? std::int16_t{1} : grid.n;
+  resources.warps_m = blocks::reads_shared(resources.unit) ? config.warps : grid.m;
+  resources.warps_n = blocks::reads_shared(resources.unit) ? std::int16_t{1} : grid.n;
   resources.register_limit = blocks::register_limit(desc.gpu, resources.threads);
   resources.registers =
       kOtherRegisters + blocks::fragment_registers(std::int64_t{config.block_m} * config.block_n,
@@ -77,7 +75,7 @@ void list(const GemmDesc& desc, std::vector<Config>& configs) {
     Config config = blocks::tile_config(tile.m, tile.n, 0);
     config.schedule.staged_epilogue = true;
     if (unit == MathUnit::mfma) config.instruction = {.m = 16, .n = 16, .k = 0};
-    if (reads_shared_itself(unit)) {
+    if (blocks::reads_shared(unit)) {
       const bool large = tile.m * tile.n >= 128 * 128;
       const bool paired = large && unit == MathUnit::tcgen05;
       config.schedule.mainloop = paired ? Mainloop::two_sm : Mainloop::pingpong;

@@ -6,8 +6,8 @@
 
 #include "core/ops/gemm/families/amd_instructions.hpp"
 #include "core/ops/gemm/families/blocks.hpp"
+#include "core/ops/gemm/families/completion.hpp"
 #include "core/ops/gemm/families/families.hpp"
-#include "core/ops/gemm/families/guesses.hpp"
 
 namespace rooftile::tensile {
 namespace {
@@ -51,11 +51,6 @@ int usual_buffers(const GemmDesc& desc, const Config& config) {
   return 4 * usual_bytes(desc, config, 2) <= desc.gpu.shared_bytes_per_block ? 2 : 1;
 }
 
-std::optional<blocks::WarpGrid> grid_of(const Config& config, int warps) {
-  return blocks::divide_tile(config, warps, std::max<int>(1, config.instruction.m),
-                             std::max<int>(1, config.instruction.n));
-}
-
 Result<void> check_support(const GemmDesc& desc) {
   const Problem& problem = desc.problem;
   if (desc.gpu.arch.vendor != Vendor::amd) {
@@ -81,15 +76,13 @@ Config fill_in(const GemmDesc& desc, Config config) {
   if (config.instruction == Instruction{}) config.instruction = usual_amd_instruction(desc.gpu.arch, math);
   blocks::fill(config.block_k, 128 * 8 / bits_of(math));
   blocks::fill(config.stages, usual_buffers(desc, config));
-  int warps = 4;  // One for each SIMD, if the tile has work for so many.
-  while (warps > 1 && !grid_of(config, warps)) warps /= 2;
-  blocks::fill(config.warps, warps);
+  blocks::fill(config.warps, amd_warps(config, 4));  // One for each SIMD.
   blocks::fill_launch(config);
   return config;
 }
 
 Config complete(const GemmDesc& desc, Config config) {
-  return with_likeliest_instruction(desc, Family::tensile, fill_in, config);
+  return complete_with_instruction(desc, Family::tensile, fill_in, config);
 }
 
 const char* broken_rule(const GemmDesc& desc, const Config& config, bool divides) {
@@ -108,7 +101,7 @@ const char* broken_rule(const GemmDesc& desc, const Config& config, bool divides
 
 Resources resources(const GemmDesc& desc, const Config& config) {
   const Problem& problem = desc.problem;
-  const auto grid = grid_of(config, config.warps);
+  const auto grid = amd_warp_grid(config, config.warps);
   const std::int64_t bytes = config.stages * buffer_bytes(problem, config);
 
   Resources resources;

@@ -29,8 +29,7 @@ std::int16_t covering(std::int64_t size, int least, int most) {
 
 std::int16_t tallest_tile(const GemmDesc& desc) {
   // Hopper's and Blackwell's faster instructions start at 64 rows, so padding up to that can pay.
-  const MathUnit unit = desc.gpu.arch.best_unit;
-  const bool warp_groups = unit == MathUnit::wgmma || unit == MathUnit::tcgen05;
+  const bool warp_groups = blocks::reads_shared(desc.gpu.arch.best_unit);
   return covering(desc.problem.rows(), std::max(warp_groups ? 64 : kLeastSide, triton::least_block_m(desc)),
                   kLargestSide);
 }
@@ -91,6 +90,8 @@ void list_tile(const GemmDesc& desc, Config config, std::vector<FamilyKernel>& k
       continue;
     for (config.stages = 1; config.stages <= most_stages; ++config.stages) {
       const triton::Kernel kernel = triton::plan_kernel(desc, config);
+      // The model favours one warp on the vector units, for its few reads of shared memory. No timing does.
+      if (config.warps == 1 && kernel.unit == MathUnit::vector) break;
       // Where the compiler does not pipeline, further stages are the same kernel again.
       if (config.stages > 1 && !kernel.a.prefetched && !kernel.b.prefetched) break;
       const triton::SharedMemory memory = triton::shared_memory(kernel);
@@ -235,9 +236,8 @@ Result<void> check_types(const GemmDesc& desc) {
   const DType math = problem.math_dtype();
   const Release release = desc.kernel.triton_release;
   if (math == DType::int4) {
-    return fail(
-        ErrorCode::unsupported_type, "dtype",
-        "Triton has no int4 product. Use int8, or keep int4 for B alone, to be unpacked in the kernel.");
+    return fail(ErrorCode::unsupported_type, "dtype",
+                "Triton has no int4 product. For 4-bit weights under 16-bit activations, use w4a16 or awq.");
   }
   if (math == DType::fp64 && release <= triton::kOldestCompiled) {
     return fail(

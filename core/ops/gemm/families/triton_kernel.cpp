@@ -1,6 +1,8 @@
 // The choice of instruction and the warps' layout follow Triton's AccelerateMatmul passes.
 #include "core/ops/gemm/families/triton_kernel.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -97,7 +99,7 @@ int multiplied_bits(const Kernel& kernel, DType type) {
 
 // Warp groups can transpose only 16-bit operands as they read them, and tcgen05 8-bit ones too. Asynchronous
 // copies can transpose 32-bit ones, which TMA cannot.
-bool needs_turning(const Kernel& kernel, const Operand& operand) {
+bool transposes_in_registers(const Kernel& kernel, const Operand& operand) {
   if (operand.k_major || !kernel.reads_shared() || operand.converted()) return false;
   if (operand.bits == 32) return kernel.tma;
   if (operand.bits != 8) return false;
@@ -119,7 +121,7 @@ void plan_loads(const Kernel& kernel, Operand& operand) {
   // Where each thread loads exactly one short row, the compiler mistakes the tile's order.
   const std::int64_t rows = operand.k_major ? operand.side : kernel.config.block_k;
   const bool misread = !kernel.amd && rows == kernel.threads && operand.stored_bytes <= 16 * rows;
-  if (narrow || misread || operand.turned) operand.buffered = false;
+  if (narrow || misread || operand.needs_transpose) operand.buffered = false;
 }
 
 // A kernel that takes its sizes as arguments learns only whether they divide by 16. One that has them as
@@ -146,14 +148,14 @@ void plan_operand(Kernel& kernel, bool is_a) {
   const std::int64_t contiguous = operand.k_major ? desc.problem.k : size;
   const bool aligned = is_aligned(desc, contiguous, operand.bits);
   // Rows of whole 4-byte words can be pipelined, but only by a kernel that has the size as a constant.
-  const bool unsaid = !kernel.tma && !desc.kernel.states_alignment() && contiguous % 16 != 0 &&
-                      contiguous * operand.bits % 32 == 0;
+  const bool needs_constant = !kernel.tma && !desc.kernel.states_alignment() && contiguous % 16 != 0 &&
+                              contiguous * operand.bits % 32 == 0;
   // Indices along m or n that a flattened loop carries from step to step lose their alignment, unless the
   // kernel restates it there.
   const bool carried = desc.kernel.form == KernelForm::persistent && !operand.k_major;
   operand.aligned = aligned && !carried;
-  operand.alignment_in_doubt = unsaid || (aligned && carried);
-  operand.turned = needs_turning(kernel, operand);
+  operand.alignment_unknown = needs_constant || (aligned && carried);
+  operand.needs_transpose = transposes_in_registers(kernel, operand);
   plan_loads(kernel, operand);
 }
 
@@ -195,9 +197,23 @@ void load_element_scales(Kernel& kernel) {
   }
 }
 
+std::optional<std::string> alignment_warning(const GemmDesc& desc) {
+  if (desc.kernel.states_alignment() || desc.kernel.uses_tma()) return std::nullopt;
+  const Problem& problem = desc.problem;
+  for (const auto& [size, type] : {std::pair(problem.a_contiguous(), problem.dtype),
+                                   std::pair(problem.b_contiguous(), problem.b_dtype)}) {
+    if (size % 16 == 0 || !is_aligned(desc, size, bits_of(type))) continue;
+    return fmt::format(
+        "{} is not a multiple of 16, so Triton pipelines the loads only if that size is a constant, as these "
+        "times assume. If your kernel takes it as an argument, add --divisible-by-16 no.",
+        size);
+  }
+  return std::nullopt;
+}
+
 Kernel with_other_alignment(Kernel kernel) {
   for (Operand* operand : {&kernel.a, &kernel.b}) {
-    if (!operand->alignment_in_doubt) continue;
+    if (!operand->alignment_unknown) continue;
     operand->aligned = !operand->aligned;
     plan_loads(kernel, *operand);
   }

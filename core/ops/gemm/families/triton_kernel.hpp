@@ -3,8 +3,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string>
 
-#include "core/ops/gemm/family.hpp"
+#include "core/ops/gemm/families/blocks.hpp"
 
 namespace rooftile::triton {
 
@@ -26,11 +28,11 @@ struct Operand {
   std::int64_t stored_bytes = 0;
   std::int64_t multiplied_bytes = 0;  // After conversion to the type that is multiplied.
   bool k_major = true;
-  bool aligned = true;              // The compiler knows that its rows start at multiples of 16 bytes.
-  bool alignment_in_doubt = false;  // Whether it knows depends on how the kernel is written.
-  bool turned = false;              // It is transposed in registers on its way to the matrix unit.
-  bool prefetched = false;          // Its loads are issued some steps ahead.
-  bool buffered = false;            // They land in a ring of buffers in shared memory.
+  bool aligned = true;             // The compiler knows that its rows start at multiples of 16 bytes.
+  bool alignment_unknown = false;  // Whether it knows depends on how the kernel is written.
+  bool needs_transpose = false;    // It is transposed in registers on its way to the matrix unit.
+  bool prefetched = false;         // Its loads are issued some steps ahead.
+  bool buffered = false;           // They land in a ring of buffers in shared memory.
 
   [[nodiscard]] bool converted() const { return multiplied_bytes != stored_bytes; }
 };
@@ -60,8 +62,7 @@ struct Kernel {
   DType out_dtype = DType::bf16;
   bool out_aligned = true;
 
-  // Whether the matrix unit reads its operands straight from shared memory.
-  [[nodiscard]] bool reads_shared() const { return unit == MathUnit::wgmma || unit == MathUnit::tcgen05; }
+  [[nodiscard]] bool reads_shared() const { return blocks::reads_shared(unit); }
   [[nodiscard]] std::int64_t tile_elements() const { return std::int64_t{config.block_m} * config.block_n; }
 };
 
@@ -77,7 +78,11 @@ Kernel plan_kernel(const GemmDesc& desc, const Config& config);
 // its own byte and its own scale. B is then converted first, and passes through shared memory after that.
 void load_element_scales(Kernel& kernel);
 
-// The same kernel, had each alignment that is in doubt gone the other way.
+// A sentence, if the loads are pipelined only by a kernel that has a size as a constant, and the user has not
+// said whether theirs does.
+std::optional<std::string> alignment_warning(const GemmDesc& desc);
+
+// The same kernel, had each unknown alignment gone the other way.
 Kernel with_other_alignment(Kernel kernel);
 
 }  // namespace rooftile::triton

@@ -9,7 +9,7 @@ namespace {
 
 // Whether the matrix unit reads the very buffer that the load filled.
 bool read_in_place(const Kernel& kernel, const Operand& operand) {
-  return kernel.reads_shared() && operand.buffered && !operand.converted() && !operand.turned;
+  return kernel.reads_shared() && operand.buffered && !operand.converted() && !operand.needs_transpose;
 }
 
 // On Hopper and data-centre Blackwell, fp8 outside the warp-group instructions is multiplied as fp16.
@@ -22,12 +22,13 @@ bool widens_fp8(const Kernel& kernel) {
 // its.
 int buffers_of(const Kernel& kernel, const Operand& operand) {
   if (!operand.buffered) return 0;
-  const bool kept = read_in_place(kernel, operand) || (operand.turned && kernel.unit == MathUnit::tcgen05);
+  const bool kept =
+      read_in_place(kernel, operand) || (operand.needs_transpose && kernel.unit == MathUnit::tcgen05);
   return kernel.config.stages - (kept && overlaps_products(kernel) ? 0 : 1);
 }
 
 // Whether A has left shared memory before B arrives, as happens when something is done with it in between.
-bool passes_one_by_one(const Kernel& kernel) {
+bool staged_in_turn(const Kernel& kernel) {
   if (kernel.reads_shared()) return false;
   if (kernel.tma) return kernel.minor_release >= 6 || !kernel.a.k_major;
   return kernel.amd || widens_fp8(kernel) || kernel.a.converted();
@@ -44,7 +45,7 @@ bool stays_in_wave(const Kernel& kernel, const Operand& operand) {
 }
 
 // What passes through shared memory on its way from registers to a warp's own registers.
-std::int64_t passing_to_registers(const Kernel& kernel, const Operand& operand) {
+std::int64_t transient_to_registers(const Kernel& kernel, const Operand& operand) {
   const bool vector = kernel.unit == MathUnit::vector;
   if (operand.buffered) {
     const bool transposed = operand.k_major != operand.is_a;
@@ -55,11 +56,11 @@ std::int64_t passing_to_registers(const Kernel& kernel, const Operand& operand) 
   return converted_first ? operand.multiplied_bytes : operand.stored_bytes;
 }
 
-std::int64_t passing_bytes(const Kernel& kernel, const Operand& operand) {
+std::int64_t transient_bytes(const Kernel& kernel, const Operand& operand) {
   if (kernel.element_scales && !operand.is_a) return operand.multiplied_bytes;
   // A converted A is multiplied from registers, or from tensor memory.
   if (!kernel.reads_shared() || (operand.is_a && operand.converted()))
-    return passing_to_registers(kernel, operand);
+    return transient_to_registers(kernel, operand);
   if (read_in_place(kernel, operand)) return 0;
   const bool doubled = kernel.unit == MathUnit::tcgen05 && overlaps_products(kernel) && !operand.converted();
   return operand.multiplied_bytes * (doubled ? 2 : 1);
@@ -69,10 +70,10 @@ std::int64_t passing_bytes(const Kernel& kernel, const Operand& operand) {
 // again by each thread that needs them.
 void add_fp32_scales(const Kernel& kernel, const Operand& operand, LoopMemory& loop) {
   if (kernel.unit == MathUnit::tcgen05 && overlaps_products(kernel) && kernel.minor_release >= 6) {
-    if (!operand.is_a) loop.held_bytes += 4 * std::int64_t{operand.side};
+    if (!operand.is_a) loop.buffer_bytes += 4 * std::int64_t{operand.side};
   } else if (operand.side >= kernel.threads) {
     const std::int64_t at_once = std::min(operand.side, kernel.threads * (kernel.minor_release >= 5 ? 4 : 1));
-    loop.passing_bytes = std::max(loop.passing_bytes, 4 * at_once);
+    loop.transient_bytes = std::max(loop.transient_bytes, 4 * at_once);
   }
 }
 
@@ -82,9 +83,9 @@ void add_mx_scales(const Kernel& kernel, const Operand& operand, LoopMemory& loo
   const bool any_width = kernel.amd && kernel.desc.gpu.arch.has_async_copy && kernel.minor_release >= 5;
   const bool wide = bytes >= 4 * std::int64_t{kernel.threads} && bytes >= 4 * std::int64_t{operand.side};
   if (kernel.config.stages > 1 && (any_width || wide)) {
-    loop.held_bytes += (kernel.config.stages - 1) * bytes;
+    loop.buffer_bytes += (kernel.config.stages - 1) * bytes;
   } else {
-    loop.passing_bytes = std::max(loop.passing_bytes, bytes);
+    loop.transient_bytes = std::max(loop.transient_bytes, bytes);
   }
 }
 
@@ -94,9 +95,9 @@ void add_weight_scales(const Kernel& kernel, LoopMemory& loop) {
   const Quantisation& scales = kernel.desc.problem.scales.b;
   const std::int64_t bytes = weight_scale_bytes(kernel);
   if (kernel.config.stages > 1 && !kernel.amd && bytes >= 4 * std::int64_t{kernel.threads}) {
-    loop.held_bytes += (kernel.config.stages - 1) * bytes * (scales.zero_point_bits > 0 ? 2 : 1);
+    loop.buffer_bytes += (kernel.config.stages - 1) * bytes * (scales.zero_point_bits > 0 ? 2 : 1);
   } else {
-    loop.passing_bytes = std::max(loop.passing_bytes, bytes);
+    loop.transient_bytes = std::max(loop.transient_bytes, bytes);
   }
 }
 
@@ -151,15 +152,15 @@ std::int64_t weight_scale_bytes(const Kernel& kernel) {
 
 LoopMemory loop_memory(const Kernel& kernel) {
   LoopMemory loop;
-  const bool one_by_one = passes_one_by_one(kernel);
+  const bool in_turn = staged_in_turn(kernel);
   // Beside fp8, tcgen05 gives each fp4 element a byte.
   const bool pads_fp4 =
       kernel.unit == MathUnit::tcgen05 && kernel.native_mx && kernel.a.bits != kernel.b.bits;
   for (const Operand* operand : {&kernel.a, &kernel.b}) {
     const std::int64_t padding = pads_fp4 && operand->bits == 4 ? 2 : 1;
-    loop.held_bytes += padding * buffers_of(kernel, *operand) * operand->stored_bytes;
-    const std::int64_t bytes = padding * passing_bytes(kernel, *operand);
-    loop.passing_bytes = one_by_one ? std::max(loop.passing_bytes, bytes) : loop.passing_bytes + bytes;
+    loop.buffer_bytes += padding * buffers_of(kernel, *operand) * operand->stored_bytes;
+    const std::int64_t bytes = padding * transient_bytes(kernel, *operand);
+    loop.transient_bytes = in_turn ? std::max(loop.transient_bytes, bytes) : loop.transient_bytes + bytes;
   }
   for (const Operand* operand : {&kernel.a, &kernel.b}) {
     if (kernel.fp32_scales) add_fp32_scales(kernel, *operand, loop);

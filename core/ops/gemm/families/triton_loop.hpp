@@ -8,8 +8,8 @@
 namespace rooftile::triton {
 
 struct LoopMemory {
-  std::int64_t held_bytes = 0;     // The rings of buffers, which live through the whole loop.
-  std::int64_t passing_bytes = 0;  // The most that lives for only a part of each step.
+  std::int64_t buffer_bytes = 0;     // The rings of buffers, which live through the whole loop.
+  std::int64_t transient_bytes = 0;  // The most that lives for only a part of each step.
   std::int64_t barrier_bytes = 0;
 };
 

@@ -34,17 +34,17 @@ bool stores_early(const Kernel& kernel) {
 
 // Whatever is never live at the same time shares its place.
 std::int64_t total_bytes(const Kernel& kernel, const LoopMemory& loop, std::int64_t epilogue) {
-  const auto [held, passing, barriers] = loop;
+  const auto [buffers, transient, barriers] = loop;
   const KernelOptions& options = kernel.desc.kernel;
   if (kernel.config.stages < 2 || !(options.is_persistent() || stores_early(kernel))) {
-    return std::max(held + passing + barriers, epilogue);
+    return std::max(buffers + transient + barriers, epilogue);
   }
   // The store of one tile runs on during the next, so its buffer is never free.
   if (options.form == KernelForm::persistent_tma) {
-    return held + std::max(passing, kernel.reads_c ? epilogue : 0) + barriers + epilogue;
+    return buffers + std::max(transient, kernel.reads_c ? epilogue : 0) + barriers + epilogue;
   }
-  if (kernel.tma || overlaps_products(kernel)) return held + std::max(passing, epilogue) + barriers;
-  return held + std::max(passing + barriers, epilogue);
+  if (kernel.tma || overlaps_products(kernel)) return buffers + std::max(transient, epilogue) + barriers;
+  return buffers + std::max(transient + barriers, epilogue);
 }
 
 bool knows_release(Release release) { return release >= kOldestCompiled && release <= kNewestCompiled; }
@@ -92,7 +92,7 @@ struct ErrorBounds {
   }
 };
 
-ErrorBounds doubt_of_operand(const Kernel& kernel, const Operand& operand, const LoopMemory& loop) {
+ErrorBounds operand_error_bounds(const Kernel& kernel, const Operand& operand, const LoopMemory& loop) {
   ErrorBounds bounds;
   const std::int64_t scales = mx_scale_bytes(kernel, operand);
   bounds.widen(scales, scales);
@@ -100,7 +100,7 @@ ErrorBounds doubt_of_operand(const Kernel& kernel, const Operand& operand, const
   // pass.
   const bool mixed = kernel.mx || kernel.desc.problem.dtype != kernel.desc.problem.b_dtype;
   if (mixed && !operand.buffered && !kernel.element_scales) {
-    bounds.widen(std::min(operand.multiplied_bytes, loop.passing_bytes),
+    bounds.widen(std::min(operand.multiplied_bytes, loop.transient_bytes),
                  operand.converted() ? operand.multiplied_bytes : 0);
   }
   // Warp groups cannot transpose 32-bit operands. Another release may do it in registers, with no ring of
@@ -117,22 +117,22 @@ ErrorBounds doubt_of_operand(const Kernel& kernel, const Operand& operand, const
 }
 
 // Wide enough for what compiles showed wherever the rule is not exact.
-ErrorBounds doubt_of(const Kernel& kernel, const LoopMemory& loop, std::int64_t epilogue,
-                     std::int64_t bytes) {
+ErrorBounds error_bounds(const Kernel& kernel, const LoopMemory& loop, std::int64_t epilogue,
+                         std::int64_t bytes) {
   const GemmDesc& desc = kernel.desc;
   ErrorBounds bounds;
   const auto include = [&](std::int64_t other) {
     bounds.widen(std::max<std::int64_t>(bytes - other, 0), std::max<std::int64_t>(other - bytes, 0));
   };
   for (const Operand* operand : {&kernel.a, &kernel.b}) {
-    const auto [below, above] = doubt_of_operand(kernel, *operand, loop);
+    const auto [below, above] = operand_error_bounds(kernel, *operand, loop);
     bounds.widen(below, above);
   }
   if (kernel.mx) bounds.widen(64, 1024);  // Barriers, and conversions of the scales.
   // Kernels differ in how they lay out and load their scales and zero points.
   const std::int64_t scale_rings = std::int64_t{2} * kernel.config.stages * weight_scale_bytes(kernel);
   bounds.widen(scale_rings, scale_rings);
-  if (kernel.a.alignment_in_doubt || kernel.b.alignment_in_doubt) {
+  if (kernel.a.alignment_unknown || kernel.b.alignment_unknown) {
     const Kernel other = with_other_alignment(kernel);
     include(total_bytes(other, loop_memory(other), epilogue));
   }
@@ -142,7 +142,7 @@ ErrorBounds doubt_of(const Kernel& kernel, const LoopMemory& loop, std::int64_t 
     include(total_bytes(kernel, loop, 0));
     include(total_bytes(kernel, loop, std::min(4 * epilogue, out_tile_bytes(kernel))));
   }
-  if (desc.kernel.form == KernelForm::persistent_tma && kernel.reads_c) bounds.widen(0, loop.passing_bytes);
+  if (desc.kernel.form == KernelForm::persistent_tma && kernel.reads_c) bounds.widen(0, loop.transient_bytes);
   // One such kernel needed a whole tile of C and 1,212 bytes more than the rule (triton-lang/triton#8773).
   if (desc.kernel.form == KernelForm::persistent && kernel.reads_shared() && kernel.b.converted()) {
     bounds.widen(0, out_tile_bytes(kernel) + 2048);
@@ -163,12 +163,12 @@ SharedMemory shared_memory(const Kernel& kernel) {
   const LoopMemory loop = loop_memory(kernel);
   // The scratch is slow to work out, and mostly takes the place of buffers that are larger than it can be.
   const bool hidden = !kernel.tma && !kernel.desc.kernel.is_persistent() && kernel.minor_release >= 5 &&
-                      !kernel.a.alignment_in_doubt && !kernel.b.alignment_in_doubt &&
-                      loop.held_bytes + loop.passing_bytes >= out_tile_bytes(kernel);
+                      !kernel.a.alignment_unknown && !kernel.b.alignment_unknown &&
+                      loop.buffer_bytes + loop.transient_bytes >= out_tile_bytes(kernel);
   const std::int64_t epilogue = hidden ? 0 : epilogue_bytes(kernel);
   SharedMemory memory;
   memory.bytes = total_bytes(kernel, loop, epilogue);
-  const ErrorBounds bounds = doubt_of(kernel, loop, epilogue, memory.bytes);
+  const ErrorBounds bounds = error_bounds(kernel, loop, epilogue, memory.bytes);
   memory.least_bytes = std::max<std::int64_t>(memory.bytes - bounds.below, 0);
   memory.most_bytes = memory.bytes + bounds.above;
   return memory;

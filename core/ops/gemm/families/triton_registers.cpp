@@ -1,6 +1,7 @@
 // An assembler with registers to spare uses them to load early, and gives that up before it spills. So there
 // are two linear fits to real binaries: the registers used without pressure, and the least without spills.
-// docs/fit-triton.md has their errors.
+// They are fitted to 681 binaries; docs/families.md has their errors. The estimate exceeds the limit for 77
+// of the 90 that spill over 16 bytes a thread, and for 6 of the other 591.
 #include "core/ops/gemm/families/triton_registers.hpp"
 
 #include <algorithm>
@@ -21,8 +22,8 @@ struct Terms {
 };
 
 struct Weights {
-  Terms at_ease;
-  Terms at_least;
+  Terms unconstrained;
+  Terms minimal;
 };
 
 constexpr Weights kVector{{3300, 176, 96, 32, 21, 18, 50}, {1600, 114, 96, 68, 0, 0, 50}};
@@ -69,10 +70,11 @@ int wanted_registers(const Kernel& kernel, int limit) {
   constexpr int kFile = 256;
   constexpr int kUsualSpill = 64;
   if (terms.accumulators >= std::int64_t{kFile} * kernel.threads) {
-    return std::max(limit + kUsualSpill, weigh(terms, weights.at_least, kernel.threads));
+    return std::max(limit + kUsualSpill, weigh(terms, weights.minimal, kernel.threads));
   }
-  const int at_ease = weigh(terms, weights.at_ease, kernel.threads);
-  return at_ease <= limit ? at_ease : std::max(limit, weigh(terms, weights.at_least, kernel.threads));
+  const int unconstrained = weigh(terms, weights.unconstrained, kernel.threads);
+  return unconstrained <= limit ? unconstrained
+                                : std::max(limit, weigh(terms, weights.minimal, kernel.threads));
 }
 
 }  // namespace rooftile::triton

@@ -1,4 +1,4 @@
-#include "core/ops/gemm/families/guesses.hpp"
+#include "core/ops/gemm/families/completion.hpp"
 
 #include <algorithm>
 #include <tuple>
@@ -8,7 +8,8 @@
 
 namespace rooftile {
 
-Config likeliest(const GemmDesc& desc, Family family, Completion complete, std::span<const Config> guesses) {
+Config best_completion(const GemmDesc& desc, Family family, Completion complete,
+                       std::span<const Config> guesses) {
   const auto faults = [&](Config guess) {
     const Config config = complete(desc, guess);
     const Resources needs = rules_of(family).resources(desc, config);
@@ -19,14 +20,14 @@ Config likeliest(const GemmDesc& desc, Family family, Completion complete, std::
   return complete(desc, std::ranges::min(guesses, {}, faults));
 }
 
-Config with_likeliest_instruction(const GemmDesc& desc, Family family, Completion complete, Config config) {
+Config complete_with_instruction(const GemmDesc& desc, Family family, Completion complete, Config config) {
   if (config.instruction != Instruction{}) return complete(desc, config);
   std::vector<Config> guesses{config};
   for (const Instruction instruction : deepest_amd_instructions(desc.gpu.arch, desc.problem.math_dtype())) {
     config.instruction = instruction;
     guesses.push_back(config);
   }
-  return likeliest(desc, family, complete, guesses);
+  return best_completion(desc, family, complete, guesses);
 }
 
 }  // namespace rooftile

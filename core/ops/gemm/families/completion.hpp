@@ -11,9 +11,10 @@ using Completion = decltype(FamilyRules::complete);
 
 // Completes each guess, and takes the one that launches, does not spill, and has the stages that the family
 // would give it, in that order of weight. Ties go to the earlier. There must be a guess.
-Config likeliest(const GemmDesc& desc, Family family, Completion complete, std::span<const Config> guesses);
+Config best_completion(const GemmDesc& desc, Family family, Completion complete,
+                       std::span<const Config> guesses);
 
 // Guesses among the AMD instructions that the families list, unless the config names one.
-Config with_likeliest_instruction(const GemmDesc& desc, Family family, Completion complete, Config config);
+Config complete_with_instruction(const GemmDesc& desc, Family family, Completion complete, Config config);
 
 }  // namespace rooftile
