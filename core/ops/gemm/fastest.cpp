@@ -8,9 +8,9 @@
 #include "core/base/lists.hpp"
 #include "core/ops/gemm/candidates.hpp"
 #include "core/ops/gemm/closed_form.hpp"
-#include "core/ops/gemm/cost/top_k.hpp"
 #include "core/ops/gemm/cost/fitted.hpp"
 #include "core/ops/gemm/cost/kernels.hpp"
+#include "core/ops/gemm/cost/top_k.hpp"
 
 namespace rooftile {
 namespace {
