@@ -15,6 +15,7 @@ import { SmallPrint } from "../../components/Note.tsx";
 import { notesBeside } from "../../components/SplitKOffer.tsx";
 import { Table } from "../../components/Table.tsx";
 import type { State } from "../../state/state.ts";
+import { update } from "../../state/store.ts";
 import { MAX_LOSS, NAMES, TOP } from "./fields.ts";
 import type { Source } from "./source.ts";
 import { PartStatus, usePart } from "./usePart.tsx";
