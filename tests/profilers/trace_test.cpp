@@ -87,17 +87,18 @@ TEST_CASE("a damaged event is left out with a warning that names its line") {
         {R"("dur": 4.5)", R"("dur": nan)", "Its duration"},
         {R"("name": "gemm)", R"("nmae": "gemm)", "A kernel needs"},
         {R"("X", "cat": "kernel")", R"("B", "cat": "kernel")", "It ran on the GPU"},
-        {R"("cat": "kernel")", R"("cat": "kernal")", "It ran on a GPU stream"}}) {
+        {R"("cat": "kernel")", R"("cat": "kernal")", "It looks like a kernel"},
+        {R"("cat": "kernel")", R"("cat": "KERNEL ")", "It looks like a kernel"}}) {
     CAPTURE(to);
-    const Capture capture =
-        capture_of(replaced(replaced(kTrace, R"("grid")", R"("stream": 7, "grid")"), from, to));
+    const Capture capture = capture_of(replaced(kTrace, from, to));
     REQUIRE(capture.kernels.size() == 1);
     CHECK(capture.kernels[0].name == "relu");
     CHECK(warns(capture, fmt::format("1 event left out (line 9). {}", why)));
   }
   CHECK(warns(capture_of(replaced(kTrace, "Events\": [", "Events\": [7,")), "(line 2). An event must be"));
   CHECK(warns(capture_of(replaced(kTrace, "[64, 32]", "[65, 32]")), "left without a shape (line 5)"));
-  CHECK(capture_of(kTrace).warnings.empty());
+  CHECK(warns(capture_of(replaced(kTrace, "cpu_op", "cpu op")), "2 events left out (lines 3 and 5)"));
+  CHECK(capture_of(replaced(kTrace, "gpu_memcpy", "cuda_sync")).warnings.empty());
 }
 
 TEST_CASE("operators become row-major problems") {

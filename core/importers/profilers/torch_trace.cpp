@@ -64,12 +64,15 @@ std::int64_t external_id(JsonValue args) {
 std::string_view event_fault(JsonValue event, EventKind kind) {
   if (event.kind() != JsonKind::object) return "An event must be a JSON object.";
   if (kind == EventKind::other) {
-    // Flows, metadata and Python's frames have no stream. Waits on the GPU have one, and a category of their
-    // own.
+    // Flows, metadata and Python's frames have none of these arguments. A wait on the GPU has, and is no
+    // work.
+    const std::string_view category = event["cat"].text();
     const JsonValue args = event["args"];
-    const bool is_kernel =
-        event["cat"].text().empty() ? bool{args["stream"]} : args["stream"] && args["grid"];
-    return is_kernel ? R"(It ran on a GPU stream, but its "cat" is not "kernel".)" : "";
+    const bool matters =
+        args["device"] || args["stream"] || args["Input Dims"] || has_folded(category, "kernel");
+    return matters && category != "cuda_sync"
+               ? R"(It looks like a kernel or an operator, but its "cat" is unknown.)"
+               : "";
   }
   const bool ran_on_gpu = kind == EventKind::kernel || kind == EventKind::transfer;
   if (event["ph"].text() != "X") return ran_on_gpu ? R"(It ran on the GPU, but its "ph" is not "X".)" : "";
