@@ -175,11 +175,13 @@ test("a model that fits offers its engine's MoE file, which is the command's @sl
   const config = { ...DENSE, moe_intermediate_size: 512, num_experts: 8, num_experts_per_tok: 2 };
   await open({ view: "workload" });
   await drop(page, "config.json", JSON.stringify(config));
-  await field(page, "Batch").fill("1000000");
+  await field(page, "Batch").fill("1024");
+  await field(page, "Context").fill("16384");
   await expect(headline(page)).toContainText("not fit");
   await expect(button(page, "MoE file for vLLM")).toHaveCount(0);
 
   await field(page, "Batch").fill("");
+  await field(page, "Context").fill("");
   await button(page, "MoE file for vLLM").click();
   await expect(field(page, "Export for")).toBeInViewport();
   const file = await shown(page, "E=8,N=512,device_name=NVIDIA_H100_80GB_HBM3.json");

@@ -36,7 +36,9 @@ const TARGETS: Partial<Record<Family, Choice[]>> = {
 
 function Files({ source, target }: { source: Source; target: string }): VNode {
   const part = usePart(source, { command: "workload_export", target });
-  const { job, report } = part;
+  const { job } = part;
+  // The files of the last target must not stand under the name of this one.
+  const report = job.good && job.good.request.target !== target ? undefined : part.report;
   const stale = source.stale || job.busy;
   return (
     <>
