@@ -164,6 +164,16 @@ TEST_CASE("A time that the GPU cannot reach is set aside, with its line") {
   CHECK(read("m,n,k,dtype,time_us\n8192,8192,8192,fp16,6000\n", {}, "rtx4090").value().warnings.empty());
 }
 
+TEST_CASE("A time of another GPU is set aside, and one of an unknown GPU is kept") {
+  const std::string table =
+      "m,n,k,time_us,gpu\n64,64,64,5,NVIDIA H100 80GB HBM3\n64,64,64,6,NVIDIA "
+      "L40S\n64,64,64,7,0\n64,64,64,8,\n";
+  const TimingFile file = read(table).value();
+  CHECK(file.timings.size() == 3);
+  CHECK(mentions(file.warnings.at(0), "(line 3). The column gpu says that it was timed on l40s"));
+  CHECK(only(table, {}, "l40s").seconds == Approx(6e-6));
+}
+
 TEST_CASE("Each timing is read under its own header, in the file's one number style") {
   const TimingFile file =
       read("m;n;k;time_us\n4.096;512;64;1.330\nk;m;n;time_ms\n64;4.096;512;2\n64;4.096").value();

@@ -8,6 +8,7 @@
 #include <memory>
 #include <utility>
 
+#include "core/device/catalogue.hpp"
 #include "core/importers/shape_column.hpp"
 #include "core/importers/timings/case_table.hpp"
 #include "core/ops/gemm/pins.hpp"
@@ -42,6 +43,7 @@ struct Columns {
   std::optional<std::size_t> shape;
   std::string order;  // Of its sizes.
   std::optional<std::size_t> a, b;
+  std::optional<std::size_t> gpu;  // The name of the one that was timed.
 };
 
 bool has_size_columns(const TableHeader& header) {
@@ -68,7 +70,7 @@ bool is_plain_table_header(const TableHeader& header) { return usual_op_of(heade
 // Any other column, such as `model` or `device`, is the user's own and passes through.
 Result<Columns> find_columns(const TableHeader& header, const FieldTable& fields,
                              const FieldTable& layer_fields, const FieldTable& library_fields) {
-  Columns columns{.a = header.find("A"), .b = header.find("B")};
+  Columns columns{.a = header.find("A"), .b = header.find("B"), .gpu = header.find("gpu")};
   columns.op = header.find("op");
   columns.usual_op = usual_op_of(header).value_or(RowOp::gemm);
   const bool has_layers = columns.op || columns.usual_op != RowOp::gemm;
@@ -131,6 +133,21 @@ void transpose(TableCase& read) {
   read.conversion = "They are column-major, so m and n were swapped, and the tiles with them.";
 }
 
+// The catalogue's ids of GPUs' names, each looked up once. An unknown name has an empty id.
+class CatalogueIds {
+ public:
+  const std::string& of(const std::string& name) {
+    const auto [entry, is_new] = ids_.try_emplace(name);
+    if (is_new) {
+      if (const auto profile = find_profile(builtin_catalogue(), name)) entry->second = profile->device.id;
+    }
+    return entry->second;
+  }
+
+ private:
+  std::map<std::string, std::string> ids_;
+};
+
 struct PlainReader {
   const TableHeader* header;
   const RowDefaults* defaults;
@@ -139,6 +156,7 @@ struct PlainReader {
   std::shared_ptr<RequestForm<MoeArgs>> layer_form;
   std::shared_ptr<RequestForm<LibraryOpArgs>> library_form;
   Columns columns;
+  std::shared_ptr<CatalogueIds> ids = std::make_shared<CatalogueIds>();
 
   Result<TableCase> operator()(const Cells& row) const {
     const bool stated = columns.op && !is_absent(row[*columns.op]);
@@ -240,6 +258,13 @@ struct PlainReader {
     if (!columns.time) {
       return fail(ErrorCode::bad_input, "time_us",
                   "There is no column of measured times. Add time_us, or time_ms.");
+    }
+    if (columns.gpu && !is_absent(row[*columns.gpu])) {
+      const std::string& timed = ids->of(std::string(row[*columns.gpu]));
+      const std::string& asked = ids->of(gpu->driver_name);
+      if (!timed.empty() && !asked.empty() && timed != asked && timed != gpu->id)
+        return set_aside(
+            fmt::format("The column gpu says that it was timed on {}, not the {}.", timed, gpu->name));
     }
     return read_time(row[*columns.time], header->names[*columns.time], columns.time_unit_s, header->numbers);
   }
