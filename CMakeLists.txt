@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(rooftile VERSION 0.1.0 LANGUAGES CXX
+project(rooftile VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Ranks GEMM configurations for a GPU and says why, without running anything")
 
 set(CMAKE_CXX_STANDARD 20)
