@@ -6,9 +6,18 @@
 namespace rooftile {
 namespace {
 
+// What is left for weights and the KV cache.
+double usable_bytes(const Gpu& gpu) {
+  constexpr double kEngineFraction = 0.92;  // vLLM's default gpu_memory_utilization.
+  // Activations and the runtime's buffers come out of that. vLLM logged 5.2 GB, 6% of an H100, at TP 2
+  // (github.com/vllm-project/vllm/pull/10511). Engines batch fewer tokens on smaller cards.
+  const double runtime_bytes = std::min(0.06 * gpu.dram_bytes, 5.2e9);
+  return (kEngineFraction * gpu.dram_bytes) - runtime_bytes;
+}
+
 StepMemory memory_needs(const Transformer& model, const ForwardPass& pass, const Step& step, const Gpu& gpu) {
   StepMemory memory{.weight_bytes = weight_bytes(model, pass),
-                    .usable_bytes = kUsableMemoryShare * gpu.dram_bytes};
+                    .usable_bytes = usable_bytes(gpu)};
   for (const Sequences& some : step.batch) {
     memory.cache_bytes +=
         static_cast<double>(some.count) * cache_bytes(model, pass, some.kv_len + step.later_tokens);

@@ -8,11 +8,6 @@
 
 namespace rooftile {
 
-// vLLM's default gpu_memory_utilization. vLLM takes it of the memory that the driver reports, and pays for
-// activations out of it. We take it of the datasheet's size in GB, and count no activations. On an HBM card,
-// which has about that many GiB, the two differences offset each other.
-inline constexpr double kUsableMemoryShare = 0.92;
-
 // The largest tensor-parallel size that is tried for a step.
 inline constexpr std::int64_t kMostFittingGpus = 64;
 

@@ -71,7 +71,7 @@ test("a well-known model opens where it fits, leads with its steps, and each GEM
 }) => {
   await open({ view: "workload" });
   await button(page, "Llama 3.3 70B").click();
-  await expect(field(page, "Tensor-parallel GPUs")).toHaveValue("2");
+  await expect(field(page, "Tensor-parallel GPUs")).toHaveValue("4");
   await expect(page.locator(".kind-bar")).toHaveCount(2);
   const { answer, steps } = await commandsReport(page, "llama-3.3-70b.json");
   await expect(headline(page)).toHaveText(answer);
@@ -96,8 +96,8 @@ test("a model that does not fit says so first, and two GPUs are compared by step
   await page.setViewportSize({ width: 360, height: 740 });
   await page.emulateMedia({ colorScheme: "dark" });
   await expectAccessible(page);
-  await button(page, "Use TP 2, which fits").click();
-  await expect(headline(page)).toContainText("On 2 H100 SXM GPUs");
+  await button(page, "Use TP 4, which fits").click();
+  await expect(headline(page)).toContainText("On 4 H100 SXM GPUs");
   await field(page, "Tensor-parallel GPUs").fill("3");
   await expect(page.getByRole("alert")).toContainText("64 attention heads");
 });
