@@ -153,7 +153,8 @@ std::string usage_error(const CLI::App& app, const CLI::ParseError& error,
   } else {
     for (const CLI::App* command : scope->get_subcommands(nullptr)) known.push_back(command->get_name());
   }
-  const auto near = near_names(word.substr(0, word.find('=')), known);
+  const std::string typed = word.substr(0, word.find('='));
+  const auto near = near_names(typed == "--gpu" ? "--device" : typed, known);
   if (known.empty() && command != commands.end())
     return fmt::format("Unexpected argument {}. {}", quote(word), first_example(*command));
   return fmt::format("Unknown {} {}. {}", is_option ? "option" : "command", quote(word),

@@ -16,8 +16,7 @@ double usable_bytes(const Gpu& gpu) {
 }
 
 StepMemory memory_needs(const Transformer& model, const ForwardPass& pass, const Step& step, const Gpu& gpu) {
-  StepMemory memory{.weight_bytes = weight_bytes(model, pass),
-                    .usable_bytes = usable_bytes(gpu)};
+  StepMemory memory{.weight_bytes = weight_bytes(model, pass), .usable_bytes = usable_bytes(gpu)};
   for (const Sequences& some : step.batch) {
     memory.cache_bytes +=
         static_cast<double>(some.count) * cache_bytes(model, pass, some.kv_len + step.later_tokens);

@@ -87,6 +87,7 @@ TEST_CASE("Bad input exits with 2, the cause and the way out") {
   shell.check_refused(rank("--max-loss 2%"), "--tokens");
   shell.check_refused(rank("-o out.py"), "--export");
   shell.check_refused("rooftile rnak", "Did you mean rank");
+  shell.check_refused("rooftile rank 64x64x64 --gpu h200", "Did you mean --device");
   shell.check_refused("rooftile", "rank");
 }
 

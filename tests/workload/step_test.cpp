@@ -265,7 +265,7 @@ TEST_CASE("A step that does not fit says so first, and which share would") {
   CHECK(fitting["fits_memory"] == true);
   CHECK(fitting["memory"]["cache_bytes"] == 100 * 1000 * 4096);
   // At TP 2, vLLM leaves 68.0 GiB of an H100 for weights and the cache.
-  CHECK(std::abs(fitting["memory"]["usable_bytes"].get<double>() - 73.1e9) < 1e9);
+  CHECK(fitting["memory"]["usable_bytes"].get<double>() == Catch::Approx(73.1e9).epsilon(0.01));
   CHECK(
       served({{"batch", 100}, {"context", 1000}, {"kv_dtype", "fp8"}})["steps"][1]["memory"]["cache_bytes"] ==
       100 * 1000 * 2048);
