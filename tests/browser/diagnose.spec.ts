@@ -107,8 +107,8 @@ test("a link and Markdown carry the summary, and lead to the tier pages @slow", 
   await other.getByRole("link", { name: "smaller tile" }).click();
   await expect(other.getByRole("heading", { level: 1 })).toHaveText("Tier 1: block sizes");
   await other.goBack();
-  await other.getByRole("link", { name: "bank conflicts" }).click();
-  await expect(other.locator(":target")).toHaveText("Bank conflicts");
+  await other.getByRole("link", { name: "occupancy" }).click();
+  await expect(other.locator(":target")).toHaveText("Occupancy");
 });
 
 test("typed figures need no file, and the header's GPU is used only when asked", async ({ page, open }) => {

@@ -35,7 +35,7 @@ test("no sentence of the core is left with an option, or with a command that the
   const isProse = (text: string): boolean => /(^| )(the|a|an|with|to|it|is|or|and) /i.test(text);
   const namesOption = (text: string): boolean =>
     (text.replace(/`[^`]* [^`]*`/g, "").match(/--[a-z][a-z\d-]*/g) ?? []).some((word) => options.has(word)) ||
-    /`rooftile (?!probe|calibrate)[a-z ]+`/.test(text);
+    /`rooftile (?!probe|calibrate|serve)[a-z ]+`/.test(text);
 
   const found = sources("core/**/*.{cpp,hpp}").flatMap(([path, source]) =>
     literalsOf(source)

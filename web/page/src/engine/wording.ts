@@ -28,7 +28,7 @@ const KEYS_OF_OPTIONS = new Map([
   ["export", "target"],
 ]);
 
-// What the page has in place of a command. It can neither probe nor calibrate, so those stay commands.
+// What the page has in place of a command. It cannot probe, calibrate or serve, so those stay commands.
 const PLACES = new Map([
   ["rank", "the Rank view"],
   ["diagnose", "the Diagnose view"],
