@@ -246,7 +246,12 @@ export const LINKS: readonly (Omit<Link, "link"> & { short?: boolean })[] = [
       device: "h200",
       ...{ workload_carried: "@carried.json", workload_step: "1", workload_ep: "2", workload_tp: "2" },
       ...{ workload_prompts: "2x64", workload_output_tokens: "8", workload_batch: "4" },
-      ...{ workload_context: "99", workload_kv_dtype: "fp8", workload_routing: "balanced" },
+      ...{
+        workload_context: "99",
+        workload_max_loss: "9%",
+        workload_kv_dtype: "fp8",
+        workload_routing: "balanced",
+      },
       ...{ workload_engine: "sglang", workload_fuse_shared_experts: "false", workload_copies: "1" },
       ...{ workload_dtype: "gptq", workload_group_size: "64", workload_quantises_a: "false" },
     },
