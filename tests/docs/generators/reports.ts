@@ -37,12 +37,16 @@ function typeText(schema: Schema, found: Set<string>): string {
     );
   }
   if (items) return `${items.allOf ? `(${typeText(items, found)})` : typeText(items, found)}[]`;
-  if (properties)
-    return `{${Object.entries(properties)
-      .map(([key, field]) => fieldText(key, field, found))
-      .join(", ")}}`;
+  if (properties) {
+    const fields = Object.entries(properties);
+    const nulls = fields.filter(([, { type }]) => type === "null").map(([key]) => key);
+    const texts = fields
+      .filter(([key]) => !nulls.includes(key))
+      .map(([key, field]) => fieldText(key, field, found));
+    if (nulls.length > 0) texts.push(`${nulls.join("/")}: null`);
+    return `{${texts.join(", ")}}`;
+  }
   if (typeof additionalProperties === "object") return `{${fieldText("...", additionalProperties, found)}}`;
-  if (schema.type === "null") return "null";
   return schema.enum && schema.enum.length <= MAX_INLINE_VALUES ? schema.enum.join("/") : "";
 }
 
