@@ -41,6 +41,7 @@ inline bool is_forced(const Arguments& arguments) { return !arguments[kForce].em
 Option json_option();
 
 inline constexpr Subject kTableSubject{
-    .name = "FILE", .help = "A CSV table, or the CUTLASS profiler's output; - reads standard input"};
+    .name = "FILE",
+    .help = "A CSV table, the CUTLASS profiler's output, or an autotuner's log; - reads standard input"};
 
 }  // namespace rooftile::cli

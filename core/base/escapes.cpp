@@ -47,19 +47,6 @@ std::string dollar_quoted(std::string_view text) {
 
 }  // namespace
 
-bool is_utf8(std::string_view text) {
-  for (std::size_t place = 0; place < text.size();) {
-    if (static_cast<unsigned char>(text[place]) < 0x80) {
-      ++place;
-      continue;
-    }
-    const Character character = opening_character(text.substr(place));
-    if (!character.is_valid) return false;
-    place += character.bytes;
-  }
-  return true;
-}
-
 std::string escape_control_chars(std::string_view text, bool one_line) {
   const auto is_plain = [&](char letter) {
     return (letter >= ' ' && letter <= '~') || (!one_line && (letter == '\n' || letter == '\t'));

@@ -7,8 +7,6 @@
 
 namespace rooftile {
 
-bool is_utf8(std::string_view text);
-
 // For a terminal. Each control character is spelt as JSON would, "\u001b", so that JSON loses nothing; a byte
 // that is not UTF-8 is spelt "\x9b". Line breaks and tabs stay, unless `one_line` is set.
 std::string escape_control_chars(std::string_view text, bool one_line = false);

@@ -1,6 +1,6 @@
 #include "core/calibrate/timed_problem.hpp"
 
-#include "core/base/scramble.hpp"
+#include "core/base/splitmix.hpp"
 #include "core/ops/attention/kernels.hpp"
 #include "core/ops/collective/kernels.hpp"
 #include "core/ops/gemm/candidates.hpp"
@@ -12,8 +12,8 @@
 namespace rooftile {
 namespace {
 
-std::uint64_t hash_of(std::initializer_list<std::int64_t> sizes, std::uint64_t hash = scramble(0)) {
-  for (const std::int64_t size : sizes) hash = scramble(hash + static_cast<std::uint64_t>(size));
+std::uint64_t hash_of(std::initializer_list<std::int64_t> sizes, std::uint64_t hash = splitmix64(0)) {
+  for (const std::int64_t size : sizes) hash = splitmix64(hash + static_cast<std::uint64_t>(size));
   return hash;
 }
 

@@ -10,7 +10,7 @@
 #include <memory>
 #include <numeric>
 
-#include "core/base/scramble.hpp"
+#include "core/base/splitmix.hpp"
 
 namespace rooftile {
 namespace {
@@ -57,7 +57,7 @@ ErrorSamples draw_errors(const Config& config, DrawnTerms& drawn) {
     const auto [entry, is_new] = drawn.try_emplace(seed);
     ErrorSamples& error = entry->second;
     for (std::size_t sample = 0; is_new && sample < kSamples; ++sample)
-      error[sample / kLanes].set(sample % kLanes, term.deviation * scrambled_normal(seed + sample));
+      error[sample / kLanes].set(sample % kLanes, term.deviation * splitmix_normal(seed + sample));
     for (std::size_t i = 0; i < times.size(); ++i) times[i] = times[i] + error[i];
   }
   return times;
@@ -102,7 +102,7 @@ std::vector<SampledTimes> sample_times(std::span<const Timed> ranked, const Erro
   for (const Timed& timed : ranked) {
     const Config& c = timed.config;
     const std::uint64_t hash =
-        scramble(key({c.block_m, c.block_n, c.block_k, c.warps, c.stages, c.split_k, c.group_m}));
+        splitmix64(key({c.block_m, c.block_n, c.block_k, c.warps, c.stages, c.split_k, c.group_m}));
     all.push_back({.errors = kept.get(
                        c, [&] { return draw_errors(c, drawn); }, static_cast<std::size_t>(hash)),
                    .predicted = static_cast<float>(timed.seconds / ranked.front().seconds)});

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/base/lists.hpp"
-#include "core/base/scramble.hpp"
+#include "core/base/splitmix.hpp"
 
 namespace rooftile {
 namespace {
@@ -40,9 +40,9 @@ void merge_label(std::string& kept, const std::string& next) {
 
 std::size_t ShapeMerger::Hash::operator()(const Key& key) const {
   const Problem& problem = key.first;
-  std::uint64_t hash = scramble(key.second);
+  std::uint64_t hash = splitmix64(key.second);
   for (const std::int64_t size : {problem.m, problem.n, problem.k, problem.batch, problem.groups})
-    hash = scramble(hash ^ static_cast<std::uint64_t>(size));
+    hash = splitmix64(hash ^ static_cast<std::uint64_t>(size));
   for (const std::size_t kind : {index_of(problem.dtype), index_of(problem.b_dtype),
                                  index_of(problem.out_dtype), index_of(problem.layout)})
     hash = (hash * 31) + kind;

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "core/base/scramble.hpp"
+#include "core/base/splitmix.hpp"
 #include "native-probe/cpu/kernels.hpp"
 
 #if defined(__aarch64__)
@@ -280,7 +280,7 @@ std::vector<CpuKernels> vector_kernels() {
 }
 
 void fill_scrambled(std::uint64_t* words, std::size_t count, std::uint64_t seed) {
-  for (std::size_t i = 0; i < count; ++i) words[i] = scramble(seed + i);
+  for (std::size_t i = 0; i < count; ++i) words[i] = splitmix64(seed + i);
 }
 
 std::uint64_t sum_words(const std::uint64_t* words, std::size_t count) {

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <new>
 
-#include "core/base/scramble.hpp"
+#include "core/base/splitmix.hpp"
 
 namespace rooftile::probe {
 namespace {
@@ -70,7 +70,7 @@ bool check_walk(const CpuMemoryKernel& kernel, MemoryWalk walk, std::int64_t pas
 CpuOperands operands_of(DType dtype) {
   const int bits = significant_bits(dtype);
   const auto value = [&](std::uint64_t index) {
-    const auto whole = static_cast<double>((scramble(index) | (std::uint64_t{1} << 63U)) >> (64 - bits));
+    const auto whole = static_cast<double>((splitmix64(index) | (std::uint64_t{1} << 63U)) >> (64 - bits));
     return is_integer(dtype) ? whole : std::ldexp(whole, -bits);
   };
   CpuOperands operands;
@@ -122,7 +122,7 @@ MemoryWalk CpuMemoryPool::walk_of(const MemoryPattern& pattern, std::size_t work
       .window = share_of(static_cast<std::size_t>(pattern.working_set_bytes), worker, workers).count / sides,
       .offset = cold ? cold_offsets_[worker] : 0,
       .moves = cold,
-      .seed = scramble((launches_ * workers) + worker)};
+      .seed = splitmix64((launches_ * workers) + worker)};
 }
 
 double CpuMemoryPool::time(const CpuMemoryKernel& kernel, const MemoryPattern& pattern, std::size_t workers,

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <span>
 
-#include "core/base/scramble.hpp"
+#include "core/base/splitmix.hpp"
 
 namespace rooftile::probe::gpu {
 namespace {
@@ -80,7 +80,7 @@ std::vector<std::uint8_t> random_operands(const Product& product, Target target)
   std::vector<std::uint8_t> bytes(std::size_t{2} * kernels::kOperandBytes);
   std::uint64_t index = 0;
   for (const Varied which : {Varied::a, Varied::b}) {
-    pack(bytes, product, which, [&] { return encoding.of_noise(scramble(index++)); });
+    pack(bytes, product, which, [&] { return encoding.of_noise(splitmix64(index++)); });
   }
   return bytes;
 }
@@ -95,7 +95,7 @@ CheckedOperands checked_operands(const Product& product, Target target, Varied v
   std::uint64_t count = 0;
   double sum = 0;
   pack(operands.bytes, product, varied, [&] {
-    const int value = kValues[scramble(count++) % kValues.size()];
+    const int value = kValues[splitmix64(count++) % kValues.size()];
     sum += value;
     return encoding.of_integer(value);
   });

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/base/scramble.hpp"
+#include "core/base/splitmix.hpp"
 
 namespace rooftile::probe::gpu {
 
@@ -39,7 +39,7 @@ LaunchShape grid_shape(const Kernel& kernel, unsigned blocks, double work_per_it
 std::vector<std::uint64_t> spot_checks(std::uint64_t count) {
   constexpr std::uint64_t kRandomChecks = 14;
   std::vector<std::uint64_t> places{0, count - 1};
-  for (std::uint64_t i = 0; i < kRandomChecks; ++i) places.push_back(scramble(i) % count);
+  for (std::uint64_t i = 0; i < kRandomChecks; ++i) places.push_back(splitmix64(i) % count);
   return places;
 }
 

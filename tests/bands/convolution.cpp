@@ -5,7 +5,7 @@
 
 #include "core/bands/cost.hpp"
 #include "core/base/arithmetic.hpp"
-#include "core/base/scramble.hpp"
+#include "core/base/splitmix.hpp"
 #include "tests/bands/product.hpp"
 
 namespace rooftile::test {
@@ -54,8 +54,8 @@ Operands make_operands(const bands::Job& job, bool whole_numbers) {
   const auto filled = [&](std::int64_t size, double scale) {
     Tensor values = tensor(size);
     for (float& value : values) {
-      value = whole_numbers ? static_cast<float>(scramble(++index) % 5) - 2
-                            : scrambled_normal(++index) * static_cast<float>(scale);
+      value = whole_numbers ? static_cast<float>(splitmix64(++index) % 5) - 2
+                            : splitmix_normal(++index) * static_cast<float>(scale);
     }
     return values;
   };

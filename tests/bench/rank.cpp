@@ -19,7 +19,7 @@
 #include <rooftile/rooftile.hpp>
 #include <stdexcept>
 
-#include "core/base/scramble.hpp"
+#include "core/base/splitmix.hpp"
 
 namespace rooftile {
 namespace {
@@ -52,10 +52,10 @@ std::vector<Problem> make_problems(std::size_t count, DType dtype, Scales scales
   constexpr std::array kWidths{512, 1536, 2048, 4096, 5120, 7168, 8192, 14336, 16384, 28672};
   std::vector<Problem> problems;
   for (std::uint64_t i = 0; i < count; ++i) {
-    const std::uint64_t octave = std::uint64_t{1} << (scramble(4 * i) % 14);
-    const auto m = static_cast<std::int64_t>(octave + (scramble((4 * i) + 1) % octave));
-    problems.push_back(make_problem(m, kWidths[scramble((4 * i) + 2) % kWidths.size()],
-                                    kWidths[scramble((4 * i) + 3) % kWidths.size()], dtype));
+    const std::uint64_t octave = std::uint64_t{1} << (splitmix64(4 * i) % 14);
+    const auto m = static_cast<std::int64_t>(octave + (splitmix64((4 * i) + 1) % octave));
+    problems.push_back(make_problem(m, kWidths[splitmix64((4 * i) + 2) % kWidths.size()],
+                                    kWidths[splitmix64((4 * i) + 3) % kWidths.size()], dtype));
     problems.back().scales = scales;
   }
   return problems;

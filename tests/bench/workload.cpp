@@ -18,7 +18,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/base/scramble.hpp"
+#include "core/base/splitmix.hpp"
 #include "core/base/text.hpp"
 
 namespace {
@@ -39,7 +39,7 @@ void write_rows(const std::filesystem::path& path, std::int64_t rows) {
     // An odd multiplier visits every shape once.
     const std::uint64_t shape = (row * 0x9e3779b1U) % (kTokens * kSides * kSides);
     file << fmt::format("{},{},{},{}\n", 1 + (shape % kTokens), 256 * (1 + (shape / kTokens % kSides)),
-                        128 * (1 + (shape / kTokens / kSides)), 1 + (rooftile::scramble(row) % 100));
+                        128 * (1 + (shape / kTokens / kSides)), 1 + (rooftile::splitmix64(row) % 100));
   }
 }
 

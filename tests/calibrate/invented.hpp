@@ -20,7 +20,7 @@ inline std::vector<Timing> invent_timings(const Estimator& truth, Family family,
     request.top = std::int64_t{20} * configs;
     const std::vector<Timed> ranked = shortlist(truth, request).value();
     for (std::size_t place = 0; place < ranked.size(); place += 20) {
-      const double error = 1 + (noise * scrambled_normal((seed << 16U) + timings.size()));
+      const double error = 1 + (noise * splitmix_normal((seed << 16U) + timings.size()));
       timings.push_back({.family = family,
                          .problem = request.problem,
                          .config = ranked[place].config,

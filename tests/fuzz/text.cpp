@@ -29,6 +29,14 @@
 namespace rooftile::fuzz {
 namespace {
 
+// By nlohmann/json, which shares no code with the escapes.
+bool is_utf8(std::string_view text) {
+  const auto written = [&](Json::error_handler_t on_error) {
+    return Json(text).dump(-1, ' ', false, on_error);
+  };
+  return written(Json::error_handler_t::ignore) == written(Json::error_handler_t::replace);
+}
+
 Result<std::string> decoded(ByteSource bytes) {
   return TextSource::open(std::move(bytes)).and_then([](TextSource source) -> Result<std::string> {
     std::string text;

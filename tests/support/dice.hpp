@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <iterator>
 
-#include "core/base/scramble.hpp"
+#include "core/base/splitmix.hpp"
 
 namespace rooftile::test {
 
@@ -14,7 +14,7 @@ class Dice {
   explicit Dice(std::uint64_t seed) : next_(seed << 32U) {}
 
   std::int64_t below(std::int64_t count) {
-    return static_cast<std::int64_t>(scramble(next_++) % static_cast<std::uint64_t>(count));
+    return static_cast<std::int64_t>(splitmix64(next_++) % static_cast<std::uint64_t>(count));
   }
 
   std::int64_t between(std::int64_t least, std::int64_t most) { return least + below(most - least + 1); }

@@ -8,7 +8,7 @@
 
 #include "core/base/lists.hpp"
 #include "core/base/names.hpp"
-#include "core/base/scramble.hpp"
+#include "core/base/splitmix.hpp"
 #include "core/calibrate/least_squares.hpp"
 #include "core/ops/moe/cost/kernels.hpp"
 
@@ -123,8 +123,9 @@ std::vector<Case*> sample_of(std::vector<Case>& cases, std::size_t most) {
   std::vector<Case*> sample;
   sample.reserve(cases.size());
   for (Case& one : cases) sample.push_back(&one);
-  std::ranges::sort(
-      sample, {}, [&](const Case* one) { return scramble(static_cast<std::uint64_t>(one - cases.data())); });
+  std::ranges::sort(sample, {}, [&](const Case* one) {
+    return splitmix64(static_cast<std::uint64_t>(one - cases.data()));
+  });
   sample.resize(std::min(sample.size(), most));
   return sample;
 }

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "core/base/scramble.hpp"
+#include "core/base/splitmix.hpp"
 #include "core/model/lanes.hpp"
 
 namespace rooftile {
@@ -72,7 +72,7 @@ Network::Network(std::span<const int> widths, int conditions) : values_(widths.s
     means_.push_back(layer);
     squares_.push_back(layer);
     const float scale = depth + 1 < widths.size() ? 1 / std::sqrt(static_cast<float>(widths[depth - 1])) : 0;
-    for (float& weight : layer.reshaped()) weight = scale * scrambled_normal(draw++);
+    for (float& weight : layer.reshaped()) weight = scale * splitmix_normal(draw++);
   }
   layers_.front().middleCols(widths.front() - conditions, conditions).setZero();
 }

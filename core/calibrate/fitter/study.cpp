@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "core/base/lists.hpp"
-#include "core/base/scramble.hpp"
+#include "core/base/splitmix.hpp"
 #include "core/calibrate/calibrate.hpp"
 #include "core/calibrate/fitter/fit_corrections.hpp"
 #include "core/calibrate/fitter/fit_physics.hpp"
@@ -228,7 +228,7 @@ void try_few_timings(const Model& model, const TimingSet& set, SetStudy& study) 
   for (std::uint64_t draw = 0; draw < kCalibrationDraws; ++draw) {
     std::vector<const Case*> cases = cases_of(set, everything());
     std::ranges::sort(cases, {}, [&](const Case* one) {
-      return scramble((draw << 32U) + static_cast<std::uint64_t>(one - set.cases.data()));
+      return splitmix64((draw << 32U) + static_cast<std::uint64_t>(one - set.cases.data()));
     });
     // At least half of the problems are left to judge by, so a set with few has more configs of each timed.
     const std::size_t most_problems = std::max<std::size_t>(cases.size() / 2, 1);

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "core/base/lists.hpp"
-#include "core/base/scramble.hpp"
+#include "core/base/splitmix.hpp"
 #include "core/calibrate/fitter/examples.hpp"
 #include "core/calibrate/fitter/network.hpp"
 #include "core/model/scorer.hpp"
@@ -145,7 +145,7 @@ class Trainer {
     scale_ = (squares - sum.square()).max(kLeastVariance).rsqrt().cast<float>();
   }
 
-  double uniform() { return static_cast<double>(scramble(draws_++) >> 11U) * 0x1p-53; }
+  double uniform() { return static_cast<double>(splitmix64(draws_++) >> 11U) * 0x1p-53; }
 
   std::size_t draw_from(const std::vector<double>& running_sums) {
     return static_cast<std::size_t>(std::ranges::upper_bound(running_sums, uniform() * running_sums.back()) -
@@ -242,7 +242,7 @@ class Trainer {
           auto own = inputs.col(column++);
           own.head(features) =
               (launch.features.col(static_cast<Index>(example->row)) - mean_).cwiseProduct(scale_);
-          for (Index i = 0; i < features && noise > 0; ++i) own(i) += noise * scrambled_normal(draws_++);
+          for (Index i = 0; i < features && noise > 0; ++i) own(i) += noise * splitmix_normal(draws_++);
           for (const Index condition : sample.conditions) own(features + condition) = kConditionInput;
         }
       }

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <span>
 
-#include "core/base/scramble.hpp"
+#include "core/base/splitmix.hpp"
 
 namespace rooftile {
 namespace {
@@ -143,7 +143,7 @@ std::vector<std::int64_t> draw_power_law(const MoeLayer& layer, std::int64_t dra
   std::uint64_t index = 0;
   for (std::int64_t draw = 0; draw < draws; ++draw) {
     for (double& weight : weights)
-      weight = popularity.quantile(static_cast<double>(scramble(index++) >> 11U) * 0x1p-53);
+      weight = popularity.quantile(static_cast<double>(splitmix64(index++) >> 11U) * 0x1p-53);
     append_busiest(layer, weights, drawn);
   }
   return drawn;
