@@ -1,5 +1,5 @@
 // The manual against the product. docs/development.md says what is checked, and how examples are marked.
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, globSync, readdirSync } from "node:fs";
 import { basename, dirname, join, normalize } from "node:path";
 import { expect, test } from "@playwright/test";
 import type { Tokens } from "marked";
@@ -24,13 +24,23 @@ const commandLinesOf = (page: string): string[] => [
 function unknownIn(line: string, commands: Command[]): string[] {
   const calls = line
     .replaceAll("\\\n", " ")
-    .matchAll(/(?:^|(?<!--target)[ '(]|(?:bin|native)\/)rooftile +([a-z-][^|;&>]*)/g);
+    .matchAll(/(?:^|(?<!--target[\w ]*)[ '(]|(?:bin|native)\/)rooftile +([a-z-][^|;&>]*)/g);
   return [...calls].flatMap(([, words = ""]) => {
     const command = commands.findLast(({ name }) => `${words} `.startsWith(name ? `${name} ` : "-"));
     if (!command) return [words];
     const known = command.options.flatMap(({ names }) => names);
     return (words.match(/(?<=^|\s)--?[a-z][\w-]*/g) ?? []).filter((option) => !known.includes(option));
   });
+}
+
+// The Python package's, from its source: options in quotes, and those of `rank` that it lists by name.
+function benchCommand(): Command {
+  const source = globSync("python/rooftile/bench/*.py", { cwd: ROOT }).map(textOf).join("\n");
+  const own = [...source.matchAll(/"(--?[a-z][\w-]*)"/g)].map(([, name = ""]) => name);
+  const ofRank = [...source.matchAll(/^RANK_(?:OPTIONS|SWITCHES) = (\(.*?\)|.*?$)/gms)]
+    .flatMap(([, list = ""]) => list.match(/[a-z][\w-]*/g) ?? [])
+    .map((name) => `--${name}`);
+  return { name: "bench", summary: "", options: [{ names: [...own, ...ofRank], value: "", help: "" }] };
 }
 
 for (const page of PAGES) {
@@ -57,7 +67,7 @@ test("every generator is used, and a block without its end is an error", async (
 });
 
 test("every command and option that a page names exists, whether it is run or not", () => {
-  const commands = [...readCommands(), { name: "bench", summary: "Of the Python package", options: [] }];
+  const commands = [...readCommands(), benchCommand()];
   expect(unknownIn("sbatch --wrap 'rooftile bridge run x --shards 1/8' && rooftile ranks", commands)).toEqual(
     ["--shards", "ranks"],
   );
