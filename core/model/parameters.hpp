@@ -17,10 +17,6 @@ namespace rooftile {
 // The scale on which a parameter is fitted. A `logit` one is stored as odds, so no factor takes it past 1.
 enum class Transform : std::uint8_t { log, logit };
 
-// `physics` measures a mechanism, such as a latency or a share of a peak. A `penalty` has only the timings to
-// justify its form.
-enum class Term : std::uint8_t { physics, penalty };
-
 // What a parameter mostly depends on.
 enum class Varies : std::uint8_t {
   hardware,
@@ -38,76 +34,74 @@ struct ParameterSpec {
   double prior;        // In `unit`. Fits start here, and are pulled back here.
   double prior_sigma;  // On the transformed scale.
   Varies varies;
-  Term term;
 };
 
 using ParameterTable = std::span<const ParameterSpec>;
 
 inline constexpr auto kSharedParameters = [] {
   using enum Transform;
-  using enum Term;
   using enum Varies;
   return std::to_array<ParameterSpec>({
       // Throughput. The efficiencies are of a peak, with nothing else in the way.
-      {"matrix_efficiency", "fraction", logit, 0.93, 0.7, both, physics},
-      {"legacy_efficiency", "fraction", logit, 0.6, 0.5, hardware, physics},
-      {"vector_efficiency", "fraction", logit, 0.85, 0.7, both, physics},
-      {"wide_instruction_cost", "ratio", log, 1, 0.1, hardware, penalty},
-      {"l2_cost", "ratio", log, 0.8, 0.4, both, physics},
-      {"l2_contention", "ratio", log, 0.8, 0.8, hardware, physics},
-      {"load_issue_cycles", "cycles/instruction", log, 1.5, 0.8, both, physics},
-      {"producer_load_cost", "ratio", log, 3, 1, software, penalty},
-      {"warp_step_cycles", "cycles/warp", log, 8, 0.8, both, physics},
-      {"pressure_cost", "ratio", log, 0.1, 1, software, penalty},
-      {"spill_cost", "ratio", log, 10, 1, software, penalty},
-      {"spill_saturation", "register limits", log, 4, 1, software, penalty},
-      {"issue_exposure", "fraction", logit, 0.3, 1, both, penalty},
-      {"shared_exposure_share", "fraction", logit, 0.1, 1, both, penalty},
-      {"pipe_softness", "fraction", logit, 0.5, 1, both, penalty},
-      {"load_softness", "fraction", logit, 0.5, 1, both, penalty},
+      {"matrix_efficiency", "fraction", logit, 0.93, 0.7, both},
+      {"legacy_efficiency", "fraction", logit, 0.6, 0.5, hardware},
+      {"vector_efficiency", "fraction", logit, 0.85, 0.7, both},
+      {"wide_instruction_cost", "ratio", log, 1, 0.1, hardware},
+      {"l2_cost", "ratio", log, 0.8, 0.4, both},
+      {"l2_contention", "ratio", log, 0.8, 0.8, hardware},
+      {"load_issue_cycles", "cycles/instruction", log, 1.5, 0.8, both},
+      {"producer_load_cost", "ratio", log, 3, 1, software},
+      {"warp_step_cycles", "cycles/warp", log, 8, 0.8, both},
+      {"pressure_cost", "ratio", log, 0.1, 1, software},
+      {"spill_cost", "ratio", log, 10, 1, software},
+      {"spill_saturation", "register limits", log, 4, 1, software},
+      {"issue_exposure", "fraction", logit, 0.3, 1, both},
+      {"shared_exposure_share", "fraction", logit, 0.1, 1, both},
+      {"pipe_softness", "fraction", logit, 0.5, 1, both},
+      {"load_softness", "fraction", logit, 0.5, 1, both},
       // Stalls
-      {"barrier_cycles", "cycles", log, 50, 0.8, both, physics},
-      {"specialised_barrier_cycles", "cycles", log, 15, 0.8, software, physics},
-      {"read_stall_share", "fraction", logit, 0.4, 1, both, penalty},
-      {"few_warps_share", "fraction", logit, 0.8, 1, software, physics},
-      {"stall_hiding", "ratio", log, 1, 0.6, both, penalty},
+      {"barrier_cycles", "cycles", log, 50, 0.8, both},
+      {"specialised_barrier_cycles", "cycles", log, 15, 0.8, software},
+      {"read_stall_share", "fraction", logit, 0.4, 1, both},
+      {"few_warps_share", "fraction", logit, 0.8, 1, software},
+      {"stall_hiding", "ratio", log, 1, 0.6, both},
       // Pipelining
-      {"l2_latency_cycles", "cycles", log, 450, 0.5, hardware, physics},
-      {"dram_latency_cycles", "cycles", log, 350, 0.6, hardware, physics},
-      {"stages_in_use", "fraction", logit, 0.5, 0.8, both, physics},
-      {"unpipelined_cost", "latencies/step", log, 1, 0.5, software, physics},
-      {"unpipelined_load_share", "fraction", logit, 0.2, 1, software, penalty},
-      {"partial_pipeline_share", "fraction", logit, 0.5, 1, software, penalty},
-      {"latency_softness", "fraction", logit, 0.4, 1, both, penalty},
+      {"l2_latency_cycles", "cycles", log, 450, 0.5, hardware},
+      {"dram_latency_cycles", "cycles", log, 350, 0.6, hardware},
+      {"stages_in_use", "fraction", logit, 0.5, 0.8, both},
+      {"unpipelined_cost", "latencies/step", log, 1, 0.5, software},
+      {"unpipelined_load_share", "fraction", logit, 0.2, 1, software},
+      {"partial_pipeline_share", "fraction", logit, 0.5, 1, software},
+      {"latency_softness", "fraction", logit, 0.4, 1, both},
       // Prologue and epilogue
-      {"block_start_cycles", "cycles", log, 900, 0.7, both, physics},
-      {"block_issue_cycles", "cycles/warp", log, 30, 1, both, physics},
-      {"stage_fill_share", "fraction", logit, 0.3, 1, software, physics},
-      {"cluster_cycles", "cycles/block", log, 100, 1, hardware, physics},
-      {"staged_store_cost", "ratio", log, 2, 0.6, both, physics},
-      {"direct_store_cost", "ratio", log, 3, 0.6, both, physics},
-      {"store_stall_share", "fraction", logit, 0.5, 1, both, penalty},
-      {"persistent_start_share", "fraction", logit, 0.5, 1, software, penalty},
-      {"overlapped_end_share", "fraction", logit, 0.2, 1, software, penalty},
+      {"block_start_cycles", "cycles", log, 900, 0.7, both},
+      {"block_issue_cycles", "cycles/warp", log, 30, 1, both},
+      {"stage_fill_share", "fraction", logit, 0.3, 1, software},
+      {"cluster_cycles", "cycles/block", log, 100, 1, hardware},
+      {"staged_store_cost", "ratio", log, 2, 0.6, both},
+      {"direct_store_cost", "ratio", log, 3, 0.6, both},
+      {"store_stall_share", "fraction", logit, 0.5, 1, both},
+      {"persistent_start_share", "fraction", logit, 0.5, 1, software},
+      {"overlapped_end_share", "fraction", logit, 0.2, 1, software},
       // Waves
-      {"stream_k_cycles", "cycles", log, 4000, 0.7, software, physics},
-      {"tail_discount", "fraction", logit, 0.3, 1, both, penalty},
+      {"stream_k_cycles", "cycles", log, 4000, 0.7, software},
+      {"tail_discount", "fraction", logit, 0.3, 1, both},
       // DRAM
-      {"dram_read_efficiency", "fraction", logit, 0.88, 0.5, hardware, physics},
-      {"dram_write_efficiency", "fraction", logit, 0.8, 0.6, hardware, physics},
-      {"cache_share", "fraction", logit, 0.6, 0.4, hardware, physics},
-      {"warm_share", "fraction", logit, 0.8, 1.5, hardware, physics},
-      {"warm_footprint", "caches", log, 0.9, 0.6, hardware, physics},
-      {"cycled_activation_share", "fraction", logit, 0.5, 1.5, library, penalty},
-      {"dram_softness", "fraction", logit, 0.5, 1, both, penalty},
+      {"dram_read_efficiency", "fraction", logit, 0.88, 0.5, hardware},
+      {"dram_write_efficiency", "fraction", logit, 0.8, 0.6, hardware},
+      {"cache_share", "fraction", logit, 0.6, 0.4, hardware},
+      {"warm_share", "fraction", logit, 0.8, 1.5, hardware},
+      {"warm_footprint", "caches", log, 0.9, 0.6, hardware},
+      {"cycled_activation_share", "fraction", logit, 0.5, 1.5, library},
+      {"dram_softness", "fraction", logit, 0.5, 1, both},
       // Power and launch
-      {"throttled_mhz", "MHz", log, 1500, 0.3, hardware, physics},
-      {"traffic_energy", "ratio", log, 0.3, 0.8, hardware, physics},
-      {"wide_instruction_energy", "ratio", log, 1.25, 0.15, hardware, penalty},
-      {"throttle_onset_cycles", "cycles", log, 50000, 1.2, hardware, penalty},
-      {"cycle_cost", "ratio", log, 1, 0.5, card, physics},
-      {"launch_us", "µs", log, 1.5, 0.4, launch, physics},
-      {"kernel_start_us", "µs", log, 0.5, 1, library, physics},
+      {"throttled_mhz", "MHz", log, 1500, 0.3, hardware},
+      {"traffic_energy", "ratio", log, 0.3, 0.8, hardware},
+      {"wide_instruction_energy", "ratio", log, 1.25, 0.15, hardware},
+      {"throttle_onset_cycles", "cycles", log, 50000, 1.2, hardware},
+      {"cycle_cost", "ratio", log, 1, 0.5, card},
+      {"launch_us", "µs", log, 1.5, 0.4, launch},
+      {"kernel_start_us", "µs", log, 0.5, 1, library},
   });
 }();
 

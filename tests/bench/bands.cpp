@@ -24,6 +24,7 @@
 #include "core/bands/cost.hpp"
 #include "core/bands/planner.hpp"
 #include "core/bands/presets.hpp"
+#include "core/base/lists.hpp"
 #include "core/device/profile_json.hpp"
 #include "native-probe/cpu/topology.hpp"
 #include "tests/bands/convolution.hpp"
@@ -192,11 +193,6 @@ void print_table(const std::vector<Contest>& contests) {
   }
 }
 
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
-
 // Of every plan's time, at these prices.
 std::vector<double> errors_at(const std::vector<Contest>& contests, const Prices& prices) {
   std::vector<double> errors;
@@ -228,11 +224,11 @@ void print_summary(const std::vector<Contest>& contests) {
         "{:.1f}% "
         "at worst",
         reference ? "reference" : "default", 100 * std::expm1(logs / static_cast<double>(contests.size())),
-        100 * (worst - 1), 100 * median(errors), 100 * std::ranges::max(errors));
+        100 * (worst - 1), 100 * median_of(errors), 100 * std::ranges::max(errors));
   }
   const auto errors = errors_at(contests, contests.front().job.prices);
   fmt::println("The default model's median error on all {} plans: {:.1f}%", errors.size(),
-               100 * median(errors));
+               100 * median_of(errors));
 }
 
 void print_fit(const std::vector<Contest>& contests) {

@@ -247,5 +247,17 @@ TEST_CASE("The serving samples are matched to their own configs, and refuse each
                  "36 layers with attention, and a step of the trace has 24"));
 }
 
+TEST_CASE("diagnose prints no command that a profile's name would break") {
+  const Shell shell;
+  const std::string diagnose = "rooftile diagnose " +
+                               source_path("docs/examples/serving-trace.json").string() + " " +
+                               source_path("docs/examples/moe-config.json").string() + " --device ";
+  const auto advice_with = [&](const std::string& name) {
+    return shell.output_of("rooftile devices h200 --json > " + name + " && " + diagnose + name);
+  };
+  CHECK(mentions(advice_with("'my card.json'"), "--device 'my card.json' "));
+  CHECK_FALSE(mentions(advice_with("'a`b`.json'"), "--export vllm"));
+}
+
 }  // namespace
 }  // namespace rooftile::test

@@ -132,6 +132,9 @@ TEST_CASE("where Triton cannot pipeline, its one stage costs no penalty, and no 
         CHECK(ranked.config.warps > 1);
       }
     }
+    RankRequest pinned = request_for(16, 4096, 4096, Family::triton, DType::fp16);
+    pinned.pins = parse_pins("warps=1").value();
+    CHECK(rank(estimator, pinned).value().configs.front().config.stages == 1);
   }
 }
 

@@ -17,7 +17,7 @@ namespace {
 using Catch::Matchers::WithinRel;
 
 constexpr auto kElementwiseParameters = with_shared_parameters(std::to_array<ParameterSpec>(
-    {{"index_flops", "FLOP/element", Transform::log, 2, 0.5, Varies::software, Term::physics}}));
+    {{"index_flops", "FLOP/element", Transform::log, 2, 0.5, Varies::software}}));
 
 const Operation& elementwise_operation() {
   static const Operation operation{

@@ -16,14 +16,13 @@
 namespace rooftile {
 namespace {
 
-// The config and its quantisation file, as a command line has them. Empty if they cannot be named again: they
-// came from standard input, or a name would end the command's code span.
+// The config and its quantisation file, as a command line has them. Empty if they came from standard input.
 std::string model_file_words(const InputFile& config, const InputFile* quantisation) {
   std::string words;
   for (const InputFile* file : {&config, quantisation}) {
     if (file == nullptr) continue;
-    if (!file->name.ends_with(".json") || file->name.find_first_of("`\n") != std::string::npos) return {};
-    words += " " + shell_word(file->name.starts_with('-') ? "./" + file->name : file->name);
+    if (!file->name.ends_with(".json")) return {};
+    words += " " + shell_path(file->name);
   }
   return words;
 }
@@ -38,10 +37,12 @@ std::string moe_export_command(const std::string& file_words, const DiagnoseArgs
   if (file_words.empty() || !ops || std::ranges::none_of(*ops, loads_file)) return {};
   const DeviceArgs device = device_args_of(hardware, args.device);
   std::string command =
-      fmt::format("rooftile workload{} --device {}", file_words, shell_word(device.source.text));
+      fmt::format("rooftile workload{} --device {}", file_words, shell_path(device.source.text));
   if (served.pass.tensor_parallel > 1) command += fmt::format(" --tp {}", served.pass.tensor_parallel);
   if (served.pass.expert_parallel > 1) command += fmt::format(" --ep {}", served.pass.expert_parallel);
   if (args.dtype) command += " --dtype " + shell_word(args.dtype.text);
+  // Standard input cannot be read again, and these characters would end the command's code span.
+  if (device.source.text == "-" || command.find_first_of("`\n") != std::string::npos) return {};
   return fmt::format("{} --export {} -o configs/", command, name_of(served.pass.engine));
 }
 

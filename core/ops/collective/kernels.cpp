@@ -9,18 +9,17 @@ namespace {
 
 constexpr auto kCollectiveParameters = [] {
   using enum Transform;
-  using enum Term;
   using enum Varies;
   return with_shared_parameters(std::to_array<ParameterSpec>({
       // The engines' own kernels
-      {"sync_us", "µs", log, 1.5, 1, both, physics},
-      {"peer_us", "µs/peer", log, 0.1, 1.5, software, physics},
-      {"direct_cost", "ratio", log, 1.45, 0.4, software, physics},
+      {"sync_us", "µs", log, 1.5, 1, both},
+      {"peer_us", "µs/peer", log, 0.1, 1.5, software},
+      {"direct_cost", "ratio", log, 1.45, 0.4, software},
       // The library's ring
-      {"ring_us", "µs", log, 30, 1.5, software, physics},
-      {"hop_us", "µs/hop", log, 1.5, 1, software, physics},
-      {"ring_cost", "ratio", log, 1.45, 0.4, software, physics},
-      {"crowd_cost", "ratio", log, 1, 1, library, physics},
+      {"ring_us", "µs", log, 30, 1.5, software},
+      {"hop_us", "µs/hop", log, 1.5, 1, software},
+      {"ring_cost", "ratio", log, 1.45, 0.4, software},
+      {"crowd_cost", "ratio", log, 1, 1, library},
   }));
 }();
 

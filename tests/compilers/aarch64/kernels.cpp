@@ -13,14 +13,12 @@ int main() {
   probe::ThreadPool threads(3);
   probe::CpuMemoryPool pool(1 << 17, threads);
   for (const probe::CpuKernels& set : probe::vector_kernels()) {
-    for (const auto& kernel : set.arithmetic)
-      report(set.target, kernel.instruction, computes_rightly(kernel));
+    for (const auto& kernel : set.arithmetic) report(set.target, kernel.instruction, verify_math(kernel));
     for (const auto& kernel : set.memory)
-      report(set.target, kernel.instruction,
-             pool.moves_rightly(kernel, {kernel.access, CacheState::cold, 8192}, 3));
+      report(set.target, kernel.instruction, pool.verify(kernel, {kernel.access, CacheState::cold, 8192}, 3));
   }
   for (const auto& kernel : probe::matrix_kernels()) {
-    if (kernel.run != nullptr) report("matrix", kernel.instruction, computes_rightly(kernel));
+    if (kernel.run != nullptr) report("matrix", kernel.instruction, verify_math(kernel));
   }
   return all_right ? 0 : 1;
 }

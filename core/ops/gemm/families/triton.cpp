@@ -82,6 +82,9 @@ void list_instructions(const GemmDesc& desc, Config config, std::vector<FamilyKe
   kernels.push_back({.config = config, .allowed = allowed & also_without});
 }
 
+// Where the compiler does not pipeline, further stages are the same kernel again.
+bool is_pipelined(const triton::Kernel& kernel) { return kernel.a.prefetched || kernel.b.prefetched; }
+
 void list_tile(const GemmDesc& desc, Config config, std::vector<FamilyKernel>& kernels) {
   const std::int16_t most_stages = is_amd(desc) ? 4 : kMostStages;
   for (config.warps = 1; config.warps <= 16; config.warps *= 2) {
@@ -92,8 +95,7 @@ void list_tile(const GemmDesc& desc, Config config, std::vector<FamilyKernel>& k
       const triton::Kernel kernel = triton::plan_kernel(desc, config);
       // The model favours one warp on the vector units, for its few reads of shared memory. No timing does.
       if (config.warps == 1 && kernel.unit == MathUnit::vector) break;
-      // Where the compiler does not pipeline, further stages are the same kernel again.
-      if (config.stages > 1 && !kernel.a.prefetched && !kernel.b.prefetched) break;
+      if (config.stages > 1 && !is_pipelined(kernel)) break;
       const triton::SharedMemory memory = triton::shared_memory(kernel);
       if (memory.bytes <= desc.gpu.shared_bytes_per_block) list_instructions(desc, config, kernels);
       // One that probably cannot fit would be offered, so it is not listed.
@@ -182,6 +184,7 @@ Config with_stages(const GemmDesc& desc, Config config) {
   if (config.stages != 0) return config;
   const std::int64_t room = desc.gpu.shared_bytes_per_block - desc.kernel.reserved_shared_bytes;
   config.stages = is_amd(desc) ? 2 : 3;
+  if (!is_pipelined(triton::plan_kernel(desc, config))) config.stages = 1;
   while (config.stages > 1 && triton::resources(desc, config).shared_bytes > room) --config.stages;
   return config;
 }
