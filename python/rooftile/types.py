@@ -904,7 +904,7 @@ class BridgeShape(Fields):
 
 class BridgeCoverage(Versioned, BridgeTally):
     stage: Literal["export", "report"]
-    arch: Literal["gfx1250", "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"]
+    arch: Literal["gfx1250", "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"] | None
     answer: str
     notes: list[str]
     warnings: list[str]
@@ -1677,9 +1677,9 @@ class _HiddenOptions(TypedDict, total=False):
 
 class _TpOptions(TypedDict, total=False):
     tp: str | SupportsIndex | None
-    """GPUs that share the layer."""
+    """Tensor-parallel size, as the engines count it."""
     ep: str | SupportsIndex | None
-    """GPUs, among those of --tp, that share out the experts."""
+    """Expert-parallel size, among the GPUs of --tp."""
     gated: str | bool | None
     """The first GEMM computes a gate too (default)."""
     routing: str | None
@@ -1769,7 +1769,7 @@ class _DtypeOptions(TypedDict, total=False):
     column_major: str | bool | None
     """Plain tables and lists hold column-major BLAS calls: swap m and n."""
     tokens: str | SupportsIndex | Sequence[SupportsIndex] | None
-    """A step for each count, as in 1,64,2048 or 1..4096: decode up to 256, and otherwise prefill. For an engine's export, its batch sizes."""
+    """A step for each count, as in 1,64,2048 or 1..4096: decode up to 256, and otherwise prefill. An engine's files get these batch sizes too."""
     prompts: str | SupportsIndex | Sequence[SupportsIndex] | None
     """The lengths of a batch's prompts, as in 2048,512 or 8x1024 (default 16x1024)."""
     output_tokens: str | SupportsIndex | None
@@ -1781,7 +1781,7 @@ class _DtypeOptions(TypedDict, total=False):
     unfused: str | bool | None
     """Keep Q, K and V, and gate and up, apart."""
     ep: str | SupportsIndex | None
-    """GPUs, among those of --tp, that share out the experts (default 1: each has a slice of all)."""
+    """Expert-parallel size, among the GPUs of --tp (default 1: each has a slice of every expert)."""
     routing: str | None
     """How tokens fall on experts: uniform (default), balanced, or power-law-1.2 and the like."""
     engine: str | None
@@ -1830,7 +1830,7 @@ class Settings(_SmsOptions, _MOptions, _BDtypeOptions, _AccDtypeOptions, _Copies
     top: str | SupportsIndex | None
     """How many configs to give (default 10); with --tokens, the most."""
     portfolio: str | bool | None
-    """Choose configs that differ in what could go wrong, so that timing them finds the best (default for Triton)."""
+    """Choose the fastest config and varied alternatives, in case the model is wrong (default for Triton)."""
 
 
 class WhyNotRequest(Settings, total=False):
@@ -1873,7 +1873,7 @@ class MoeSettings(_SmsOptions, _BDtypeOptions, _CopiesOptions, _PinsOptions, _Hi
     top: str | SupportsIndex | None
     """How many configs to give (default 10); with --tokens, the most."""
     portfolio: str | bool | None
-    """Choose configs that differ in what could go wrong, so that timing them finds the best (default for Triton)."""
+    """Choose the fastest config and varied alternatives, in case the model is wrong (default for Triton)."""
 
 
 class MoeWhyNotRequest(MoeSettings, total=False):
@@ -2021,7 +2021,7 @@ class BridgeSettings(_FilesOptions, total=False):
     tokens: str | SupportsIndex | Sequence[SupportsIndex] | None
     """Tokens of each forward pass: 1,64,2048 (default), or 1..4096, which doubles."""
     tp: str | SupportsIndex | None
-    """GPUs that share each layer (default 1)."""
+    """Tensor-parallel size (default 1)."""
     top: str | SupportsIndex | None
     """How many shapes to list (default 200)."""
     with_text: str | bool | None
@@ -2047,7 +2047,7 @@ class WorkloadSettings(_SmsOptions, _CopiesOptions, _PinsOptions, _FilesOptions,
     group_size: str | SupportsIndex | None
     """Weights along k that share a scale, as in w4a16 (default 128)."""
     tp: str | SupportsIndex | None
-    """GPUs that share each layer (default 1)."""
+    """Tensor-parallel size (default 1)."""
     kv_dtype: DTypeLike | None
     """Type of the KV cache: bf16, fp16 or fp8 (default: the checkpoint's)."""
     form: str | None
@@ -2119,7 +2119,7 @@ class ReviewSettings(_SmsOptions, _MOptions, _BDtypeOptions, _AccDtypeOptions, _
     top: str | SupportsIndex | None
     """How many configs to give (default 10); with --tokens, the most."""
     portfolio: str | bool | None
-    """Choose configs that differ in what could go wrong, so that timing them finds the best (default for Triton)."""
+    """Choose the fastest config and varied alternatives, in case the model is wrong (default for Triton)."""
     tokens: str | SupportsIndex | Sequence[SupportsIndex] | None
     """Choose the fewest configs for these values of m: 1,16,64, or 1..4096, which doubles."""
     max_loss: str | float | None
@@ -2138,7 +2138,7 @@ class MoeReviewSettings(_SmsOptions, _BDtypeOptions, _CopiesOptions, _PinsOption
     top: str | SupportsIndex | None
     """How many configs to give (default 10); with --tokens, the most."""
     portfolio: str | bool | None
-    """Choose configs that differ in what could go wrong, so that timing them finds the best (default for Triton)."""
+    """Choose the fastest config and varied alternatives, in case the model is wrong (default for Triton)."""
     max_loss: str | float | None
     """How much slower than the best those may be (default 5%)."""
     config: ConfigLike | None
@@ -2155,7 +2155,7 @@ class RankOptions(_SmsOptions, _BDtypeOptions, _AccDtypeOptions, _CopiesOptions,
     split_k: str | bool | None
     """Your Triton kernel can split K, so its configs may."""
     portfolio: str | bool | None
-    """Choose configs that differ in what could go wrong, so that timing them finds the best (default for Triton)."""
+    """Choose the fastest config and varied alternatives, in case the model is wrong (default for Triton)."""
 
 
 class ExportOptions(_SmsOptions, _BDtypeOptions, _AccDtypeOptions, _CopiesOptions, _PinsOptions, total=False):
@@ -2168,7 +2168,7 @@ class ExportOptions(_SmsOptions, _BDtypeOptions, _AccDtypeOptions, _CopiesOption
     split_k: str | bool | None
     """Your Triton kernel can split K, so its configs may."""
     portfolio: str | bool | None
-    """Choose configs that differ in what could go wrong, so that timing them finds the best (default for Triton)."""
+    """Choose the fastest config and varied alternatives, in case the model is wrong (default for Triton)."""
     tokens: str | SupportsIndex | Sequence[SupportsIndex] | None
     """Choose the fewest configs for these values of m: 1,16,64, or 1..4096, which doubles."""
     max_loss: str | float | None
@@ -2179,14 +2179,14 @@ class MoeRankOptions(_SmsOptions, _BDtypeOptions, _CopiesOptions, _PinsOptions, 
     group_size: str | SupportsIndex | None
     """Weights along k that share a scale, as in w4a16 (default 128)."""
     portfolio: str | bool | None
-    """Choose configs that differ in what could go wrong, so that timing them finds the best (default for Triton)."""
+    """Choose the fastest config and varied alternatives, in case the model is wrong (default for Triton)."""
 
 
 class MoeExportOptions(_SmsOptions, _BDtypeOptions, _CopiesOptions, _PinsOptions, _TpOptions, total=False):
     group_size: str | SupportsIndex | None
     """Weights along k that share a scale, as in w4a16 (default 128)."""
     portfolio: str | bool | None
-    """Choose configs that differ in what could go wrong, so that timing them finds the best (default for Triton)."""
+    """Choose the fastest config and varied alternatives, in case the model is wrong (default for Triton)."""
     max_loss: str | float | None
     """How much slower than the best those may be (default 5%)."""
 
@@ -2204,7 +2204,7 @@ class WorkloadOptions(_SmsOptions, _CopiesOptions, _PinsOptions, _DtypeOptions, 
     group_size: str | SupportsIndex | None
     """Weights along k that share a scale, as in w4a16 (default 128)."""
     tp: str | SupportsIndex | None
-    """GPUs that share each layer (default 1)."""
+    """Tensor-parallel size (default 1)."""
     kv_dtype: DTypeLike | None
     """Type of the KV cache: bf16, fp16 or fp8 (default: the checkpoint's)."""
     form: str | None
@@ -2219,7 +2219,7 @@ class WorkloadExportOptions(_SmsOptions, _CopiesOptions, _PinsOptions, _DtypeOpt
     group_size: str | SupportsIndex | None
     """Weights along k that share a scale, as in w4a16 (default 128)."""
     tp: str | SupportsIndex | None
-    """GPUs that share each layer (default 1)."""
+    """Tensor-parallel size (default 1)."""
     kv_dtype: DTypeLike | None
     """Type of the KV cache: bf16, fp16 or fp8 (default: the checkpoint's)."""
     form: str | None

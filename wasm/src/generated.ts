@@ -330,7 +330,7 @@ export type BridgeReport = BridgeCoverage & {
 export type BridgeCoverage = Versioned &
   BridgeTally & {
     stage: "export" | "report";
-    arch: "gfx1250" | "gfx90a" | "gfx942" | "gfx950" | "gfx1100" | "gfx1201";
+    arch: "gfx1250" | "gfx90a" | "gfx942" | "gfx950" | "gfx1100" | "gfx1201" | null;
     answer: string;
     notes: string[];
     warnings: string[];

@@ -1,0 +1,4 @@
+- { function: matmul, M: 6144, N: 33, K: 4096, transA: T, transB: N, batch_count: 1, a_type: bf16_r, b_type: bf16_r, d_type: bf16_r, call_count: 5120 }
+- { function: matmul, M: 28672, N: 33, K: 4096, transA: T, transB: N, batch_count: 1, a_type: bf16_r, b_type: bf16_r, d_type: bf16_r, call_count: 5120 }
+- { function: matmul, M: 4096, N: 2077, K: 14336, transA: T, transB: N, batch_count: 1, a_type: bf16_r, b_type: bf16_r, d_type: bf16_r, call_count: 192 }
+- { function: matmul, M: 50257, N: 520, K: 4096, transA: T, transB: N, batch_count: 1, a_type: bf16_r, b_type: bf16_r, d_type: bf16_r, call_count: 24 }
