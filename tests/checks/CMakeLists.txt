@@ -124,7 +124,7 @@ function(compiler_check name)
 endfunction()
 
 compiler_check(aarch64)
-compiler_check(cutlass core/ops/gemm/*/cutlass* core/ops/gemm/families/blocks.* core/ops/gemm/families/guesses.*
+compiler_check(cutlass core/ops/gemm/*/cutlass* core/ops/gemm/families/blocks.* core/ops/gemm/families/completion.*
                tests/compilers/cutlass*)
 compiler_check(descriptors native-probe/kernels tests/gpu/checks/descriptor* tests/compilers/cutlass.yml)
 compiler_check(drivers native-probe/gpu/api.hpp native-probe/gpu/*driver.* tests/gpu/checks/header* scripts/cuda.yml

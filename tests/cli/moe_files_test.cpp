@@ -91,7 +91,7 @@ TEST_CASE("a short list's script has the tuner time it, and writes the fastest")
         nlohmann::json::parse(shell.output_of("cat '" + file + "/4 512 fp8_w8a8 [128, 128] False.json'"));
     CHECK(tuned.size() == 19);  // The tuner's own batch sizes, and 70.
     CHECK(tuned["70"]["BLOCK_SIZE_N"] == narrowest);
-    if (engine == "sglang") shell.output_of("cmp " + file + "/*False.json " + file + "/*False_down.json");
+    if (engine == "sglang") shell.output_of("cd " + file + " && cmp *False.json *False_down.json");
     CHECK(mentions(shell.run(run).err, "add --force"));
     CHECK(mentions(shell.run("python3 moe_tuner.py elsewhere" + options).err, "Name a checkout"));
   }

@@ -302,7 +302,10 @@ export const LINKS: readonly (Omit<Link, "link"> & { short?: boolean })[] = [
       ...{ bound_compute_threshold: "80%", bound_memory_threshold: "70%" },
     },
   },
-  { shows: "--shape 16x512x512", state: { view: "devices", device: "l40s", bound_shape: "16x512x512" } },
+  {
+    shows: "--shape 16x512x512",
+    state: { view: "devices", device: "l40s", m: "64", n: "64", k: "64", bound_shape: "16x512x512" },
+  },
   {
     shows: "Invented CPU",
     state: { view: "devices", device: "l40s", versus_profile: "@cpu.json", m: "64", n: "64", k: "64" },
