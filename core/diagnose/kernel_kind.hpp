@@ -66,6 +66,12 @@ struct KernelClass {
 
 KernelClass classify_kernel(std::string_view name);
 
+// Whether a kernel of fp32 operands rounds them to tf32, by the name that cuBLAS, CUTLASS or Tensile gave it.
+inline bool is_tf32_kernel(std::string_view name) {
+  const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
+  return has("tf32") || has("s1688gemm") || has("_MX_");
+}
+
 // The same, with what a record's shape shows. It reads each name once.
 class KernelClassifier {
  public:

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/device/usual.hpp"
+#include "core/diagnose/kernel_kind.hpp"
 #include "core/diagnose/predicted_times.hpp"
 #include "core/diagnose/wording.hpp"
 
@@ -49,9 +50,8 @@ std::pair<double, double> work_of(const RunKernel& kernel, DType type) {
 
 // A framework calls a tensor fp32 even where the library multiplies it as tf32.
 bool multiplies_as_tf32(const RunKernel& kernel, const Gpu& gpu, double ops_per_s) {
-  const auto named = [&](std::string_view part) { return kernel.name.find(part) != std::string::npos; };
-  return gpu.supports(DType::tf32) && (named("tf32") || named("s1688gemm") || named("_MX_") ||
-                                       ops_per_s > kMostOfPeak * peak_of(gpu, DType::fp32));
+  return gpu.supports(DType::tf32) &&
+         (is_tf32_kernel(kernel.name) || ops_per_s > kMostOfPeak * peak_of(gpu, DType::fp32));
 }
 
 // The rates that a benchmark printed, or that follow from its counts.

@@ -265,6 +265,19 @@ TEST_CASE("A file with no shapes is refused with how to capture them") {
       "record_shapes=True"));
 }
 
+TEST_CASE("A trace's float GEMM is tf32 if its kernel's name says so, on either vendor") {
+  const auto shapes_with = [](const std::string& kernel) {
+    return shapes_in(reading(R"({"traceEvents": [
+      {"ph": "X", "cat": "cpu_op", "name": "aten::mm", "ts": 0, "dur": 9, "pid": 1, "tid": 1, "args": {"External id": 1,
+       "Input Dims": [[64, 256], [256, 128]], "Input Strides": [[256, 1], [1, 256]], "Input type": ["float", "float"]}},
+      {"ph": "X", "cat": "kernel", "ts": 5, "dur": 90, "args": {"External id": 1}, "name": ")" +
+                             kernel + "\"}]}"));
+  };
+  CHECK(shapes_with("ampere_sgemm_64x64_tn") == Lines{"64x128x256 fp32 rc x1"});
+  CHECK(shapes_with("cutlass_80_tensorop_s1688gemm_64x64_16x6_tn_align4") == Lines{"64x128x256 tf32 rc x1"});
+  CHECK(shapes_with("Cijk_Alik_Bljk_S_MX_B_Bias_MT64x64x32") == Lines{"64x128x256 tf32 rc x1"});
+}
+
 TEST_CASE("The sample files give the records that their index counts") {
   const auto [name, records, first] = GENERATE(table<std::string, std::int64_t, std::string>({
       {"tunableop/gfx942_llama_no_ld.csv", 347, "64x32000x8192 fp16 rc x1"},

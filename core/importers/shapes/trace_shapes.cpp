@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/base/text.hpp"
+#include "core/diagnose/kernel_kind.hpp"
 #include "core/diagnose/kernel_tile.hpp"
 #include "core/importers/profilers/torch_trace.hpp"
 #include "core/importers/shapes/formats.hpp"
@@ -44,8 +45,7 @@ GemmRecord record_from(const TorchTrace& trace, const TraceGemm& gemm, const Lau
       (scales != Scales::nvfp4 || gemm.problem->b_dtype == DType::fp4))
     record.scales = scales;
   // PyTorch calls the operands float either way; only the kernel shows that they were rounded.
-  if (record.kernel.find("tf32") != std::string::npos || record.kernel.find("s1688gemm") != std::string::npos)
-    record.compute_type = "tf32";
+  if (is_tf32_kernel(record.kernel)) record.compute_type = "tf32";
   if (const TraceDevice* device = device_of(trace, launched.longest->device)) {
     record.timed_on.name = device->name;
     if (device->sms > 0) record.timed_on.sms = device->sms;

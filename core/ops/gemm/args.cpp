@@ -9,11 +9,10 @@
 #include "core/base/choices.hpp"
 #include "core/base/strings.hpp"
 #include "core/device/device_args.hpp"
+#include "core/ops/gemm/candidates.hpp"
 
 namespace rooftile {
 namespace {
-
-constexpr std::int64_t kMaxReservedBytes = 1 << 24;
 
 constexpr std::array<std::pair<const char*, Arg<std::int64_t> ProblemArgs::*>, 3> kSizes{
     {{"m", &ProblemArgs::m}, {"n", &ProblemArgs::n}, {"k", &ProblemArgs::k}}};
@@ -187,7 +186,7 @@ void KernelArgs::add_fields(FieldTable& table) {
   table.add("divisible_by_16", boolean_value(divisible_by_16), "YES|NO",
             "Whether sizes and strides divide by 16 (default: from the shape)");
   table
-      .add("reserved_shared_bytes", integer_value(reserved_shared_bytes, 0, kMaxReservedBytes), "BYTES",
+      .add("reserved_shared_bytes", integer_value(reserved_shared_bytes, 0, kMostReservedBytes), "BYTES",
            "Shared memory to leave for your own epilogue")
       .by_default("0");
 }

@@ -17,8 +17,6 @@
 namespace rooftile {
 namespace {
 
-constexpr std::int32_t kMostReservedBytes = 1 << 24;
-
 void apply_pins(const GemmDesc& desc, const FamilyRules& rules, const Pins& pins,
                 std::vector<Config>& configs) {
   if (!keep_pinned(pins, configs)) return;

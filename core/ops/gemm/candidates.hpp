@@ -75,4 +75,7 @@ std::optional<Timed> fastest_splitting(const Estimator& estimator, const RankReq
 // A smaller gain from split-K is not worth a word.
 inline constexpr double kLeastSplitKSpeedup = 1.05;
 
+// The limit of `reserved_shared_bytes`.
+inline constexpr std::int32_t kMostReservedBytes = 1 << 24;
+
 }  // namespace rooftile

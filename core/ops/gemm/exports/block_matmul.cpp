@@ -35,8 +35,10 @@ std::vector<std::string> block_matmul_conditions(Engine engine, const Gpu& gpu, 
   if (type == DType::fp8 && gpu.arch.vendor == Vendor::amd) {
     notes.push_back(fmt::format("If AITER is switched on, start {}, or it reads no such file.", start));
   } else if (type == DType::fp8 && gpu.arch.version >= 90) {
-    notes.push_back(fmt::format(
-        "Start {}. Otherwise, from sm_90 on, it runs DeepGEMM or CUTLASS and reads no such file.", start));
+    notes.push_back(
+        fmt::format("Only {} reads such a file. From sm_90 on, its default is DeepGEMM or CUTLASS, which may "
+                    "well be faster, so time both.",
+                    start));
   }
   if (auto doubt = device_name_doubt(engine, gpu)) notes.push_back(*std::move(doubt));
   return notes;
