@@ -12,6 +12,7 @@
 #include <iterator>
 #include <utility>
 
+#include "core/base/text.hpp"
 #include "core/ops/gemm/exports/writers.hpp"
 #include "core/ops/gemm/families/vllm_space.hpp"
 
