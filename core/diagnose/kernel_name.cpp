@@ -9,6 +9,7 @@
 #include "core/base/lists.hpp"
 #include "core/base/strings.hpp"
 #include "core/diagnose/demangle.hpp"
+#include "rooftile/base/names.hpp"
 
 namespace rooftile {
 namespace {

@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "core/device/device_args.hpp"
+
 namespace rooftile {
 namespace {
 

@@ -79,7 +79,11 @@ test("a sweep's folder, opened in any view, gives the command's report @slow", a
   await open();
   await expect(headline(page)).toBeVisible();
   await drop(page, "master_results.csv", readFileSync(join(folder, "sweep/master_results.csv"), "utf8"));
-  await expect(page.getByText("Merged results do not name")).toBeVisible();
-  await expect(headline(page)).toHaveText(native.answer);
+  const merged: BridgeReport = JSON.parse(
+    shell("rooftile bridge report sweep/master_results.csv --json", folder),
+  );
+  expect(merged.arch).toBeNull();
+  await expect(headline(page)).toHaveText(merged.answer);
+  await expect(headline(page)).toContainText("Wrong results on 1 shape");
   expect(await shown(page, "The same on the command line")).toBe("rooftile bridge report master_results.csv");
 });

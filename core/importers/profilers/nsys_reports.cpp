@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/base/strings.hpp"
-#include "core/importers/timings/case_table.hpp"
+#include "core/importers/row_notes.hpp"
 #include "core/io/json_stream.hpp"
 
 namespace rooftile {

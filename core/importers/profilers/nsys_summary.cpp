@@ -10,7 +10,7 @@
 #include "core/base/strings.hpp"
 #include "core/importers/profilers/format.hpp"
 #include "core/importers/profilers/nsys_reports.hpp"
-#include "core/importers/timings/case_table.hpp"
+#include "core/importers/row_notes.hpp"
 
 namespace rooftile {
 namespace {

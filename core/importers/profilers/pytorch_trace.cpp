@@ -11,6 +11,7 @@
 #include "core/importers/profilers/format.hpp"
 #include "core/importers/profilers/rows.hpp"
 #include "core/importers/profilers/torch_trace.hpp"
+#include "core/importers/row_notes.hpp"
 
 namespace rooftile {
 namespace {

@@ -13,7 +13,7 @@
 #include "core/base/strings.hpp"
 #include "core/importers/profilers/format.hpp"
 #include "core/importers/profilers/rows.hpp"
-#include "core/importers/timings/case_table.hpp"
+#include "core/importers/row_notes.hpp"
 #include "core/io/json_stream.hpp"
 
 namespace rooftile {

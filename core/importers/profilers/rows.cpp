@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "core/base/strings.hpp"
-#include "core/importers/timings/case_table.hpp"
+#include "core/importers/row_notes.hpp"
 
 namespace rooftile {
 namespace {

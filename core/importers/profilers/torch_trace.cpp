@@ -17,6 +17,7 @@
 #include "core/importers/profilers/torch_attention.hpp"
 #include "core/importers/profilers/torch_gemms.hpp"
 #include "core/importers/profilers/torch_steps.hpp"
+#include "core/importers/row_notes.hpp"
 #include "core/io/json_stream.hpp"
 #include "core/io/numbers.hpp"
 

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/importers/row_notes.hpp"
 #include "core/importers/timings/case_log.hpp"
 #include "core/io/table.hpp"
 #include "core/ops/gemm/args.hpp"
@@ -69,27 +70,6 @@ Result<CaseTable> recognise_cases(std::string_view opening);
 
 // The same, but it goes on past the opening, since a program may log much else first.
 Result<CaseTable> find_cases(TextSource& source);
-
-// Gathers what happened to rows into a few sentences: "3 rows skipped (lines 4, 9 and 12): the time is 0."
-class RowNotes {
- public:
-  RowNotes() = default;
-  explicit RowNotes(std::string_view noun) : noun_(noun) {}
-
-  void add(std::int64_t line, std::string_view what, std::string_view why);
-  [[nodiscard]] std::vector<std::string> sentences() const;
-
- private:
-  struct Note {
-    std::string what;
-    std::string why;
-    std::int64_t rows = 0;
-    std::vector<std::string> lines;  // The first few.
-  };
-  std::string noun_ = "row";
-  std::vector<Note> notes_;
-  std::int64_t other_rows_ = 0;
-};
 
 // Calls `visit` on each row in order, and puts the line's number in front of any error that it returns.
 using CaseVisitor = std::function<Result<void>(Cells& row, const Result<TableCase>& read, std::int64_t line)>;
