@@ -42,7 +42,7 @@ const FUNCTIONS: Record<string, string[]> = {
   rank: GEMM,
   export: GEMM,
   moe_rank: LAYER,
-  moe_export: LAYER,
+  moe_export: [...LAYER, "several_files"],
   evaluate: ["device", "shape", "text"],
   workload: FILES,
   workload_export: FILES,

@@ -106,7 +106,7 @@ def export_moe(
     """The same for the layer of `rank_moe`. Without `tokens`, it serves the engines' own batch sizes."""
     layer = {"hidden": hidden, "intermediate": intermediate, "experts": experts, "top_k": top_k}
     stated: Row = {**layer, "tokens": tokens, "dtype": dtype, "top": top, **options}
-    return Export(report_of("moe_export", target=target, device=device, **stated))
+    return Export(report_of("moe_export", several_files=True, target=target, device=device, **stated))
 
 
 def export_workload(

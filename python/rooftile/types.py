@@ -1893,6 +1893,8 @@ class MoeExportRequest(MoeSettings, total=False):
     """How much slower than the best those may be (default 5%)."""
     target: str | None
     """Write the configs for triton, triton-bench, vllm, cutlass, ck, sglang, vllm-tuner or sglang-tuner, or the table as csv or json."""
+    several_files: str | bool | None
+    """The export may be several files, as in a folder."""
 
 
 class MoeCoverRequest(MoeSettings, total=False):

@@ -107,13 +107,17 @@ test("a layer has why-not, a sweep, every export and a link of its own, and a GE
   await expect(region(page, "Time as tokens grow").locator(".gains circle")).toHaveCount(5);
 
   const card = region(page, "Export");
-  for (const target of ["sglang", "vllm-tuner", "sglang-tuner", "triton", "csv"]) {
+  await field(page, "Target").selectOption("sglang");
+  await expect(card.getByRole("figure", { name: /_down\.json$/ })).toBeVisible();
+  await expect(card.getByRole("figure", { name: COMMAND })).toContainText("--export sglang -o configs/");
+  await expect(button(card, "Download rooftile-sglang.zip")).toBeVisible();
+  for (const target of ["vllm-tuner", "sglang-tuner", "triton", "csv"]) {
     await field(page, "Target").selectOption(target);
     await expect(card.getByRole("figure", { name: COMMAND })).toContainText(
       new RegExp(`--export ${target}( |$)`),
     );
     expect(`${await downloaded(page, "Download")}`).toBe(shell(await commandOf(page, "Export")));
-    await expect(button(card, `Download rooftile-${target}.zip`)).toHaveCount(target === "sglang" ? 1 : 0);
+    await expect(button(card, `Download rooftile-${target}.zip`)).toHaveCount(0);
   }
   await page.setViewportSize({ width: 360, height: 740 });
   await expectAccessible(page);

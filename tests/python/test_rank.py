@@ -1,7 +1,9 @@
 import copy
 import json
 import pickle
+import shlex
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from program import output_of, report_of
@@ -158,6 +160,16 @@ def test_an_export_of_several_files_is_the_command_lines(tmp_path):
     }
     with pytest.raises(RooftileError, match="files"):
         _ = exported.text
+
+
+@pytest.mark.parametrize(("target", "count"), [("vllm", 1), ("sglang", 2)])
+def test_an_engines_moe_files_are_those_that_their_command_writes(tmp_path, monkeypatch, target, count):
+    monkeypatch.chdir(tmp_path)
+    exported = rooftile.export_moe(*LAYER[1:], device="h200", target=target)
+    output_of(*shlex.split(exported["command"])[1:])
+    written = {str(path.relative_to("configs")): path.read_text() for path in Path("configs").rglob("*.json")}
+    assert len(written) == count
+    assert {file.name: file.text for file in exported.files} == written
 
 
 def test_saving_replaces_no_other_file(tmp_path):

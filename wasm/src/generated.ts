@@ -1514,6 +1514,7 @@ export interface Requests {
   moe_export: MoeSettings & {
     max_loss?: string | number;
     target?: string;
+    several_files?: string | boolean;
   };
   moe_cover: MoeSettings & {
     max_loss?: string | number;

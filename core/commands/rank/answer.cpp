@@ -99,9 +99,11 @@ Result<std::string> answer_sweep(const Query& query) {
   return sweep_json(query, *chosen, *points, kLayout);
 }
 
-Result<std::string> answer_export(const Query& query) {
-  return export_query(query).map(
-      [&](const Export& exported) { return export_json(query, exported, kLayout); });
+Result<std::string> answer_export(Query query) {
+  return export_query(query).map([&](const Export& exported) {
+    if (query.several_files) query.command_line += folder_option(exported);
+    return export_json(query, exported, kLayout);
+  });
 }
 
 Result<std::string> answer_cover(const Query& query) {
@@ -124,7 +126,7 @@ Result<std::string> from_query(const RankArgs& args, const Host& host) {
   auto query = find_query(args);
   if (!query) return fail(query.error());
   if (host.memos != nullptr) share_memos(*host.memos, query->estimator);
-  return answer(*query);
+  return answer(*std::move(query));
 }
 
 Result<std::string> answer_moe_rank(const MoeQuery& query) {
@@ -141,9 +143,11 @@ Result<std::string> answer_moe_sweep(const MoeQuery& query) {
   return sweep_query(query).map([&](const MoeSweep& sweep) { return sweep_json(query, sweep, kLayout); });
 }
 
-Result<std::string> answer_moe_export(const MoeQuery& query) {
-  return export_query(query).map(
-      [&](const Export& exported) { return export_json(query, exported, kLayout); });
+Result<std::string> answer_moe_export(MoeQuery query) {
+  return export_query(query).map([&](const Export& exported) {
+    if (query.common.several_files) query.common.command_line += folder_option(exported);
+    return export_json(query, exported, kLayout);
+  });
 }
 
 Result<std::string> answer_moe_cover(const MoeQuery& query) {

@@ -87,4 +87,8 @@ Result<Export> export_query(const Query& query) {
       [&](const ExportOptions& options) { return export_configs(query.estimator, query.request, options); });
 }
 
+std::string_view folder_option(const Export& exported) {
+  return exported.files.size() > 1 || !exported.variable.empty() ? " -o configs/" : "";
+}
+
 }  // namespace rooftile

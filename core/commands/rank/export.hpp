@@ -1,6 +1,8 @@
 // The cover and the export that a query asks for.
 #pragma once
 
+#include <string_view>
+
 #include "core/commands/rank/request.hpp"
 #include "rooftile/search/export.hpp"
 
@@ -16,5 +18,9 @@ Result<ExportOptions> export_options(const Query& query);
 
 // To any target, `csv` and `json` included. With tokens, the export is their cover.
 Result<Export> export_query(const Query& query);
+
+// What a command line needs to give the export whole: a folder, for several files or for one that an engine
+// finds by its name. Otherwise nothing.
+std::string_view folder_option(const Export& exported);
 
 }  // namespace rooftile

@@ -64,6 +64,7 @@ void MoeRankArgs::add_fields(FieldTable& table) {
       "The batch's tokens; for a cover or an export, also a list such as 1..4096";
   table["max_loss"].only_for("moe_cover moe_export");
   table["target"].only_for("moe_export");
+  table["several_files"].only_for("moe_export");
   table["config"].only_for("moe_why_not moe_sweep");
   table.add_key("max_tokens", integer_value(max_tokens, 1, kMaxDimension), "Where the sweep ends")
       .only_for("moe_sweep");

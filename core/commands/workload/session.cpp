@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/commands/rank/export.hpp"
 #include "core/commands/request.hpp"
 #include "core/commands/review/json.hpp"
 #include "core/commands/review/workload_review.hpp"
@@ -251,10 +252,8 @@ Result<std::string> answer_workload_export(KeptPlan& plan, const WorkloadRequest
   const auto filter = request.filter.filter(report.input);
   if (!filter) return fail(filter.error());
   return export_files(plan, *filter, query, host.run).map([&](const Export& exported) {
-    return workload_export_json(
-        report, exported,
-        report.command_line + (exported.files.size() > 1 || !exported.variable.empty() ? " -o configs/" : ""),
-        JsonLayout::compact);
+    return workload_export_json(report, exported, report.command_line + std::string(folder_option(exported)),
+                                JsonLayout::compact);
   });
 }
 

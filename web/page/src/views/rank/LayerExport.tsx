@@ -63,6 +63,7 @@ export function LayerExport({ state, settings, engine, stale }: Props): VNode {
     ...settings,
     command: "moe_export",
     target,
+    several_files: true,
     top,
     names: isForEngine ? "" : state.names,
     tokens: listed || isForEngine ? state.tokens : settings.tokens,
