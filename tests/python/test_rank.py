@@ -158,6 +158,7 @@ def test_an_export_of_several_files_is_the_command_lines(tmp_path):
     assert {file.name: file.text for file in exported.files} == {
         path.name: path.read_text() for path in tmp_path.glob("[!.]*")
     }
+    assert exported["command"].endswith("--export ck -o configs/")
     with pytest.raises(RooftileError, match="files"):
         _ = exported.text
 
