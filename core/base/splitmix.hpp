@@ -13,6 +13,11 @@ constexpr std::uint64_t splitmix64(std::uint64_t index) {
   return bits ^ (bits >> 31U);
 }
 
+// From 0 up to but not including 1.
+constexpr double splitmix_uniform(std::uint64_t index) {
+  return static_cast<double>(splitmix64(index) >> 11U) * 0x1p-53;
+}
+
 // Nearly a standard normal number: the sum of four uniform ones cut from one output.
 constexpr float splitmix_normal(std::uint64_t index) {
   constexpr float kRootOfThree = 1.7320508F;

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "core/base/names.hpp"
+#include "core/base/strings.hpp"
 #include "core/diagnose/capture.hpp"
 
 namespace rooftile {
@@ -68,8 +69,7 @@ KernelClass classify_kernel(std::string_view name);
 
 // Whether a kernel of fp32 operands rounds them to tf32, by the name that cuBLAS, CUTLASS or Tensile gave it.
 inline bool is_tf32_kernel(std::string_view name) {
-  const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
-  return has("tf32") || has("s1688gemm") || has("_MX_");
+  return contains(name, "tf32") || contains(name, "s1688gemm") || contains(name, "_MX_");
 }
 
 // The same, with what a record's shape shows. It reads each name once.

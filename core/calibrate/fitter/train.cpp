@@ -145,7 +145,7 @@ class Trainer {
     scale_ = (squares - sum.square()).max(kLeastVariance).rsqrt().cast<float>();
   }
 
-  double uniform() { return static_cast<double>(splitmix64(draws_++) >> 11U) * 0x1p-53; }
+  double uniform() { return splitmix_uniform(draws_++); }
 
   std::size_t draw_from(const std::vector<double>& running_sums) {
     return static_cast<std::size_t>(std::ranges::upper_bound(running_sums, uniform() * running_sums.back()) -

@@ -8,6 +8,7 @@
 #include <memory>
 #include <utility>
 
+#include "core/base/memo.hpp"
 #include "core/device/catalogue.hpp"
 #include "core/importers/shape_column.hpp"
 #include "core/importers/timings/case_table.hpp"
@@ -133,20 +134,7 @@ void transpose(TableCase& read) {
   read.conversion = "They are column-major, so m and n were swapped, and the tiles with them.";
 }
 
-// The catalogue's ids of GPUs' names, each looked up once. An unknown name has an empty id.
-class CatalogueIds {
- public:
-  const std::string& of(const std::string& name) {
-    const auto [entry, is_new] = ids_.try_emplace(name);
-    if (is_new) {
-      if (const auto profile = find_profile(builtin_catalogue(), name)) entry->second = profile->device.id;
-    }
-    return entry->second;
-  }
-
- private:
-  std::map<std::string, std::string> ids_;
-};
+using CatalogueIds = Memo<std::string, std::string, 256>;  // By the name of a GPU.
 
 struct PlainReader {
   const TableHeader* header;
@@ -183,6 +171,14 @@ struct PlainReader {
     const LibraryOpArgs& args = library_form->args;
     return (*op == RowOp::attention ? args.attention(form->args.problem, *gpu) : args.all_reduce())
         .map([&](const LibraryOp& read) { return TableCase{.op = read, .seconds = read_seconds(row)}; });
+  }
+
+  // Empty for an unknown name.
+  [[nodiscard]] std::string catalogue_id(const std::string& name) const {
+    return *ids->get(name, [&] {
+      const auto profile = find_profile(builtin_catalogue(), name);
+      return profile ? profile->device.id : std::string();
+    });
   }
 
   [[nodiscard]] Result<TableCase> read_layer(const Cells& row) const {
@@ -260,8 +256,8 @@ struct PlainReader {
                   "There is no column of measured times. Add time_us, or time_ms.");
     }
     if (columns.gpu && !is_absent(row[*columns.gpu])) {
-      const std::string& timed = ids->of(std::string(row[*columns.gpu]));
-      const std::string& asked = ids->of(gpu->driver_name);
+      const std::string timed = catalogue_id(std::string(row[*columns.gpu]));
+      const std::string asked = catalogue_id(gpu->driver_name);
       if (!timed.empty() && !asked.empty() && timed != asked && timed != gpu->id)
         return set_aside(
             fmt::format("The column gpu says that it was timed on {}, not the {}.", timed, gpu->name));

@@ -142,8 +142,7 @@ std::vector<std::int64_t> draw_power_law(const MoeLayer& layer, std::int64_t dra
   drawn.reserve(static_cast<std::size_t>(draws * layer.local_experts()));
   std::uint64_t index = 0;
   for (std::int64_t draw = 0; draw < draws; ++draw) {
-    for (double& weight : weights)
-      weight = popularity.quantile(static_cast<double>(splitmix64(index++) >> 11U) * 0x1p-53);
+    for (double& weight : weights) weight = popularity.quantile(splitmix_uniform(index++));
     append_busiest(layer, weights, drawn);
   }
   return drawn;
